@@ -1,0 +1,144 @@
+package solve
+
+import (
+	"context"
+	"sort"
+)
+
+// An assignment narrows what is possible for a package.
+type assignment struct {
+	node          *node
+	before, after set
+	level         int
+	cause         *incompatibility // nil for a decision
+}
+
+func (s *solver) assign(n *node, possible set, cause *incompatibility) {
+	n.history = append(n.history, len(s.trail))
+	s.trail = append(s.trail, assignment{n, n.possible, possible, s.level, cause})
+	n.possible = possible
+	if cause == nil {
+		n.decided = true
+	}
+	s.agenda.update(n)
+	s.markChanged(n)
+}
+
+func (s *solver) markChanged(n *node) {
+	if !n.changed {
+		n.changed = true
+		s.changed = append(s.changed, n)
+	}
+}
+
+// propagate draws every conclusion from the packages that changed, and
+// recovers from the conflicts that it meets.
+func (s *solver) propagate(ctx context.Context) error {
+	// Nearest consequences first, which keeps explanations short.
+	for next := 0; next < len(s.changed); next++ {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		n := s.changed[next]
+		n.changed = false
+		for _, inc := range n.incompatibilities {
+			if !s.apply(inc) {
+				continue
+			}
+			if err := s.learn(inc); err != nil {
+				return err
+			}
+			s.markChanged(n) // the rest of its list is still to be read
+			break
+		}
+	}
+	s.changed = s.changed[:0]
+	return ctx.Err()
+}
+
+// apply rules out the last term of inc if all the others hold. It reports a
+// conflict if that one holds too.
+func (s *solver) apply(inc *incompatibility) (conflict bool) {
+	var open *term
+	for i := range inc.terms {
+		t := &inc.terms[i]
+		if t.node.possible.within(t.set) {
+			continue
+		}
+		if open != nil || !t.node.possible.overlaps(t.set) {
+			return false
+		}
+		open = t
+	}
+	if open == nil {
+		return true
+	}
+	s.assign(open.node, open.node.possible.without(open.set), inc)
+	return false
+}
+
+// learn traces a conflict back until just one of its terms comes from the
+// latest decision involved, then jumps to where that term can be ruled out.
+func (s *solver) learn(conflict *incompatibility) error {
+	s.conflicts++
+	for inc := conflict; ; {
+		if len(inc.terms) == 0 {
+			return explain(s.source, inc)
+		}
+		s.promote(inc)
+		latest, othersLevel := s.culprit(inc)
+		if othersLevel == latest.level {
+			inc = resolve(inc, latest.cause, latest.node)
+			continue
+		}
+		if inc != conflict {
+			inc.register()
+		}
+		s.backjump(othersLevel)
+		s.apply(inc)
+		return nil
+	}
+}
+
+// culprit returns the assignment that made the last of inc's terms hold, and
+// the level by which all the others held.
+func (s *solver) culprit(inc *incompatibility) (latest assignment, othersLevel int) {
+	last, previous := -1, -1
+	for _, t := range inc.terms {
+		history := t.node.history
+		at := history[sort.Search(len(history), func(i int) bool {
+			return s.trail[history[i]].after.within(t.set)
+		})]
+		last, previous = max(last, at), max(previous, min(last, at))
+	}
+	if previous >= 0 {
+		othersLevel = s.trail[previous].level
+	}
+	return s.trail[last], othersLevel
+}
+
+// promote moves inc's packages up the agenda, once patience has run out.
+func (s *solver) promote(inc *incompatibility) {
+	if s.conflicts <= s.patience {
+		return
+	}
+	for _, t := range inc.terms {
+		t.node.lastConflict = s.conflicts
+		s.agenda.update(t.node)
+	}
+}
+
+// backjump undoes every assignment above level.
+func (s *solver) backjump(level int) {
+	for len(s.trail) > 0 && s.trail[len(s.trail)-1].level > level {
+		a := s.trail[len(s.trail)-1]
+		s.trail = s.trail[:len(s.trail)-1]
+		n := a.node
+		n.possible, n.history = a.before, n.history[:len(n.history)-1]
+		if a.cause == nil {
+			n.decided = false
+		}
+		s.agenda.update(n)
+	}
+	s.level = level
+}
