@@ -28,8 +28,8 @@ func (a *agenda) Less(i, j int) bool {
 	if m.forced != n.forced {
 		return m.forced
 	}
-	if m.lastConflict != n.lastConflict {
-		return m.lastConflict > n.lastConflict
+	if m.conflicts != n.conflicts {
+		return m.conflicts > n.conflicts
 	}
 	return m.order < n.order
 }

@@ -63,7 +63,7 @@ func premises(proof *incompatibility) []*fact {
 // unbroken, starting from the project.
 func fromProjectDown(facts []*fact) []*fact {
 	slices.SortStableFunc(facts, func(f, g *fact) int {
-		return cmp.Or(f.on.order-g.on.order, f.versions.first()-g.versions.first())
+		return cmp.Or(f.versions.first()-g.versions.first(), f.on.order-g.on.order)
 	})
 	byRequirer := map[*node][]*fact{}
 	for _, f := range facts {
@@ -109,13 +109,16 @@ func (e *explainer) requirement(f *fact) string {
 
 // otherRanges sums up further requirements of one package on another.
 func (e *explainer) otherRanges(facts []*fact) string {
-	first, last := facts[0], facts[len(facts)-1]
+	first := facts[0]
 	versions := first.versions
 	for _, f := range facts {
 		versions = versions.union(f.versions)
 	}
-	return fmt.Sprintf("%s %s in %d other ranges, from %s to %s",
-		e.subject(first.from, versions), e.name(first.on), len(facts), last.rangeText(), first.rangeText())
+	subject := e.subject(first.from, versions)
+	if versions.count() > maxItems {
+		subject = fmt.Sprintf("%d more versions of %s require", versions.count(), e.name(first.from))
+	}
+	return fmt.Sprintf("%s %s in other ranges, such as %s", subject, e.name(first.on), first.rangeText())
 }
 
 // subject starts a sentence, up to and including its verb.
@@ -153,41 +156,41 @@ func (e *explainer) clashes(facts []*fact) []string {
 			lines = append(lines, none+list(ranges(unmatched), "or")+" ("+available(on)+")")
 		}
 		for _, clash := range exclusive(matched) {
-			quantifier := "both "
-			if len(clash) > 2 {
-				quantifier = "all of "
-			}
-			lines = append(lines, none+quantifier+list(ranges(clash), "and"))
+			lines = append(lines, none+clash)
 		}
 	}
 	return distinct(lines)
 }
 
-// exclusive finds requirements on one package that can apply at once but share
-// no version: a few pairs or, failing that, all of them together.
-func exclusive(facts []*fact) [][]*fact {
-	var pairs [][]*fact
+// exclusive words the ranges of one package that can apply at once but share no
+// version: in pairs or, failing that, all together.
+func exclusive(facts []*fact) []string {
+	var clashes []string
 	var common set
 	together := true
 	for i, f := range facts {
-		for _, g := range facts[:i] {
+		var rivals []*fact
+		for _, g := range facts[i+1:] {
 			if f.from != nil && f.from == g.from && !f.versions.overlaps(g.versions) {
 				together = false
 			} else if !f.allowed.overlaps(g.allowed) {
-				if pairs = append(pairs, []*fact{g, f}); len(pairs) == maxRanges {
-					return pairs
-				}
+				rivals = append(rivals, g)
 			}
+		}
+		if others := ranges(rivals); len(others) == 1 {
+			clashes = append(clashes, "both "+f.rangeText()+" and "+others[0])
+		} else if len(others) > 1 {
+			clashes = append(clashes, "both "+f.rangeText()+" and one of "+list(others, "or"))
 		}
 		if i == 0 {
 			common = f.allowed
 		}
 		common = common.intersect(f.allowed)
 	}
-	if len(pairs) == 0 && len(facts) > 2 && together && common.count() == 0 {
-		return [][]*fact{facts}
+	if len(clashes) == 0 && len(facts) > 2 && together && common.count() == 0 {
+		return []string{"all of " + list(ranges(facts), "and")}
 	}
-	return pairs
+	return clashes
 }
 
 func (e *explainer) conclusion(facts []*fact) string {

@@ -8,6 +8,8 @@ type term struct {
 	set  set
 }
 
+func (t term) holds() bool { return t.node.possible.within(t.set) }
+
 // An incompatibility lists terms, one to a package, that cannot all hold. With
 // no terms, it says that there is no solution. It either restates a fact or
 // follows from two other incompatibilities.
@@ -26,6 +28,13 @@ type fact struct {
 	allowed  set // of on
 }
 
+// An edge is a fact as one of its packages sees it. Having the versions at hand
+// lets propagation skip most facts without opening them.
+type edge struct {
+	versions set
+	inc      *incompatibility
+}
+
 type factKey struct {
 	from, on         *node
 	written, allowed string
@@ -34,18 +43,19 @@ type factKey struct {
 // addFact records f. Versions with the same requirement share one
 // incompatibility, so that one conflict rules them all out. Widening it in
 // place is sound: whatever followed from it still does.
-func (s *solver) addFact(f *fact) *incompatibility {
+func (s *solver) addFact(f *fact) {
 	key := factKey{f.from, f.on, f.written, f.allowed.key()}
-	inc, known := s.facts[key]
-	if !known {
-		inc = &incompatibility{terms: f.terms(), fact: f}
-		s.facts[key] = inc
-		inc.register()
-	} else if f.from != nil {
-		inc.fact.versions = inc.fact.versions.union(f.versions)
-		inc.terms = inc.fact.terms()
+	if i, known := s.facts[key]; known {
+		e := &f.from.requires[i]
+		e.versions = e.versions.union(f.versions)
+		e.inc.fact.versions = e.versions
+		e.inc.terms = e.inc.fact.terms()
+		return
 	}
-	return inc
+	inc := &incompatibility{terms: f.terms(), fact: f}
+	s.facts[key] = len(f.from.requires)
+	f.from.requires = append(f.from.requires, edge{f.versions, inc})
+	f.on.requiredBy = append(f.on.requiredBy, edge{f.allowed, inc})
 }
 
 func (f *fact) terms() []term {
@@ -54,13 +64,6 @@ func (f *fact) terms() []term {
 		terms = append(terms, term{f.from, f.versions})
 	}
 	return withTerm(terms, term{f.on, f.on.anything.without(f.allowed)})
-}
-
-// register lets propagation find inc from each of its packages.
-func (inc *incompatibility) register() {
-	for _, t := range inc.terms {
-		t.node.incompatibilities = append(t.node.incompatibilities, inc)
-	}
 }
 
 // withTerm adds the condition t, unless it always holds.

@@ -41,19 +41,34 @@ func (s *solver) propagate(ctx context.Context) error {
 		}
 		n := s.changed[next]
 		n.changed = false
-		for _, inc := range n.incompatibilities {
-			if !s.apply(inc) {
-				continue
-			}
-			if err := s.learn(inc); err != nil {
-				return err
-			}
-			s.markChanged(n) // the rest of its list is still to be read
-			break
+		conflict := s.applyFacts(n)
+		if conflict == nil {
+			conflict = s.applyLearned(n)
 		}
+		if conflict == nil {
+			continue
+		}
+		if err := s.learn(conflict); err != nil {
+			return err
+		}
+		s.markChanged(n) // the rest of its lists are still to be read
 	}
 	s.changed = s.changed[:0]
 	return ctx.Err()
+}
+
+func (s *solver) applyFacts(n *node) (conflict *incompatibility) {
+	for _, e := range n.requires {
+		if n.possible.overlaps(e.versions) && s.apply(e.inc) {
+			return e.inc
+		}
+	}
+	for _, e := range n.requiredBy {
+		if !n.possible.overlaps(e.versions) && s.apply(e.inc) {
+			return e.inc
+		}
+	}
+	return nil
 }
 
 // apply rules out the last term of inc if all the others hold. It reports a
@@ -62,7 +77,7 @@ func (s *solver) apply(inc *incompatibility) (conflict bool) {
 	var open *term
 	for i := range inc.terms {
 		t := &inc.terms[i]
-		if t.node.possible.within(t.set) {
+		if t.holds() {
 			continue
 		}
 		if open != nil || !t.node.possible.overlaps(t.set) {
@@ -81,18 +96,19 @@ func (s *solver) apply(inc *incompatibility) (conflict bool) {
 // latest decision involved, then jumps to where that term can be ruled out.
 func (s *solver) learn(conflict *incompatibility) error {
 	s.conflicts++
+	s.promote(conflict)
 	for inc := conflict; ; {
 		if len(inc.terms) == 0 {
 			return explain(s.source, inc)
 		}
-		s.promote(inc)
 		latest, othersLevel := s.culprit(inc)
 		if othersLevel == latest.level {
+			s.promote(latest.cause)
 			inc = resolve(inc, latest.cause, latest.node)
 			continue
 		}
 		if inc != conflict {
-			inc.register()
+			s.watch(inc)
 		}
 		s.backjump(othersLevel)
 		s.apply(inc)
@@ -105,10 +121,7 @@ func (s *solver) learn(conflict *incompatibility) error {
 func (s *solver) culprit(inc *incompatibility) (latest assignment, othersLevel int) {
 	last, previous := -1, -1
 	for _, t := range inc.terms {
-		history := t.node.history
-		at := history[sort.Search(len(history), func(i int) bool {
-			return s.trail[history[i]].after.within(t.set)
-		})]
+		at := s.heldSince(t)
 		last, previous = max(last, at), max(previous, min(last, at))
 	}
 	if previous >= 0 {
@@ -117,13 +130,21 @@ func (s *solver) culprit(inc *incompatibility) (latest assignment, othersLevel i
 	return s.trail[last], othersLevel
 }
 
+// heldSince returns the position on the trail at which t came to hold.
+func (s *solver) heldSince(t term) int {
+	history := t.node.history
+	return history[sort.Search(len(history), func(i int) bool {
+		return s.trail[history[i]].after.within(t.set)
+	})]
+}
+
 // promote moves inc's packages up the agenda, once patience has run out.
 func (s *solver) promote(inc *incompatibility) {
 	if s.conflicts <= s.patience {
 		return
 	}
 	for _, t := range inc.terms {
-		t.node.lastConflict = s.conflicts
+		t.node.conflicts++
 		s.agenda.update(t.node)
 	}
 }

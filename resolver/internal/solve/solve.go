@@ -34,7 +34,8 @@ type Source interface {
 // Solve returns the version chosen for each package that root needs, directly
 // or not. Each gets the best version that fits those chosen before it: root's
 // packages in the order given, then the others in the order met. Only in a
-// search with over a hundred conflicts do the packages in conflict go first.
+// search with over a hundred conflicts do the packages most often in
+// conflict go first.
 //
 // If nothing fits, the error is a [*NoSolutionError]. Errors from source and
 // ctx are returned as they are.
@@ -50,7 +51,7 @@ const orderlyConflicts = 100
 type solver struct {
 	source   Source
 	nodes    map[string]*node
-	facts    map[factKey]*incompatibility
+	facts    map[factKey]int // positions in the requirer's list
 	trail    []assignment
 	level    int     // how many decisions are on the trail
 	changed  []*node // awaiting propagation
@@ -68,30 +69,40 @@ type node struct {
 	tried    []bool // whose requirements have been read
 	anything set    // every version, and absence
 
-	incompatibilities []*incompatibility
+	requires   []edge             // its versions that have each requirement
+	requiredBy []edge             // its versions that each requirement allows
+	watchers   []*incompatibility // learned ones that wait for its term to hold
 
 	possible set
 	history  []int // its assignments, as positions on the trail
 	decided  bool
 	changed  bool
 
-	slot         int  // position in the agenda, or -1
-	forced       bool // only one version is left
-	lastConflict int
+	slot      int  // position in the agenda, or -1
+	forced    bool // only one version is left
+	conflicts int  // how often it was part of one, once patience ran out
+	left      int
 }
 
 func newSolver(source Source) *solver {
 	return &solver{
 		source:   source,
 		nodes:    map[string]*node{},
-		facts:    map[factKey]*incompatibility{},
+		facts:    map[factKey]int{},
 		patience: orderlyConflicts,
 	}
 }
 
 func (s *solver) solve(ctx context.Context, root []Requirement) (map[string]string, error) {
-	if err := s.require(ctx, nil, 0, root); err != nil {
-		return nil, err
+	for _, r := range root {
+		on, err := s.load(ctx, r.Package)
+		if err != nil {
+			return nil, err
+		}
+		f := &fact{on: on, written: r.Range, allowed: on.matching(r)}
+		if inc := (&incompatibility{terms: f.terms(), fact: f}); s.apply(inc) {
+			return nil, s.learn(inc) // with no decision to undo, this explains
+		}
 	}
 	for {
 		if err := s.propagate(ctx); err != nil {
@@ -106,44 +117,39 @@ func (s *solver) solve(ctx context.Context, root []Requirement) (map[string]stri
 	}
 }
 
-// advance decides on n's best remaining version. If that version is new, it
-// only reads the requirements, so that propagation can rule the version out
-// without the cost of a conflict.
+// advance decides on n's best remaining version, unless what is already known
+// rules it out, which spares the cost of a conflict.
 func (s *solver) advance(ctx context.Context, n *node) error {
 	best := n.possible.first()
-	if n.tried[best] {
+	if !n.tried[best] {
+		n.tried[best] = true
+		if err := s.readRequirements(ctx, n, best); err != nil {
+			return err
+		}
+	}
+	for _, e := range n.requires {
+		if e.versions.has(best) && s.apply(e.inc) {
+			return s.learn(e.inc)
+		}
+	}
+	if len(s.changed) == 0 {
 		s.level++
 		s.assign(n, n.only(best), nil)
-		return nil
 	}
-	n.tried[best] = true
-	requirements, err := s.source.Requires(ctx, n.pkg, n.versions[best])
+	return nil
+}
+
+func (s *solver) readRequirements(ctx context.Context, n *node, version int) error {
+	requirements, err := s.source.Requires(ctx, n.pkg, n.versions[version])
 	if err != nil {
 		return err
 	}
-	s.markChanged(n)
-	return s.require(ctx, n, best, requirements)
-}
-
-// require records the requirements of one version of from, or of the project
-// if from is nil.
-func (s *solver) require(ctx context.Context, from *node, version int, requirements []Requirement) error {
 	for _, r := range requirements {
 		on, err := s.load(ctx, r.Package)
 		if err != nil {
 			return err
 		}
-		f := &fact{from: from, on: on, written: r.Range, allowed: on.matching(r)}
-		if from != nil {
-			f.versions = from.only(version)
-			s.addFact(f)
-			continue
-		}
-		inc := s.addFact(f)
-		if len(inc.terms) == 0 {
-			return explain(s.source, inc)
-		}
-		s.markChanged(on)
+		s.addFact(&fact{from: n, versions: n.only(version), on: on, written: r.Range, allowed: on.matching(r)})
 	}
 	return nil
 }
