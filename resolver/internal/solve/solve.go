@@ -81,7 +81,6 @@ type node struct {
 	slot      int  // position in the agenda, or -1
 	forced    bool // only one version is left
 	conflicts int  // how often it was part of one, once patience ran out
-	left      int
 }
 
 func newSolver(source Source) *solver {
