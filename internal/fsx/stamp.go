@@ -1,0 +1,23 @@
+package fsx
+
+import "io/fs"
+
+// A Stamp is what stat says of a file: when it is unchanged, so are the bytes,
+// provided that the stamp was taken later than [Stamp.Newest].
+type Stamp struct {
+	Size     int64
+	Modified int64 // nanoseconds
+	Changed  int64 // the inode's change time, which users cannot set; 0 on Windows
+	Inode    uint64
+	Mode     fs.FileMode
+}
+
+// StampOf takes the stamp of a file.
+func StampOf(info fs.FileInfo) Stamp {
+	stamp := Stamp{Size: info.Size(), Modified: info.ModTime().UnixNano(), Mode: info.Mode()}
+	stamp.Changed, stamp.Inode = identity(info)
+	return stamp
+}
+
+// Newest is the time of the last change of any kind.
+func (s Stamp) Newest() int64 { return max(s.Modified, s.Changed) }

@@ -1,0 +1,72 @@
+// Package testenv gives tests what lies outside the repository: real programs
+// and public data. Where one is missing the test skips, unless
+// SHELF_TEST_REQUIRE is set, as it is in CI.
+package testenv
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+// Missing skips the test, or fails it where everything is required.
+func Missing(t testing.TB, what string) {
+	t.Helper()
+	if os.Getenv("SHELF_TEST_REQUIRE") != "" {
+		t.Fatalf("%s is required here, and missing", what)
+	}
+	t.Skipf("needs %s", what)
+}
+
+// Program returns the path of a program on PATH.
+func Program(t testing.TB, name string) string {
+	t.Helper()
+	path, err := exec.LookPath(name)
+	if err != nil {
+		Missing(t, "the program "+name)
+	}
+	return path
+}
+
+// Repository returns the root of the checkout.
+func Repository() string {
+	_, file, _, _ := runtime.Caller(0)
+	return filepath.Dir(filepath.Dir(filepath.Dir(file)))
+}
+
+// Data unpacks NAME.tar.gz from the folder that SHELF_TEST_DATA names, by
+// default ../shared/data beside the checkout, and returns the unpacked folder.
+func Data(t testing.TB, name string) string {
+	t.Helper()
+	folder := os.Getenv("SHELF_TEST_DATA")
+	if folder == "" {
+		folder = filepath.Join(Repository(), "..", "shared", "data")
+	}
+	archive := filepath.Join(folder, name+".tar.gz")
+	if _, err := os.Stat(archive); err != nil {
+		Missing(t, "the public data set "+name+".tar.gz")
+	}
+	dir := t.TempDir()
+	output, err := exec.CommandContext(t.Context(), Program(t, "tar"), "-xzf", archive, "-C", dir).CombinedOutput()
+	require.NoError(t, err, "%s", output)
+	return filepath.Join(dir, name)
+}
+
+// WriteFiles creates files under dir, by slash-separated path. One that starts
+// with #! is executable.
+func WriteFiles(t testing.TB, dir string, files map[string]string) {
+	t.Helper()
+	for name, content := range files {
+		path := filepath.Join(dir, filepath.FromSlash(name))
+		mode := os.FileMode(0o644)
+		if len(content) > 1 && content[:2] == "#!" {
+			mode = 0o755
+		}
+		require.NoError(t, os.MkdirAll(filepath.Dir(path), 0o755))
+		require.NoError(t, os.WriteFile(path, []byte(content), mode))
+	}
+}

@@ -1,0 +1,168 @@
+package skill
+
+import (
+	"archive/tar"
+	"archive/zip"
+	"bytes"
+	"compress/gzip"
+	"errors"
+	"io"
+	"io/fs"
+	"strings"
+
+	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/internal/fsx"
+)
+
+// An archive may hold many skills, each within [MaxFiles].
+const maxArchiveEntries = 20 * MaxFiles
+
+// OpenArchive reads a zip, a tar or a gzipped tar, told apart by content, of at
+// most [MaxSize] bytes unpacked. A single folder around everything is dropped,
+// and replaces name. The whole archive is refused if any entry is a link or has
+// an unsafe path.
+func OpenArchive(data []byte, name string) (*Tree, error) {
+	var archive archiveReader
+	var err error
+	if bytes.HasPrefix(data, []byte("PK\x03\x04")) {
+		err = archive.readZip(data)
+	} else {
+		err = archive.readTar(data)
+	}
+	if _, explained := errors.AsType[*fault.Error](err); explained {
+		return nil, err
+	} else if err != nil {
+		return nil, fault.New("bad_archive", "%s is not a readable zip or tar.gz archive: %w", name, err)
+	}
+	if wrapper := archive.unwrap(); wrapper != "" {
+		name = wrapper
+	}
+	return NewTree(name, archive.entries)
+}
+
+// Unpack reads an archive of one skill, such as [Bundle.Pack] writes, keeping
+// every file but litter.
+func Unpack(data []byte, name string) (*Bundle, error) {
+	tree, err := OpenArchive(data, name)
+	if err != nil {
+		return nil, err
+	}
+	return tree.load(&collector{tree: tree}, tree.root)
+}
+
+type archiveReader struct {
+	entries []Entry
+	count   int
+	size    int64
+}
+
+// admit checks an entry's header, and returns its path, or "" if it is to be skipped.
+func (a *archiveReader) admit(name string, mode fs.FileMode, size int64) (string, error) {
+	if a.count++; a.count > maxArchiveEntries {
+		return "", overLimit("the archive has more than the limit of %d entries", maxArchiveEntries)
+	}
+	if size < 0 || size > MaxSize-a.size {
+		return "", overLimit("the archive unpacks to more than the limit of %s", fsx.Size(MaxSize))
+	}
+	a.size += size
+	if name = strings.TrimPrefix(name, "./"); mode.IsDir() && (name == "" || name == ".") {
+		return "", nil
+	}
+	if mode.IsDir() {
+		return "", checkPath(strings.TrimSuffix(name, "/"))
+	}
+	if err := checkPath(name); err != nil {
+		return "", err
+	}
+	if !mode.IsRegular() {
+		return "", fault.New("unsafe_path", "%q is a link or a special file, and an archive may hold only regular files", name)
+	}
+	return name, nil
+}
+
+func (a *archiveReader) readTar(data []byte) error {
+	var stream io.Reader = bytes.NewReader(data)
+	if bytes.HasPrefix(data, []byte{0x1f, 0x8b}) {
+		unzipped, err := gzip.NewReader(stream)
+		if err != nil {
+			return err
+		}
+		stream = io.LimitReader(unzipped, 2*MaxSize) // headers take room too
+	}
+	for reader := tar.NewReader(stream); ; {
+		header, err := reader.Next()
+		if errors.Is(err, io.EOF) {
+			_, err = io.Copy(io.Discard, stream) // gzip's checksum comes last
+			return err
+		} else if err != nil {
+			return err
+		}
+		mode := header.FileInfo().Mode()
+		switch header.Typeflag {
+		case tar.TypeXGlobalHeader:
+			mode, header.Name = fs.ModeDir, "."
+		case tar.TypeLink:
+			mode = fs.ModeSymlink
+		}
+		name, err := a.admit(header.Name, mode, header.Size)
+		if err != nil {
+			return err
+		} else if name == "" {
+			continue
+		}
+		content := make([]byte, header.Size)
+		if _, err := io.ReadFull(reader, content); err != nil {
+			return err
+		}
+		a.entries = append(a.entries, Entry{Path: name, Size: header.Size, Exec: mode&0o100 != 0, Read: func() ([]byte, error) { return content, nil }})
+	}
+}
+
+func (a *archiveReader) readZip(data []byte) error {
+	reader, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
+	if err != nil {
+		return err
+	}
+	for _, file := range reader.File {
+		file.Name = strings.ReplaceAll(file.Name, `\`, "/") // as Windows PowerShell writes them
+		size := int64(file.UncompressedSize64)              // the reader fails on a file that outgrows it
+		name, err := a.admit(file.Name, file.Mode(), size)
+		if err != nil {
+			return err
+		} else if name == "" {
+			continue
+		}
+		a.entries = append(a.entries, Entry{Path: name, Size: size, Exec: file.Mode()&0o100 != 0, Read: func() ([]byte, error) {
+			content, err := file.Open()
+			if err != nil {
+				return nil, err
+			}
+			defer content.Close()
+			return io.ReadAll(content)
+		}})
+	}
+	return nil
+}
+
+// unwrap drops the one folder that holds everything but litter, and returns its name.
+func (a *archiveReader) unwrap() string {
+	wrapper := ""
+	var inside []Entry
+	for _, entry := range a.entries {
+		top, rest, nested := strings.Cut(entry.Path, "/")
+		if Litter(top) {
+			continue
+		}
+		if !nested || wrapper != "" && top != wrapper {
+			return ""
+		}
+		wrapper, entry.Path = top, rest
+		inside = append(inside, entry)
+	}
+	a.entries = inside
+	return wrapper
+}
+
+func twice(name string) error {
+	return fault.New("unsafe_path", "%q is there twice", name)
+}

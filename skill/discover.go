@@ -1,0 +1,132 @@
+package skill
+
+import (
+	"cmp"
+	"path"
+	"runtime"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/shelf-skills/shelf/internal/fsx"
+)
+
+// Found is a skill in a [Tree]. Its Body is not kept.
+type Found struct {
+	*Skill
+	Dir    string // "." for the tree's root
+	Nested bool   // it lies inside another skill, other than one at the root
+	// DuplicateOf is the Dir of a skill with the same name that is preferred: one
+	// that is not nested, then not in a dot folder, then nearest the root, then
+	// under skills/, then in a folder of its name, then first in order.
+	DuplicateOf string
+	Err         error // why it cannot be read; only Folder is then set
+}
+
+// Skills lists the tree's skills, sorted by Dir. Those that are no duplicates
+// have different Folders, even where case is ignored.
+func (t *Tree) Skills() []Found {
+	var found []Found
+	var folders []*node
+	t.walkSkills(t.root, false, map[*node]bool{}, func(folder *node, nested bool) {
+		found = append(found, Found{Dir: folder.Path, Nested: nested})
+		folders = append(folders, folder)
+	})
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, folder := range folders {
+		group.Go(func() error {
+			if found[i].Skill, found[i].Err = t.head(folder); found[i].Err != nil {
+				found[i].Skill = &Skill{Folder: folderFor("", t.folderName(folder))}
+			}
+			return nil
+		})
+	}
+	_ = group.Wait() // each error is kept with its skill
+	settleNames(found)
+	slices.SortFunc(found, func(a, b Found) int { return strings.Compare(a.Dir, b.Dir) })
+	return found
+}
+
+// walkSkills visits each skill's folder, outermost first. A SKILL.md that an
+// outer skill's own links to is that skill's document, not another skill.
+func (t *Tree) walkSkills(folder *node, nested bool, linked map[*node]bool, visit func(*node, bool)) {
+	if document := t.document(folder); document != nil && !linked[document] {
+		visit(folder, nested)
+		nested = nested || folder != t.root
+		if folder == t.root || strings.HasPrefix(document.Path, folder.Path+"/") {
+			linked[document] = true
+		}
+	}
+	for _, child := range folder.children {
+		if child.children != nil {
+			t.walkSkills(child, nested, linked, visit)
+		}
+	}
+}
+
+func (t *Tree) head(folder *node) (*Skill, error) {
+	data, err := readSmall(t.document(folder))
+	if err != nil {
+		return nil, err
+	}
+	s, err := Parse(data, t.folderName(folder))
+	if err != nil {
+		return nil, err
+	}
+	// Cloning lets go of the document that these are slices of.
+	s.Body, s.Lead, s.Frontmatter = "", strings.Clone(s.Lead), strings.Clone(s.Frontmatter)
+	return s, nil
+}
+
+func readSmall(file *node) ([]byte, error) {
+	if file.Size > MaxDocumentSize {
+		return nil, overLimit("%s is larger than the limit of %s", file.Path, fsx.Size(MaxDocumentSize))
+	}
+	return file.Read()
+}
+
+// settleNames marks duplicates, and parts different names that share a folder.
+func settleNames(found []Found) {
+	slices.SortFunc(found, preference)
+	byName := map[string]*Found{}
+	taken := map[string]bool{}
+	// A name that is its own folder gets it before one that was derived.
+	for _, derived := range []bool{false, true} {
+		for i := range found {
+			f := &found[i]
+			name := cmp.Or(f.Name, f.Folder)
+			if (name != f.Folder) != derived {
+				continue
+			}
+			if first := byName[name]; first != nil {
+				f.DuplicateOf, f.Folder = first.Dir, first.Folder
+				continue
+			}
+			if taken[fold(f.Folder)] {
+				f.Folder = distinct(f.Folder, name)
+			}
+			byName[name], taken[fold(f.Folder)] = f, true
+		}
+	}
+}
+
+func preference(a, b Found) int {
+	rank := func(f Found) []int {
+		later := func(condition bool) int {
+			if condition {
+				return 1
+			}
+			return 0
+		}
+		return []int{
+			later(f.Nested),
+			later(f.Dir != "." && strings.Contains("/"+f.Dir, "/.")),
+			strings.Count(f.Dir, "/"),
+			later(!strings.HasPrefix(f.Dir, "skills/")),
+			later(path.Base(f.Dir) != f.Name),
+		}
+	}
+	return cmp.Or(slices.Compare(rank(a), rank(b)), strings.Compare(a.Dir, b.Dir))
+}
