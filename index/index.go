@@ -1,0 +1,2 @@
+// Package index decides what reaches an agent's context window.
+package index
