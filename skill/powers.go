@@ -5,6 +5,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
 const pluginManifest = ".claude-plugin/plugin.json"
@@ -60,11 +62,12 @@ func (s *Skill) LoadCommands() []Command {
 			continue
 		}
 		before, after := s.Body[:at], s.Body[at+1:]
+		previous, _ := utf8.DecodeLastRuneInString(before)
 		var command string
 		var closed bool
 		if strings.HasSuffix(before, "```") {
 			command, _, closed = strings.Cut(after, "```")
-		} else if strings.HasPrefix(after, "`") && (at == 0 || strings.ContainsRune(" \t\n", rune(before[at-1]))) {
+		} else if strings.HasPrefix(after, "`") && (at == 0 || unicode.IsSpace(previous) || previous == '\uFEFF') {
 			command, _, closed = strings.Cut(after[1:], "`")
 		}
 		if closed && strings.TrimSpace(command) != "" {

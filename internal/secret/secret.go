@@ -1,0 +1,107 @@
+// Package secret finds credentials in files and text, with gitleaks's rules.
+//
+// [Scan] gives what is sure enough to refuse a file for, [Suspects] what merely
+// looks like a credential, and [Redact] removes both. A finding says where a
+// secret is, and never holds its text. Nothing is loaded before the first call,
+// and a rule is compiled only once its keyword has been seen.
+package secret
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// AllowMarker on a line tells [Scan] and [Suspects] that its key is no secret.
+// For a key of several lines it goes on the line above.
+const AllowMarker = "shelf:allow-secret"
+
+// A Finding is the place of a secret.
+type Finding struct {
+	Rule       string // such as github-pat
+	Line       int
+	Start, End int // in the bytes given
+}
+
+// Scan returns, in order, the keys and tokens in a file that have the shape
+// that their issuer gives them. Placeholders are passed over. data may be UTF-16.
+func Scan(path string, data []byte) []Finding { return scanFile(path, data, false) }
+
+// Suspects returns what [Scan] does not: random-looking values given to names
+// such as "token". Sample code is full of these, so they merit only a warning.
+func Suspects(path string, data []byte) []Finding { return scanFile(path, data, true) }
+
+func scanFile(path string, data []byte, guesses bool) []Finding {
+	content, width := narrow(data)
+	var findings []Finding
+	line, counted := 1, 0
+	for _, hit := range search(path, content, guesses) {
+		if hit.rule.guess != guesses || allowed(content, hit.span) {
+			continue
+		}
+		line += strings.Count(content[counted:hit.start], "\n")
+		counted = hit.start
+		findings = append(findings, Finding{Rule: hit.rule.ID, Line: line, Start: hit.start * width, End: hit.end * width})
+	}
+	return findings
+}
+
+// Redact replaces every secret and suspect in text with [REDACTED:rule]. It
+// heeds no [AllowMarker].
+func Redact(text string) string {
+	var out strings.Builder
+	done := 0
+	for _, hit := range search("", text, true) {
+		out.WriteString(text[done:hit.start] + "[REDACTED:" + hit.rule.ID + "]")
+		done = hit.end
+	}
+	return out.String() + text[done:]
+}
+
+// narrow gives one byte for each unit of UTF-16, so that offsets map back.
+// No key has a character beyond ASCII.
+func narrow(data []byte) (content string, width int) {
+	var low int
+	switch {
+	case len(data) < 4:
+		return string(data), 1
+	case bytes.HasPrefix(data, []byte{0xFF, 0xFE}) || data[0] != 0 && data[1] == 0 && data[2] != 0 && data[3] == 0:
+	case bytes.HasPrefix(data, []byte{0xFE, 0xFF}) || data[0] == 0 && data[1] != 0 && data[2] == 0 && data[3] != 0:
+		low = 1
+	default:
+		return string(data), 1
+	}
+	units := make([]byte, len(data)/2)
+	for i := range units {
+		if units[i] = data[2*i+low]; data[2*i+1-low] != 0 {
+			units[i] = 0x80
+		}
+	}
+	return string(units), 2
+}
+
+func allowed(content string, secret span) bool {
+	line := lineAround(content, secret.start)
+	if secret.end > line.end && line.start > 0 {
+		line.start = lineAround(content, line.start-1).start
+	}
+	return containsAny(content[line.start:line.end], []string{AllowMarker, "gitleaks:allow"})
+}
+
+// merge sorts hits, and joins those that overlap under the surer rule.
+func merge(hits []hit) []hit {
+	slices.SortFunc(hits, func(a, b hit) int { return cmp.Or(a.start-b.start, strings.Compare(a.rule.ID, b.rule.ID)) })
+	var merged []hit
+	for _, next := range hits {
+		if len(merged) == 0 || next.start >= merged[len(merged)-1].end {
+			merged = append(merged, next)
+			continue
+		}
+		last := &merged[len(merged)-1]
+		if last.end = max(last.end, next.end); last.rule.guess && !next.rule.guess {
+			last.rule = next.rule
+		}
+	}
+	return merged
+}
