@@ -2,6 +2,8 @@ package index
 
 import (
 	"cmp"
+	"fmt"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"sync"
@@ -9,6 +11,45 @@ import (
 	"github.com/shelf-skills/shelf/internal/text"
 	"github.com/shelf-skills/shelf/skill"
 )
+
+// A Format is a way to write a listing.
+type Format string
+
+// The formats of a listing.
+const (
+	Text Format = "text" // a Markdown list, a line for each skill
+	XML  Format = "xml"  // the <available_skills> form of the Agent Skills reference
+)
+
+// Listing writes skills for a prompt. Whatever a name or a description holds,
+// it stays on its one line and opens or closes no tag.
+func Listing(skills []Entry, format Format) string {
+	if format == XML {
+		return xmlListing(skills, func(e Entry) string { return filepath.Join(e.realDir, filepath.Base(e.Path)) })
+	}
+	var out strings.Builder
+	for _, entry := range skills {
+		name := entry.Name
+		if entry.Shelved {
+			name += " (shelved)"
+		}
+		out.WriteString(line(name, entry.Description))
+	}
+	return out.String()
+}
+
+func xmlListing(skills []Entry, location func(Entry) string) string {
+	escape := strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", `"`, "&quot;", "'", "&#x27;",
+		"\n", "&#xA;", "\uFFFE", "\uFFFD", "\uFFFF", "\uFFFD").Replace
+	var out strings.Builder
+	out.WriteString("<available_skills>\n")
+	for _, entry := range skills {
+		fmt.Fprintf(&out, "<skill>\n<name>\n%s\n</name>\n<description>\n%s\n</description>\n<location>\n%s\n</location>\n</skill>\n",
+			escape(text.Line(entry.Name)), escape(text.Line(entry.Description)), escape(text.Printable(location(entry))))
+	}
+	out.WriteString("</available_skills>\n")
+	return out.String()
+}
 
 // describe is what a listing says of a skill.
 func describe(s *skill.Skill) string { return cmp.Or(s.Description, s.Lead) }
