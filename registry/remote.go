@@ -1,0 +1,164 @@
+package registry
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"net/http"
+
+	"github.com/opencontainers/go-digest"
+	"oras.land/oras-go/v2/errdef"
+	oras "oras.land/oras-go/v2/registry"
+	"oras.land/oras-go/v2/registry/remote/auth"
+	"oras.land/oras-go/v2/registry/remote/errcode"
+
+	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/internal/httpx"
+	"github.com/shelf-skills/shelf/internal/ocilayout"
+	"github.com/shelf-skills/shelf/internal/text"
+)
+
+// A list past either limit is refused.
+const (
+	maxListPages   = 2000
+	maxListEntries = 200_000
+)
+
+type remoteStore struct {
+	client     *Client
+	host, path string
+}
+
+// do runs work on the repository, again if a download is cut, and explains its failure.
+func (s remoteStore) do(ctx context.Context, tagOrDigest string, work func(oras.Repository) error) error {
+	registry, err := s.client.registry(s.host)
+	if err != nil {
+		return err
+	}
+	repository, err := registry.Repository(ctx, s.path)
+	if err != nil {
+		return err
+	}
+	what := s.host + "/" + s.path
+	if tagOrDigest != "" {
+		what = pinned(what, tagOrDigest)
+	}
+	return s.client.explain(httpx.Retry(ctx, func() error { return work(repository) }), s.host, what)
+}
+
+func (s remoteStore) tags(ctx context.Context) (tags []string, err error) {
+	err = s.do(ctx, "", func(repository oras.Repository) error {
+		tags, err = listPages(ctx, "tags", repository.Tags)
+		return err
+	})
+	return tags, err
+}
+
+func listPages(ctx context.Context, noun string, list func(context.Context, string, func([]string) error) error) ([]string, error) {
+	var all []string
+	pages := 0
+	err := list(ctx, "", func(page []string) error {
+		all = append(all, page...)
+		if pages++; pages > maxListPages || len(all) > maxListEntries {
+			return fault.New("limit", "the list of %s is longer than the limit of %d pages or %d entries", noun, maxListPages, maxListEntries)
+		}
+		return nil
+	})
+	return all, err
+}
+
+func (s remoteStore) manifest(ctx context.Context, tagOrDigest string) ([]byte, digest.Digest, error) {
+	return s.fetch(ctx, tagOrDigest, maxMetadataSize, func(r oras.Repository) oras.ReferenceFetcher { return r.Manifests() })
+}
+
+func (s remoteStore) blob(ctx context.Context, id digest.Digest, limit int64) ([]byte, error) {
+	data, _, err := s.fetch(ctx, id.String(), limit, func(r oras.Repository) oras.ReferenceFetcher { return r.Blobs() })
+	return data, err
+}
+
+func (s remoteStore) fetch(ctx context.Context, tagOrDigest string, limit int64, from func(oras.Repository) oras.ReferenceFetcher) (data []byte, id digest.Digest, err error) {
+	err = s.do(ctx, tagOrDigest, func(repository oras.Repository) error {
+		found, body, err := from(repository).FetchReference(ctx, tagOrDigest)
+		if err != nil {
+			return err
+		}
+		defer body.Close()
+		id = found.Digest
+		data, err = httpx.ReadAll(body, found.Size, limit, pinned(s.host+"/"+s.path, tagOrDigest))
+		return err
+	})
+	return data, id, err
+}
+
+func (s remoteStore) push(ctx context.Context, blobs []blob, manifest blob, tag string) error {
+	ctx = auth.AppendRepositoryScope(ctx, oras.Reference{Registry: s.host, Repository: s.path}, auth.ActionPull, auth.ActionPush)
+	err := s.do(ctx, tag, func(repository oras.Repository) error {
+		for _, blob := range blobs {
+			if err := pushBlob(ctx, repository, blob); err != nil {
+				return err
+			}
+		}
+		// The protocol has no conditional write, so look as late as possible.
+		switch existing, err := repository.Resolve(ctx, tag); {
+		case errors.Is(err, errdef.ErrNotFound):
+			return repository.PushReference(ctx, manifest.Descriptor, bytes.NewReader(manifest.data), tag)
+		case err == nil && existing.Digest != manifest.Digest:
+			return ocilayout.ErrTagTaken
+		default:
+			return err
+		}
+	})
+	if errors.Is(err, ErrNotFound) {
+		return fault.New("refused", "%s has no place for %s", s.host, s.path).WithHint("check the address; some registries need the project or repository to be created first")
+	}
+	return err
+}
+
+func pushBlob(ctx context.Context, repository oras.Repository, blob blob) error {
+	if exists, err := repository.Blobs().Exists(ctx, blob.Descriptor); exists || err != nil {
+		return err
+	}
+	err := repository.Blobs().Push(ctx, blob.Descriptor, bytes.NewReader(blob.data))
+	if answer, ok := errors.AsType[*errcode.ErrorResponse](err); ok && answer.Method == http.MethodPut {
+		// An upload that was sent twice finds its session gone, though it may have arrived.
+		if exists, _ := repository.Blobs().Exists(ctx, blob.Descriptor); exists {
+			return nil
+		}
+	}
+	return err
+}
+
+// explain turns a failure to get or put what into its cause and a way forward.
+func (c *Client) explain(err error, host, what string) error {
+	if errors.Is(err, errdef.ErrNotFound) {
+		return notFound(what)
+	}
+	if errors.Is(err, auth.ErrBasicCredentialNotFound) {
+		return fault.New("unauthorized", "%s needs a login", host).WithHint("run shelf login %s", host)
+	}
+	answer, ok := errors.AsType[*errcode.ErrorResponse](err)
+	if !ok {
+		return httpx.Explain(err, host)
+	}
+	said := http.StatusText(answer.StatusCode)
+	if len(answer.Errors) > 0 {
+		said = text.Line(answer.Errors[0].Code + " " + answer.Errors[0].Message)
+	}
+	switch status := answer.StatusCode; {
+	case status == http.StatusNotFound:
+		return notFound(what)
+	case status == http.StatusUnauthorized:
+		return fault.New("unauthorized", "%s needs a login that is valid for %s", host, what).WithHint("check the address, then run shelf login %s", host)
+	case status == http.StatusForbidden:
+		return fault.New("denied", "access to %s is denied: %s", what, said).WithHint("check the address, then run shelf login %s as someone with access", host)
+	case status == http.StatusTooManyRequests:
+		return fault.New("rate_limited", "%s is limiting requests: %s", host, said).WithHint("try again later, or run shelf login %s for a higher limit", host)
+	case status == http.StatusBadRequest && len(answer.Errors) == 0 && c.plainHTTP(host):
+		return fault.New("needs_https", "%s refused a plain HTTP request, so it probably speaks HTTPS", host).
+			WithHint("leave out --plain-http; for a loopback host or a private CA, pass --ca-file FILE")
+	case status >= http.StatusInternalServerError:
+		return fault.New("registry_failed", "%s failed on %s: %d %s", host, what, status, said).WithHint("try again later")
+	default:
+		return fault.New("refused", "%s refused %s: %d %s", host, what, status, said)
+	}
+}
