@@ -1,0 +1,24 @@
+package cli
+
+import "github.com/spf13/cobra"
+
+func addCommands(root *cobra.Command, a *app) {
+	cobra.EnableCommandSorting = false
+	group := func(title string, commands []*cobra.Command) {
+		if len(commands) > 0 {
+			root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+		}
+		for _, cmd := range commands {
+			cmd.GroupID = title
+			root.AddCommand(cmd)
+		}
+	}
+	group("Install", []*cobra.Command{
+		newInitCmd(a),
+	})
+	group("Publish", []*cobra.Command{})
+	group("Context", []*cobra.Command{
+		newIndexCmd(a),
+		newLoadCmd(a),
+	})
+}

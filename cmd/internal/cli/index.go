@@ -1,0 +1,100 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/shelf-skills/shelf/index"
+	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/internal/text"
+)
+
+// index opens the project's skills, or with --global the user's.
+func (a *app) index() (*index.Index, error) {
+	root, err := a.root()
+	if err != nil {
+		return nil, err
+	}
+	if a.global {
+		return index.OpenUser(root)
+	}
+	return index.Open(root)
+}
+
+type indexOptions struct {
+	all, dryRun  bool
+	format, file string
+}
+
+type indexReport struct {
+	Skills   []index.Entry `json:"skills"`
+	Tokens   int           `json:"tokens"` // of the listing in the chosen format
+	Warnings []string      `json:"warnings,omitempty"`
+	Block    *index.Block  `json:"block,omitempty"`
+}
+
+func newIndexCmd(a *app) *cobra.Command {
+	var opts indexOptions
+	cmd := &cobra.Command{
+		Use:   "index",
+		Short: "Print a line for each skill, as an agent sees it",
+		Example: `  shelf index
+  shelf index --all --format xml
+  shelf index --write AGENTS.md`,
+		Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error { return a.runIndex(opts) },
+	}
+	cmd.Flags().BoolVar(&opts.all, "all", false, "include shelved skills")
+	cmd.Flags().StringVar(&opts.format, "format", string(index.Text), "write the listing as `text|xml`")
+	cmd.Flags().StringVar(&opts.file, "write", "", "keep the listing in a marked block of `FILE`")
+	cmd.Flags().BoolVar(&opts.dryRun, "dry-run", false, "with --write, only say whether the file would change")
+	a.globalFlag(cmd)
+	return cmd
+}
+
+func (a *app) runIndex(opts indexOptions) error {
+	format := index.Format(opts.format)
+	if format != index.Text && format != index.XML {
+		return fault.Usage("there is no format %q", opts.format).WithHint("use --format text, --format xml or --json")
+	}
+	ix, err := a.index()
+	if err != nil {
+		return err
+	}
+	catalog, err := ix.Scan()
+	if err != nil {
+		return err
+	}
+	for _, warning := range catalog.Warnings {
+		a.warn("%s", text.Line(warning))
+	}
+	a.warnUninstalled()
+	report := indexReport{Skills: catalog.Offered(opts.all), Warnings: catalog.Warnings}
+	if opts.file != "" {
+		if report.Block, err = ix.Block(opts.file, report.Skills, format); err == nil && !opts.dryRun {
+			err = report.Block.Save()
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if a.json { // loading the vocabulary takes longer than all the rest
+		report.Tokens = index.Count(index.Listing(report.Skills, format))
+	} else if shelved := len(catalog.Offered(true)) - len(report.Skills); shelved > 0 {
+		a.note("%s not shown; see them with: shelf index --all", text.Count(shelved, "shelved skill"))
+	} else if len(catalog.Skills) == 0 {
+		a.note("no skills here; add one with: shelf add SOURCE")
+	}
+	return a.print(report, func(p *page) {
+		count := text.Count(len(report.Skills), "skill")
+		switch {
+		case report.Block == nil:
+			p.styled(plain, index.Listing(report.Skills, format))
+		case !report.Block.Changed:
+			p.line("%s is up to date (%s)", opts.file, count)
+		case opts.dryRun:
+			p.line("Would write %s to %s", count, opts.file)
+		default:
+			p.line("Wrote %s to %s", count, opts.file)
+		}
+	})
+}

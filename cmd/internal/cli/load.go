@@ -1,0 +1,93 @@
+package cli
+
+import (
+	"encoding/base64"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/spf13/cobra"
+
+	"github.com/shelf-skills/shelf/index"
+	"github.com/shelf-skills/shelf/internal/text"
+)
+
+// A skill can hold thousands of files, and each name printed costs context.
+const maxFilesShown = 100
+
+type loadReport struct {
+	index.Entry
+	Body  string   `json:"body"`
+	Files []string `json:"files"`
+}
+
+type loadFileReport struct {
+	Name     string `json:"name"`
+	File     string `json:"file"`
+	Encoding string `json:"encoding"` // of Content: utf-8 or base64
+	Content  string `json:"content"`
+}
+
+func newLoadCmd(a *app) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "load NAME [FILE]",
+		Short: "Print a skill's instructions, or one of its files",
+		Example: `  shelf load code-review
+  shelf load code-review references/checklist.md`,
+		Args: cobra.RangeArgs(1, 2),
+		RunE: func(_ *cobra.Command, args []string) error {
+			ix, err := a.index()
+			if err != nil {
+				return err
+			}
+			a.warnUninstalled()
+			entry, err := ix.Find(args[0])
+			if err != nil {
+				return err
+			}
+			if len(args) == 2 {
+				return a.printSkillFile(entry, args[1])
+			}
+			return a.printSkillBody(entry)
+		},
+	}
+	a.globalFlag(cmd)
+	return cmd
+}
+
+func (a *app) printSkillBody(entry index.Entry) error {
+	body, err := entry.Body()
+	if err != nil {
+		return err
+	}
+	files, err := entry.Files()
+	if err != nil {
+		return err
+	}
+	return a.print(loadReport{entry, body, files}, func(p *page) {
+		p.content([]byte(strings.Trim(body, "\n") + "\n\n"))
+		p.line("Skill folder: %s", entry.Dir)
+		if len(files) > 0 {
+			p.line("Other files (read one with: shelf load %s FILE):", text.ShellWord(entry.Name))
+		}
+		for _, file := range files[:min(len(files), maxFilesShown)] {
+			p.line("- %s", text.Line(file))
+		}
+		if len(files) > maxFilesShown {
+			p.line("and %d more, which --json lists", len(files)-maxFilesShown)
+		}
+	})
+}
+
+func (a *app) printSkillFile(entry index.Entry, name string) error {
+	data, err := entry.ReadFile(name)
+	if err != nil {
+		return err
+	}
+	report := loadFileReport{Name: entry.Name, File: name}
+	if a.json && utf8.Valid(data) {
+		report.Encoding, report.Content = "utf-8", string(data)
+	} else if a.json {
+		report.Encoding, report.Content = "base64", base64.StdEncoding.EncodeToString(data)
+	}
+	return a.print(report, func(p *page) { p.content(data) })
+}
