@@ -3,11 +3,9 @@ package index
 import (
 	"bytes"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
-	"github.com/tiktoken-go/tokenizer/codec"
-
+	"github.com/shelf-skills/shelf/index/internal/o200k"
 	"github.com/shelf-skills/shelf/internal/text"
 	"github.com/shelf-skills/shelf/skill"
 )
@@ -20,19 +18,9 @@ type Tokens struct {
 	Resources int `json:"resources"` // its other text files, each sent only when read
 }
 
-// The codec package, unlike its parent, links only the vocabulary that is named.
-var vocabulary = sync.OnceValue(codec.NewO200kBase)
-
 // Count returns the exact number of o200k tokens in text. The first call loads
 // the vocabulary. It is safe for concurrent use.
-func Count(text string) int {
-	if text == "" {
-		return 0
-	}
-	// The only errors are a match time-out and strict decoding; neither is set.
-	n, _ := vocabulary().Count(text)
-	return n
-}
+func Count(text string) int { return o200k.Count(text) }
 
 // Measure counts a skill's tokens. Binary files count as none, and so does the
 // index line of a skill that only the user can run.
