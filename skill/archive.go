@@ -8,6 +8,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"path"
 	"strings"
 
 	"github.com/shelf-skills/shelf/internal/fault"
@@ -22,9 +23,9 @@ const maxArchiveEntries = 20 * MaxFiles
 // and replaces name. The whole archive is refused if any entry is a link or has
 // an unsafe path.
 func OpenArchive(data []byte, name string) (*Tree, error) {
-	var archive archiveReader
+	archive := archiveReader{folders: map[string]bool{}}
 	var err error
-	if bytes.HasPrefix(data, []byte("PK\x03\x04")) {
+	if bytes.HasPrefix(data, []byte("PK\x03\x04")) || bytes.HasPrefix(data, []byte("PK\x05\x06")) {
 		err = archive.readZip(data)
 	} else {
 		err = archive.readTar(data)
@@ -52,13 +53,21 @@ func Unpack(data []byte, name string) (*Bundle, error) {
 
 type archiveReader struct {
 	entries []Entry
+	folders map[string]bool
 	count   int
 	size    int64
 }
 
 // admit checks an entry's header, and returns its path, or "" if it is to be skipped.
 func (a *archiveReader) admit(name string, mode fs.FileMode, size int64) (string, error) {
-	if a.count++; a.count > maxArchiveEntries {
+	if strings.Count(name, "/") > 2*MaxDepth { // a skill may itself lie deep in the archive
+		return "", overLimit("the archive has a path deeper than the limit of %d folders", MaxDepth)
+	}
+	// Folders that a path only implies take memory too.
+	for folder := path.Dir(name); !a.folders[folder]; folder = path.Dir(folder) {
+		a.folders[folder] = true
+	}
+	if a.count++; max(a.count, len(a.folders)) > maxArchiveEntries {
 		return "", overLimit("the archive has more than the limit of %d entries", maxArchiveEntries)
 	}
 	if size < 0 || size > MaxSize-a.size {
@@ -133,15 +142,23 @@ func (a *archiveReader) readZip(data []byte) error {
 			continue
 		}
 		a.entries = append(a.entries, Entry{Path: name, Size: size, Exec: file.Mode()&0o100 != 0, Read: func() ([]byte, error) {
-			content, err := file.Open()
+			data, err := unzip(file)
 			if err != nil {
-				return nil, err
+				return nil, fault.New("bad_archive", "the archive is damaged or encrypted: %w", err)
 			}
-			defer content.Close()
-			return io.ReadAll(content)
+			return data, nil
 		}})
 	}
 	return nil
+}
+
+func unzip(file *zip.File) ([]byte, error) {
+	content, err := file.Open()
+	if err != nil {
+		return nil, err
+	}
+	defer content.Close()
+	return io.ReadAll(content)
 }
 
 // unwrap drops the one folder that holds everything but litter, and returns its name.

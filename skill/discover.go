@@ -52,7 +52,7 @@ func (t *Tree) Skills() []Found {
 // walkSkills visits each skill's folder, outermost first. A SKILL.md that an
 // outer skill's own links to is that skill's document, not another skill.
 func (t *Tree) walkSkills(folder *node, nested bool, linked map[*node]bool, visit func(*node, bool)) {
-	if document := t.document(folder); document != nil && !linked[document] {
+	if document := t.document(folder); document != nil && !linked[document] && !t.mereFile(folder, nested) {
 		visit(folder, nested)
 		nested = nested || folder != t.root
 		if folder == t.root || strings.HasPrefix(document.Path, folder.Path+"/") {
@@ -64,6 +64,16 @@ func (t *Tree) walkSkills(folder *node, nested bool, linked map[*node]bool, visi
 			t.walkSkills(child, nested, linked, visit)
 		}
 	}
+}
+
+// mereFile reports whether a folder's skill.md, spelled in another case, is just
+// a page of the skill around it: one with no description.
+func (t *Tree) mereFile(folder *node, nested bool) bool {
+	if folder == t.root || folder.children[FileName] != nil || !nested && t.document(t.root) == nil {
+		return false
+	}
+	s, err := t.head(folder)
+	return err != nil || s.Description == ""
 }
 
 func (t *Tree) head(folder *node) (*Skill, error) {
@@ -93,22 +103,24 @@ func settleNames(found []Found) {
 	byName := map[string]*Found{}
 	taken := map[string]bool{}
 	// A name that is its own folder gets it before one that was derived.
-	for _, derived := range []bool{false, true} {
-		for i := range found {
-			f := &found[i]
-			name := cmp.Or(f.Name, f.Folder)
-			if (name != f.Folder) != derived {
-				continue
-			}
-			if first := byName[name]; first != nil {
-				f.DuplicateOf, f.Folder = first.Dir, first.Folder
-				continue
-			}
-			if taken[fold(f.Folder)] {
-				f.Folder = distinct(f.Folder, name)
-			}
-			byName[name], taken[fold(f.Folder)] = f, true
+	var own, derived []*Found
+	for i := range found {
+		if f := &found[i]; f.Name == "" || f.Name == f.Folder {
+			own = append(own, f)
+		} else {
+			derived = append(derived, f)
 		}
+	}
+	for _, f := range append(own, derived...) {
+		name := cmp.Or(f.Name, f.Folder)
+		if first := byName[name]; first != nil {
+			f.DuplicateOf, f.Folder = first.Dir, first.Folder
+			continue
+		}
+		if taken[fold(f.Folder)] {
+			f.Folder = distinct(f.Folder, name)
+		}
+		byName[name], taken[fold(f.Folder)] = f, true
 	}
 }
 

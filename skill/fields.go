@@ -69,6 +69,8 @@ func (s *Skill) readYAML(lines []string, first, depth int) (Fields, bool) {
 func (s *Skill) restoreProse(field *Field, value *yaml.Node, lines []string) {
 	written := rawValue(lines)
 	switch {
+	case strings.HasPrefix(written, "#") && field.Text != "": // a comment, with the value below it
+		return
 	case value.Kind == yaml.ScalarNode && value.Style == 0 && strings.Contains(" "+written, " #"):
 		s.warn("yaml-comment", field.Line, `YAML readers stop at " #" and lose the rest; write %s: %s`, field.Key, strconv.Quote(written))
 	case field.Kind != Scalar || value.Style&yaml.TaggedStyle != 0 && !strings.HasPrefix(value.Tag, "!!") || value.Anchor != "" && value.Style == 0 && field.Text != "":
@@ -172,10 +174,16 @@ func rawValue(lines []string) string {
 		}
 	}
 	value := strings.Join(parts, " ")
-	if last := len(value) - 1; last > 0 && value[0] == value[last] && (value[0] == '"' || value[0] == '\'') {
+	if last := len(value) - 1; last > 0 && value[0] == value[last] && (value[0] == '"' || value[0] == '\'') && !closesEarly(value) {
 		return value[1:last]
 	}
 	return value
+}
+
+// closesEarly tells `"a" or "b"`, whose first quote ends a phrase, from `"say "b" now"`.
+func closesEarly(quoted string) bool {
+	phrase, rest, _ := strings.Cut(quoted[1:], quoted[:1])
+	return len(rest) > 1 && !strings.HasSuffix(phrase, " ") && strings.ContainsAny(rest[:1], " ,;") && strings.Contains(rest, " "+quoted[:1])
 }
 
 func dedent(lines []string) []string {

@@ -9,7 +9,11 @@ import (
 	"github.com/shelf-skills/shelf/internal/text"
 )
 
-const ignoreFile = ".skillignore"
+const (
+	ignoreFile = ".skillignore"
+	// Every pattern is tried on every file.
+	maxIgnoreRules = 1000
+)
 
 type ignoreRule struct {
 	glob       string
@@ -45,7 +49,9 @@ func parseIgnore(data []byte) (ignoreRules, error) {
 		if !doublestar.ValidatePattern(rule.glob) {
 			return nil, fault.New("bad_ignore", "%s:%d: %q is not a valid pattern", ignoreFile, i+1, line)
 		}
-		rules = append(rules, rule)
+		if rules = append(rules, rule); len(rules) > maxIgnoreRules {
+			return nil, overLimit("%s has more than the limit of %d patterns", ignoreFile, maxIgnoreRules)
+		}
 	}
 	return rules, nil
 }

@@ -91,7 +91,8 @@ func (s *Skill) checkEncoding(data []byte, document string) {
 	case string(data) != document:
 		s.warn("bom", 1, "is UTF-16 with a byte order mark, which Codex rejects; save it as UTF-8")
 	case !utf8.ValidString(document) || strings.Contains(document, "\x00"):
-		s.warn("encoding", 0, "is not UTF-8, so some of its text cannot be read; save it as UTF-8")
+		bad := strings.IndexAny(document, "\x00\uFFFD") // U+FFFD also finds an invalid byte
+		s.warn("encoding", 1+strings.Count(document[:bad], "\n"), "is not UTF-8, so some of its text cannot be read; save it as UTF-8")
 	}
 }
 
