@@ -92,7 +92,7 @@ func (r *rule) adapt() {
 	r.guess = r.ID == genericRule || strings.HasPrefix(r.ID, "curl-") || strings.HasPrefix(r.ID, "jwt") ||
 		r.Path.source != "" || publicID(r.ID)
 	// A key with a prefix of its own may also end at a full stop, a bracket or an "&".
-	if start, ok := strings.CutSuffix(source, endInCode); ok && strings.HasPrefix(source, `\b(`) {
+	if start, ok := strings.CutSuffix(source, endInCode); ok && strings.HasPrefix(strings.TrimPrefix(source, "(?i)"), `\b(`) {
 		r.Regex = newPattern(start + `(?:[^\w-]|$)`)
 	}
 }

@@ -16,7 +16,10 @@ func addCommands(root *cobra.Command, a *app) {
 	group("Install", []*cobra.Command{
 		newInitCmd(a),
 	})
-	group("Publish", []*cobra.Command{})
+	group("Publish", []*cobra.Command{
+		newNewCmd(a),
+		newLintCmd(a),
+	})
 	group("Context", []*cobra.Command{
 		newIndexCmd(a),
 		newLoadCmd(a),

@@ -1,0 +1,37 @@
+package cli
+
+import (
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/shelf-skills/shelf/internal/lint"
+	"github.com/shelf-skills/shelf/internal/text"
+)
+
+func newNewCmd(a *app) *cobra.Command {
+	var description string
+	cmd := &cobra.Command{
+		Use:     "new NAME|PATH",
+		Short:   "Start a skill",
+		Long:    "Start a skill in ./NAME, or at a path whose last part is its name. Nothing is overwritten.",
+		Example: `  shelf new skills/release-notes --description "Drafts release notes. Use before tagging a release."`,
+		Args:    cobra.ExactArgs(1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			file, err := lint.Create(args[0], description)
+			if err != nil {
+				return err
+			}
+			result := struct {
+				Name string `json:"name"`
+				Path string `json:"path"`
+			}{filepath.Base(filepath.Dir(file)), filepath.Dir(file)}
+			return a.print(result, func(p *page) {
+				p.line("Created %s", filepath.Join(args[0], filepath.Base(file)))
+				p.line("Write the steps, then run: shelf lint %s", text.ShellWord(args[0]))
+			})
+		},
+	}
+	cmd.Flags().StringVarP(&description, "description", "d", "", "what the skill does and when to use it; agents choose by this `TEXT`")
+	return cmd
+}
