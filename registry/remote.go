@@ -90,8 +90,12 @@ func (s remoteStore) fetch(ctx context.Context, tagOrDigest string, limit int64,
 	return data, id, err
 }
 
+// asWriter asks for one token that serves a publish's reads and its writes.
+func (s remoteStore) asWriter(ctx context.Context) context.Context {
+	return auth.AppendRepositoryScope(ctx, oras.Reference{Registry: s.host, Repository: s.path}, auth.ActionPull, auth.ActionPush)
+}
+
 func (s remoteStore) push(ctx context.Context, blobs []blob, manifest blob, tag string) error {
-	ctx = auth.AppendRepositoryScope(ctx, oras.Reference{Registry: s.host, Repository: s.path}, auth.ActionPull, auth.ActionPush)
 	err := s.do(ctx, tag, func(repository oras.Repository) error {
 		for _, blob := range blobs {
 			if err := pushBlob(ctx, repository, blob); err != nil {

@@ -19,6 +19,9 @@ func addCommands(root *cobra.Command, a *app) {
 	group("Publish", []*cobra.Command{
 		newNewCmd(a),
 		newLintCmd(a),
+		newPublishCmd(a),
+		newLoginCmd(a),
+		newLogoutCmd(a),
 	})
 	group("Context", []*cobra.Command{
 		newIndexCmd(a),

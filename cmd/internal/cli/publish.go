@@ -1,0 +1,128 @@
+package cli
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/internal/text"
+	"github.com/shelf-skills/shelf/registry"
+)
+
+func newPublishCmd(a *app) *cobra.Command {
+	var opts registry.PublishOptions
+	var all bool
+	cmd := &cobra.Command{
+		Use:   "publish [DIR]",
+		Short: "Publish a skill, or a tree of skills, to a registry",
+		Example: `  shelf publish skills/release-notes
+  shelf publish skills --all --bump patch --registry ghcr.io/acme/skills`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			dir := "."
+			if len(args) > 0 {
+				dir = args[0]
+			}
+			if opts.Registry, err = a.registryLocation(opts.Registry); err != nil {
+				return err
+			}
+			if !all {
+				published, err := a.client().Publish(cmd.Context(), dir, opts)
+				if err != nil {
+					return err
+				}
+				return a.reportPublished([]*registry.Publication{published}, opts)
+			}
+			opts.Progress = func(done, total int) { a.showProgress("publishing", done, total) }
+			published, err := a.client().PublishAll(cmd.Context(), dir, opts)
+			if err != nil {
+				return err
+			}
+			return a.reportPublished(published, opts)
+		},
+	}
+	cmd.Flags().StringVar(&opts.Registry, "registry", "", "publish to `REGISTRY`: host/namespace, or a folder")
+	cmd.Flags().StringVar(&opts.Version, "version", "", "publish as `VERSION`, whatever the frontmatter says")
+	cmd.Flags().StringVar(&opts.Bump, "bump", "", "if the content changed, raise the highest published version's `PART`: major, minor or patch")
+	cmd.Flags().BoolVar(&all, "all", false, "publish every skill under DIR")
+	cmd.Flags().BoolVar(&opts.DryRun, "dry-run", false, "show what would be published, and write nothing")
+	a.networkFlags(cmd)
+	return cmd
+}
+
+type publishReport struct {
+	Registry string                  `json:"registry"`
+	DryRun   bool                    `json:"dry_run"`
+	Skills   []*registry.Publication `json:"skills"`
+}
+
+func (a *app) reportPublished(skills []*registry.Publication, opts registry.PublishOptions) error {
+	var failures []*registry.Publication
+	for _, skill := range skills {
+		for _, warning := range skill.Warnings {
+			a.warn("%s", warning)
+		}
+		if skill.Err != nil {
+			failures = append(failures, skill)
+		}
+	}
+	report := publishReport{opts.Registry, opts.DryRun, skills}
+	if err := a.print(report, report.render); err != nil || len(failures) == 0 {
+		return err
+	}
+	// A cause that many share, such as a missing login, is told once.
+	names := map[string][]string{}
+	for _, failure := range failures {
+		names[failure.Reason] = append(names[failure.Reason], failure.Name)
+	}
+	for _, failure := range failures {
+		if sharing := names[failure.Reason]; sharing[0] == failure.Name {
+			a.printError(fmt.Errorf("%s: %w", text.Some(sharing, 3), failure.Err))
+		}
+	}
+	return fault.New("publish_failed", "%d of %s could not be published", len(failures), text.Count(len(skills), "skill"))
+}
+
+func (r publishReport) render(p *page) {
+	verb := "published"
+	if r.DryRun {
+		verb = "would publish"
+	}
+	count := map[registry.Status]int{}
+	for _, skill := range r.Skills {
+		count[skill.Status]++
+		switch skill.Status {
+		case registry.Published:
+			p.styled(green, verb)
+			p.line(" %s %s to %s (%s)", skill.Name, skill.Version, skill.Repository, text.Count(len(skill.Files), "file"))
+			r.renderDetails(p, skill)
+		case registry.Unchanged:
+			p.styled(dim, "unchanged")
+			p.line(" %s %s is already in %s", skill.Name, skill.Version, r.Registry)
+		case registry.Skipped:
+			p.styled(yellow, "skipped")
+			p.line(" %s: %s", text.Line(skill.Dir), text.Line(skill.Reason))
+		}
+	}
+	if len(r.Skills) > 1 {
+		if r.DryRun {
+			verb = "to publish"
+		}
+		p.line("%d %s, %d unchanged, %d skipped, %d failed", count[registry.Published], verb, count[registry.Unchanged], count[registry.Skipped], count[registry.Failed])
+	}
+}
+
+func (r publishReport) renderDetails(p *page, skill *registry.Publication) {
+	if len(r.Skills) == 1 {
+		p.line("  digest: %s", skill.Digest)
+	}
+	if r.DryRun {
+		for _, file := range skill.Files {
+			p.line("  file: %s", text.Line(file))
+		}
+	}
+	for _, left := range skill.LeftOut {
+		p.line("  left out: %s (%s)", text.Line(left.Path), left.Reason)
+	}
+}

@@ -1,0 +1,67 @@
+package testenv
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+)
+
+// The one account of a [PrivateRegistry].
+const (
+	RegistryUser     = "tester"
+	RegistryPassword = "open sesame"
+)
+
+// Registry starts a real, empty docker-registry on loopback until the test
+// ends, and returns its host and port.
+func Registry(t testing.TB) string {
+	t.Helper()
+	return startRegistry(t, "")
+}
+
+// PrivateRegistry is [Registry] behind [RegistryUser] and [RegistryPassword].
+func PrivateRegistry(t testing.TB) string {
+	t.Helper()
+	accounts, err := exec.CommandContext(t.Context(), Program(t, "htpasswd"), "-Bbn", "-C", "4", RegistryUser, RegistryPassword).Output()
+	require.NoError(t, err)
+	path := filepath.Join(t.TempDir(), "htpasswd")
+	require.NoError(t, os.WriteFile(path, accounts, 0o600))
+	return startRegistry(t, fmt.Sprintf("auth: {htpasswd: {realm: test, path: %q}}\n", path))
+}
+
+func startRegistry(t testing.TB, moreConfig string) string {
+	t.Helper()
+	program, dir := Program(t, "docker-registry"), t.TempDir()
+	WriteFiles(t, dir, map[string]string{"config.yml": fmt.Sprintf(`version: 0.1
+log: {level: info, accesslog: {disabled: true}}
+storage: {filesystem: {rootdirectory: %q}}
+http: {addr: "127.0.0.1:0", secret: test}
+%s`, filepath.Join(dir, "data"), moreConfig)})
+	log, err := os.Create(filepath.Join(dir, "log"))
+	require.NoError(t, err)
+	defer log.Close()
+
+	cmd := exec.CommandContext(t.Context(), program, "serve", filepath.Join(dir, "config.yml"))
+	cmd.Env, cmd.Stderr = []string{}, log
+	require.NoError(t, cmd.Start())
+	t.Cleanup(func() { _ = cmd.Wait() }) // the context's end kills it
+
+	// The registry picks its own port, so that no other process can take it first.
+	listening := regexp.MustCompile(`listening on (127\.0\.0\.1:\d+)"`)
+	var output []byte
+	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
+		output, err = os.ReadFile(log.Name())
+		require.NoError(t, err)
+		if match := listening.FindSubmatch(output); match != nil {
+			return string(match[1])
+		}
+	}
+	t.Fatalf("docker-registry did not start:\n%s", output)
+	return ""
+}

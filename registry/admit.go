@@ -1,0 +1,81 @@
+package registry
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+	"unicode"
+
+	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/internal/fsx"
+	"github.com/shelf-skills/shelf/internal/secret"
+	"github.com/shelf-skills/shelf/internal/text"
+	"github.com/shelf-skills/shelf/skill"
+)
+
+// admit refuses what would break those who install the skill, or harm its author.
+func admit(bundle *skill.Bundle, dir, registry string) error {
+	var blocking []string
+	for _, problem := range bundle.Problems {
+		if problem.Blocking {
+			blocking = append(blocking, located(dir, problem))
+		}
+	}
+	if len(blocking) > 0 {
+		return fault.New("invalid_skill", "%s", strings.Join(blocking, "\n")).WithHint("fix that, then check with: shelf lint %s", text.ShellWord(dir))
+	}
+	if why := unusableName(bundle.Skill); why != "" {
+		problem := skill.Problem{File: bundle.Document, Line: bundle.Fields.Get("name").Line, Message: why}
+		return fault.New("invalid_name", "%s", located(dir, problem)).WithHint("give it a name of letters, digits and hyphens, such as name: release-notes")
+	}
+	if err := refuseOwnRegistry(bundle, dir, registry); err != nil {
+		return err
+	}
+	var secrets []string
+	for _, file := range bundle.Files {
+		for _, found := range secret.Scan(file.Path, file.Data) {
+			secrets = append(secrets, fmt.Sprintf("%s:%d (%s)", filepath.Join(dir, file.Path), found.Line, found.Rule))
+		}
+	}
+	if len(secrets) > 0 {
+		return fault.New("secret", "%s holds what looks like a secret: %s", bundle.Folder, text.Some(secrets, 10)).
+			WithHint("remove it, name its file in .skillignore, or, if it is no secret, write %s on its line", secret.AllowMarker)
+	}
+	return nil
+}
+
+func located(dir string, problem skill.Problem) string {
+	problem.File = filepath.Join(dir, problem.File)
+	return problem.String()
+}
+
+// unusableName allows a name such as "PDF Tools", whose safe form is plain to see.
+func unusableName(s *skill.Skill) string {
+	alphanumeric := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+	switch {
+	case s.Name == "":
+		return "has no name, and some agents skip a skill without one"
+	case strings.ContainsAny(s.Name, `/\`) || strings.ContainsFunc(s.Name, unicode.IsControl) || !strings.ContainsFunc(s.Name, alphanumeric):
+		return fmt.Sprintf("the name %q cannot be a folder's name", s.Name)
+	case strings.EqualFold(s.Folder, "shelf"):
+		return "the name shelf is reserved for the built-in skill"
+	case derivedPattern().MatchString(s.Folder):
+		return fmt.Sprintf("the name %q ends in __ and 16 hex digits, which is reserved for derived repository names", s.Name)
+	}
+	return ""
+}
+
+// refuseOwnRegistry keeps a skill from swallowing its own earlier versions.
+func refuseOwnRegistry(bundle *skill.Bundle, dir, registry string) error {
+	root, err := filepath.Abs(dir)
+	if err != nil || !filepath.IsAbs(registry) || !fsx.Within(root, registry) {
+		return err
+	}
+	for _, file := range bundle.Files {
+		if fsx.Within(registry, filepath.Join(root, file.Path)) {
+			return fault.New("invalid_skill", "the registry %s is inside the skill, and would be published with it", registry).
+				WithHint("move the registry, or name it in .skillignore")
+		}
+	}
+	return nil
+}

@@ -1,0 +1,164 @@
+package registry
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/internal/ocilayout"
+	"github.com/shelf-skills/shelf/internal/text"
+	"github.com/shelf-skills/shelf/skill"
+)
+
+// PublishOptions say where to publish, and as which version. With neither
+// Version nor Bump, it is the one in the frontmatter.
+type PublishOptions struct {
+	Registry string // host/namespace, or the absolute path of a folder registry
+	Version  string
+	Bump     string // major, minor or patch: raise the highest published version, if the content differs
+	DryRun   bool   // read the registry, and write nothing
+	// Progress is told, one call at a time, of each skill that [Client.PublishAll] finishes.
+	Progress func(done, total int)
+}
+
+// A Status is what became of a skill.
+type Status string
+
+// The outcomes of publishing.
+const (
+	Published Status = "published" // or would be, in a dry run
+	Unchanged Status = "unchanged" // this content is there already
+	Skipped   Status = "skipped"
+	Failed    Status = "failed"
+)
+
+// A Publication reports on one skill.
+type Publication struct {
+	Name       string          `json:"name"`
+	Dir        string          `json:"dir"`
+	Status     Status          `json:"status"`
+	Reason     string          `json:"reason,omitempty"` // why it was skipped or failed
+	Version    string          `json:"version,omitempty"`
+	Repository string          `json:"repository,omitempty"`
+	Digest     string          `json:"digest,omitempty"` // of the manifest
+	Hash       string          `json:"hash,omitempty"`
+	Files      []string        `json:"files,omitempty"`
+	LeftOut    []skill.LeftOut `json:"left_out,omitempty"`
+	Warnings   []string        `json:"warnings,omitempty"`
+	Err        error           `json:"-"`
+}
+
+// A publisher that loses a version to another chooses again, this many times at most.
+const maxRaces = 50
+
+// Publish sends the skill in dir to a registry.
+func (c *Client) Publish(ctx context.Context, dir string, opts PublishOptions) (*Publication, error) {
+	if err := opts.check(); err != nil {
+		return nil, err
+	}
+	bundle, err := skill.Load(dir)
+	if err != nil {
+		if tree, treeErr := skill.OpenDir(dir); treeErr == nil {
+			if found := tree.Skills(); len(found) > 0 && !slices.ContainsFunc(found, func(f skill.Found) bool { return f.Dir == "." }) {
+				return nil, fault.New(fault.Code(err), "%s is not a skill, but holds %s", dir, text.Count(len(found), "skill")).
+					WithHint("shelf publish %s --all", text.ShellWord(dir))
+			}
+		}
+		return nil, err
+	}
+	result := &Publication{Name: bundle.Folder, Dir: dir}
+	if err := c.publish(ctx, bundle, opts, result); err != nil {
+		return nil, err
+	}
+	c.warnUnmet(ctx, result, bundle.Requires, opts, map[string]*Publication{result.Name: result})
+	return result, nil
+}
+
+func (opts PublishOptions) check() error {
+	switch {
+	case opts.Version != "" && opts.Bump != "":
+		return fault.Usage("--version and --bump both choose the version").WithHint("give one of them")
+	case !slices.Contains([]string{"", "major", "minor", "patch"}, opts.Bump):
+		return fault.Usage("cannot bump %q", opts.Bump).WithHint("use --bump major, minor or patch")
+	case opts.Version != "":
+		if _, err := parseVersion(opts.Version); err != nil {
+			return fault.Usage("%w", err)
+		}
+	}
+	if filepath.IsAbs(opts.Registry) {
+		return nil
+	}
+	_, _, err := splitNamespace(opts.Registry)
+	return err
+}
+
+func (c *Client) repositoryOf(registry, name string) (*Repository, error) {
+	if filepath.IsAbs(registry) {
+		return c.Repository(filepath.Join(registry, RepositoryName(name)))
+	}
+	return c.Repository(strings.TrimRight(registry, "/") + "/" + RepositoryName(name))
+}
+
+// publish fills in result.
+func (c *Client) publish(ctx context.Context, bundle *skill.Bundle, opts PublishOptions, result *Publication) error {
+	if err := admit(bundle, result.Dir, opts.Registry); err != nil {
+		return err
+	}
+	repository, err := c.repositoryOf(opts.Registry, bundle.Folder)
+	if err != nil {
+		return err
+	}
+	if remote, ok := repository.store.(remoteStore); ok && !opts.DryRun {
+		ctx = remote.asWriter(ctx)
+	}
+	result.Repository, result.Hash, result.LeftOut = repository.location, bundle.Hash(), bundle.LeftOut
+	for _, file := range bundle.Files {
+		result.Files = append(result.Files, file.Path)
+	}
+	for range maxRaces {
+		if err = repository.publish(ctx, bundle, opts, result); !errors.Is(err, ocilayout.ErrTagTaken) {
+			break
+		}
+	}
+	if errors.Is(err, ocilayout.ErrTagTaken) {
+		return immutable(bundle.Folder, result.Version)
+	} else if err != nil {
+		return err
+	}
+	if result.Status == Published {
+		for _, problem := range bundle.Problems {
+			result.Warnings = append(result.Warnings, located(result.Dir, problem))
+		}
+		if declared, err := parseVersion(bundle.Version); err == nil && declared.GreaterThan(versionOf(result.Version)) {
+			result.Warnings = append(result.Warnings, fmt.Sprintf("%s becomes %s, though its frontmatter says %s", bundle.Folder, result.Version, declared))
+		}
+	}
+	return nil
+}
+
+func (r *Repository) publish(ctx context.Context, bundle *skill.Bundle, opts PublishOptions, result *Publication) error {
+	version, existing, err := r.chooseVersion(ctx, bundle, result.Hash, opts)
+	if err != nil {
+		return err
+	}
+	result.Version = version
+	if existing != nil {
+		result.Status, result.Digest = Unchanged, existing.Manifest
+		return nil
+	}
+	built, err := newArtifact(bundle, version)
+	if err != nil {
+		return err
+	}
+	if !opts.DryRun {
+		if err := r.store.push(ctx, []blob{built.layer, built.config}, built.manifest, version); err != nil {
+			return err
+		}
+	}
+	result.Status, result.Digest = Published, built.manifest.Digest.String()
+	return nil
+}
