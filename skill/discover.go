@@ -67,9 +67,10 @@ func (t *Tree) walkSkills(folder *node, nested bool, linked map[*node]bool, visi
 }
 
 // mereFile reports whether a folder's skill.md, spelled in another case, is just
-// a page of the skill around it: one with no description.
+// a page of the skill around it: one with no description, outside a skills folder.
 func (t *Tree) mereFile(folder *node, nested bool) bool {
-	if folder == t.root || folder.children[FileName] != nil || !nested && t.document(t.root) == nil {
+	inside := nested || folder != t.root && t.document(t.root) != nil
+	if !inside || folder.children[FileName] != nil || path.Base(path.Dir(folder.Path)) == "skills" {
 		return false
 	}
 	s, err := t.head(folder)

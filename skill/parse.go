@@ -32,6 +32,10 @@ func Parse(data []byte, folder string) (*Skill, error) {
 	s := &Skill{}
 	document := text.Decode(data)
 	s.checkEncoding(data, document)
+	if !strings.Contains(document, "\n") && strings.Contains(document, "\r") {
+		s.warn("line-endings", 1, "its lines end in CR alone; save it with LF or CRLF")
+		document = strings.ReplaceAll(document, "\r", "\n")
+	}
 	if err := s.split(text.LF(strings.ToValidUTF8(document, "\uFFFD"))); err != nil {
 		return nil, err
 	}

@@ -63,6 +63,7 @@ func TestEveryWayOfSavingReadsAlike(t *testing.T) {
 		"\uFEFF\n" + clean:                   "bom:1 leading-blank-lines:1",
 		"<!-- generated -->\n" + clean:       "text-before-frontmatter:1!",
 		strings.ReplaceAll(clean, "---\n", "--- \t\n"): "",
+		strings.ReplaceAll(clean, "\n", "\r"):          "line-endings:1",
 	} {
 		s := parse(t, saved)
 		assert.Equal(t, []string{"周报", "上周 one two 😀", "Body.\n", want}, []string{s.Name, s.Description, s.Body, problems(s)}, "%q", saved)

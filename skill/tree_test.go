@@ -61,13 +61,13 @@ func dirs(tree *skill.Tree) (all []string) {
 func TestARootSkillKeepsItsFilesButNotOtherSkills(t *testing.T) {
 	all := files{
 		"SKILL.md": document("root"), "core/a.md": "a", ".git/HEAD": "x", ".env.example": "x",
-		"docs/skill.md": "# About skills", "skills/.curated/c/skill.md": document("c"),
+		"docs/skill.md": "# About skills", "skills/.curated/c/skill.md": document("c"), "skills/bare/skill.md": "# Bare",
 	}
 	for i := range 400 {
 		all[fmt.Sprintf("skills/s%d/SKILL.md", i)] = document(fmt.Sprint("s", i))
 	}
 	tree := openTree(t, all)
-	assert.Len(t, tree.Skills(), 402)
+	assert.Len(t, tree.Skills(), 403)
 	for _, found := range tree.Skills() {
 		assert.False(t, found.Nested || found.DuplicateOf != "", found.Dir)
 	}

@@ -48,7 +48,7 @@ func planRepair(bundle *skill.Bundle) repair {
 		}
 		edits = append(edits, fix)
 	}
-	if mended := strings.Join(lines, ""); len(edits) > 0 && lossless(original, mended, bundle.Skill) {
+	if mended := strings.Join(lines, ""); len(edits) > 0 && mended != string(original) && lossless(original, mended, bundle.Skill) {
 		r.document, r.fixes = []byte(mended), append(r.fixes, edits...)
 	}
 	return r

@@ -32,6 +32,11 @@ func (c *checker) checkLinks(file, content string, all targets) {
 	if extension := strings.ToLower(path.Ext(file)); extension != ".md" && extension != ".markdown" || len(content) > skill.MaxDocumentSize {
 		return
 	}
+	for folder := path.Dir(file); folder != "."; folder = path.Dir(folder) {
+		if document := all[strings.ToLower(path.Join(folder, skill.FileName))]; path.Base(document) == skill.FileName {
+			return // a nested skill's links start from its own folder
+		}
+	}
 	first := 1
 	if file == c.Document {
 		content, first = c.Body, c.BodyLine
@@ -72,6 +77,7 @@ func linksIn(content string) []link {
 	if !strings.Contains(content, "](") && !strings.Contains(content, "]:") {
 		return nil
 	}
+	content = withoutCrowdedLines(content)
 	var links []link
 	line, counted := 0, 0
 	document := goldmark.DefaultParser().Parse(markdown.NewReader([]byte(content)))
@@ -91,6 +97,19 @@ func linksIn(content string) []link {
 		return ast.WalkContinue, nil
 	})
 	return links
+}
+
+// withoutCrowdedLines empties lines with hundreds of links, which take the
+// parser quadratic time when they are left open.
+func withoutCrowdedLines(content string) string {
+	const crowd = 200
+	lines := strings.Split(content, "\n")
+	for i, line := range lines {
+		if strings.Count(line, "]") > crowd {
+			lines[i] = ""
+		}
+	}
+	return strings.Join(lines, "\n")
 }
 
 // localPath gives the relative path that a link names. An address, an anchor
