@@ -18,9 +18,10 @@ func (s *Skill) readMapping(lines []string, first, depth int) Fields {
 	fields, ok := s.readYAML(lines, first, depth)
 	if !ok {
 		before := len(s.Problems)
-		for start, end := 0, 0; start < len(lines); start = end {
-			end = valueEnd(lines, start)
+		for start := 0; start < len(lines); {
+			end := valueEnd(lines, start)
 			fields = append(fields, s.readOneKey(lines[start:end], first+start, depth)...)
+			start = end
 		}
 		if len(s.Problems) == before {
 			s.warn("yaml", first, "the frontmatter is not valid YAML, so some agents will not read it")

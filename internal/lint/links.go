@@ -99,14 +99,15 @@ func linksIn(content string) []link {
 	return links
 }
 
-// withoutCrowdedLines empties lines with hundreds of links, which take the
-// parser quadratic time when they are left open.
+// withoutCrowdedLines empties the line on which a paragraph passes hundreds of
+// links, since the parser's time grows with the square of their number.
 func withoutCrowdedLines(content string) string {
-	const crowd = 200
+	const crowd = 500
+	brackets := 0
 	lines := strings.Split(content, "\n")
 	for i, line := range lines {
-		if strings.Count(line, "]") > crowd {
-			lines[i] = ""
+		if brackets += strings.Count(line, "]"); brackets > crowd || strings.Trim(line, " \t\r") == "" {
+			lines[i], brackets = "", 0
 		}
 	}
 	return strings.Join(lines, "\n")
