@@ -15,6 +15,12 @@ func addCommands(root *cobra.Command, a *app) {
 	}
 	group("Install", []*cobra.Command{
 		newInitCmd(a),
+		newAddCmd(a),
+		newInstallCmd(a),
+		newUpdateCmd(a),
+		newRemoveCmd(a),
+		newListCmd(a),
+		newInfoCmd(a),
 	})
 	group("Publish", []*cobra.Command{
 		newNewCmd(a),

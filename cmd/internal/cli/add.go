@@ -1,0 +1,42 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/shelf-skills/shelf/resolver"
+)
+
+func newAddCmd(a *app) *cobra.Command {
+	var opts resolver.AddOptions
+	cmd := &cobra.Command{
+		Use:   "add SOURCE...",
+		Short: "Add skills to this project, and install them",
+		Long: `Add skills to shelf.toml, lock them, and install them with what they require.
+
+A source is told by its spelling:
+  name, name@^1.2                  a skill in the project's registry
+  ./dir, ./file.zip                a skill, a tree of skills or an archive on disk
+  host/team/name[@RANGE|:TAG]      an OCI repository; with --all, a namespace
+  owner/repo, URL.git[#REF]        a git repository, or a tree URL on GitHub or GitLab
+  https://...                      an archive, or a site's .well-known skills index`,
+		Example: `  shelf add release-notes@^1.2
+  shelf add ../team-skills --skill 'review-*'
+  shelf add registry.example.com/acme --all --shelved`,
+		Args: needArgs("a source"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return a.change(cmd, func(ctx context.Context, project *resolver.Project) (*resolver.Report, error) {
+				return project.Add(ctx, args, opts)
+			})
+		},
+	}
+	cmd.Flags().BoolVar(&opts.All, "all", false, "add every skill of the source")
+	cmd.Flags().StringArrayVar(&opts.Skills, "skill", nil, "add the skills whose name or folder matches `GLOB`")
+	cmd.Flags().StringVar(&opts.As, "as", "", "install the skill as `NAME`")
+	cmd.Flags().BoolVar(&opts.Shelved, "shelved", false, "keep them out of agents' listings, to be found by search")
+	cmd.Flags().StringVar(&a.registry, "registry", "", "where bare names live: `HOST/NAMESPACE` or a folder")
+	cmd.MarkFlagsMutuallyExclusive("all", "skill")
+	a.changeFlags(cmd, &opts.ChangeOptions)
+	return cmd
+}

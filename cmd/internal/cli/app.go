@@ -1,0 +1,84 @@
+package cli
+
+import (
+	"os"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/shelf-skills/shelf/internal/text"
+	"github.com/shelf-skills/shelf/registry"
+	"github.com/shelf-skills/shelf/resolver"
+)
+
+// An app holds what commands share: the streams and the common flags.
+type app struct {
+	stdin, stdout, stderr *os.File
+
+	json     bool
+	global   bool
+	network  registry.Options
+	registry string
+
+	started  bool // the command line was accepted
+	reported bool // a JSON result is on stdout already
+	progress progressLine
+}
+
+func newApp() *app { return &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr} }
+
+func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
+
+// interactive reports whether there is a person to ask.
+func (a *app) interactive() bool { return !a.json && isTerminal(a.stdin) && isTerminal(a.stderr) }
+
+func (a *app) globalFlag(cmd *cobra.Command) {
+	cmd.Flags().BoolVarP(&a.global, "global", "g", false, "work on your own skills, in your home folder")
+}
+
+// networkFlags configure [app.client].
+func (a *app) networkFlags(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&a.network.PlainHTTP, "plain-http", false, "reach registries without TLS")
+	cmd.Flags().StringVar(&a.network.CAFile, "ca-file", "", "also trust the certificate authority in `FILE` (or set SHELF_CA_FILE)")
+}
+
+func (a *app) client() *registry.Client { return registry.NewClient(a.network) }
+
+func (a *app) project() (*resolver.Project, error) {
+	return resolver.Open(resolver.Options{
+		Dir: ".", Global: a.global, Registry: a.registry, Network: a.network, Progress: a.showProgress,
+	})
+}
+
+// root is the project's folder, or with --global the home folder.
+func (a *app) root() (string, error) {
+	project, err := a.project()
+	if err != nil {
+		return "", err
+	}
+	return project.Root(), nil
+}
+
+// registryLocation is host/namespace or an absolute folder: the flag's value,
+// else the manifest's, SHELF_REGISTRY or the personal registry.
+func (a *app) registryLocation(flag string) (string, error) {
+	a.registry = flag
+	project, err := a.project()
+	if err != nil {
+		return "", err
+	}
+	return project.Registry()
+}
+
+// warnUninstalled says when the lock holds skills that are not on disk.
+func (a *app) warnUninstalled() {
+	project, err := a.project()
+	if err != nil {
+		return
+	}
+	if missing, err := project.Missing(); err != nil {
+		a.warn("%v", err)
+	} else if len(missing) > 0 {
+		a.warn("locked but not installed yet: %s; run: shelf install", text.Some(missing, 5))
+	}
+}

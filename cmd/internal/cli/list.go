@@ -1,0 +1,60 @@
+package cli
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/shelf-skills/shelf/internal/text"
+	"github.com/shelf-skills/shelf/resolver"
+)
+
+func newListCmd(a *app) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:        "list",
+		Short:      "List this project's skills, and which are edited",
+		SuggestFor: []string{"ls", "status"},
+		Example:    "  shelf list --json",
+		Args:       cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			project, err := a.project()
+			if err != nil {
+				return err
+			}
+			skills, err := project.List(cmd.Context())
+			if err != nil {
+				return err
+			}
+			if len(skills) == 0 && !a.json {
+				a.note("No skills are locked here. Add one with shelf add, or see hand-made ones with shelf index.")
+				return nil
+			}
+			result := struct {
+				Skills []resolver.Status `json:"skills"`
+			}{skills}
+			return a.print(result, func(p *page) { printStatuses(p, skills) })
+		},
+	}
+	a.globalFlag(cmd)
+	return cmd
+}
+
+func printStatuses(p *page, skills []resolver.Status) {
+	rows := make([][]string, len(skills))
+	for i, s := range skills {
+		var notes []string
+		note := func(holds bool, what string) {
+			if holds {
+				notes = append(notes, what)
+			}
+		}
+		note(!s.Installed, "needs shelf install")
+		note(s.Edited, "edited")
+		note(s.Shelved, "shelved")
+		note(s.Linked, "linked")
+		note(!s.Direct && len(s.RequiredBy) > 0, "required by "+text.Some(s.RequiredBy, 2))
+		rows[i] = []string{s.Name, cmp.Or(s.Version, s.Commit[:min(len(s.Commit), 7)], "-"), s.Source, strings.Join(notes, "; ")}
+	}
+	p.table([]string{"NAME", "VERSION", "SOURCE", "NOTES"}, rows)
+}

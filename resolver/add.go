@@ -1,0 +1,128 @@
+package resolver
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/internal/text"
+	"github.com/shelf-skills/shelf/resolver/internal/graph"
+	"github.com/shelf-skills/shelf/resolver/internal/manifest"
+	"github.com/shelf-skills/shelf/resolver/internal/origin"
+)
+
+// AddOptions are those of [Project.Add].
+type AddOptions struct {
+	ChangeOptions
+	Selection
+	As      string // the folder for the one skill, in place of its name
+	Shelved bool   // keep them out of every agent's listing
+}
+
+// Add puts skills in the manifest, creating it if need be, and installs them
+// with what they require.
+func (p *Project) Add(ctx context.Context, sources []string, opts AddOptions) (*Report, error) {
+	if opts.As != "" {
+		if err := manifest.CheckName(opts.As); err != nil {
+			return nil, fault.Usage("--as: %w", err)
+		}
+	}
+	s, err := p.begin(ctx, opts.access())
+	if err != nil {
+		return nil, err
+	}
+	defer s.close()
+	found, err := s.findAll(ctx, sources, opts.Selection)
+	if err != nil {
+		return nil, err
+	}
+	if opts.As != "" && len(found.picks) != 1 {
+		return nil, fault.Usage("--as names one skill, and these are %d", len(found.picks))
+	}
+	report, err := s.add(ctx, found, opts)
+	if err == nil {
+		report.Warnings = append(found.notes, report.Warnings...)
+	}
+	return report, err
+}
+
+func (s *session) add(ctx context.Context, found *finding, opts AddOptions) (*Report, error) {
+	if err := s.recordRegistry(found); err != nil {
+		return nil, err
+	}
+	named, err := s.enter(found.picks, opts)
+	if err != nil {
+		return nil, err
+	}
+	solved, err := s.resolve(ctx, graph.Request{Refresh: named})
+	if err != nil {
+		return nil, err
+	}
+	for name := range named {
+		entry := s.manifest.Skills[name]
+		if version := solved.Lock[name].Version; entry.Kind == origin.OCI && entry.Track == (origin.Track{}) && origin.Matcher("^"+version)(version) {
+			entry.Range = "^" + version
+			s.manifest.Skills[name] = entry
+		}
+	}
+	return s.apply(ctx, &change{ChangeOptions: opts.ChangeOptions, Result: solved, named: named, asked: opts.Shelved})
+}
+
+// recordRegistry names the registry of bare names in the manifest, unless that
+// would move those that are there already.
+func (s *session) recordRegistry(found *finding) error {
+	if found.registry == origin.Personal && !s.opts.Global {
+		found.notes = append(found.notes, "this is from your personal registry, which teammates cannot reach; publish to a shared one with --registry")
+	}
+	if found.registry == "" || s.manifest.Registry != "" {
+		return nil
+	}
+	roots, err := s.roots()
+	for name, entry := range s.manifest.Skills {
+		if entry.Location == "" && roots[name].Namespace() != found.registry {
+			return err
+		}
+	}
+	s.manifest.Registry = found.registry
+	return err
+}
+
+// enter writes picks into the manifest, and returns their folders.
+func (s *session) enter(picks []pick, opts AddOptions) (map[string]bool, error) {
+	roots, err := s.roots()
+	if err != nil {
+		return nil, err
+	}
+	enteredAs := map[string]string{}
+	for _, name := range slices.Sorted(maps.Keys(roots)) {
+		enteredAs[s.from.ID(roots[name].Source)] = name
+	}
+	named := map[string]bool{}
+	for _, picked := range picks {
+		id := s.from.ID(picked.Source)
+		before := enteredAs[id]
+		name := cmp.Or(opts.As, before, picked.name)
+		if err := manifest.CheckName(name); err != nil {
+			return nil, fault.New("bad_name", "%s: %w", picked.Source, err).WithHint("add it under another name, with --as NAME")
+		}
+		if other, taken := roots[name]; taken && name != before {
+			return nil, fault.New("name_taken", "%s and %s both want the folder %s", other.Source, picked.Source, name).
+				WithHint("add the second with --as NAME, or first run: shelf remove %s", text.ShellWord(name))
+		}
+		entry := roots[before]
+		if entry.Source = picked.Source; picked.Track != (origin.Track{}) {
+			entry.Track = picked.Track
+		}
+		entry.Shelved = entry.Shelved || opts.Shelved
+		delete(roots, before)
+		delete(s.manifest.Skills, before)
+		roots[name], enteredAs[id], named[name] = entry, name, true
+		if s.manifest.Registry != "" && entry.Source == origin.InRegistry(s.manifest.Registry, name) {
+			entry.Location = ""
+		}
+		s.manifest.Skills[name] = entry
+	}
+	return named, nil
+}

@@ -1,0 +1,194 @@
+package resolver
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/internal/text"
+	"github.com/shelf-skills/shelf/resolver/internal/origin"
+	"github.com/shelf-skills/shelf/resolver/internal/source"
+	"github.com/shelf-skills/shelf/skill"
+)
+
+// A pick is one skill that a typed source stands for.
+type pick struct {
+	origin.Source
+	origin.Track
+	name string
+}
+
+// A finding is what some typed sources stand for.
+type finding struct {
+	picks    []pick
+	notes    []string
+	registry string // that of bare names, if any were typed
+}
+
+// parse reads a typed source, and places it as seen from the project's root.
+func (s *session) parse(spelled string) (origin.Typed, error) {
+	typed, err := origin.Parse(spelled)
+	info, statErr := os.Stat(filepath.Join(s.opts.Dir, spelled))
+	onDisk := statErr == nil && !origin.IsPath(spelled)
+	switch {
+	case err != nil && onDisk:
+		return typed, fault.Usage("%w", err).WithHint("for the one on disk, type %s", text.ShellWord("./"+spelled))
+	case err != nil:
+		return typed, fault.Usage("%w", err)
+	case typed.Shorthand && onDisk && info.IsDir():
+		return typed, fault.Usage("%s could be a folder or a GitHub repository", spelled).
+			WithHint("type %s for the folder, or %s for the repository", text.ShellWord("./"+spelled), typed.Location)
+	case typed.Name != "":
+		location, err := s.chosenRegistry(s.manifest)
+		typed.Source = origin.InRegistry(location, typed.Name)
+		return typed, err
+	case typed.Kind == origin.Path:
+		if strings.EqualFold(path.Base(typed.Location), skill.FileName) {
+			typed.Location = origin.CleanPath(path.Dir(typed.Location))
+		}
+		typed.Location = s.fromRoot(typed.Location)
+	}
+	return typed, nil
+}
+
+func (s *session) findAll(ctx context.Context, spellings []string, selection Selection) (*finding, error) {
+	s.opts.Progress("Resolving", 0, 0)
+	each := make([]finding, len(spellings))
+	var group errgroup.Group
+	if group.SetLimit(source.Parallel); selection.Pick != nil { // one question at a time
+		group.SetLimit(1)
+	}
+	for i, spelled := range spellings {
+		group.Go(func() error { return s.find(ctx, spelled, selection, &each[i]) })
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	all := &finding{notes: []string{}}
+	for _, found := range each {
+		all.picks, all.notes = append(all.picks, found.picks...), append(all.notes, found.notes...)
+		all.registry = max(all.registry, found.registry)
+	}
+	return all, nil
+}
+
+func (s *session) find(ctx context.Context, spelled string, selection Selection, found *finding) error {
+	typed, err := s.parse(spelled)
+	if err != nil {
+		return err
+	}
+	if typed.Kind != origin.OCI {
+		return s.findInTree(ctx, typed, selection, found)
+	}
+	if typed.Name != "" {
+		found.registry = typed.Namespace()
+	} else if selection.many() {
+		return s.findInNamespace(ctx, typed, selection, found)
+	}
+	release, err := s.newestRelease(ctx, typed)
+	if err != nil {
+		return err
+	}
+	name := release.Folder
+	if typed.Name != "" { // the manifest's key is what finds it again
+		name = typed.Name
+	}
+	found.picks = append(found.picks, pick{typed.Source, typed.Track, name})
+	return nil
+}
+
+// newestRelease is the newest version of an OCI source that fits its track.
+func (s *session) newestRelease(ctx context.Context, typed origin.Typed) (*source.Release, error) {
+	offers, err := s.from.Offers(ctx, typed.Source, typed.Track)
+	if err != nil {
+		return nil, err
+	}
+	if len(offers) == 0 {
+		hint := "check the name; for all the skills in a namespace, add --all"
+		if typed.Name != "" {
+			hint = "name another registry with --registry; a folder starts with ./"
+		}
+		return nil, fault.New("not_found", "there is no skill %s in the registry %s", typed.Base(), typed.Namespace()).WithHint("%s", hint)
+	}
+	matches := origin.Matcher(typed.Range)
+	i := slices.IndexFunc(offers, func(version string) bool {
+		return typed.Ref != "" || matches(version) && (typed.Range != "" || !origin.Prerelease(version))
+	})
+	if i < 0 {
+		return nil, fault.New("no_solution", "no version of %s matches %s", typed.Base(), cmp.Or(typed.Range, "*, which leaves out pre-releases")).
+			WithHint("there are %s; ask for one with %s@VERSION", text.Some(offers, 10), typed.Base())
+	}
+	return s.from.Release(ctx, typed.Source, typed.Track, offers[i])
+}
+
+func (s *session) findInNamespace(ctx context.Context, typed origin.Typed, selection Selection, found *finding) error {
+	if err := s.from.NeedNetwork(typed.Source); err != nil {
+		return err
+	}
+	names, err := s.from.Client.Names(ctx, s.from.Address(typed.Location))
+	if err != nil {
+		return err
+	}
+	choices := make([]choice, len(names))
+	var group errgroup.Group
+	group.SetLimit(source.Parallel)
+	for i, name := range names {
+		group.Go(func() error {
+			one := origin.Typed{Source: origin.InRegistry(typed.Location, name), Track: typed.Track}
+			release, err := s.newestRelease(ctx, one)
+			if err == nil {
+				choices[i] = choice{Choice: Choice{Name: release.Folder, Description: release.Claim.Description}, source: one.Source}
+			} else if code := fault.Code(err); code == "not_found" || code == "no_solution" || code == "not_a_skill" {
+				choices[i] = choice{Choice: Choice{Name: name}, skip: err.Error()}
+				return nil
+			}
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	return found.choose(typed, choices, selection)
+}
+
+func (s *session) findInTree(ctx context.Context, typed origin.Typed, selection Selection, found *finding) error {
+	typed, snapshot, err := s.openTree(ctx, typed, selection)
+	if err != nil {
+		return err
+	}
+	return found.choose(typed, s.choices(typed, snapshot), selection)
+}
+
+// openTree returns the tree that a typed source means, and the track to follow in it.
+func (s *session) openTree(ctx context.Context, typed origin.Typed, _ Selection) (origin.Typed, *source.Snapshot, error) {
+	snapshot, err := s.from.Snapshot(ctx, typed.Source, typed.Track)
+	return typed, snapshot, err
+}
+
+// choices lists the skills at or beneath a typed source.
+func (s *session) choices(typed origin.Typed, snapshot *source.Snapshot) []choice {
+	var choices []choice
+	for _, f := range snapshot.Skills() {
+		from := typed.At(f.Dir)
+		if typed.Dir != "" && f.Dir != typed.Dir && !strings.HasPrefix(f.Dir, typed.Dir+"/") {
+			continue
+		}
+		c := choice{
+			Choice: Choice{Name: f.Folder, Description: f.Description, Dir: f.Dir},
+			source: s.from.Spell(from), written: f.Name, root: from == typed.Source, err: f.Err,
+		}
+		c.nested = f.Nested && !c.root
+		if within := typed.Dir == "" || strings.HasPrefix(f.DuplicateOf+"/", typed.Dir+"/"); f.DuplicateOf != "" && within && !c.root {
+			c.skip = f.DuplicateOf + " has the same name"
+		}
+		choices = append(choices, c)
+	}
+	return choices
+}

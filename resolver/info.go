@@ -1,0 +1,160 @@
+package resolver
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+
+	"github.com/shelf-skills/shelf/index"
+	"github.com/shelf-skills/shelf/resolver/internal/origin"
+	"github.com/shelf-skills/shelf/skill"
+)
+
+// Info describes a skill, or else lists the Skills of a source that has several.
+type Info struct {
+	// Name and Description are as the author wrote them, and nil where the author wrote none.
+	Name        *string `json:"name"`
+	Description *string `json:"description"`
+
+	Version   string          `json:"version"`
+	Versions  []string        `json:"versions,omitempty"` // all that its registry has, newest first
+	Folder    string          `json:"folder"`             // what it installs as
+	Source    string          `json:"source"`
+	Installed bool            `json:"installed"`
+	Hash      string          `json:"hash,omitempty"`
+	Requires  []string        `json:"requires"`
+	Tokens    index.Tokens    `json:"tokens"`
+	Powers    skill.Powers    `json:"powers"`
+	Files     []string        `json:"files,omitempty"` // unknown for a skill in a registry
+	LeftOut   []skill.LeftOut `json:"left_out,omitempty"`
+	Warnings  []string        `json:"warnings"`
+	Skills    []Choice        `json:"skills,omitempty"`
+}
+
+// Info describes an installed skill by its name, or any source without
+// installing it. skills picks from a source as [Selection.Skills] does.
+func (p *Project) Info(ctx context.Context, spelled string, skills []string) (*Info, error) {
+	s := &session{Project: p}
+	if err := s.read(false); err != nil {
+		return nil, err
+	}
+	if info, err := s.installedInfo(spelled); info != nil || err != nil {
+		return info, err
+	}
+	typed, err := s.parse(spelled)
+	if err != nil {
+		return nil, err
+	}
+	if typed.Kind == origin.OCI {
+		return s.publishedInfo(ctx, typed)
+	}
+	return s.treeInfo(ctx, typed, skills)
+}
+
+func (s *session) installedInfo(name string) (*Info, error) {
+	if !skill.SafeName(name) || s.opts.Registry != "" {
+		return nil, nil
+	}
+	open := index.Open
+	if s.opts.Global {
+		open = index.OpenUser
+	}
+	skills, err := open(s.root)
+	if err != nil {
+		return nil, err
+	}
+	entry, err := skills.Find(name)
+	if err != nil {
+		return nil, nil //nolint:nilerr // it may be in the registry
+	}
+	bundle, err := skill.Load(entry.Dir)
+	if err != nil {
+		return nil, err
+	}
+	info := bundleInfo(bundle, s.layout.Rel(entry.Dir))
+	info.Installed, info.Folder = true, filepath.Base(entry.Dir)
+	if locked, ok := s.locked[entry.Name]; ok {
+		if info.Source = locked.Source.String(); locked.Hash != "" {
+			info.Version = locked.Version
+		}
+	}
+	return info, nil
+}
+
+func (s *session) publishedInfo(ctx context.Context, typed origin.Typed) (*Info, error) {
+	release, err := s.newestRelease(ctx, typed)
+	if err != nil {
+		return nil, err
+	}
+	var info *Info
+	if claim := release.Claim; claim.Hash != "" {
+		document := skill.File{Path: skill.FileName, Data: []byte("---\n" + claim.Frontmatter + "---\n")}
+		head, err := skill.NewBundle([]skill.File{document}, release.Folder)
+		if err != nil {
+			return nil, err
+		}
+		info = headInfo(head, typed.Source.String())
+		info.Hash, info.Tokens = claim.Hash, claim.Tokens
+	} else {
+		bundle, err := s.from.Fetch(ctx, typed.Source, typed.Ref, release.Pin, release.Folder)
+		if err != nil {
+			return nil, err
+		}
+		info = bundleInfo(bundle, typed.Source.String())
+	}
+	info.Version = release.Version
+	info.Versions, err = s.from.Offers(ctx, typed.Source, typed.Track)
+	return info, err
+}
+
+func (s *session) treeInfo(ctx context.Context, typed origin.Typed, skills []string) (*Info, error) {
+	typed, snapshot, err := s.openTree(ctx, typed, Selection{Skills: skills})
+	if err != nil {
+		return nil, err
+	}
+	choices := s.choices(typed, snapshot)
+	hasRoot := slices.ContainsFunc(choices, func(c choice) bool { return c.root })
+	chosen, err := Selection{Skills: skills, All: !hasRoot}.choose(typed.Source.String(), choices)
+	if err != nil {
+		return nil, err
+	}
+	if len(chosen) > 1 {
+		info := &Info{Source: typed.Source.String(), Requires: []string{}, Warnings: []string{}}
+		for _, c := range chosen {
+			info.Skills = append(info.Skills, c.Choice)
+		}
+		return info, nil
+	}
+	bundle, err := snapshot.Load(chosen[0].Dir)
+	if err != nil {
+		return nil, err
+	}
+	info := bundleInfo(bundle, chosen[0].source.String())
+	if snapshot.Version != "" {
+		info.Version = snapshot.Version
+	}
+	return info, nil
+}
+
+func headInfo(bundle *skill.Bundle, source string) *Info {
+	info := &Info{
+		Version: bundle.Version, Folder: bundle.Folder, Source: source,
+		Requires: spellRequirements(bundle.Requires), Powers: bundle.Powers(), Warnings: warnings(bundle.Problems),
+	}
+	if bundle.Name != "" {
+		info.Name = &bundle.Name
+	}
+	if bundle.Description != "" {
+		info.Description = &bundle.Description
+	}
+	return info
+}
+
+func bundleInfo(bundle *skill.Bundle, source string) *Info {
+	info := headInfo(bundle, source)
+	info.Hash, info.Tokens, info.LeftOut = bundle.Hash(), index.Measure(bundle), bundle.LeftOut
+	for _, file := range bundle.Files {
+		info.Files = append(info.Files, file.Path)
+	}
+	return info
+}

@@ -1,0 +1,207 @@
+package resolver
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/internal/fsx"
+	"github.com/shelf-skills/shelf/internal/text"
+	"github.com/shelf-skills/shelf/internal/tomldoc"
+	"github.com/shelf-skills/shelf/resolver/internal/graph"
+	"github.com/shelf-skills/shelf/resolver/internal/manifest"
+	"github.com/shelf-skills/shelf/resolver/internal/place"
+)
+
+// Init writes a manifest with no skills, and returns its path. agents are IDs
+// or folders; none means the usual ones.
+func (p *Project) Init(ctx context.Context, agents []string) (string, error) {
+	if !p.opts.Global && p.root != p.opts.Dir && nearest(p.opts.Dir, manifest.FileName) != "" {
+		nested := *p // a project of its own, inside another
+		nested.root, nested.config = p.opts.Dir, p.opts.Dir
+		p = &nested
+	}
+	s, err := p.begin(ctx, access{})
+	if err != nil {
+		return "", err
+	}
+	defer s.close()
+	if s.manifestFile.Before != "" {
+		return "", fault.New("exists", "%s is there already", s.manifestFile.Path).WithHint("edit it, or add a skill with: shelf add SOURCE")
+	}
+	ids := s.manifest.Agents
+	if len(agents) > 0 {
+		ids = make([]string, len(agents))
+	}
+	for i, written := range agents {
+		if ids[i], err = manifest.Agent(written); err != nil {
+			return "", fault.Usage("%w", err)
+		}
+	}
+	if _, err := place.NewLayout(p.root, p.opts.Global, ids, p.dirs); err != nil {
+		return "", err
+	}
+	content := "agents = " + tomldoc.List(ids) + "\n\n[skills]\n"
+	if p.opts.Registry != "" {
+		location, err := p.typedRegistry(p.opts.Registry)
+		if err != nil {
+			return "", err
+		}
+		content = "registry = " + tomldoc.Quote(location) + "\n" + content
+	}
+	return s.manifestFile.Path, fsx.WriteFile(s.manifestFile.Path, []byte(content), 0o644)
+}
+
+// InstallOptions are those of [Project.Install].
+type InstallOptions struct {
+	ChangeOptions
+	Frozen bool // require that the lock matches the manifest, and never write it
+}
+
+// Install makes the skill folders hold what the lock says, first locking
+// whatever in the manifest the lock does not cover. Local edits are kept.
+func (p *Project) Install(ctx context.Context, opts InstallOptions) (*Report, error) {
+	s, err := p.begin(ctx, opts.access())
+	if err != nil {
+		return nil, err
+	}
+	defer s.close()
+	solved, err := s.resolveAsLocked(ctx, opts.Frozen)
+	if err != nil {
+		return nil, err
+	}
+	return s.apply(ctx, &change{ChangeOptions: opts.ChangeOptions, Result: solved, frozen: opts.Frozen})
+}
+
+func (s *session) resolveAsLocked(ctx context.Context, frozen bool) (*graph.Result, error) {
+	if err := s.needManifest(); err != nil {
+		return nil, err
+	}
+	solved, err := s.resolve(ctx, graph.Request{Frozen: frozen})
+	if err == nil && frozen {
+		err = s.checkCurrent(solved.Lock)
+	}
+	return solved, err
+}
+
+// Check fails unless the lock matches the manifest and every skill is installed
+// with no edits. It writes nothing and uses no network.
+func (p *Project) Check(ctx context.Context) (*Report, error) {
+	s, err := p.begin(ctx, access{readOnly: true, offline: true})
+	if err != nil {
+		return nil, err
+	}
+	defer s.close()
+	solved, err := s.resolveAsLocked(ctx, true)
+	if err != nil {
+		return nil, err
+	}
+	c := &change{Result: solved}
+	outcomes, err := s.look(ctx, c)
+	if err != nil {
+		return nil, err
+	}
+	var faults []string
+	for _, name := range slices.Sorted(maps.Keys(outcomes)) {
+		outcome := outcomes[name]
+		if outcome.Edited || outcome.LeftBehind != "" {
+			faults = append(faults, strings.TrimSuffix(name+" has local edits: "+text.Some(outcome.EditedFiles, 10), ": "))
+		}
+		faults = append(faults, outcome.Drift...)
+	}
+	if len(faults) > 0 {
+		return nil, fault.Check("not_as_locked", "the installed skills are not as locked:\n%s", strings.Join(faults, "\n")).
+			WithHint("shelf install restores what is missing, shelf diff shows edits, and shelf install --force discards them")
+	}
+	return s.report(c, outcomes), nil
+}
+
+func (s *session) look(ctx context.Context, c *change) (map[string]place.Outcome, error) {
+	plan, err := s.prepare(ctx, c, place.Look)
+	if err != nil {
+		return nil, err
+	}
+	defer plan.Close()
+	return plan.Outcomes(), nil
+}
+
+// UpdateOptions are those of [Project.Update].
+type UpdateOptions struct {
+	ChangeOptions
+	Merge bool // where edits conflict with a new version, write conflict markers instead of failing
+}
+
+// Update moves the named skills, or all, to the newest versions that the
+// manifest allows, merging local edits into them.
+func (p *Project) Update(ctx context.Context, names []string, opts UpdateOptions) (*Report, error) {
+	s, err := p.begin(ctx, opts.access())
+	if err != nil {
+		return nil, err
+	}
+	defer s.close()
+	if err := s.needManifest(); err != nil {
+		return nil, err
+	}
+	if err := s.needLocked(names...); err != nil {
+		return nil, err
+	}
+	named, refresh := setOf(names), setOf(names)
+	if len(names) == 0 {
+		refresh = setOf(slices.AppendSeq(s.locked.Names(), maps.Keys(s.manifest.Skills)))
+	}
+	solved, err := s.resolve(ctx, graph.Request{Refresh: refresh, Newest: true})
+	if err != nil {
+		return nil, err
+	}
+	return s.apply(ctx, &change{ChangeOptions: opts.ChangeOptions, Result: solved, named: named, markers: opts.Merge})
+}
+
+// Remove takes skills out of the manifest, and uninstalls what nothing needs any more.
+func (p *Project) Remove(ctx context.Context, names []string, opts ChangeOptions) (*Report, error) {
+	s, err := p.begin(ctx, opts.access())
+	if err != nil {
+		return nil, err
+	}
+	defer s.close()
+	if err := s.needLocked(names...); err != nil {
+		return nil, err
+	}
+	for _, name := range names {
+		delete(s.manifest.Skills, name)
+	}
+	solved, err := s.resolve(ctx, graph.Request{})
+	if err != nil {
+		return nil, err
+	}
+	asRead, _, err := s.readManifest()
+	if err != nil {
+		return nil, err
+	}
+	dependants := dependantsIn(solved.Lock)
+	var notes []string
+	for name := range setOf(names) {
+		if by := text.Some(dependants[name], 10); by == "" {
+			continue
+		} else if _, wasRoot := asRead.Skills[name]; !wasRoot {
+			return nil, fault.New("required", "%s is installed only because %s requires it", name, by).WithHint("remove that instead")
+		} else {
+			notes = append(notes, name+" is out of "+manifest.FileName+", but stays installed: "+by+" requires it")
+		}
+	}
+	report, err := s.apply(ctx, &change{ChangeOptions: opts, Result: solved, named: setOf(names), asked: true})
+	if err == nil {
+		slices.Sort(notes)
+		report.Warnings = append(report.Warnings, notes...)
+	}
+	return report, err
+}
+
+func setOf(names []string) map[string]bool {
+	set := make(map[string]bool, len(names))
+	for _, name := range names {
+		set[name] = true
+	}
+	return set
+}

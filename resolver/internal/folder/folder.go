@@ -1,0 +1,182 @@
+// Package folder looks at an installed skill as it is on disk, to tell whether
+// someone has edited it. It follows no link, and overlooks only cache litter.
+package folder
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/shelf-skills/shelf/internal/fsx"
+	"github.com/shelf-skills/shelf/skill"
+)
+
+// A Listing is what stat says of a path and everything beneath it.
+type Listing struct {
+	// Fingerprint changes when any file does. It is "" if nothing is there, and
+	// survives renaming the path itself.
+	Fingerprint string
+	Newest      int64 // the time of the last change, in nanoseconds
+	Mode        fs.FileMode
+	Link        string // the target, if the path is a link
+
+	root   string
+	files  []listed
+	Extras []string // links, repositories and whatever else no skill can hold
+}
+
+type listed struct {
+	path string
+	fsx.Stamp
+}
+
+// List takes the listing of root, which need not exist.
+func List(root string) (*Listing, error) {
+	l := &Listing{root: root}
+	info, err := os.Lstat(root)
+	if errors.Is(err, fs.ErrNotExist) {
+		return l, nil
+	} else if err != nil {
+		return nil, err
+	}
+	var facts []byte
+	switch l.Mode = info.Mode(); {
+	case l.Mode&fs.ModeSymlink != 0:
+		l.Link, err = os.Readlink(root)
+		facts = []byte("link " + l.Link)
+	case l.Mode.IsDir():
+		var size int64
+		facts, err = l.walk("", []byte("folder "), &size)
+	default:
+		stamp := fsx.StampOf(info)
+		stamp.Changed = 0 // renaming moves it
+		facts = appendStamp(nil, stamp)
+	}
+	sum := sha256.Sum256(facts)
+	l.Fingerprint = hex.EncodeToString(sum[:16])
+	return l, err
+}
+
+// Exists reports whether anything is at the path.
+func (l *Listing) Exists() bool { return l.Fingerprint != "" }
+
+// Empty reports whether the path is a folder that holds only litter, if that.
+func (l *Listing) Empty() bool { return l.Mode.IsDir() && len(l.files)+len(l.Extras) == 0 }
+
+func (l *Listing) walk(prefix string, facts []byte, size *int64) ([]byte, error) {
+	entries, err := os.ReadDir(filepath.Join(l.root, prefix))
+	if err != nil {
+		return nil, err
+	}
+	for _, entry := range entries {
+		name := prefix + entry.Name()
+		repository := slices.Contains([]string{".git", ".hg", ".svn", ".jj"}, entry.Name())
+		if skill.Litter(entry.Name()) && !repository {
+			continue
+		}
+		if entry.IsDir() && !repository {
+			if facts, err = l.walk(name+"/", facts, size); err != nil {
+				return nil, err
+			}
+			continue
+		}
+		info, err := entry.Info()
+		if err != nil {
+			return nil, err
+		}
+		stamp := fsx.StampOf(info)
+		facts = appendStamp(append(append(facts, name...), 0), stamp)
+		l.Newest = max(l.Newest, stamp.Newest())
+		if repository || !info.Mode().IsRegular() || *size+stamp.Size > 2*skill.MaxSize {
+			l.Extras = append(l.Extras, name)
+			continue
+		}
+		*size += stamp.Size
+		l.files = append(l.files, listed{name, stamp})
+	}
+	return facts, nil
+}
+
+func appendStamp(facts []byte, stamp fsx.Stamp) []byte {
+	for _, n := range []uint64{uint64(stamp.Size), uint64(stamp.Modified), uint64(stamp.Changed), stamp.Inode, uint64(stamp.Mode)} {
+		facts = binary.LittleEndian.AppendUint64(facts, n)
+	}
+	return facts
+}
+
+// Read returns the listed regular files, sorted by path.
+func (l *Listing) Read() ([]skill.File, error) {
+	files := make([]skill.File, len(l.files))
+	for i, file := range l.files {
+		data, err := fsx.ReadFile(filepath.Join(l.root, file.path), 2*skill.MaxSize)
+		if err != nil {
+			return nil, err
+		}
+		files[i] = skill.File{Path: file.path, Exec: file.Mode&0o100 != 0, Data: data}
+	}
+	slices.SortFunc(files, func(a, b skill.File) int { return strings.Compare(a.Path, b.Path) })
+	return files, nil
+}
+
+const keepsModes = runtime.GOOS != "windows"
+
+// HasHash reports whether files are the skill with this content hash, as it is
+// or as git checks it out. It needs no copy of the skill, but can miss one with
+// mixed line endings; [Changed] cannot.
+func HasHash(files []skill.File, hash string) bool {
+	if skill.Hash(files) == hash {
+		return true
+	}
+	for _, ending := range []string{"\n", "\r\n"} {
+		converted := slices.Clone(files)
+		for i := range converted {
+			file := &converted[i]
+			if isText(file.Data) {
+				file.Data = bytes.ReplaceAll(toLF(file.Data), []byte("\n"), []byte(ending))
+			}
+			file.Exec = file.Exec || !keepsModes && bytes.HasPrefix(file.Data, []byte("#!"))
+		}
+		if skill.Hash(converted) == hash {
+			return true
+		}
+	}
+	return false
+}
+
+// Changed lists the paths at which files differ from base, apart from line
+// endings and modes that the platform lacks.
+func Changed(base, files []skill.File) []string {
+	before := make(map[string]skill.File, len(base))
+	for _, file := range base {
+		before[file.Path] = file
+	}
+	var changed []string
+	for _, file := range files {
+		if old, ok := before[file.Path]; !ok || !SameData(old.Data, file.Data) || keepsModes && old.Exec != file.Exec {
+			changed = append(changed, file.Path)
+		}
+		delete(before, file.Path)
+	}
+	for path := range before {
+		changed = append(changed, path)
+	}
+	slices.Sort(changed)
+	return changed
+}
+
+// SameData compares two files' bytes, apart from the line endings of text.
+func SameData(a, b []byte) bool {
+	return bytes.Equal(a, b) || isText(a) && isText(b) && bytes.Equal(toLF(a), toLF(b))
+}
+
+func isText(data []byte) bool { return bytes.IndexByte(data, 0) < 0 }
+
+func toLF(data []byte) []byte { return bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")) }

@@ -1,0 +1,185 @@
+// Package lock reads and writes shelf.lock.
+//
+// The file is sorted and holds nothing global but its format version, so two
+// branches that add different skills usually merge cleanly.
+package lock
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/internal/tomldoc"
+	"github.com/shelf-skills/shelf/resolver/internal/manifest"
+	"github.com/shelf-skills/shelf/resolver/internal/origin"
+	"github.com/shelf-skills/shelf/skill"
+)
+
+// FileName is the lock's name in a project.
+const FileName = "shelf.lock"
+
+const formatVersion = 1
+
+// A Lock maps each installed skill's folder to what it holds.
+type Lock map[string]Entry
+
+// An Entry is one exact skill.
+type Entry struct {
+	origin.Source
+	origin.Pin
+	Ref      string // the ref that was followed to it
+	Requires []Requirement
+}
+
+// A Requirement is one as its author wrote it, and the folder that meets it.
+type Requirement struct {
+	skill.Requirement
+	Folder string
+}
+
+// Equal reports whether two entries say the same.
+func (e Entry) Equal(other Entry) bool {
+	return e.Source == other.Source && e.Pin == other.Pin && e.Ref == other.Ref && slices.Equal(e.Requires, other.Requires)
+}
+
+// Names lists the folders in order.
+func (l Lock) Names() []string { return slices.Sorted(maps.Keys(l)) }
+
+// Parse reads a lock. No data is an empty one.
+func Parse(data []byte) (Lock, error) {
+	doc, err := tomldoc.Parse(data)
+	if err != nil {
+		return nil, invalid(err)
+	}
+	root := doc.Root
+	if format := root.Get("version").Count(); format > formatVersion {
+		return nil, fault.New("newer_format", "%s has format version %d, and this shelf reads up to %d", FileName, format, formatVersion).
+			WithHint("upgrade shelf")
+	} else if format == 0 && len(root.Items) > 0 {
+		root.Fail("the format version is missing")
+	}
+	root.Table("version", "skills")
+	l := Lock{}
+	for _, table := range root.Get("skills").Table() {
+		if err := manifest.CheckName(table.Key); err != nil {
+			table.Fail("%v", err)
+		}
+		if l[table.Key] = readEntry(table); len(l) > manifest.MaxSkills {
+			table.Fail("a project holds at most %d skills", manifest.MaxSkills)
+			break
+		}
+	}
+	if err := doc.Err(); err != nil {
+		return nil, invalid(err)
+	}
+	return l, nil
+}
+
+func invalid(err error) error {
+	hint := "restore it with: git checkout -- " + FileName + "\nor delete it, and shelf install will lock the newest versions that fit"
+	if line, ok := errors.AsType[*tomldoc.Error](err); ok && line.Message == tomldoc.ConflictMessage {
+		hint = "take one side, and shelf will add what it lacks: git checkout --theirs " + FileName + " && shelf install"
+	}
+	return fault.New("bad_lock", "%s:%w", FileName, err).WithHint("%s", hint)
+}
+
+func readEntry(table *tomldoc.Value) Entry {
+	table.Table("version", "declared", "oci", "git", "path", "url", "skill", "ref", "commit", "manifest", "layer", "hash", "requires")
+	entry := Entry{
+		Source: manifest.ReadSource(table),
+		Ref:    table.Get("ref").Text(),
+		Pin: origin.Pin{
+			Version:  table.Get("version").Text(),
+			Declared: table.Get("declared").Text(),
+			Commit:   readHex(table.Get("commit"), "", 40, 64),
+			Manifest: readHex(table.Get("manifest"), "sha256:", 64),
+			Layer:    readHex(table.Get("layer"), "sha256:", 64),
+			Hash:     readHex(table.Get("hash"), "sha256:", 64),
+		},
+	}
+	if err := (origin.Track{Ref: entry.Ref}).Check(); err != nil {
+		table.Fail("%s: %v", table.Key, err)
+	}
+	if missing := entry.missingKey(); missing != "" {
+		table.Fail("%s has no %s", table.Key, missing)
+	}
+	for _, value := range table.Get("requires").Table() {
+		requirement, err := skill.ParseRequirement(value.Key)
+		if err != nil {
+			value.Fail("%v", err)
+		}
+		entry.Requires = append(entry.Requires, Requirement{requirement, value.Text()})
+	}
+	return entry
+}
+
+func (e Entry) missingKey() string {
+	switch {
+	case e.Location == "":
+		return "source"
+	case e.Hash == "" && e.Kind != origin.Path:
+		return "hash"
+	case e.Kind == origin.Git && e.Commit == "":
+		return "commit"
+	case e.Kind == origin.OCI && (e.Manifest == "" || e.Layer == ""):
+		return "manifest and layer digests"
+	}
+	return ""
+}
+
+// readHex keeps anything but a digest out of paths, URLs and git's arguments.
+func readHex(value *tomldoc.Value, prefix string, lengths ...int) string {
+	digest := value.Text()
+	digits, ok := strings.CutPrefix(digest, prefix)
+	if value != nil && (!ok || !slices.Contains(lengths, len(digits)) || strings.Trim(digits, "0123456789abcdef") != "") {
+		value.Fail("%s must be %s%d hexadecimal digits", value.Key, strings.Replace(prefix, ":", ": and ", 1), lengths[0])
+	}
+	return digest
+}
+
+// Encode writes the lock.
+func (l Lock) Encode() []byte {
+	var out bytes.Buffer
+	fmt.Fprintf(&out, "# Written by shelf. Commit it, and change it with shelf add, update and remove.\nversion = %d\n", formatVersion)
+	for _, name := range l.Names() {
+		fmt.Fprintf(&out, "\n[skills.%s]\n", tomldoc.Key(name))
+		for _, pair := range l[name].pairs() {
+			if pair.Value != "" {
+				fmt.Fprintf(&out, "%s = %s\n", pair.Key, pair.Value)
+			}
+		}
+	}
+	return out.Bytes()
+}
+
+func (e Entry) pairs() []manifest.Pair {
+	text := manifest.TextPair
+	pairs := append([]manifest.Pair{text("version", e.Version), text("declared", e.Declared)}, manifest.SourcePairs(e.Source)...)
+	pairs = append(pairs, text("ref", e.Ref), text("commit", e.Commit), text("manifest", e.Manifest), text("layer", e.Layer), text("hash", e.Hash))
+	var requires []string
+	for _, requirement := range e.Requires {
+		requires = append(requires, tomldoc.Quote(requirement.String())+" = "+tomldoc.Quote(requirement.Folder))
+	}
+	if len(requires) > 0 {
+		pairs = append(pairs, manifest.Pair{Key: "requires", Value: "{ " + strings.Join(requires, ", ") + " }"})
+	}
+	return pairs
+}
+
+// Names reads only the folders of a lock as [Lock.Encode] writes it, many times
+// faster than [Parse], for commands that run on every prompt.
+func Names(data []byte) []string {
+	var names []string
+	for line := range bytes.Lines(data) {
+		if key, ok := bytes.CutPrefix(line, []byte("[skills.")); ok {
+			if name := string(bytes.Trim(key, "\"] \r\n")); skill.SafeName(name) {
+				names = append(names, name)
+			}
+		}
+	}
+	return names
+}

@@ -1,0 +1,286 @@
+// Package manifest reads shelf.toml strictly, and edits it in place.
+package manifest
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"strings"
+
+	"github.com/shelf-skills/shelf/internal/agent"
+	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/internal/tomldoc"
+	"github.com/shelf-skills/shelf/resolver/internal/origin"
+	"github.com/shelf-skills/shelf/skill"
+)
+
+const (
+	// FileName is the manifest's name in a project.
+	FileName = "shelf.toml"
+	// Reserved is the name of the built-in skill.
+	Reserved = "shelf"
+	// MaxSkills is the most that a project may hold.
+	MaxSkills = 20_000
+
+	// People write the manifest, so its "format" key may be left out.
+	formatVersion = 1
+)
+
+// A Manifest is what a project asks for.
+type Manifest struct {
+	Registry string   // "" if it names none
+	Agents   []string // IDs, and folders that the user named
+	Budget   Budget
+	Skills   map[string]Entry // by folder
+
+	data []byte
+}
+
+// A Budget is in tokens; 0 sets no limit.
+type Budget struct{ Index, Body int }
+
+// An Entry asks for one skill. With no Location it is in the project's registry.
+type Entry struct {
+	origin.Source
+	origin.Track
+	Shelved bool
+}
+
+// Parse reads a manifest. No data is an empty one.
+func Parse(data []byte) (*Manifest, error) {
+	doc, err := tomldoc.Parse(data)
+	if err != nil {
+		return nil, invalid(err)
+	}
+	root := doc.Root
+	if format := root.Get("format").Count(); format > formatVersion {
+		return nil, fault.New("newer_format", "%s has format version %d, and this shelf reads up to %d", FileName, format, formatVersion).
+			WithHint("upgrade shelf")
+	}
+	root.Table("format", "registry", "agents", "budget", "skills")
+	root.Get("budget").Table("index", "body")
+	m := &Manifest{
+		Agents: readAgents(root.Get("agents")),
+		Budget: Budget{root.Get("budget").Get("index").Count(), root.Get("budget").Get("body").Count()},
+		Skills: map[string]Entry{},
+		data:   data,
+	}
+	if value := root.Get("registry"); value != nil {
+		if m.Registry, err = origin.Registry(value.Text()); err != nil {
+			value.Fail("%v", err)
+		}
+	}
+	for _, value := range root.Get("skills").Table() {
+		if err := CheckName(value.Key); err != nil {
+			value.Fail("%v", err)
+		}
+		if m.Skills[value.Key] = readEntry(value); len(m.Skills) > MaxSkills {
+			value.Fail("a project holds at most %d skills", MaxSkills)
+			break
+		}
+	}
+	if err := doc.Err(); err != nil {
+		return nil, invalid(err)
+	}
+	return m, nil
+}
+
+func invalid(err error) error {
+	return fault.New("bad_manifest", "%s:%w", FileName, err).WithHint("correct that line, and run the command again")
+}
+
+// CheckName refuses what cannot be an installed skill's folder.
+func CheckName(name string) error {
+	if !skill.SafeName(name) {
+		return fmt.Errorf("%q cannot be a skill's folder: use letters, digits, -, _ and . only", name)
+	}
+	if strings.EqualFold(name, Reserved) {
+		return fmt.Errorf("the name %s is reserved for the built-in skill", Reserved)
+	}
+	return nil
+}
+
+// Agent returns the ID of a known agent, or a folder in its one spelling.
+func Agent(written string) (string, error) {
+	if known, ok := agent.Find(written); ok {
+		return known.ID, nil
+	}
+	if !strings.Contains(written, "/") {
+		return "", fmt.Errorf("unknown agent %q; name a folder such as ./%s, or one of %s", written, written, strings.Join(agent.IDs(), ", "))
+	}
+	return origin.CleanPath(written), nil
+}
+
+func readAgents(value *tomldoc.Value) []string {
+	if value == nil {
+		return agent.Defaults()
+	}
+	agents := value.Texts()
+	for i, written := range agents {
+		var err error
+		if agents[i], err = Agent(written); err != nil {
+			value.Fail("%v", err)
+		}
+	}
+	return agents
+}
+
+func readEntry(value *tomldoc.Value) Entry {
+	entry := Entry{Source: origin.Source{Kind: origin.OCI}}
+	if value.IsTable() {
+		value.Table(entryKeys...)
+		entry.Source = ReadSource(value)
+		entry.Track = origin.Track{Range: value.Get("version").Text(), Ref: value.Get("ref").Text()}
+		entry.Shelved = value.Get("shelved").Bool()
+	} else {
+		entry.Range = value.Text()
+	}
+	if entry.Range == "*" || entry.Range == "latest" {
+		entry.Range = ""
+	}
+	if err := entry.Track.Check(); err != nil {
+		value.Fail("%s: %v", value.Key, err)
+	}
+	if entry.Ref != "" && entry.Kind != origin.Git && entry.Kind != origin.OCI {
+		value.Fail("%s: only git and oci sources have a ref", value.Key)
+	}
+	return entry
+}
+
+// ReadSource reads the keys that say where a skill is. The lock has the same.
+func ReadSource(table *tomldoc.Value) origin.Source {
+	source := origin.Source{Kind: origin.OCI}
+	dir := table.Get("skill").Text()
+	for _, kind := range origin.Kinds() {
+		value := table.Get(string(kind))
+		switch {
+		case value == nil:
+		case kind == origin.Path && source.Kind == origin.Git:
+			dir = value.Text()
+		case source.Location != "":
+			value.Fail("%s has two sources, %s and %s", table.Key, source.Kind, kind)
+		case value.Text() == "":
+			value.Fail("%s: %s is empty", table.Key, kind)
+		default:
+			source = origin.Source{Kind: kind, Location: value.Text()}
+		}
+	}
+	if source.Location == "" && dir == "" {
+		return source
+	}
+	if source.Kind == origin.Path && os.PathSeparator == '/' { // as typed on Windows
+		source.Location = strings.ReplaceAll(source.Location, `\`, "/")
+	}
+	if source.Kind == origin.Path || origin.IsPath(source.Location) && source.Kind == origin.OCI {
+		source.Location = origin.CleanPath(source.Location)
+	}
+	source.Location = strings.TrimPrefix(source.Location, "oci://")
+	source = source.At(path.Clean(dir))
+	if err := source.Check(); err != nil {
+		table.Fail("%s: %v", table.Key, err)
+	}
+	return source
+}
+
+// A Pair is a key and its value as TOML; an empty value leaves the key out.
+type Pair struct{ Key, Value string }
+
+// TextPair quotes value, unless it is empty.
+func TextPair(key, value string) Pair {
+	if value != "" {
+		value = tomldoc.Quote(value)
+	}
+	return Pair{key, value}
+}
+
+// SourcePairs is the inverse of [ReadSource].
+func SourcePairs(source origin.Source) []Pair {
+	location, dirKey := source.Location, "skill"
+	if source.Kind == origin.Git {
+		dirKey = "path"
+	} else if source.Kind == origin.Path && !strings.HasPrefix(location, "./~") {
+		location = strings.TrimPrefix(location, "./")
+	}
+	return []Pair{TextPair(string(source.Kind), location), TextPair(dirKey, source.Dir)}
+}
+
+var entryKeys = []string{"oci", "git", "path", "url", "skill", "version", "ref", "shelved"}
+
+func (e Entry) pairs() []Pair {
+	pairs := append(SourcePairs(e.Source), TextPair("version", e.Range), TextPair("ref", e.Ref))
+	if e.Shelved {
+		pairs = append(pairs, Pair{"shelved", "true"})
+	}
+	return pairs
+}
+
+func (e Entry) literal() string {
+	if e.Location == "" && e.Ref == "" && !e.Shelved {
+		return tomldoc.Quote(cmp.Or(e.Range, "*"))
+	}
+	var parts []string
+	for _, pair := range e.pairs() {
+		if pair.Value != "" {
+			parts = append(parts, pair.Key+" = "+pair.Value)
+		}
+	}
+	return "{ " + strings.Join(parts, ", ") + " }"
+}
+
+// Encode returns the file that m was parsed from, edited to say what m now says
+// of the registry, the agents and the skills.
+func (m *Manifest) Encode() ([]byte, error) {
+	old, err := Parse(m.data)
+	if err != nil {
+		return nil, err
+	}
+	doc, err := tomldoc.Parse(m.data)
+	if err != nil {
+		return nil, err
+	}
+	top, skills := map[string]string{}, map[string]string{}
+	if m.Registry != old.Registry {
+		top["registry"] = TextPair("", m.Registry).Value
+	}
+	if list := tomldoc.List(m.Agents); list != tomldoc.List(old.Agents) {
+		top["agents"] = list
+	}
+	for name := range old.Skills {
+		if _, kept := m.Skills[name]; !kept {
+			skills[name] = ""
+		}
+	}
+	changed := len(top) > 0
+	for name, entry := range m.Skills {
+		if before, ok := old.Skills[name]; ok && before == entry {
+			continue
+		} else if changed = true; doc.Root.Get("skills").Get(name).HasHeader() {
+			doc.Set([]string{"skills", name}, entry.section())
+		} else {
+			skills[name] = entry.literal()
+		}
+	}
+	if !changed && len(skills) == 0 {
+		return m.data, nil
+	}
+	doc.Set(nil, top)
+	doc.Set([]string{"skills"}, skills)
+	data, err := doc.Bytes()
+	if _, isLine := errors.AsType[*tomldoc.Error](err); isLine {
+		return nil, invalid(err)
+	}
+	return data, err
+}
+
+func (e Entry) section() map[string]string {
+	literals := map[string]string{}
+	for _, key := range entryKeys {
+		literals[key] = ""
+	}
+	for _, pair := range e.pairs() {
+		literals[pair.Key] = pair.Value
+	}
+	return literals
+}

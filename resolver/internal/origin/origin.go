@@ -1,0 +1,153 @@
+// Package origin says where a skill comes from: its source, the versions to
+// follow there, and the exact one that a lock holds. Spelling alone decides
+// what a source is; nothing here touches the network or the disk.
+package origin
+
+import (
+	"cmp"
+	"fmt"
+	"io/fs"
+	"path"
+	"strings"
+
+	"github.com/Masterminds/semver/v3"
+
+	"github.com/shelf-skills/shelf/registry"
+)
+
+// A Kind is a way of fetching, named as its key in the manifest is.
+type Kind string
+
+// The kinds of source.
+const (
+	OCI  Kind = "oci"
+	Git  Kind = "git"
+	Path Kind = "path"
+	URL  Kind = "url"
+)
+
+// Kinds lists every kind.
+func Kinds() []Kind { return []Kind{OCI, Git, Path, URL} }
+
+// Personal stands for the user's own folder registry, so that no path of one
+// machine enters a manifest or a lock.
+const Personal = "personal"
+
+// A Source is a skill's identity.
+type Source struct {
+	Kind     Kind
+	Location string // a repository, URL or path, slash-separated
+	Dir      string // the skill's folder in a tree; "" at its root
+}
+
+// A Track says which versions of a source to follow. The zero Track follows the newest.
+type Track struct {
+	Range string
+	Ref   string // a git ref, or an OCI tag or digest
+}
+
+// A Pin is one exact version of a source.
+type Pin struct {
+	Version  string
+	Declared string // the frontmatter's version, where a git tag says another
+	Commit   string
+	Manifest string // OCI digests
+	Layer    string
+	Hash     string // the content hash; "" for a linked skill
+}
+
+// InRegistry is the source of the skill called name in a registry.
+func InRegistry(location, name string) Source {
+	return Source{Kind: OCI, Location: strings.TrimSuffix(location, "/") + "/" + registry.RepositoryName(name)}
+}
+
+// Namespace is the registry that holds an OCI source.
+func (s Source) Namespace() string {
+	return s.Location[:max(strings.LastIndexByte(s.Location, '/'), 0)]
+}
+
+// Host is the host of an OCI source, or "" if it is in a folder registry.
+func (s Source) Host() string {
+	if host, _, _ := strings.Cut(s.Location, "/"); s.Kind == OCI && !IsPath(s.Location) && host != Personal {
+		return host
+	}
+	return ""
+}
+
+// Tree is the source that holds s and its siblings.
+func (s Source) Tree() Source { return Source{Kind: s.Kind, Location: s.Location} }
+
+// At is the skill in the tree's folder dir.
+func (s Source) At(dir string) Source {
+	if s.Dir = dir; dir == "." {
+		s.Dir = ""
+	}
+	return s
+}
+
+// Base is the last part of the source's spelling.
+func (s Source) Base() string { return path.Base(cmp.Or(s.Dir, s.Location)) }
+
+func (s Source) String() string {
+	switch {
+	case s.Dir == "":
+		return s.Location
+	case s.Kind == Path && !IsArchive(s.Location):
+		return s.Location + "/" + s.Dir
+	}
+	return s.Location + " (" + s.Dir + ")"
+}
+
+// Check refuses a source that must not be handed to git or the network.
+func (s Source) Check() error {
+	if s.Location == "" || strings.ContainsFunc(s.Location+s.Dir, isControl) {
+		return fmt.Errorf("%s must name a source, on one line", s.Kind)
+	}
+	if s.Dir != "" && (!fs.ValidPath(s.Dir) || s.Kind == OCI) {
+		return fmt.Errorf("%q is not a folder inside the source", s.Dir)
+	}
+	switch s.Kind {
+	case Git:
+		return checkGitURL(s.Location)
+	case URL:
+		return CheckWebURL(s.Location)
+	case OCI:
+		if !strings.Contains(s.Location, "/") || s.Host() != "" && !isHost(s.Host()) {
+			return fmt.Errorf("%q is not a repository such as registry.example.com/team/name", s.Location)
+		}
+	}
+	return nil
+}
+
+// Check refuses a range that cannot be read, and a ref that git could take for an option.
+func (t Track) Check() error {
+	if _, err := semver.NewConstraint(t.Range); t.Range != "" && err != nil {
+		return fmt.Errorf("%q is not a range of versions such as ^1.2, ~1.2.3 or 1.2.3", t.Range)
+	}
+	if strings.HasPrefix(t.Ref, "-") || strings.HasPrefix(t.Ref, "+") || strings.ContainsFunc(t.Ref, isControl) ||
+		strings.ContainsAny(strings.TrimPrefix(t.Ref, "sha256:"), ` :*?[\^~`) {
+		return fmt.Errorf("%q is not a branch, tag or commit", t.Ref)
+	}
+	return nil
+}
+
+func isControl(r rune) bool { return r < ' ' || r == 0x7f }
+
+// Matcher tells which versions are in a range. No range allows anything, and
+// is all that a skill with no version meets.
+func Matcher(versions string) func(version string) bool {
+	if versions == "" {
+		return func(string) bool { return true }
+	}
+	constraint, err := semver.NewConstraint(versions)
+	return func(version string) bool {
+		parsed, parseErr := semver.StrictNewVersion(version)
+		return err == nil && parseErr == nil && constraint.Check(parsed)
+	}
+}
+
+// Prerelease reports whether version is one, like 2.0.0-rc.1.
+func Prerelease(version string) bool {
+	parsed, err := semver.StrictNewVersion(version)
+	return err == nil && parsed.Prerelease() != ""
+}

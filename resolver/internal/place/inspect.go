@@ -1,0 +1,145 @@
+package place
+
+import (
+	"context"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+
+	"github.com/shelf-skills/shelf/internal/fsx"
+	"github.com/shelf-skills/shelf/resolver/internal/folder"
+	"github.com/shelf-skills/shelf/skill"
+)
+
+type kind int
+
+const (
+	absent  kind = iota
+	foreign      // someone else's, and never touched
+	link         // a link that shelf made
+	copied       // a copy that shelf made
+)
+
+// A spot is one path where a skill is or could be.
+type spot struct {
+	*folder.Listing
+	path string
+	kind kind
+
+	// Of a copy:
+	base    string // the hash that it started as
+	edited  bool
+	changed []string      // the edited files, if the base could be had
+	files   []skill.File  // if they had to be read
+	from    *skill.Bundle // the base, if it had to be read
+}
+
+func (j *job) inspect(ctx context.Context, path string) (*spot, error) {
+	listing, err := folder.List(path)
+	s := &spot{Listing: listing, path: path, kind: foreign}
+	switch {
+	case err != nil:
+		return nil, err
+	case !s.Exists():
+		s.kind = absent
+	case path == j.want.Linked || path == j.old.Linked: // the source itself
+	case s.Empty():
+		s.kind = absent
+	case s.Link != "":
+		if j.madeLink(path, s.Link) {
+			s.kind = link
+		}
+	case s.Mode.IsDir():
+		return s, j.inspectFolder(ctx, s)
+	default:
+		// Where links are off, git checks one out as a file that holds its target.
+		if target, err := fsx.ReadFile(path, 4096); err == nil && len(target) > 0 && j.madeLink(path, string(target)) {
+			s.kind = link
+		}
+	}
+	return s, nil
+}
+
+func (j *job) madeLink(path, target string) bool {
+	ours := []string{j.Layout.Home(j.name, false), j.Layout.Home(j.name, true), j.want.Linked, j.old.Linked}
+	leadsTo := filepath.FromSlash(target)
+	if !filepath.IsAbs(leadsTo) {
+		leadsTo = filepath.Join(filepath.Dir(path), leadsTo)
+	}
+	if slices.Contains(ours, leadsTo) || j.state.Paths[j.Layout.Rel(path)].Link == target {
+		return true
+	}
+	parent, err := fsx.Resolve(filepath.Dir(leadsTo))
+	return err == nil && slices.Contains(ours, filepath.Join(parent, filepath.Base(leadsTo)))
+}
+
+func (j *job) inspectFolder(ctx context.Context, s *spot) error {
+	recorded := j.state.Paths[j.Layout.Rel(s.path)]
+	// A change in the same clock tick as the record would not show in the fingerprint.
+	if recorded.Fingerprint == s.Fingerprint && s.Newest < j.state.written && j.canRestore(recorded.Hash) {
+		s.kind, s.base = copied, recorded.Hash
+		return nil
+	}
+	if j.want.Hash == "" && j.old.Hash == "" && recorded.Hash == "" {
+		return nil
+	}
+	var err error
+	if s.files, err = s.Read(); err != nil {
+		return err
+	}
+	for _, hash := range slices.Compact([]string{j.want.Hash, j.old.Hash, recorded.Hash}) {
+		if len(s.Extras) == 0 && j.canRestore(hash) && folder.HasHash(s.files, hash) {
+			s.kind, s.base, j.reread = copied, hash, true
+			return nil
+		}
+	}
+	s.base = recorded.Hash
+	// A committed copy arrives together with the lock that names its base.
+	expected := j.old.Hash != "" && slices.Contains(j.copies(j.old), s.path)
+	if expected && (s.base == "" || s.base != j.old.Hash && j.committed(ctx, s.path)) {
+		s.base = j.old.Hash
+	}
+	if s.base == "" {
+		return nil
+	}
+	s.kind, s.edited = copied, true
+	if s.from = j.fetchBase(ctx, s.base); s.from != nil {
+		s.changed = append(folder.Changed(s.from.Files, s.files), s.Extras...)
+		s.edited = len(s.changed) > 0
+	}
+	return nil
+}
+
+// canRestore reports whether content is known from more than the state's word.
+func (j *job) canRestore(hash string) bool {
+	return hash != "" && (hash == j.want.Hash || hash == j.old.Hash || j.Cache.Has(hash))
+}
+
+func (j *job) fetchBase(ctx context.Context, hash string) *skill.Bundle {
+	bundle := j.Cache.Get(hash, j.name)
+	for _, version := range []Skill{j.old, j.want} {
+		if bundle == nil && version.Hash == hash && j.Mode != Look {
+			bundle, _ = version.Fetch(ctx) // without it, the copy just counts as edited
+		}
+	}
+	return bundle
+}
+
+func (j *job) committed(ctx context.Context, path string) bool {
+	git := exec.CommandContext(ctx, "git", "-c", "core.fsmonitor=false", "-c", "safe.bareRepository=explicit",
+		"--literal-pathspecs", "ls-files", "--error-unmatch", "--", path)
+	git.Dir, git.Env = j.Layout.Root, append(os.Environ(), "GIT_OPTIONAL_LOCKS=0")
+	return git.Run() == nil
+}
+
+// copies lists the paths that hold a real copy of a version.
+func (j *job) copies(version Skill) []string {
+	paths := []string{j.Layout.Home(j.name, version.Shelved)}
+	for _, mirror := range j.Layout.Mirrors {
+		if !version.Shelved && (mirror.Copy || !linksUsuallyWork) {
+			paths = append(paths, filepath.Join(mirror.Dir, j.name))
+		}
+	}
+	return paths
+}

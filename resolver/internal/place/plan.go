@@ -1,0 +1,287 @@
+// Package place makes a project's skill folders hold what its lock says.
+//
+// [Prepare] compares each skill with the disk, and fetches and stages what
+// differs; [Plan.Commit] then swaps it all in as one transaction. A path that
+// shelf did not make is never touched. An edit is kept or merged, or else the
+// folder is backed up first.
+package place
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/internal/fsx"
+	"github.com/shelf-skills/shelf/resolver/internal/cache"
+	"github.com/shelf-skills/shelf/resolver/internal/folder"
+	"github.com/shelf-skills/shelf/resolver/internal/source"
+	"github.com/shelf-skills/shelf/resolver/internal/txn"
+	"github.com/shelf-skills/shelf/skill"
+)
+
+// A Skill is one version, as the lock has it.
+type Skill struct {
+	Version string
+	Hash    string
+	Linked  string // the folder of a skill that is being worked on, which has no Hash
+	Shelved bool
+	Fetch   func(context.Context) (*skill.Bundle, error)
+}
+
+// A Mode says how far to go.
+type Mode int
+
+// The modes.
+const (
+	Apply    Mode = iota
+	Rehearse      // fetch and merge, but stage nothing
+	Look          // only compare; what would be refused is drift
+)
+
+// A Request is the change to make.
+type Request struct {
+	Layout    *Layout
+	Cache     cache.Cache
+	Journal   string
+	Backups   string
+	Old, Want map[string]Skill
+
+	Mode     Mode
+	Asked    map[string]bool        // named for removing or shelving, so edits are an error
+	Force    func(name string) bool // whose edits may go, after a backup
+	Markers  bool                   // write conflicts into the files
+	Progress func(done, total int)
+}
+
+// An Outcome is what becomes of one name.
+type Outcome struct {
+	Drift       []string // how the disk differs from what is wanted, apart from edits
+	Missing     bool
+	Wrote       bool // a copy is written
+	Edited      bool // it has edits, and keeps them
+	EditedFiles []string
+	Base        string // the hash that the edits were made to
+	Merged      bool
+	Conflicts   []string
+	Backup      string
+	LeftBehind  string // an edited folder that is no longer wanted, and stays
+}
+
+// A Plan is a prepared change. Call [Plan.Close] when done with it.
+type Plan struct {
+	Request
+	state     state
+	mirrors   []Mirror // the layout's, and those it had before
+	jobs      []*job
+	begin     func() (*txn.Txn, error)
+	linksWork func() bool
+	started   *txn.Txn
+	newLocal  bool
+	committed bool
+}
+
+const linksUsuallyWork = runtime.GOOS != "windows"
+
+// Prepare changes nothing outside the cache and the staging folder.
+func Prepare(ctx context.Context, request Request) (*Plan, error) {
+	p := &Plan{Request: request, state: request.Layout.readState()}
+	p.begin, p.linksWork = sync.OnceValues(p.startTxn), sync.OnceValue(p.probeLinks)
+	p.mirrors = p.allMirrors()
+	names := slices.AppendSeq(slices.Collect(maps.Keys(p.Want)), maps.Keys(p.Old))
+	for recorded := range p.state.Paths {
+		names = append(names, path.Base(recorded))
+	}
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
+		p.jobs = append(p.jobs, &job{Plan: p, name: name, want: p.Want[name], old: p.Old[name], records: map[string]record{}})
+	}
+	if err := p.runJobs(ctx); err != nil {
+		p.Close()
+		return nil, err
+	}
+	return p, nil
+}
+
+// runJobs stops at the first failure, but gathers every refusal, since the user must settle each.
+func (p *Plan) runJobs(ctx context.Context) error {
+	refusals := make([]error, len(p.jobs))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(source.Parallel)
+	var done atomic.Int64
+	for i, j := range p.jobs {
+		group.Go(func() error {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			err := j.run(ctx)
+			if finished := done.Add(1); j.Wrote && p.Progress != nil {
+				p.Progress(int(finished), len(p.jobs))
+			}
+			if !slices.Contains([]string{"not_owned", "edited", "conflict"}, fault.Code(err)) {
+				return err
+			} else if p.Mode == Look {
+				j.Drift = append(j.Drift, err.Error())
+			} else {
+				refusals[i] = err
+			}
+			return nil
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	return errors.Join(refusals...)
+}
+
+func (p *Plan) allMirrors() []Mirror {
+	mirrors := slices.Clone(p.Layout.Mirrors)
+	for _, dir := range p.state.Mirrors[:min(len(p.state.Mirrors), 64)] {
+		if !filepath.IsAbs(dir) {
+			dir = filepath.Join(p.Layout.Root, dir)
+		}
+		if p.Layout.mirrors(dir) {
+			continue
+		}
+		dir, err := p.Layout.Resolve(dir)
+		known := slices.ContainsFunc(mirrors, func(m Mirror) bool { return m.Dir == dir })
+		if err == nil && !known && !fsx.Within(p.Layout.Listed, dir) && !fsx.Within(p.Layout.Local, dir) {
+			mirrors = append(mirrors, Mirror{Dir: dir})
+		}
+	}
+	return mirrors
+}
+
+func (p *Plan) startTxn() (t *txn.Txn, err error) {
+	p.newLocal = !fsx.Exists(p.Layout.Local)
+	if err := p.Layout.MakeLocal(); err != nil {
+		return nil, err
+	}
+	p.started, err = txn.Begin(p.Layout.Local, p.Journal)
+	return p.started, err
+}
+
+func (p *Plan) probeLinks() bool {
+	if p.Mode != Apply {
+		return linksUsuallyWork
+	}
+	t, err := p.begin()
+	return err != nil || os.Symlink(".", t.Slot()) == nil
+}
+
+// Outcomes tells, by name, what the plan does or did.
+func (p *Plan) Outcomes() map[string]Outcome {
+	outcomes := make(map[string]Outcome, len(p.jobs))
+	for _, j := range p.jobs {
+		outcomes[j.name] = j.Outcome
+	}
+	return outcomes
+}
+
+// A File is the manifest or the lock, to be replaced with the skills.
+type File struct {
+	Path, Before string // Before is its fingerprint when it was read
+	Data         []byte
+}
+
+// Commit writes files and swaps in all that was staged.
+func (p *Plan) Commit(files []File) error {
+	var steps []txn.Step
+	next, reread := state{Version: stateVersion, Paths: map[string]record{}}, false
+	for _, mirror := range p.Layout.Mirrors {
+		next.Mirrors = append(next.Mirrors, p.Layout.Rel(mirror.Dir))
+	}
+	for _, j := range p.jobs {
+		steps = append(append(steps, j.adds...), j.drops...)
+		maps.Copy(next.Paths, j.records)
+		reread = reread || j.reread
+	}
+	sameState := !reread && maps.Equal(next.Paths, p.state.Paths) && (slices.Equal(next.Mirrors, p.state.Mirrors) || len(p.jobs) == 0)
+	if len(files)+len(steps) == 0 && sameState {
+		return nil
+	}
+	t, err := p.begin()
+	if err != nil {
+		return err
+	}
+	// The state goes last: until then the old one tells what the old copies are.
+	steps, err = p.withFiles(t, files, steps, next)
+	if err != nil {
+		return err
+	}
+	if err := p.backUp(); err != nil {
+		return err
+	}
+	p.committed = true
+	return t.Commit(steps)
+}
+
+func (p *Plan) withFiles(t *txn.Txn, files []File, steps []txn.Step, next state) ([]txn.Step, error) {
+	var all []txn.Step
+	for _, file := range files {
+		step, err := t.StageFile(file.Path, file.Before, file.Data, true)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, step)
+	}
+	data, err := json.Marshal(next)
+	if err != nil {
+		return nil, err
+	}
+	before, err := folder.List(p.Layout.statePath())
+	if err != nil {
+		return nil, err
+	}
+	last, err := t.StageFile(p.Layout.statePath(), before.Fingerprint, data, false)
+	return append(append(all, steps...), last), err
+}
+
+func (p *Plan) backUp() error {
+	var dir string
+	for _, j := range p.jobs {
+		for i, from := range j.toBackUp {
+			if dir == "" {
+				if err := os.MkdirAll(p.Backups, 0o700); err != nil {
+					return err
+				}
+				var err error
+				if dir, err = os.MkdirTemp(p.Backups, time.Now().Format("2006-01-02-150405-")); err != nil {
+					return err
+				}
+			}
+			to := filepath.Join(dir, j.name)
+			if i == 0 {
+				j.Backup = to
+			} else {
+				to, j.Backup = fmt.Sprintf("%s (%d)", to, i+1), dir
+			}
+			if err := folder.Copy(from, to); err != nil {
+				return fmt.Errorf("backing up %s: %w", from, err)
+			}
+		}
+	}
+	return nil
+}
+
+// Close removes what is still staged.
+func (p *Plan) Close() {
+	if p.started != nil {
+		p.started.Discard()
+	}
+	if p.newLocal && !p.committed {
+		_ = os.RemoveAll(p.Layout.Local) // it holds only what this plan made
+	}
+}

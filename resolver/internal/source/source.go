@@ -1,0 +1,180 @@
+// Package source fetches skills from registries, git, the web and the disk.
+//
+// [Sources.Offers] and [Sources.Release] tell what a source has now, and
+// [Sources.Fetch] gets one exact version, from the cache if it can. Whatever
+// Fetch returns has the content hash that was asked for. Each answer is
+// remembered, and everything is safe for concurrent use.
+package source
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/internal/fsx"
+	"github.com/shelf-skills/shelf/internal/home"
+	"github.com/shelf-skills/shelf/registry"
+	"github.com/shelf-skills/shelf/resolver/internal/cache"
+	"github.com/shelf-skills/shelf/resolver/internal/origin"
+	"github.com/shelf-skills/shelf/skill"
+)
+
+// Parallel is how many skills are fetched at once.
+const Parallel = 16
+
+// Config says where sources are seen from.
+type Config struct {
+	Root      string   // relative paths start here
+	Workspace []string // skills in these folders are being worked on, so they are linked
+	Dirs      home.Dirs
+	Network   registry.Options
+	Offline   bool
+}
+
+// Sources reaches every kind of source for the length of one command.
+type Sources struct {
+	Config
+	Cache  cache.Cache
+	Client *registry.Client
+
+	versions  memo[origin.Source, []registry.Version]
+	releases  memo[releaseKey, *Release]
+	snapshots memo[snapshotKey, *Snapshot]
+}
+
+// New does no I/O.
+func New(config Config) *Sources {
+	return &Sources{Config: config, Cache: cache.Open(config.Dirs.Cache), Client: registry.NewClient(config.Network)}
+}
+
+// A Release is one version of a skill, without its files.
+type Release struct {
+	origin.Pin
+	Folder   string // the name that it installs under
+	Requires []skill.Requirement
+	Problems []skill.Problem // of a linked skill, which is never fetched
+	LeftOut  []skill.LeftOut
+	Claim    *registry.Release // what the publisher says, if it is from a registry
+}
+
+type releaseKey struct {
+	origin.Source
+	origin.Track
+	version string
+}
+
+// Offers lists the versions that a source has now, newest first: all of a
+// repository's, or the one that a ref or a tree holds. "" is a skill with no
+// version. A repository that does not exist offers none.
+func (s *Sources) Offers(ctx context.Context, source origin.Source, track origin.Track) ([]string, error) {
+	if source.Kind == origin.OCI && track.Ref == "" {
+		return s.repositoryOffers(ctx, source)
+	}
+	release, err := s.Release(ctx, source, track, "")
+	if err != nil {
+		return nil, err
+	}
+	return []string{release.Version}, nil
+}
+
+// Release describes one of the versions that [Sources.Offers] listed.
+func (s *Sources) Release(ctx context.Context, source origin.Source, track origin.Track, version string) (*Release, error) {
+	if source.Kind != origin.OCI || track.Ref != "" {
+		version = ""
+	}
+	if source.Kind != origin.Git {
+		track.Range = ""
+	}
+	return s.releases.get(releaseKey{source, track, version}, func() (*Release, error) {
+		if source.Kind == origin.OCI {
+			return s.repositoryRelease(ctx, source, track.Ref, version)
+		}
+		return s.treeRelease(ctx, source, track)
+	})
+}
+
+// Fetch returns the pinned version of a skill. ref is what led to the pin, and
+// name is as for [skill.Parse].
+func (s *Sources) Fetch(ctx context.Context, source origin.Source, ref string, pin origin.Pin, name string) (*skill.Bundle, error) {
+	if dir := s.Linked(source); dir != "" && pin.Hash == "" {
+		return skill.Load(dir)
+	}
+	if bundle := s.Cache.Get(pin.Hash, name); bundle != nil {
+		return bundle, nil
+	}
+	var bundle *skill.Bundle
+	var err error
+	if source.Kind == origin.OCI {
+		bundle, err = s.pull(ctx, source, pin.Layer, name)
+	} else {
+		bundle, err = s.loadPinned(ctx, source, ref, pin)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if hash := bundle.Hash(); hash != pin.Hash {
+		return nil, fault.New("hash_mismatch", "%s has the content hash %s, not the expected %s", source, hash, pin.Hash).
+			WithHint("if you trust the change, lock what is there now: shelf update %s", name)
+	}
+	return bundle, s.Cache.Put(pin.Hash, bundle)
+}
+
+// Abs makes a path as the user typed it absolute.
+func (s *Sources) Abs(location string) string {
+	if location = filepath.FromSlash(s.Dirs.Expand(location)); filepath.IsAbs(location) {
+		return filepath.Clean(location)
+	}
+	return filepath.Join(s.Root, location)
+}
+
+// Folder is where a skill on disk really is, or "" for any other source.
+func (s *Sources) Folder(source origin.Source) string {
+	if source.Kind != origin.Path || origin.IsArchive(source.Location) {
+		return ""
+	}
+	dir := filepath.Join(s.Abs(source.Location), filepath.FromSlash(source.Dir))
+	if resolved, err := fsx.Resolve(dir); err == nil {
+		return resolved
+	}
+	return dir
+}
+
+// Linked is the folder of a skill that is being worked on, or else "".
+func (s *Sources) Linked(source origin.Source) string {
+	dir := s.Folder(source)
+	if dir == "" || !slices.ContainsFunc(s.Workspace, func(root string) bool { return fsx.Within(root, dir) }) {
+		return ""
+	}
+	return dir
+}
+
+// NeedNetwork fails when working offline.
+func (s *Sources) NeedNetwork(what fmt.Stringer) error {
+	if !s.Offline {
+		return nil
+	}
+	return fault.New("offline", "%s is needed, and is not in the cache", what).WithHint("run it again without --offline")
+}
+
+// A memo computes each key's value once.
+type memo[K comparable, V any] struct {
+	mu    sync.Mutex
+	calls map[K]func() (V, error)
+}
+
+func (m *memo[K, V]) get(key K, compute func() (V, error)) (V, error) {
+	m.mu.Lock()
+	if m.calls == nil {
+		m.calls = map[K]func() (V, error){}
+	}
+	call := m.calls[key]
+	if call == nil {
+		call = sync.OnceValues(compute)
+		m.calls[key] = call
+	}
+	m.mu.Unlock()
+	return call()
+}

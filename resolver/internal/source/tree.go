@@ -1,0 +1,190 @@
+package source
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/internal/fsx"
+	"github.com/shelf-skills/shelf/resolver/internal/origin"
+	"github.com/shelf-skills/shelf/skill"
+)
+
+// A tree holds skills in folders, as a [skill.Tree] does.
+type tree interface {
+	Skills() []skill.Found
+	Load(dir string) (*skill.Bundle, error)
+}
+
+// A Snapshot is a folder, an archive, a commit or a site, as it is now.
+type Snapshot struct {
+	Commit  string
+	Version string // that of the git tag which led here, if one did
+
+	tree   tree
+	once   sync.Once
+	found  []skill.Found
+	byName map[string]*skill.Found
+}
+
+type snapshotKey struct {
+	origin.Source
+	origin.Track
+}
+
+// Skills lists the snapshot's skills, sorted by folder.
+func (s *Snapshot) Skills() []skill.Found {
+	s.once.Do(func() {
+		s.found, s.byName = s.tree.Skills(), map[string]*skill.Found{}
+		for i := range s.found {
+			if s.found[i].DuplicateOf == "" {
+				s.byName[s.found[i].Folder] = &s.found[i]
+			}
+		}
+	})
+	return s.found
+}
+
+// Load reads the skill in a folder, "" being the root.
+func (s *Snapshot) Load(dir string) (*skill.Bundle, error) { return s.tree.Load(cmp.Or(dir, ".")) }
+
+// Snapshot opens the tree that holds source.
+func (s *Sources) Snapshot(ctx context.Context, source origin.Source, track origin.Track) (*Snapshot, error) {
+	if source = source.Tree(); source.Kind != origin.Git {
+		track = origin.Track{}
+	}
+	return s.snapshots.get(snapshotKey{source, track}, func() (*Snapshot, error) {
+		if source.Kind != origin.Path {
+			return nil, fmt.Errorf("%s sources: %w", source.Kind, errors.ErrUnsupported)
+		}
+		opened, err := openPath(s.Abs(source.Location))
+		return &Snapshot{tree: opened}, err
+	})
+}
+
+func openPath(name string) (*skill.Tree, error) {
+	if !origin.IsArchive(name) {
+		return skill.OpenDir(name)
+	}
+	data, err := fsx.ReadFile(name, skill.MaxSize)
+	if err != nil {
+		return nil, err
+	}
+	tree, err := skill.OpenArchive(data, archiveName(filepath.Base(name)))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", filepath.Base(name), err)
+	}
+	return tree, nil
+}
+
+func archiveName(file string) string {
+	return strings.TrimSuffix(strings.TrimSuffix(file, path.Ext(file)), ".tar")
+}
+
+func (s *Sources) treeRelease(ctx context.Context, source origin.Source, track origin.Track) (*Release, error) {
+	if dir := s.Folder(source); dir != "" && (fsx.Within(dir, s.Root) || fsx.Within(filepath.Join(s.Root, ".shelf"), dir)) {
+		return nil, fault.New("overlap", "the skill in %s and the folder that it would be installed to overlap", source).
+			WithHint("keep the skill in a folder of its own, such as skills/NAME")
+	}
+	if dir := s.Linked(source); dir != "" {
+		return linkedRelease(dir)
+	}
+	snapshot, err := s.Snapshot(ctx, source, track)
+	if err != nil {
+		return nil, err
+	}
+	bundle, err := snapshot.Load(source.Dir)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", source, err)
+	}
+	release := &Release{
+		Pin:    origin.Pin{Version: cmp.Or(snapshot.Version, bundle.Version), Commit: snapshot.Commit, Hash: bundle.Hash()},
+		Folder: bundle.Folder, Requires: bundle.Requires, LeftOut: bundle.LeftOut,
+	}
+	if bundle.Version != release.Version {
+		release.Declared = bundle.Version
+	}
+	return release, s.Cache.Put(release.Hash, bundle)
+}
+
+// linkedRelease reads as little as it can, since every install does it.
+func linkedRelease(dir string) (*Release, error) {
+	head, err := skill.ReadHead(filepath.Join(dir, skill.FileName))
+	if err != nil { // it may be skill.md
+		bundle, err := skill.Load(dir)
+		if err != nil {
+			return nil, err
+		}
+		head = bundle.Skill
+	}
+	return &Release{Pin: origin.Pin{Version: head.Version}, Folder: head.Folder, Requires: head.Requires, Problems: head.Problems}, nil
+}
+
+func (s *Sources) loadPinned(ctx context.Context, source origin.Source, _ string, pin origin.Pin) (*skill.Bundle, error) {
+	snapshot, err := s.Snapshot(ctx, source, origin.Track{Ref: pin.Commit})
+	if err != nil {
+		return nil, err
+	}
+	return snapshot.Load(source.Dir)
+}
+
+// Sibling finds the skill that a bare requirement of source names: in the same
+// registry namespace or tree, or beside a lone folder. ok is false if a tree has none.
+func (s *Sources) Sibling(ctx context.Context, source origin.Source, track origin.Track, name string) (sibling origin.Source, ok bool, err error) {
+	if source.Kind == origin.OCI {
+		return origin.InRegistry(source.Namespace(), name), true, nil
+	}
+	trees := []origin.Source{source.Tree()}
+	if s.Folder(source) != "" && source.Dir == "" {
+		sibling = origin.Source{Kind: origin.Path, Location: origin.CleanPath(source.Location + "/../" + name)}
+		if fsx.Exists(filepath.Join(s.Folder(sibling), skill.FileName)) {
+			return sibling, true, nil
+		}
+		if s.Linked(source) != "" && fsx.Within(s.Workspace[0], s.Root) {
+			trees = append(trees, origin.Source{Kind: origin.Path, Location: "."})
+		}
+	}
+	for _, within := range trees {
+		snapshot, err := s.Snapshot(ctx, within, track)
+		if err != nil {
+			return sibling, false, err
+		}
+		snapshot.Skills()
+		// What is in a project's dot folders was installed there from elsewhere.
+		if found := snapshot.byName[name]; found != nil && (within.Location != "." || !strings.HasPrefix(found.Dir, ".")) {
+			return s.Spell(within.At(found.Dir)), true, nil
+		}
+	}
+	return sibling, false, nil
+}
+
+// Spell gives a skill that is being worked on its plain path from the root,
+// which holds on any machine.
+func (s *Sources) Spell(source origin.Source) origin.Source {
+	if dir := s.Linked(source); dir != "" && fsx.Within(s.Root, dir) {
+		if rel, err := filepath.Rel(s.Root, dir); err == nil {
+			return origin.Source{Kind: origin.Path, Location: origin.CleanPath(rel)}
+		}
+	}
+	return source
+}
+
+// ID is the same for two spellings of one source.
+func (s *Sources) ID(source origin.Source) string {
+	location := source.Location
+	switch source.Kind {
+	case origin.Path:
+		return "path " + filepath.Join(s.Abs(location), source.Dir)
+	case origin.OCI:
+		location = s.Address(location)
+	case origin.Git:
+		location = strings.TrimSuffix(location, ".git")
+	}
+	return string(source.Kind) + " " + location + " " + source.Dir
+}

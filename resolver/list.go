@@ -1,0 +1,57 @@
+package resolver
+
+import (
+	"context"
+	"path/filepath"
+
+	"github.com/shelf-skills/shelf/internal/fsx"
+	"github.com/shelf-skills/shelf/resolver/internal/graph"
+	"github.com/shelf-skills/shelf/skill"
+)
+
+// A Status is the state of one locked skill.
+type Status struct {
+	Name       string   `json:"name"`
+	Version    string   `json:"version"`
+	Source     string   `json:"source"`
+	Commit     string   `json:"commit,omitempty"`
+	Path       string   `json:"path"` // its folder, from the project's root
+	Shelved    bool     `json:"shelved"`
+	Edited     bool     `json:"edited"`
+	Installed  bool     `json:"installed"` // its folder and links are there, at the locked version
+	Linked     bool     `json:"linked"`    // its source is in the project
+	Direct     bool     `json:"direct"`    // the manifest names it
+	RequiredBy []string `json:"required_by,omitempty"`
+}
+
+// List tells the state of every locked skill, sorted by name. It uses no network.
+func (p *Project) List(ctx context.Context) ([]Status, error) {
+	s, err := p.begin(ctx, access{offline: true})
+	if err != nil {
+		return nil, err
+	}
+	defer s.close()
+	outcomes, err := s.look(ctx, &change{Result: &graph.Result{Lock: s.locked}})
+	if err != nil {
+		return nil, err
+	}
+	dependants := dependantsIn(s.locked)
+	statuses := make([]Status, 0, len(s.locked))
+	for _, name := range s.locked.Names() {
+		entry, home := s.locked[name], s.layout.Home(name, s.shelved[name])
+		_, direct := s.manifest.Skills[name]
+		status := Status{
+			Name: name, Version: entry.Version, Source: entry.Source.String(), Commit: entry.Commit, Path: s.layout.Rel(home),
+			Shelved: s.shelved[name], Edited: outcomes[name].Edited, Installed: len(outcomes[name].Drift) == 0,
+			Linked: entry.Hash == "", Direct: direct, RequiredBy: dependants[name],
+		}
+		if dir := s.from.Linked(entry.Source); status.Linked && dir != "" {
+			status.Installed = status.Installed && fsx.Exists(dir)
+			if head, err := skill.ReadHead(filepath.Join(dir, skill.FileName)); err == nil {
+				status.Version = head.Version
+			}
+		}
+		statuses = append(statuses, status)
+	}
+	return statuses, nil
+}

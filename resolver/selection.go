@@ -1,0 +1,165 @@
+package resolver
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/internal/text"
+	"github.com/shelf-skills/shelf/resolver/internal/origin"
+	"github.com/shelf-skills/shelf/skill"
+)
+
+// A Selection says which skills to take from a source that has several. With
+// none given, it is the only one, or else the one at the source's root.
+type Selection struct {
+	All    bool     // all but nested skills and duplicates
+	Skills []string // globs, for names or for folders in the source
+	// Pick, if set, is asked when nothing else decides. It returns indexes.
+	Pick func(source string, choices []Choice) ([]int, error)
+}
+
+// A Choice is one of a source's skills.
+type Choice struct {
+	Name        string `json:"name"`
+	Description string `json:"description"`
+	Dir         string `json:"dir,omitempty"` // its folder in the source
+}
+
+type choice struct {
+	Choice
+	source  origin.Source
+	written string // the name in its frontmatter
+	root    bool
+	nested  bool
+	skip    string // why it is taken only when its folder is named
+	err     error
+}
+
+func (s Selection) many() bool { return s.All || len(s.Skills) > 0 }
+
+// choose adds the selected choices to the finding, and notes what was passed over.
+func (f *finding) choose(typed origin.Typed, choices []choice, selection Selection) error {
+	chosen, err := selection.choose(typed.Source.String(), choices)
+	if err != nil {
+		return err
+	}
+	names, dirs := map[string]bool{}, map[string]bool{}
+	for _, c := range chosen {
+		if c.err != nil {
+			return fmt.Errorf("%s: %w", c.source, c.err)
+		}
+		f.picks = append(f.picks, pick{c.source, typed.Track, c.Name})
+		names[c.Name], dirs[c.Dir] = true, true
+	}
+	var nested, others []string
+	for _, c := range choices {
+		switch {
+		case c.Dir != "" && dirs[c.Dir]:
+		case c.skip != "" && (selection.All || names[c.Name]):
+			f.notes = append(f.notes, "skipped "+strings.TrimPrefix(c.Dir+": ", ": ")+c.skip)
+		case c.nested && selection.All:
+			nested = append(nested, c.Name)
+		case !selection.many() && selection.Pick == nil && chosen[0].root:
+			others = append(others, c.Name)
+		}
+	}
+	if len(nested) > 0 {
+		f.notes = append(f.notes, "not added on their own, being inside another skill: "+text.Some(nested, 10)+"; pick one with --skill NAME")
+	}
+	if len(others) > 0 {
+		f.notes = append(f.notes, fmt.Sprintf("%s also holds %s; add them with --all or --skill NAME", typed.Source, text.Some(others, 10)))
+	}
+	return nil
+}
+
+func (s Selection) choose(from string, choices []choice) ([]choice, error) {
+	usable := slices.DeleteFunc(slices.Clone(choices), func(c choice) bool { return c.skip != "" })
+	top := slices.DeleteFunc(slices.Clone(usable), func(c choice) bool { return c.nested })
+	root := slices.IndexFunc(top, func(c choice) bool { return c.root })
+	switch {
+	case len(s.Skills) > 0 && len(choices) > 0:
+		return s.match(from, choices)
+	case len(top) == 0:
+		return nil, fault.New("no_skill", "%s holds no skill", from).WithHint("a skill is a folder with a %s; make one with: shelf new NAME", skill.FileName)
+	case s.All || len(top) == 1:
+		return top, nil
+	case s.Pick != nil:
+		return s.ask(from, usable)
+	case root >= 0:
+		return top[root : root+1], nil
+	}
+	return nil, fault.Usage("%s holds %s: %s", from, text.Count(len(top), "skill"), text.Some(namesOf(top), 30)).
+		WithHint("take them all with --all, or some with --skill NAME")
+}
+
+func (s Selection) ask(from string, choices []choice) ([]choice, error) {
+	shown := make([]Choice, len(choices))
+	for i, c := range choices {
+		shown[i] = c.Choice
+	}
+	indexes, err := s.Pick(from, shown)
+	if err != nil {
+		return nil, err
+	}
+	if len(indexes) == 0 {
+		return nil, fault.New("nothing_chosen", "no skill was chosen")
+	}
+	chosen := make([]choice, len(indexes))
+	for i, index := range indexes {
+		chosen[i] = choices[index]
+	}
+	return chosen, nil
+}
+
+func (s Selection) match(from string, choices []choice) ([]choice, error) {
+	taken := make([]bool, len(choices))
+	for _, glob := range s.Skills {
+		if !doublestar.ValidatePattern(glob) {
+			return nil, fault.Usage("--skill %q is not a valid pattern", glob)
+		}
+		matched := false
+		// A folder is matched only where no name is, so a name never takes a duplicate too.
+		for _, matches := range []func(choice, string) bool{choice.hasName, choice.hasDir} {
+			for i, c := range choices {
+				if matches(c, glob) {
+					taken[i], matched = true, true
+				}
+			}
+			if matched {
+				break
+			}
+		}
+		if !matched {
+			return nil, fault.New("not_found", "no skill in %s matches %s", from, glob).WithHint("it has %s", text.Some(namesOf(choices), 30))
+		}
+	}
+	var chosen []choice
+	for i, c := range choices {
+		if taken[i] {
+			chosen = append(chosen, c)
+		}
+	}
+	return chosen, nil
+}
+
+func (c choice) hasName(glob string) bool {
+	return c.skip == "" && (glob == c.Name || glob == c.written || !c.nested && doublestar.MatchUnvalidated(glob, c.Name))
+}
+
+func (c choice) hasDir(glob string) bool {
+	glob = strings.TrimSuffix(strings.TrimPrefix(glob, "./"), "/")
+	return c.Dir != "" && (glob == c.Dir || !c.nested && doublestar.MatchUnvalidated(glob, c.Dir))
+}
+
+func namesOf(choices []choice) []string {
+	names := make([]string, len(choices))
+	for i, c := range choices {
+		names[i] = c.Name
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}

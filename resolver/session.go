@@ -1,0 +1,210 @@
+package resolver
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/internal/fsx"
+	"github.com/shelf-skills/shelf/internal/text"
+	"github.com/shelf-skills/shelf/resolver/internal/folder"
+	"github.com/shelf-skills/shelf/resolver/internal/graph"
+	"github.com/shelf-skills/shelf/resolver/internal/lock"
+	"github.com/shelf-skills/shelf/resolver/internal/manifest"
+	"github.com/shelf-skills/shelf/resolver/internal/origin"
+	"github.com/shelf-skills/shelf/resolver/internal/place"
+	"github.com/shelf-skills/shelf/resolver/internal/source"
+	"github.com/shelf-skills/shelf/resolver/internal/txn"
+)
+
+// A session is a project as read under its lock, for one operation.
+type session struct {
+	*Project
+	manifest *manifest.Manifest // edited by the operation
+	locked   lock.Lock          // as read
+	shelved  map[string]bool    // as read
+	layout   *place.Layout
+	from     *source.Sources
+
+	manifestFile, lockFile place.File
+	close                  func()
+}
+
+// access is what a session may do.
+type access struct {
+	readOnly bool // write nothing, not even to finish an interrupted change
+	offline  bool
+}
+
+func (p *Project) begin(ctx context.Context, may access) (*session, error) {
+	layout, err := place.NewLayout(p.root, p.opts.Global, nil, p.dirs)
+	if err != nil {
+		return nil, err
+	}
+	s := &session{Project: p}
+	if s.close, err = p.exclude(ctx, layout); err != nil {
+		return nil, err
+	}
+	if !may.readOnly {
+		err = txn.Recover(layout.Local, p.journal())
+	}
+	if err == nil {
+		err = s.read(may.offline)
+	}
+	if err != nil {
+		s.close()
+		return nil, err
+	}
+	return s, nil
+}
+
+func (p *Project) journal() string { return filepath.Join(p.dirs.Project(p.root), "journal.json") }
+
+// exclude waits until no other shelf is at work in the project. It locks the
+// folder itself where the platform can, which leaves no file behind.
+func (p *Project) exclude(ctx context.Context, layout *place.Layout) (release func(), err error) {
+	if err := os.MkdirAll(p.config, 0o755); err != nil {
+		return nil, err
+	}
+	guard := flock.New(p.config, flock.SetFlag(os.O_RDONLY))
+	held, err := guard.TryLock()
+	if err != nil {
+		path, err := layout.Resolve(filepath.Join(layout.Local, "lock"))
+		if err = errors.Join(err, layout.MakeLocal()); err != nil {
+			return nil, err
+		}
+		guard = flock.New(path)
+		if held, err = guard.TryLock(); err != nil {
+			return nil, err
+		}
+	}
+	if !held {
+		p.opts.Progress("Waiting for another shelf in this project", 0, 0)
+		if _, err := guard.TryLockContext(ctx, 10*time.Millisecond); err != nil {
+			return nil, err
+		}
+	}
+	return func() { _ = guard.Close() }, nil // the lock ends with the process anyway
+}
+
+func (s *session) read(offline bool) (err error) {
+	if s.manifest, s.manifestFile, err = s.readManifest(); err != nil {
+		return err
+	}
+	if s.lockFile, err = s.readFile(lock.FileName); err != nil {
+		return err
+	}
+	if s.locked, err = lock.Parse(s.lockFile.Data); err != nil {
+		return err
+	}
+	if s.layout, err = place.NewLayout(s.root, s.opts.Global, s.manifest.Agents, s.dirs); err != nil {
+		return err
+	}
+	agentDirs := []string{s.layout.Listed}
+	for _, mirror := range s.layout.Mirrors {
+		agentDirs = append(agentDirs, mirror.Dir)
+	}
+	s.from, s.shelved = s.sources(agentDirs, offline), graph.Shelved(s.manifest.Skills, s.locked)
+	return nil
+}
+
+func (p *Project) readManifest() (*manifest.Manifest, place.File, error) {
+	file, err := p.readFile(manifest.FileName)
+	if err != nil {
+		return nil, file, err
+	}
+	m, err := manifest.Parse(file.Data)
+	return m, file, err
+}
+
+// readFile reads the manifest or the lock. Before is empty if there is none.
+func (p *Project) readFile(name string) (file place.File, err error) {
+	const maxSize = 64 << 20
+	if path := filepath.Join(p.config, name); p.opts.Global {
+		file.Path, err = fsx.Resolve(path)
+	} else {
+		file.Path, err = fsx.ResolveWithin(p.root, path)
+	}
+	if err != nil {
+		return file, err
+	}
+	listing, err := folder.List(file.Path)
+	if err != nil {
+		return file, err
+	}
+	file.Before = listing.Fingerprint
+	if file.Data, err = fsx.ReadFile(file.Path, maxSize); errors.Is(err, fs.ErrNotExist) {
+		err = nil
+	}
+	return file, err
+}
+
+func (s *session) needManifest() error {
+	if s.manifestFile.Before != "" {
+		return nil
+	}
+	return fault.New("no_manifest", "there is no %s in %s", manifest.FileName, s.config).
+		WithHint("add a first skill with: shelf add SOURCE\nor adopt those that are here with: shelf import")
+}
+
+// needLocked refuses a name that is not in the lock.
+func (s *session) needLocked(names ...string) error {
+	for _, name := range names {
+		_, isLocked := s.locked[name]
+		if _, isRoot := s.manifest.Skills[name]; !isLocked && !isRoot {
+			hint := "it has none yet"
+			if len(s.locked) > 0 {
+				hint = "it has " + text.Some(s.locked.Names(), 20)
+			}
+			return fault.New("not_found", "%s is not a skill that shelf manages in this project", name).WithHint("%s", hint)
+		}
+	}
+	return nil
+}
+
+// roots gives the manifest's bare names their registry.
+func (s *session) roots() (map[string]manifest.Entry, error) {
+	location, err := s.defaultRegistry(s.manifest)
+	if err != nil {
+		return nil, err
+	}
+	roots := maps.Clone(s.manifest.Skills)
+	for name, entry := range roots {
+		if entry.Location != "" {
+			continue
+		}
+		entry.Source = origin.InRegistry(location, name)
+		// One user's default must not move what another locked.
+		if locked := s.locked[name]; s.manifest.Registry == "" && locked.Kind == origin.OCI && locked.Base() == entry.Base() {
+			entry.Source = locked.Source
+		}
+		roots[name] = entry
+	}
+	return roots, nil
+}
+
+// resolve completes request from the manifest and the lock, and solves it.
+func (s *session) resolve(ctx context.Context, request graph.Request) (_ *graph.Result, err error) {
+	if request.Roots, err = s.roots(); err != nil {
+		return nil, err
+	}
+	request.Lock = s.locked
+	request.Hosts = []string{origin.InRegistry(s.manifest.Registry, "any").Host()}
+	for _, entry := range request.Roots {
+		if !slices.Contains(request.Hosts, entry.Host()) {
+			request.Hosts = append(request.Hosts, entry.Host())
+		}
+	}
+	if len(request.Refresh) > 0 {
+		s.opts.Progress("Resolving", 0, 0)
+	}
+	return graph.Resolve(ctx, s.from, request)
+}
