@@ -1,0 +1,210 @@
+package source
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/internal/fsx"
+	"github.com/shelf-skills/shelf/internal/httpx"
+	"github.com/shelf-skills/shelf/internal/text"
+	"github.com/shelf-skills/shelf/skill"
+)
+
+const (
+	indexSchema  = "https://schemas.agentskills.io/discovery/0.2.0/schema.json"
+	indexFile    = "index.json"
+	currentPlace = "/.well-known/agent-skills/"
+	firstPlace   = "/.well-known/skills/" // of version 0.1
+	maxIndexSize = 32 << 20
+	typeDocument = "skill-md"
+	typeArchive  = "archive"
+)
+
+type siteEntry struct {
+	Name        string   `json:"name"`
+	Description string   `json:"description"`
+	Type        string   `json:"type"`
+	URL         string   `json:"url"`
+	Digest      string   `json:"digest"`
+	Files       []string `json:"files"` // version 0.1 has these in place of the three above
+}
+
+// A site is a .well-known index as a tree, with each skill in the folder of its name.
+type site struct {
+	index   *url.URL
+	digests bool // it is of version 0.2
+	entries map[string]siteEntry
+	get     func(address *url.URL, limit int64) ([]byte, error)
+}
+
+// indexPlaces lists where the index of an address may be, nearest first.
+func indexPlaces(address *url.URL) []*url.URL {
+	if strings.HasSuffix(address.Path, "/"+indexFile) {
+		return []*url.URL{address}
+	}
+	at := func(name string) *url.URL { return address.ResolveReference(&url.URL{Path: name + indexFile}) }
+	for _, place := range []string{currentPlace, firstPlace} {
+		if before, _, ok := strings.Cut(address.Path+"/", place); ok {
+			return []*url.URL{at(before + place)}
+		}
+	}
+	var places []*url.URL
+	for _, base := range slices.Compact([]string{strings.TrimSuffix(address.Path, "/"), ""}) {
+		places = append(places, at(base+currentPlace), at(base+firstPlace))
+	}
+	return places
+}
+
+func (w web) openSite(ctx context.Context) (*site, error) {
+	var tried []string
+	for _, place := range indexPlaces(w.start) {
+		data, final, err := w.get(ctx, place, maxIndexSize)
+		document := strings.TrimSpace(text.Decode(data))
+		// Storage buckets answer 403 for what they lack, and single-page sites their page.
+		if status, ok := errors.AsType[*httpx.StatusError](err); ok && slices.Contains([]int{http.StatusNotFound, http.StatusGone, http.StatusForbidden}, status.Status) {
+			tried = append(tried, err.Error())
+			continue
+		} else if err != nil {
+			return nil, err
+		} else if strings.HasPrefix(document, "<") {
+			tried = append(tried, place.Redacted()+" is a web page")
+			continue
+		}
+		opened, err := parseSite(document, final)
+		if err != nil {
+			return nil, err
+		}
+		w.start = final
+		opened.get = func(address *url.URL, limit int64) ([]byte, error) {
+			data, _, err := w.get(ctx, address, limit)
+			return data, err
+		}
+		return opened, nil
+	}
+	return nil, fault.New("not_found", "%s has no index of skills:\n%s", w.start.Redacted(), strings.Join(tried, "\n")).
+		WithHint("an archive's URL ends in .zip, .skill or .tar.gz, and a git repository's starts with git+ or ends in .git")
+}
+
+func parseSite(document string, address *url.URL) (*site, error) {
+	var index struct {
+		Schema string      `json:"$schema"`
+		Skills []siteEntry `json:"skills"`
+	}
+	err := json.Unmarshal([]byte(document), &index)
+	if index.Schema != "" && index.Schema != indexSchema { // its fields may have other shapes
+		return nil, fault.New("unknown_schema", "%s is in the format %q, and shelf reads versions 0.1 and 0.2", address.Redacted(), index.Schema).
+			WithHint("upgrade shelf, or add a skill by its archive's URL")
+	}
+	if err != nil {
+		return nil, fault.New("bad_index", "%s is not an index of skills: %w", address.Redacted(), err)
+	}
+	s := &site{index: address, digests: index.Schema != "", entries: map[string]siteEntry{}}
+	for _, entry := range index.Skills {
+		if _, seen := s.entries[entry.Name]; !seen && (!s.digests || entry.Type == typeDocument || entry.Type == typeArchive) {
+			s.entries[entry.Name] = entry
+		}
+	}
+	return s, nil
+}
+
+// Skills downloads nothing.
+func (s *site) Skills() []skill.Found {
+	var found []skill.Found
+	for _, name := range slices.Sorted(maps.Keys(s.entries)) {
+		one := skill.Found{Skill: &skill.Skill{Name: name, Folder: name, Description: s.entries[name].Description}, Dir: name}
+		if !skill.SafeName(name) {
+			one.Err = fault.New("bad_index", "%q is not a skill's name", name).WithHint("pick the others with --skill NAME")
+		}
+		found = append(found, one)
+	}
+	return found
+}
+
+// Load takes a site's only skill for the one at its root.
+func (s *site) Load(name string) (*skill.Bundle, error) {
+	names := func() []string { return slices.Sorted(maps.Keys(s.entries)) }
+	if name == "." && len(s.entries) == 1 {
+		name = names()[0]
+	}
+	entry, ok := s.entries[name]
+	switch {
+	case name == ".":
+		return nil, fault.New("not_found", "%s lists %s", s.index.Redacted(), text.Count(len(s.entries), "skill")).
+			WithHint(`say which in the manifest, with path = "NAME": %s`, text.Some(names(), 30))
+	case !ok || !skill.SafeName(name):
+		return nil, fault.New("not_found", "%s lists no skill %s", s.index.Redacted(), name).WithHint("it has %s", text.Some(names(), 30))
+	case s.digests:
+		return s.loadArtifact(entry)
+	}
+	return s.loadFiles(entry)
+}
+
+func (s *site) loadArtifact(entry siteEntry) (*skill.Bundle, error) {
+	address, err := s.index.Parse(entry.URL)
+	if err != nil || entry.URL == "" || !strings.HasPrefix(entry.Digest, "sha256:") {
+		return nil, fault.New("bad_index", "%s gives %s no valid url and sha256 digest", s.index.Redacted(), entry.Name)
+	}
+	limit := int64(skill.MaxSize)
+	if entry.Type == typeDocument {
+		limit = skill.MaxDocumentSize
+	}
+	data, err := s.get(address, limit)
+	if err != nil {
+		return nil, err
+	}
+	if digest := fmt.Sprintf("sha256:%x", sha256.Sum256(data)); !strings.EqualFold(digest, entry.Digest) {
+		return nil, fault.New("digest_mismatch", "%s has the digest %s, but the index says %s", address.Redacted(), digest, entry.Digest).
+			WithHint("the site may be in the middle of an update; try again, or tell its owner")
+	}
+	if entry.Type == typeDocument {
+		return skill.NewBundle([]skill.File{{Path: skill.FileName, Data: data}}, entry.Name)
+	}
+	return skill.Unpack(data, entry.Name)
+}
+
+func (s *site) loadFiles(entry siteEntry) (*skill.Bundle, error) {
+	names := slices.Compact(slices.Sorted(slices.Values(entry.Files)))
+	if len(names) == 0 {
+		return nil, fault.New("bad_index", "%s has no $schema, and lists no files for %s", s.index.Redacted(), entry.Name)
+	}
+	if len(names) > skill.MaxFiles {
+		return nil, fault.New("limit", "%s has %d files, past the limit of %d", entry.Name, len(names), skill.MaxFiles)
+	}
+	if i := slices.IndexFunc(names, func(name string) bool { return !fs.ValidPath(name) || strings.Contains(name, `\`) }); i >= 0 {
+		return nil, fault.New("unsafe_path", "%s lists the file %q, which is not inside %s", s.index.Redacted(), names[i], entry.Name)
+	}
+	names = slices.DeleteFunc(names, func(name string) bool { return slices.ContainsFunc(strings.Split(name, "/"), skill.Litter) })
+	files := make([]skill.File, len(names))
+	var size atomic.Int64
+	group, failed := errgroup.WithContext(context.Background())
+	group.SetLimit(4)
+	for i, name := range names {
+		group.Go(func() error {
+			if err := failed.Err(); err != nil {
+				return err
+			}
+			data, err := s.get(s.index.ResolveReference(&url.URL{Path: entry.Name + "/" + name}), skill.MaxSize)
+			if files[i] = (skill.File{Path: name, Data: data}); size.Add(int64(len(data))) > skill.MaxSize {
+				return fault.New("limit", "%s is larger than the limit of %s", entry.Name, fsx.Size(skill.MaxSize))
+			}
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	return skill.NewBundle(files, entry.Name)
+}
