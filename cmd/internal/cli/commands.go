@@ -20,7 +20,12 @@ func addCommands(root *cobra.Command, a *app) {
 		newUpdateCmd(a),
 		newRemoveCmd(a),
 		newListCmd(a),
+		newOutdatedCmd(a),
+		newWhyCmd(a),
+		newDiffCmd(a),
 		newInfoCmd(a),
+		newCacheCmd(a),
+		newImportCmd(a),
 	})
 	group("Publish", []*cobra.Command{
 		newNewCmd(a),

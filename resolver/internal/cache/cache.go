@@ -3,15 +3,21 @@
 // An entry appears in one rename and is verified whenever it is read, so any
 // number of processes may read, write and prune at once with no lock: a damaged
 // or vanished entry is just a miss.
+//
+// [Scan] and [Entry.Remove] cover all that any feature keeps in the cache folder.
+// An entry's last use is its modification time.
 package cache
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/shelf-skills/shelf/internal/fsx"
 	"github.com/shelf-skills/shelf/skill"
@@ -27,16 +33,34 @@ func (c Cache) path(hash string) string {
 	return filepath.Join(c.dir, filepath.Base(strings.TrimPrefix(hash, "sha256:")))
 }
 
-// Has reports whether there is an entry, without verifying it.
-func (c Cache) Has(hash string) bool { return hash != "" && fsx.Exists(c.path(hash)) }
+// Has reports whether there is an entry, without verifying it. That counts as a use.
+func (c Cache) Has(hash string) bool {
+	info, err := os.Lstat(c.path(hash))
+	if err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	if now := time.Now(); now.Sub(info.ModTime()) > useInterval {
+		_ = os.Chtimes(c.path(hash), now, now) // a read-only cache still serves
+	}
+	return true
+}
+
+// useInterval is how often at most a use is recorded.
+const useInterval = 24 * time.Hour
 
 // Get returns the skill with this hash, or nil. folder is as for [skill.Parse].
 func (c Cache) Get(hash, folder string) *skill.Bundle {
-	data, err := fsx.ReadFile(c.path(hash), 2*skill.MaxSize)
-	if err != nil {
+	if !c.Has(hash) {
 		return nil
 	}
-	bundle, err := skill.NewBundle(decode(data), folder)
+	data, err := fsx.ReadFile(c.path(hash), 2*skill.MaxSize)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	var bundle *skill.Bundle
+	if err == nil {
+		bundle, err = skill.NewBundle(decode(data), folder)
+	}
 	if err != nil || bundle.Hash() != hash {
 		_ = os.Remove(c.path(hash)) // so that Put writes it anew
 		return nil

@@ -172,8 +172,13 @@ func (r record) finish(journal string) error {
 // take may be repeated after dying at any point. What it displaces goes to aside.
 func (s Step) take(aside string) error {
 	if s.Staged != "" {
-		if staged, err := folder.List(s.Staged); err != nil || staged.Fingerprint != s.After {
-			return err // it was moved or exchanged already
+		switch staged, err := folder.List(s.Staged); {
+		case err != nil:
+			return err
+		case !staged.Exists() || staged.Fingerprint == s.Before:
+			return nil // it was moved or exchanged already
+		case staged.Fingerprint != s.After: // as after chmod -R: there is no telling which copy this is
+			return changedMeanwhile(s.Dest)
 		}
 	}
 	now, err := folder.List(s.Dest)
