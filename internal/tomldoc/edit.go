@@ -19,8 +19,10 @@ type edit struct {
 	text       string
 }
 
-// HasHeader reports whether v is a table written as a [section].
-func (v *Value) HasHeader() bool { return v != nil && v.kind == unstable.Table && v.end != 0 }
+// HasLines reports whether v is a table with a line for each key: a [section], or dotted keys.
+func (v *Value) HasLines() bool {
+	return v != nil && v.kind == unstable.Table && (v.end != 0 || v.prefix != "")
+}
 
 // Set gives keys of the table at path their literals, which are TOML values. An
 // empty literal deletes its key. New keys keep a sorted table sorted, and
@@ -64,7 +66,7 @@ func (d *Doc) insert(path []string, table *Value, later []*Value, line string) {
 		} else {
 			at = len(d.source)
 		}
-	case table != d.Root && !table.HasHeader():
+	case table != d.Root && !table.HasLines():
 		keys := make([]string, len(path))
 		for i, key := range path {
 			keys[i] = Key(key)
@@ -80,7 +82,7 @@ func (d *Doc) insert(path []string, table *Value, later []*Value, line string) {
 	default:
 		at = d.lineEnd(table.sectionEnd)
 	}
-	d.edits = append(d.edits, edit{at, at, line})
+	d.edits = append(d.edits, edit{at, at, table.prefix + line})
 }
 
 func (d *Doc) remove(v *Value) {

@@ -36,7 +36,9 @@ type Value struct {
 	at         int // where its key or header starts
 	valueStart int
 	end        int // of its own expression or header; 0 if it has none
-	sectionEnd int // of the last expression under its header
+	sectionEnd int // of the last expression under its header, or with its dotted key
+
+	prefix string // of a table that dotted keys made: those keys, as written
 }
 
 // An Error is a fault at one line.
@@ -88,12 +90,24 @@ func (d *Doc) syntaxError(offset int, message string) error {
 
 func (d *Doc) line(offset int) int { return 1 + strings.Count(d.source[:offset], "\n") }
 
+const maxKeyParts = 64
+
 // descend walks a dotted key from a table, creating what is missing.
 func (d *Doc) descend(from *Value, node *unstable.Node) (value *Value, created bool, keyEnd int) {
 	value = from
-	for keys := node.Key(); keys.Next(); {
+	dotted, start := node.Kind == unstable.KeyValue, int(node.Raw.Offset)
+	for keys, depth := node.Key(), 0; d.err == nil && keys.Next(); depth++ {
 		key := keys.Node()
 		at := int(key.Raw.Offset)
+		if depth == maxKeyParts {
+			d.failAt(at, "a key has at most %d parts", maxKeyParts)
+		}
+		if dotted && depth > 0 {
+			if !created && value.prefix == "" {
+				d.failAt(at, "%s is set twice", value.Key)
+			}
+			value.prefix, value.sectionEnd = d.source[start:at], start+int(node.Raw.Length)
+		}
 		if value.kind == unstable.ArrayTable {
 			value = value.Items[len(value.Items)-1]
 		}
@@ -124,7 +138,7 @@ func (d *Doc) header(node *unstable.Node) *Value {
 		table.kind = unstable.ArrayTable
 		table.Items = append(table.Items, &Value{Key: table.Key, doc: d, kind: unstable.Table})
 		table = table.Items[len(table.Items)-1]
-	} else if table.end != 0 || table.kind != node.Kind {
+	} else if table.end != 0 || table.prefix != "" || table.kind != node.Kind {
 		d.failAt(keyEnd, "%s is set twice", table.Key)
 	}
 	table.at, table.end, table.sectionEnd = keyEnd, keyEnd, keyEnd
@@ -142,7 +156,7 @@ func (d *Doc) assign(table *Value, node *unstable.Node) (*Value, int) {
 
 func (d *Doc) fill(value *Value, node *unstable.Node) {
 	value.text = string(node.Data)
-	for children := node.Children(); children.Next(); {
+	for children := node.Children(); d.err == nil && children.Next(); {
 		if node.Kind == unstable.InlineTable {
 			d.assign(value, children.Node())
 			continue

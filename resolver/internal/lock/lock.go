@@ -112,6 +112,9 @@ func readEntry(table *tomldoc.Value) Entry {
 		if err != nil {
 			value.Fail("%v", err)
 		}
+		if err := manifest.CheckName(value.Text()); err != nil {
+			value.Fail("%v", err)
+		}
 		entry.Requires = append(entry.Requires, Requirement{requirement, value.Text()})
 	}
 	return entry

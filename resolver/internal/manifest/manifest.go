@@ -256,7 +256,7 @@ func (m *Manifest) Encode() ([]byte, error) {
 	for name, entry := range m.Skills {
 		if before, ok := old.Skills[name]; ok && before == entry {
 			continue
-		} else if changed = true; doc.Root.Get("skills").Get(name).HasHeader() {
+		} else if changed = true; doc.Root.Get("skills").Get(name).HasLines() {
 			doc.Set([]string{"skills", name}, entry.section())
 		} else {
 			skills[name] = entry.literal()
