@@ -38,6 +38,7 @@ func (p *Project) Info(ctx context.Context, spelled string, skills []string) (*I
 	if err := s.read(false); err != nil {
 		return nil, err
 	}
+	defer s.from.Close()
 	if info, err := s.installedInfo(spelled); info != nil || err != nil {
 		return info, err
 	}

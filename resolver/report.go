@@ -161,6 +161,9 @@ func (r *Report) noteArrival(c *change, name string) []string {
 	if len(left) > 0 {
 		r.warn("%s: left out %s", name, text.Some(left, 10))
 	}
+	if len(fresh.Pointers) > 0 {
+		r.warn("%s: these are Git LFS pointers, whose content is not fetched: %s", name, text.Some(fresh.Pointers, 10))
+	}
 	came := &arrival{problems: fresh.Problems}
 	if stored, ok := c.fetched.Load(name); ok {
 		came, _ = stored.(*arrival)

@@ -63,6 +63,11 @@ func (p *Project) begin(ctx context.Context, may access) (*session, error) {
 		s.close()
 		return nil, err
 	}
+	unlock := s.close
+	s.close = func() {
+		s.from.Close()
+		unlock()
+	}
 	return s, nil
 }
 

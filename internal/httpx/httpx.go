@@ -41,7 +41,7 @@ type Options struct {
 // NewClient returns a client that is safe for concurrent use. It reads
 // SHELF_HTTP_TIMEOUT, the idle limit, and the usual proxy variables.
 func NewClient(opts Options) (*http.Client, error) {
-	idle, err := idleLimit()
+	idle, err := IdleLimit()
 	if err != nil {
 		return nil, err
 	}
@@ -65,7 +65,8 @@ func NewClient(opts Options) (*http.Client, error) {
 	return &http.Client{Transport: retrying{watched{base, idle}}, CheckRedirect: checkRedirect}, nil
 }
 
-func idleLimit() (time.Duration, error) {
+// IdleLimit is how long a transfer may move no byte.
+func IdleLimit() (time.Duration, error) {
 	value := os.Getenv("SHELF_HTTP_TIMEOUT")
 	if value == "" {
 		return defaultIdle, nil

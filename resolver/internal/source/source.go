@@ -18,6 +18,7 @@ import (
 	"github.com/shelf-skills/shelf/internal/home"
 	"github.com/shelf-skills/shelf/registry"
 	"github.com/shelf-skills/shelf/resolver/internal/cache"
+	"github.com/shelf-skills/shelf/resolver/internal/git"
 	"github.com/shelf-skills/shelf/resolver/internal/origin"
 	"github.com/shelf-skills/shelf/skill"
 )
@@ -43,11 +44,12 @@ type Sources struct {
 	versions  memo[origin.Source, []registry.Version]
 	releases  memo[releaseKey, *Release]
 	snapshots memo[snapshotKey, *Snapshot]
+	git       repositories
 }
 
-// New does no I/O.
+// New does no I/O. Call [Sources.Close] when done.
 func New(config Config) *Sources {
-	return &Sources{Config: config, Cache: cache.Open(config.Dirs.Cache), Client: registry.NewClient(config.Network)}
+	return &Sources{Config: config, git: repositories{client: git.NewClient(config.Dirs.Cache)}, Cache: cache.Open(config.Dirs.Cache), Client: registry.NewClient(config.Network)}
 }
 
 // A Release is one version of a skill, without its files.
@@ -57,6 +59,7 @@ type Release struct {
 	Requires []skill.Requirement
 	Problems []skill.Problem // of a linked skill, which is never fetched
 	LeftOut  []skill.LeftOut
+	Pointers []string          // files that only stand for content in Git LFS
 	Claim    *registry.Release // what the publisher says, if it is from a registry
 }
 

@@ -54,12 +54,28 @@ func (s *Snapshot) Skills() []skill.Found {
 // Load reads the skill in a folder, "" being the root.
 func (s *Snapshot) Load(dir string) (*skill.Bundle, error) { return s.tree.Load(cmp.Or(dir, ".")) }
 
+// ReadFile is as [skill.Tree.ReadFile]. A site has no files but its skills'.
+func (s *Snapshot) ReadFile(name string) (data []byte, ok bool, err error) {
+	if files, ok := s.tree.(interface {
+		ReadFile(string) ([]byte, bool, error)
+	}); ok {
+		return files.ReadFile(name)
+	}
+	return nil, false, nil
+}
+
 // Snapshot opens the tree that holds source.
 func (s *Sources) Snapshot(ctx context.Context, source origin.Source, track origin.Track) (*Snapshot, error) {
 	if source = source.Tree(); source.Kind != origin.Git {
 		track = origin.Track{}
 	}
 	return s.snapshots.get(snapshotKey{source, track}, func() (*Snapshot, error) {
+		if source.Kind == origin.URL {
+			return s.webSnapshot(ctx, source)
+		}
+		if source.Kind == origin.Git {
+			return s.gitSnapshot(ctx, source, track)
+		}
 		if source.Kind != origin.Path {
 			return nil, fmt.Errorf("%s sources: %w", source.Kind, errors.ErrUnsupported)
 		}
@@ -105,7 +121,7 @@ func (s *Sources) treeRelease(ctx context.Context, source origin.Source, track o
 	}
 	release := &Release{
 		Pin:    origin.Pin{Version: cmp.Or(snapshot.Version, bundle.Version), Commit: snapshot.Commit, Hash: bundle.Hash()},
-		Folder: bundle.Folder, Requires: bundle.Requires, LeftOut: bundle.LeftOut,
+		Folder: bundle.Folder, Requires: bundle.Requires, LeftOut: bundle.LeftOut, Pointers: lfsPointers(bundle),
 	}
 	if bundle.Version != release.Version {
 		release.Declared = bundle.Version
