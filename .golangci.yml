@@ -26,6 +26,9 @@ linters:
   exclusions:
     presets: [std-error-handling]
   settings:
+    staticcheck:
+      # Naming an embedded field often reads better than leaving it out.
+      checks: [all, -QF1008, -ST1000, -ST1003, -ST1016, -ST1020, -ST1021, -ST1022]
     nolintlint:
       allow-unused: true
       require-explanation: true
@@ -43,11 +46,13 @@ linters:
             - ${config-path}/internal/fsx/**
             - ${config-path}/internal/home/**
             - ${config-path}/internal/httpx/**
+            - ${config-path}/internal/linediff/**
             - ${config-path}/internal/model/**
             - ${config-path}/internal/ocilayout/**
             - ${config-path}/internal/secret/**
             - ${config-path}/internal/testenv/**
             - ${config-path}/internal/text/**
+            - ${config-path}/internal/tomldoc/**
             - ${config-path}/internal/transcript/**
           allow: &leaves
             - github.com/shelf-skills/shelf/internal/agent
@@ -55,11 +60,13 @@ linters:
             - github.com/shelf-skills/shelf/internal/fsx
             - github.com/shelf-skills/shelf/internal/home
             - github.com/shelf-skills/shelf/internal/httpx
+            - github.com/shelf-skills/shelf/internal/linediff
             - github.com/shelf-skills/shelf/internal/model
             - github.com/shelf-skills/shelf/internal/ocilayout
             - github.com/shelf-skills/shelf/internal/secret
             - github.com/shelf-skills/shelf/internal/testenv
             - github.com/shelf-skills/shelf/internal/text
+            - github.com/shelf-skills/shelf/internal/tomldoc
             - github.com/shelf-skills/shelf/internal/transcript
           deny:
             - {pkg: github.com/shelf-skills/shelf/, desc: a leaf imports only other leaves}

@@ -21,7 +21,11 @@ func Copy(from, to string) error {
 		dest := to + path[len(from):]
 		switch {
 		case entry.IsDir():
-			return os.Mkdir(dest, 0o755)
+			info, err := entry.Info()
+			if err != nil {
+				return err
+			}
+			return os.Mkdir(dest, info.Mode().Perm()|0o700) // a private folder stays private
 		case entry.Type().IsRegular():
 			return copyFile(path, dest)
 		case entry.Type()&fs.ModeSymlink != 0:

@@ -16,6 +16,7 @@ import (
 	"strings"
 
 	"github.com/shelf-skills/shelf/internal/fsx"
+	"github.com/shelf-skills/shelf/internal/linediff"
 	"github.com/shelf-skills/shelf/skill"
 )
 
@@ -126,7 +127,8 @@ func (l *Listing) Read() ([]skill.File, error) {
 	return files, nil
 }
 
-const keepsModes = runtime.GOOS != "windows"
+// KeepsModes says whether files here have an executable bit.
+const KeepsModes = runtime.GOOS != "windows"
 
 // HasHash reports whether files are the skill with this content hash, as it is
 // or as git checks it out. It needs no copy of the skill, but can miss one with
@@ -139,10 +141,10 @@ func HasHash(files []skill.File, hash string) bool {
 		converted := slices.Clone(files)
 		for i := range converted {
 			file := &converted[i]
-			if isText(file.Data) {
+			if linediff.IsText(file.Data) {
 				file.Data = bytes.ReplaceAll(toLF(file.Data), []byte("\n"), []byte(ending))
 			}
-			file.Exec = file.Exec || !keepsModes && bytes.HasPrefix(file.Data, []byte("#!"))
+			file.Exec = file.Exec || !KeepsModes && bytes.HasPrefix(file.Data, []byte("#!"))
 		}
 		if skill.Hash(converted) == hash {
 			return true
@@ -160,7 +162,7 @@ func Changed(base, files []skill.File) []string {
 	}
 	var changed []string
 	for _, file := range files {
-		if old, ok := before[file.Path]; !ok || !SameData(old.Data, file.Data) || keepsModes && old.Exec != file.Exec {
+		if old, ok := before[file.Path]; !ok || !SameData(old.Data, file.Data) || KeepsModes && old.Exec != file.Exec {
 			changed = append(changed, file.Path)
 		}
 		delete(before, file.Path)
@@ -174,9 +176,36 @@ func Changed(base, files []skill.File) []string {
 
 // SameData compares two files' bytes, apart from the line endings of text.
 func SameData(a, b []byte) bool {
-	return bytes.Equal(a, b) || isText(a) && isText(b) && bytes.Equal(toLF(a), toLF(b))
+	return bytes.Equal(a, b) || linediff.IsText(a) && linediff.IsText(b) && bytes.Equal(toLF(a), toLF(b))
 }
 
-func isText(data []byte) bool { return bytes.IndexByte(data, 0) < 0 }
+// ByPath indexes files.
+func ByPath(files []skill.File) map[string]*skill.File {
+	index := make(map[string]*skill.File, len(files))
+	for i := range files {
+		index[files[i].Path] = &files[i]
+	}
+	return index
+}
+
+// Unconverted returns files with the line endings of base, and its modes where
+// the platform lacks them, so that only edits tell the two apart.
+func Unconverted(base, files []skill.File) []skill.File {
+	before, files := ByPath(base), slices.Clone(files)
+	for i := range files {
+		file, old := &files[i], before[files[i].Path]
+		if old == nil {
+			continue
+		}
+		if !KeepsModes {
+			file.Exec = old.Exec
+		}
+		if linediff.IsText(old.Data) && linediff.IsText(file.Data) && !bytes.Equal(old.Data, file.Data) {
+			text, _ := linediff.Merge(string(old.Data), string(file.Data), string(old.Data), "", "")
+			file.Data = []byte(text)
+		}
+	}
+	return files
+}
 
 func toLF(data []byte) []byte { return bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")) }

@@ -28,11 +28,12 @@ type spot struct {
 	kind kind
 
 	// Of a copy:
-	base    string // the hash that it started as
-	edited  bool
-	changed []string      // the edited files, if the base could be had
-	files   []skill.File  // if they had to be read
-	from    *skill.Bundle // the base, if it had to be read
+	base     string // the hash that it started as
+	edited   bool
+	unproven bool          // it seems unedited, but the lock does not say so: back it up before it goes
+	changed  []string      // the edited files, if the base could be had
+	files    []skill.File  // if they had to be read
+	from     *skill.Bundle // the base, if it had to be read
 }
 
 func (j *job) inspect(ctx context.Context, path string) (*spot, error) {
@@ -94,7 +95,15 @@ func (j *job) inspectFolder(ctx context.Context, s *spot) error {
 			return nil
 		}
 	}
+	if len(s.Extras) == 0 && recorded.Hash != "" && folder.HasHash(s.files, recorded.Hash) { // and the cache has lost it
+		s.kind, s.base, s.unproven = copied, recorded.Hash, true
+		return nil
+	}
 	s.base = recorded.Hash
+	if s.base == "" && j.isEarlierVersion(ctx, s) {
+		s.kind, s.base, s.unproven = copied, skill.Hash(s.files), true
+		return nil
+	}
 	// A committed copy arrives together with the lock that names its base.
 	expected := j.old.Hash != "" && slices.Contains(j.copies(j.old), s.path)
 	if expected && (s.base == "" || s.base != j.old.Hash && j.committed(ctx, s.path)) {
@@ -109,6 +118,17 @@ func (j *job) inspectFolder(ctx context.Context, s *spot) error {
 		s.edited = len(s.changed) > 0
 	}
 	return nil
+}
+
+// isEarlierVersion tells, where the state is gone, a copy that fell behind from one with edits.
+func (j *job) isEarlierVersion(ctx context.Context, s *spot) bool {
+	if len(s.Extras) > 0 || !slices.Contains(j.copies(j.old), s.path) {
+		return false
+	}
+	if j.old.Linked != "" { // an agent's copy of a skill that is being worked on
+		return s.path != j.Layout.Home(j.name, j.old.Shelved) && (j.Cache.Has(skill.Hash(s.files)) || j.committed(ctx, s.path))
+	}
+	return j.old.Hash != "" && j.Cache.Has(skill.Hash(s.files)) && !j.committed(ctx, s.path)
 }
 
 // canRestore reports whether content is known from more than the state's word.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
-	"strings"
 
 	"github.com/shelf-skills/shelf/internal/fault"
 	"github.com/shelf-skills/shelf/internal/fsx"
@@ -47,11 +46,12 @@ func (j *job) run(ctx context.Context) error {
 	if err := j.drop(spare); err != nil {
 		return err
 	}
+	homeStays := j.LeftBehind != ""
 	for _, mirror := range j.mirrors {
 		path := filepath.Join(mirror.Dir, j.name)
 		if wanted && !j.want.Shelved && j.Layout.mirrors(mirror.Dir) {
 			err = j.placeMirror(ctx, path, home, mirror.Copy)
-		} else if j.LeftBehind == "" { // a folder that stays keeps its links
+		} else if !homeStays { // a folder that stays keeps its links
 			err = j.dropPath(ctx, path)
 		}
 		if err != nil {
@@ -86,6 +86,11 @@ func (j *job) placeMirror(ctx context.Context, path, home string, mustCopy bool)
 	if path == j.want.Linked {
 		return nil
 	}
+	if mustCopy { // the hash is what recognizes a copy that came with a clone
+		if _, err := j.wantedHash(ctx); err != nil {
+			return err
+		}
+	}
 	at, err := j.inspect(ctx, path)
 	if err != nil {
 		return err
@@ -113,7 +118,7 @@ func (j *job) placeLink(at *spot, to string, remember bool) error {
 		return j.notOwned(at)
 	case at.edited && !j.Force(j.name):
 		return j.editedError(at, "it is to become a link")
-	case at.edited:
+	case at.edited || at.unproven:
 		j.toBackUp = append(j.toBackUp, at.path)
 	}
 	j.differs(at, "is not the link that it should be")
@@ -142,7 +147,10 @@ func (j *job) placeCopy(ctx context.Context, from, at *spot) error {
 	}
 	keepEdits := from.edited && !j.Force(j.name)
 	if keepEdits {
-		j.Edited, j.EditedFiles, j.Base = true, from.changed, from.base
+		j.EditedCopies = append(j.EditedCopies, EditedCopy{from.path, from.base})
+	}
+	if keepEdits && (from.base == hash || j.Mode == Look) {
+		j.Edited, j.EditedFiles = true, append(j.EditedFiles, j.spell(from, from.changed)...)
 	}
 	if at.kind == copied && at.base == hash && (keepEdits || !at.edited) {
 		unchanged := record{Hash: hash}
@@ -158,20 +166,19 @@ func (j *job) placeCopy(ctx context.Context, from, at *spot) error {
 	if err := j.fetch(ctx); err != nil {
 		return err
 	}
-	files, extras := j.bundle.Files, []string(nil)
-	if from.edited {
+	content := merge.Result{Files: j.bundle.Files}
+	if from.edited || from.unproven {
 		j.toBackUp = append(j.toBackUp, from.path)
 	}
 	if keepEdits {
-		if files, err = j.merge(from, hash); err != nil {
+		if content, err = j.merge(from, hash); err != nil {
 			return err
 		}
-		extras = from.Extras
 	}
 	if j.Wrote = true; j.Mode == Rehearse {
 		return nil
 	}
-	step, err := j.stage(at, files, from.path, extras)
+	step, err := j.stage(at, content, from.path)
 	if err != nil {
 		return fmt.Errorf("staging %s: %w", j.name, err)
 	}
@@ -206,35 +213,17 @@ func (j *job) fetch(ctx context.Context) (err error) {
 	return nil
 }
 
-func (j *job) merge(from *spot, hash string) ([]skill.File, error) {
-	if from.base == hash {
-		return from.files, nil
-	}
-	if from.from == nil {
-		return nil, j.editedError(from, "the version that they were made to cannot be had, so they cannot be merged")
-	}
-	merged := merge.Files(from.from.Files, from.files, j.bundle.Files, strings.TrimSpace(j.name+" "+j.want.Version))
-	if len(merged.Conflicts) > 0 && !j.Markers {
-		return nil, fault.New("conflict", "%s: your edits conflict with the new version in %s", j.name, text.Some(merged.Conflicts, 10)).
-			WithHint("to resolve them by hand: shelf update --merge %[1]s\nto take the new version, with a backup: shelf update --force %[1]s", j.name)
-	}
-	j.Merged, j.Conflicts = true, merged.Conflicts
-	j.EditedFiles = append(folder.Changed(j.bundle.Files, merged.Files), from.Extras...)
-	j.Edited = len(j.EditedFiles) > 0
-	return merged.Files, nil
-}
-
-func (j *job) stage(at *spot, files []skill.File, extrasFrom string, extras []string) (txn.Step, error) {
+func (j *job) stage(at *spot, content merge.Result, extrasFrom string) (txn.Step, error) {
 	t, err := j.begin()
 	if err != nil {
 		return txn.Step{}, err
 	}
 	step := txn.Step{Dest: at.path, Before: at.Fingerprint, Staged: t.Slot()}
-	if err := (&skill.Bundle{Files: files}).Extract(step.Staged); err != nil {
+	if err := (&skill.Bundle{Files: content.Files}).Extract(step.Staged); err != nil {
 		return step, err
 	}
-	for _, extra := range extras {
-		if err := folder.Copy(filepath.Join(extrasFrom, extra), filepath.Join(step.Staged, extra)); err != nil {
+	for extra, to := range content.Extras {
+		if err := folder.Copy(filepath.Join(extrasFrom, extra), filepath.Join(step.Staged, to)); err != nil {
 			return step, fmt.Errorf("keeping your %s: %w", extra, err)
 		}
 	}
@@ -266,6 +255,8 @@ func (j *job) drop(at *spot) error {
 			j.LeftBehind = j.Layout.Rel(at.path)
 			return nil
 		}
+	}
+	if at.edited || at.unproven {
 		j.toBackUp = append(j.toBackUp, at.path)
 	}
 	j.Drift = append(j.Drift, j.Layout.Rel(at.path)+" should not be there")
@@ -288,7 +279,7 @@ func (j *job) notOwned(at *spot) error {
 func (j *job) editedError(at *spot, why string) error {
 	what := j.Layout.Rel(at.path)
 	if len(at.changed) > 0 {
-		what = text.Some(at.changed, 10)
+		what = text.Some(j.spell(at, at.changed), 10)
 	}
 	return fault.New("edited", "skill %s: %s has local edits, and %s", j.name, what, why).
 		WithHint("see them with: shelf diff %s\n--force goes ahead, and keeps a backup", j.name)

@@ -68,16 +68,22 @@ type Request struct {
 
 // An Outcome is what becomes of one name.
 type Outcome struct {
-	Drift       []string // how the disk differs from what is wanted, apart from edits
-	Missing     bool
-	Wrote       bool // a copy is written
-	Edited      bool // it has edits, and keeps them
-	EditedFiles []string
-	Base        string // the hash that the edits were made to
-	Merged      bool
-	Conflicts   []string
-	Backup      string
-	LeftBehind  string // an edited folder that is no longer wanted, and stays
+	Drift        []string // how the disk differs from what is wanted, apart from edits
+	Missing      bool
+	Wrote        bool // a copy is written
+	Edited       bool // it has edits, and keeps them
+	EditedFiles  []string
+	EditedCopies []EditedCopy // as found, before any merge
+	Merged       bool
+	Conflicts    []string
+	Backup       string
+	LeftBehind   string // an edited folder that is no longer wanted, and stays
+}
+
+// An EditedCopy is a folder with edits. A skill has several where an agent cannot follow links.
+type EditedCopy struct {
+	Path string
+	Base string // the hash that the edits were made to
 }
 
 // A Plan is a prepared change. Call [Plan.Close] when done with it.
