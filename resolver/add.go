@@ -8,6 +8,8 @@ import (
 
 	"github.com/shelf-skills/shelf/internal/fault"
 	"github.com/shelf-skills/shelf/internal/text"
+	"github.com/shelf-skills/shelf/resolver/internal/adopt"
+	"github.com/shelf-skills/shelf/resolver/internal/folder"
 	"github.com/shelf-skills/shelf/resolver/internal/graph"
 	"github.com/shelf-skills/shelf/resolver/internal/manifest"
 	"github.com/shelf-skills/shelf/resolver/internal/origin"
@@ -52,6 +54,10 @@ func (s *session) add(ctx context.Context, found *finding, opts AddOptions) (*Re
 	if err := s.recordRegistry(found); err != nil {
 		return nil, err
 	}
+	inPlace := map[string]bool{}
+	for name, entry := range s.manifest.Skills {
+		inPlace[name] = s.inPlace(entry.Source) != ""
+	}
 	named, err := s.enter(found.picks, opts)
 	if err != nil {
 		return nil, err
@@ -67,7 +73,38 @@ func (s *session) add(ctx context.Context, found *finding, opts AddOptions) (*Re
 			s.manifest.Skills[name] = entry
 		}
 	}
-	return s.apply(ctx, &change{ChangeOptions: opts.ChangeOptions, Result: solved, named: named, asked: opts.Shelved})
+	c := &change{ChangeOptions: opts.ChangeOptions, Result: solved, named: named, asked: opts.Shelved}
+	for _, name := range slices.Sorted(maps.Keys(named)) {
+		if inPlace[name] && solved.Lock[name].Hash != "" {
+			if err := s.takeOver(ctx, c, name); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return s.apply(ctx, c)
+}
+
+// takeOver gives a source to a folder that was its own until now.
+func (s *session) takeOver(ctx context.Context, c *change, name string) error {
+	entry, home := c.Lock[name], s.layout.Home(name, false)
+	bundle, err := s.fetch(ctx, name, entry)
+	if err != nil {
+		return err
+	}
+	files, _, err := adopt.Read(home)
+	if err != nil {
+		return err
+	}
+	if differs := folder.Changed(bundle.Files, files); len(differs) > 0 && !c.Force {
+		return fault.New("name_taken", "%s differs from %s in %s", s.layout.Rel(home), entry.Source, text.Some(differs, 10)).
+			WithHint("--force replaces the folder, and keeps a backup\n--as NAME keeps both")
+	}
+	// With a hash, the folder counts as a copy that shelf made.
+	if old, ok := s.locked[name]; ok {
+		old.Hash, old.Version = entry.Hash, "in place"
+		s.locked[name] = old
+	}
+	return nil
 }
 
 // recordRegistry names the registry of bare names in the manifest, unless that
@@ -107,7 +144,14 @@ func (s *session) enter(picks []pick, opts AddOptions) (map[string]bool, error) 
 		if err := manifest.CheckName(name); err != nil {
 			return nil, fault.New("bad_name", "%s: %w", picked.Source, err).WithHint("add it under another name, with --as NAME")
 		}
-		if other, taken := roots[name]; taken && name != before {
+		other, taken := roots[name]
+		if dir := s.inPlace(other.Source); taken && name != before && dir != "" {
+			if taken = named[name] || dir != s.layout.Home(name, false) || s.from.Linked(picked.Source) != ""; taken {
+				return nil, fault.New("name_taken", "%s and %s both want the folder %s", other.Source, picked.Source, name).
+					WithHint("add the second with --as NAME, or first run shelf remove %s and move %s away", text.ShellWord(name), s.layout.Rel(dir))
+			}
+		}
+		if taken && name != before {
 			return nil, fault.New("name_taken", "%s and %s both want the folder %s", other.Source, picked.Source, name).
 				WithHint("add the second with --as NAME, or first run: shelf remove %s", text.ShellWord(name))
 		}

@@ -1,0 +1,165 @@
+package adopt
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/shelf-skills/shelf/internal/agent"
+	"github.com/shelf-skills/shelf/internal/fsx"
+	"github.com/shelf-skills/shelf/resolver/internal/folder"
+	"github.com/shelf-skills/shelf/resolver/internal/place"
+	"github.com/shelf-skills/shelf/skill"
+)
+
+// Managed lists the folders that shelf installs listed skills into.
+func Managed(layout *place.Layout) []string {
+	dirs := []string{layout.Listed}
+	for _, mirror := range layout.Mirrors {
+		dirs = append(dirs, mirror.Dir)
+	}
+	return dirs
+}
+
+// Scan lists, by name, the paths at which any agent finds a skill. Those in
+// [Managed] folders come first.
+func Scan(layout *place.Layout) map[string][]string {
+	dirs := Managed(layout)
+	for _, known := range agent.All() {
+		read := known.Project
+		if layout.User {
+			read = known.User
+		}
+		for _, name := range read {
+			dir := filepath.Join(layout.Root, name)
+			if layout.User {
+				dir = known.InHome(layout.Root, name)
+			}
+			if dir, err := layout.Resolve(dir); err == nil && !slices.Contains(dirs, dir) {
+				dirs = append(dirs, dir)
+			}
+		}
+	}
+	found := map[string][]string{}
+	for _, dir := range dirs {
+		entries, _ := os.ReadDir(dir) // most are not there
+		for _, entry := range entries {
+			path := filepath.Join(dir, entry.Name())
+			if !strings.HasPrefix(entry.Name(), ".") && (fsx.Exists(filepath.Join(path, skill.FileName)) || fsx.Exists(filepath.Join(path, "skill.md"))) {
+				found[entry.Name()] = append(found[entry.Name()], path)
+			}
+		}
+	}
+	return found
+}
+
+// Read returns a folder's files. whole is false if it also holds links or a repository.
+func Read(dir string) (files []skill.File, whole bool, err error) {
+	listing, err := folder.List(dir)
+	if err != nil {
+		return nil, false, err
+	}
+	files, err = listing.Read()
+	return files, len(listing.Extras) == 0, err
+}
+
+// Same reports whether spare holds exactly the files of dir, and nothing else.
+func Same(dir, spare string) bool {
+	files, _, err := Read(dir)
+	others, whole, otherErr := Read(spare)
+	return err == nil && otherErr == nil && whole && skill.Hash(files) == skill.Hash(others)
+}
+
+// Spares lists what stands where shelf would put the skill in dir: links to
+// it, and exact copies. Anything else there is an error.
+func Spares(layout *place.Layout, name, dir string) (links, copies []string, err error) {
+	for _, managed := range Managed(layout) {
+		path := filepath.Join(managed, name)
+		listing, err := folder.List(path)
+		if err != nil {
+			return nil, nil, err
+		}
+		switch target, _ := fsx.Resolve(path); {
+		case path == dir || !listing.Exists() || listing.Empty():
+		case target == dir || listing.Link != "" && target == layout.Home(name, false):
+			links = append(links, path)
+		case listing.Mode.IsDir() && Same(dir, path):
+			copies = append(copies, path)
+		default:
+			return nil, nil, fmt.Errorf("%s and %s differ; keep one, or rename the other", layout.Rel(dir), layout.Rel(path))
+		}
+	}
+	return links, copies, nil
+}
+
+// A Mover renames folders, and can put them back. At any moment each skill is
+// whole in some folder that [Scan] finds.
+type Mover struct {
+	Layout *place.Layout
+	aside  string
+	undo   []func() error
+}
+
+// Move renames a folder or a link.
+func (m *Mover) Move(from, to string) error {
+	if err := os.MkdirAll(filepath.Dir(to), 0o755); err != nil {
+		return err
+	}
+	if err := os.Rename(from, to); err != nil {
+		return err
+	}
+	m.undo = append(m.undo, func() error { return os.Rename(to, from) })
+	return nil
+}
+
+// Copy makes a copy appear at to in one step.
+func (m *Mover) Copy(from, to string) error {
+	slot, err := m.slot()
+	if err == nil {
+		err = folder.Copy(from, slot)
+	}
+	if err != nil {
+		return err
+	}
+	return m.Move(slot, to)
+}
+
+// SetAside takes away one of [Spares].
+func (m *Mover) SetAside(path string) error {
+	slot, err := m.slot()
+	if err != nil {
+		return err
+	}
+	return m.Move(path, slot)
+}
+
+func (m *Mover) slot() (_ string, err error) {
+	if m.aside == "" {
+		if err := m.Layout.MakeLocal(); err != nil {
+			return "", err
+		}
+		if m.aside, err = os.MkdirTemp(m.Layout.Local, "import-"); err != nil {
+			return "", err
+		}
+	}
+	return filepath.Join(m.aside, fmt.Sprint(len(m.undo))), nil
+}
+
+// Finish drops what was set aside, or after a failure puts everything back.
+func (m *Mover) Finish(failure error) error {
+	for _, undo := range slices.Backward(m.undo) {
+		if failure == nil {
+			break
+		}
+		if err := undo(); err != nil {
+			return errors.Join(failure, err)
+		}
+	}
+	if m.aside != "" {
+		_ = os.RemoveAll(m.aside) // it holds only spares
+	}
+	return failure
+}
