@@ -26,6 +26,15 @@ A source is told by its spelling:
   shelf add registry.example.com/acme --all --shelved`,
 		Args: needArgs("a source"),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if a.interactive() && !opts.All && len(opts.Skills) == 0 {
+				opts.Pick = func(source string, choices []resolver.Choice) ([]int, error) {
+					rows := make([][]string, len(choices))
+					for i, choice := range choices {
+						rows[i] = []string{choice.Name, choice.Description}
+					}
+					return a.pick(source+" holds these skills", rows, true)
+				}
+			}
 			return a.change(cmd, func(ctx context.Context, project *resolver.Project) (*resolver.Report, error) {
 				return project.Add(ctx, args, opts)
 			})

@@ -1,0 +1,66 @@
+package cli
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/internal/text"
+	"github.com/shelf-skills/shelf/resolver"
+)
+
+func newOutdatedCmd(a *app) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "outdated",
+		Short:   "List skills that have newer versions, changing nothing",
+		Example: "  shelf outdated",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			ctx, stop := interruptible(cmd)
+			defer stop()
+			project, err := a.project()
+			if err != nil {
+				return err
+			}
+			skills, err := project.Outdated(ctx)
+			if err != nil {
+				return err
+			}
+			return a.printOutdated(skills)
+		},
+	}
+	a.globalFlag(cmd)
+	a.networkFlags(cmd)
+	return cmd
+}
+
+func (a *app) printOutdated(skills []resolver.Outdated) error {
+	var rows [][]string
+	unchecked := map[string][]string{}
+	for _, s := range skills {
+		if s.Error != "" {
+			unchecked[s.Error] = append(unchecked[s.Error], s.Name)
+		} else {
+			rows = append(rows, []string{s.Name, s.Current, s.Wanted, s.Latest, s.Source})
+		}
+	}
+	result := struct {
+		Skills []resolver.Outdated `json:"skills"`
+	}{skills}
+	err := a.print(result, func(p *page) {
+		if len(rows) > 0 {
+			p.table([]string{"NAME", "CURRENT", "IN RANGE", "LATEST", "SOURCE"}, rows)
+		} else if len(unchecked) == 0 {
+			p.line("Every skill is up to date")
+		}
+	})
+	if err != nil || len(unchecked) == 0 {
+		return err
+	}
+	for _, why := range slices.Sorted(maps.Keys(unchecked)) {
+		a.note("Could not check %s: %s", text.Some(unchecked[why], 10), why)
+	}
+	return fault.New("unchecked", "could not check %s", text.Count(len(skills)-len(rows), "skill"))
+}

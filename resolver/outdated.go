@@ -1,0 +1,145 @@
+package resolver
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/Masterminds/semver/v3"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/resolver/internal/lock"
+	"github.com/shelf-skills/shelf/resolver/internal/origin"
+	"github.com/shelf-skills/shelf/resolver/internal/source"
+)
+
+// Outdated is a skill whose source has something newer, or could not be checked.
+type Outdated struct {
+	Name    string `json:"name"`
+	Source  string `json:"source"`
+	Current string `json:"current"`
+	Wanted  string `json:"wanted,omitempty"` // the newest in every range that applies to it
+	Latest  string `json:"latest,omitempty"` // the newest of all
+	Error   string `json:"error,omitempty"`  // why it could not be checked
+}
+
+// Outdated asks each locked skill's source for something newer, and changes
+// nothing. The result is sorted by name, and leaves out what is up to date.
+func (p *Project) Outdated(ctx context.Context) ([]Outdated, error) {
+	s, err := p.begin(ctx, access{readOnly: true})
+	if err != nil {
+		return nil, err
+	}
+	s.close() // the rest needs only what was read
+	if err := s.needManifest(); err != nil {
+		return nil, err
+	}
+	names, ranges := s.locked.Names(), s.rangesInForce()
+	all := make([]Outdated, len(names))
+	var group errgroup.Group
+	group.SetLimit(source.Parallel)
+	for i, name := range names {
+		group.Go(func() error {
+			entry := s.locked[name]
+			o := Outdated{Name: name, Source: entry.Source.String(), Current: label(entry)}
+			if err := s.compare(ctx, entry, ranges[name], &o); err != nil {
+				o.Wanted, o.Latest, o.Error = "", "", err.Error()
+			}
+			all[i] = o
+			return ctx.Err()
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	for name, entry := range s.manifest.Skills {
+		if _, isLocked := s.locked[name]; !isLocked {
+			all = append(all, Outdated{Name: name, Source: entry.Source.String(), Error: "it is not locked yet; run shelf install"})
+		}
+	}
+	slices.SortFunc(all, func(a, b Outdated) int { return cmp.Compare(a.Name, b.Name) })
+	return slices.DeleteFunc(all, func(o Outdated) bool { return o.Error == "" && o.Wanted == o.Current && o.Latest == o.Current }), nil
+}
+
+// rangesInForce lists the ranges on each skill, the manifest's first. A sibling
+// in git follows the tags of the skill that requires it.
+func (s *session) rangesInForce() map[string][]string {
+	ranges := map[string][]string{}
+	var queue []string
+	for _, name := range s.locked.Names() {
+		if root, ok := s.manifest.Skills[name]; ok {
+			ranges[name], queue = []string{root.Range}, append(queue, name)
+		}
+	}
+	for ; len(queue) > 0; queue = queue[1:] {
+		for _, r := range s.locked[queue[0]].Requires {
+			if ranges[r.Folder] == nil {
+				queue = append(queue, r.Folder)
+			}
+			versions := r.Range
+			if s.locked[r.Folder].Kind == origin.Git {
+				versions = ranges[queue[0]][0]
+			} else if typed, err := origin.ParseOCI(r.Reference); r.Reference != "" && err == nil {
+				versions = typed.Range
+			}
+			ranges[r.Folder] = append(ranges[r.Folder], versions)
+		}
+	}
+	return ranges
+}
+
+func (s *session) compare(ctx context.Context, entry lock.Entry, ranges []string, o *Outdated) error {
+	if o.Wanted, o.Latest = o.Current, o.Current; entry.Hash == "" { // it is being worked on here
+		return nil
+	}
+	track := origin.Track{Ref: entry.Ref}
+	if len(ranges) > 0 {
+		track.Range = ranges[0]
+	}
+	if entry.Kind == origin.OCI && entry.Ref == "" && entry.Version != "" {
+		offers, err := s.from.Offers(ctx, entry.Source, track)
+		if err == nil && len(offers) == 0 {
+			err = fault.New("not_found", "%s is no longer in its registry", entry.Source)
+		}
+		o.Wanted, o.Latest = newerThan(entry.Version, offers, ranges), newerThan(entry.Version, offers, nil)
+		if o.Latest == o.Current { // only a pre-release can be wanted beyond the latest
+			o.Latest = o.Wanted
+		}
+		return err
+	}
+	release, err := s.from.Release(ctx, entry.Source, track, "")
+	if err != nil {
+		return err
+	}
+	if release.Hash != entry.Hash {
+		o.Current, o.Wanted = labels(entry, lock.Entry{Pin: release.Pin})
+		o.Latest = o.Wanted
+	}
+	if entry.Kind != origin.Git || track.Range == "" {
+		return nil
+	}
+	tags, err := s.from.TagVersions(ctx, entry.Source)
+	if latest := newerThan(release.Version, tags, nil); latest != release.Version {
+		o.Latest = latest
+	}
+	return err
+}
+
+// newerThan returns the first of versions that is in all ranges and above
+// current, or else current. A pre-release needs a range that asks for it.
+func newerThan(current string, versions, ranges []string) string {
+	floor, err := semver.NewVersion(current)
+	above := func(version string) bool {
+		parsed, parseErr := semver.NewVersion(version)
+		return parseErr == nil && (err != nil || parsed.GreaterThan(floor))
+	}
+	asked := slices.ContainsFunc(ranges, func(r string) bool { return r != "" })
+	for _, version := range versions {
+		outside := slices.ContainsFunc(ranges, func(r string) bool { return !origin.Matcher(r)(version) })
+		if above(version) && !outside && (asked || !origin.Prerelease(version)) {
+			return version
+		}
+	}
+	return current
+}
