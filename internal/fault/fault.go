@@ -7,6 +7,7 @@ package fault
 import (
 	"errors"
 	"fmt"
+	"syscall"
 )
 
 // Exit statuses of the shelf command.
@@ -73,6 +74,9 @@ func Code(err error) string {
 func Hint(err error) string {
 	if e, ok := errors.AsType[*Error](err); ok {
 		return e.Hint()
+	}
+	if errors.Is(err, syscall.ENOSPC) {
+		return "make room on that disk, then run it again; shelf cache prune --all empties shelf's cache"
 	}
 	return ""
 }
