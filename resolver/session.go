@@ -15,6 +15,7 @@ import (
 	"github.com/shelf-skills/shelf/internal/fault"
 	"github.com/shelf-skills/shelf/internal/fsx"
 	"github.com/shelf-skills/shelf/internal/text"
+	"github.com/shelf-skills/shelf/resolver/internal/adopt"
 	"github.com/shelf-skills/shelf/resolver/internal/folder"
 	"github.com/shelf-skills/shelf/resolver/internal/graph"
 	"github.com/shelf-skills/shelf/resolver/internal/lock"
@@ -113,9 +114,9 @@ func (s *session) read(offline bool) (err error) {
 	if s.layout, err = place.NewLayout(s.root, s.opts.Global, s.manifest.Agents, s.dirs); err != nil {
 		return err
 	}
-	agentDirs := []string{s.layout.Listed}
-	for _, mirror := range s.layout.Mirrors {
-		agentDirs = append(agentDirs, mirror.Dir)
+	var agentDirs []string
+	if s.opts.Global {
+		agentDirs = adopt.AgentDirs(s.layout)
 	}
 	s.from, s.shelved = s.sources(agentDirs, offline), graph.Shelved(s.manifest.Skills, s.locked)
 	return nil

@@ -24,9 +24,8 @@ func Managed(layout *place.Layout) []string {
 	return dirs
 }
 
-// Scan lists, by name, the paths at which any agent finds a skill. Those in
-// [Managed] folders come first.
-func Scan(layout *place.Layout) map[string][]string {
+// AgentDirs lists the folders that any agent reads, the [Managed] ones first.
+func AgentDirs(layout *place.Layout) []string {
 	dirs := Managed(layout)
 	for _, known := range agent.All() {
 		read := known.Project
@@ -43,8 +42,13 @@ func Scan(layout *place.Layout) map[string][]string {
 			}
 		}
 	}
+	return dirs
+}
+
+// Scan lists, by name, the paths of the skills in [AgentDirs].
+func Scan(layout *place.Layout) map[string][]string {
 	found := map[string][]string{}
-	for _, dir := range dirs {
+	for _, dir := range AgentDirs(layout) {
 		entries, _ := os.ReadDir(dir) // most are not there
 		for _, entry := range entries {
 			path := filepath.Join(dir, entry.Name())
