@@ -77,7 +77,12 @@ func open(root string, user bool) (*Index, error) {
 	return ix, nil
 }
 
-func (ix *Index) shelf() string { return filepath.Join(ix.root, agent.Shelved) }
+func (ix *Index) shelf() string {
+	if ix.user { // beside the listed ones, wherever the user has linked those
+		return filepath.Join(ix.root, filepath.Dir(agent.Listed), agent.Shelved)
+	}
+	return filepath.Join(ix.root, agent.Shelved)
+}
 
 // relative spells a path from the root, if it lies beneath it.
 func (ix *Index) relative(path string) string {
