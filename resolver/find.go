@@ -144,7 +144,7 @@ func (s *session) findInNamespace(ctx context.Context, typed origin.Typed, selec
 			one := origin.Typed{Source: origin.InRegistry(typed.Location, name), Track: typed.Track}
 			release, err := s.newestRelease(ctx, one)
 			if err == nil {
-				choices[i] = choice{Choice: Choice{Name: release.Folder, Description: release.Claim.Description}, source: one.Source}
+				choices[i] = choice{Choice: Choice{Name: release.Folder, Description: release.Claim.Description}, source: one.Source, track: typed.Track}
 			} else if code := fault.Code(err); code == "not_found" || code == "no_solution" || code == "not_a_skill" {
 				choices[i] = choice{Choice: Choice{Name: name}, skip: err.Error()}
 				return nil
@@ -155,25 +155,85 @@ func (s *session) findInNamespace(ctx context.Context, typed origin.Typed, selec
 	if err := group.Wait(); err != nil {
 		return err
 	}
-	return found.choose(typed, choices, selection)
+	return s.choose(ctx, typed, choices, selection, found)
 }
 
-func (s *session) findInTree(ctx context.Context, typed origin.Typed, selection Selection, found *finding) error {
-	typed, snapshot, err := s.openTree(ctx, typed, selection)
+func (s *session) findInTree(ctx context.Context, asked origin.Typed, selection Selection, found *finding) error {
+	typed, snapshot, err := s.openTree(ctx, asked, selection)
 	if err != nil {
 		return err
 	}
-	return found.choose(typed, s.choices(typed, snapshot), selection)
+	choices, notes := s.offer(typed, snapshot)
+	found.notes = append(found.notes, notes...)
+	if err := s.choose(ctx, typed, choices, selection, found); err != nil {
+		return err
+	}
+	if asked.Range == "" && typed.Range != "" {
+		s.keepTracks(found.picks)
+	}
+	return nil
+}
+
+// keepTracks lets skills that are in the manifest go on following what they do,
+// where nobody typed another range.
+func (s *session) keepTracks(picks []pick) {
+	entered := map[string]bool{}
+	for _, entry := range s.manifest.Skills {
+		if entry.Kind == origin.Git {
+			entered[s.from.ID(entry.Source)] = true
+		}
+	}
+	for i, picked := range picks {
+		if entered[s.from.ID(picked.Source)] {
+			picks[i].Track = origin.Track{}
+		}
+	}
 }
 
 // openTree returns the tree that a typed source means, and the track to follow in it.
-func (s *session) openTree(ctx context.Context, typed origin.Typed, _ Selection) (origin.Typed, *source.Snapshot, error) {
+func (s *session) openTree(ctx context.Context, typed origin.Typed, selection Selection) (origin.Typed, *source.Snapshot, error) {
+	if typed.RefAndDir != "" {
+		ref, dir, err := s.from.SplitRef(ctx, typed.Source, typed.RefAndDir)
+		if err != nil {
+			return typed, nil, err
+		}
+		typed.Ref, typed.Source, typed.RefAndDir = ref, typed.At(dir), ""
+	}
+	if typed.Kind == origin.Git && typed.Track == (origin.Track{}) {
+		if tagged, snapshot, err := s.openNewestTag(ctx, typed, selection); snapshot != nil || err != nil {
+			return tagged, snapshot, err
+		}
+	}
 	snapshot, err := s.from.Snapshot(ctx, typed.Source, typed.Track)
 	return typed, snapshot, err
 }
 
-// choices lists the skills at or beneath a typed source.
+// openNewestTag returns no snapshot if there is no stable tag, or it lacks what is selected.
+func (s *session) openNewestTag(ctx context.Context, typed origin.Typed, selection Selection) (origin.Typed, *source.Snapshot, error) {
+	versions, err := s.from.TagVersions(ctx, typed.Source)
+	stable := slices.DeleteFunc(versions, origin.Prerelease)
+	if err != nil || len(stable) == 0 {
+		return typed, nil, err
+	}
+	typed.Range = "^" + stable[0]
+	snapshot, err := s.from.Snapshot(ctx, typed.Source, typed.Track)
+	if err != nil {
+		return typed, nil, err
+	}
+	if choices, _ := s.offer(typed, snapshot); !selection.metBy(choices) {
+		snapshot = nil
+	}
+	return typed, snapshot, nil
+}
+
+// choices lists the skills that can be read from the snapshot itself.
 func (s *session) choices(typed origin.Typed, snapshot *source.Snapshot) []choice {
+	choices, _ := s.offer(typed, snapshot)
+	return slices.DeleteFunc(choices, func(c choice) bool { return c.elsewhere != nil })
+}
+
+// skillChoices lists the skills at or beneath a typed source.
+func (s *session) skillChoices(typed origin.Typed, snapshot *source.Snapshot) []choice {
 	var choices []choice
 	for _, f := range snapshot.Skills() {
 		from := typed.At(f.Dir)
@@ -182,7 +242,7 @@ func (s *session) choices(typed origin.Typed, snapshot *source.Snapshot) []choic
 		}
 		c := choice{
 			Choice: Choice{Name: f.Folder, Description: f.Description, Dir: f.Dir},
-			source: s.from.Spell(from), written: f.Name, root: from == typed.Source, err: f.Err,
+			source: s.from.Spell(from), track: typed.Track, written: f.Name, root: from == typed.Source, err: f.Err,
 		}
 		c.nested = f.Nested && !c.root
 		if within := typed.Dir == "" || strings.HasPrefix(f.DuplicateOf+"/", typed.Dir+"/"); f.DuplicateOf != "" && within && !c.root {

@@ -1,6 +1,7 @@
 package resolver
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/shelf-skills/shelf/internal/fault"
 	"github.com/shelf-skills/shelf/internal/text"
+	"github.com/shelf-skills/shelf/resolver/internal/marketplace"
 	"github.com/shelf-skills/shelf/resolver/internal/origin"
 	"github.com/shelf-skills/shelf/skill"
 )
@@ -17,7 +19,7 @@ import (
 // none given, it is the only one, or else the one at the source's root.
 type Selection struct {
 	All    bool     // all but nested skills and duplicates
-	Skills []string // globs, for names or for folders in the source
+	Skills []string // globs, for names, plugins or folders in the source
 	// Pick, if set, is asked when nothing else decides. It returns indexes.
 	Pick func(source string, choices []Choice) ([]int, error)
 }
@@ -32,19 +34,31 @@ type Choice struct {
 type choice struct {
 	Choice
 	source  origin.Source
+	track   origin.Track
 	written string // the name in its frontmatter
 	root    bool
 	nested  bool
 	skip    string // why it is taken only when its folder is named
 	err     error
+
+	plugins   []string            // those of a marketplace that hold it
+	elsewhere *marketplace.Plugin // set if it stands for a whole plugin, not yet fetched
 }
 
 func (s Selection) many() bool { return s.All || len(s.Skills) > 0 }
 
+func (s Selection) metBy(choices []choice) bool {
+	_, err := Selection{All: true, Skills: s.Skills}.choose("", choices)
+	return err == nil
+}
+
 // choose adds the selected choices to the finding, and notes what was passed over.
-func (f *finding) choose(typed origin.Typed, choices []choice, selection Selection) error {
+func (s *session) choose(ctx context.Context, typed origin.Typed, choices []choice, selection Selection, f *finding) error {
 	chosen, err := selection.choose(typed.Source.String(), choices)
 	if err != nil {
+		return err
+	}
+	if chosen, err = s.openPlugins(ctx, chosen, selection, f); err != nil {
 		return err
 	}
 	names, dirs := map[string]bool{}, map[string]bool{}
@@ -52,7 +66,7 @@ func (f *finding) choose(typed origin.Typed, choices []choice, selection Selecti
 		if c.err != nil {
 			return fmt.Errorf("%s: %w", c.source, c.err)
 		}
-		f.picks = append(f.picks, pick{c.source, typed.Track, c.Name})
+		f.picks = append(f.picks, pick{c.source, c.track, c.Name})
 		names[c.Name], dirs[c.Dir] = true, true
 	}
 	var nested, others []string
@@ -83,6 +97,8 @@ func (s Selection) choose(from string, choices []choice) ([]choice, error) {
 	switch {
 	case len(s.Skills) > 0 && len(choices) > 0:
 		return s.match(from, choices)
+	case len(top) == 0 && len(choices) > 0 && choices[0].elsewhere != nil:
+		return nil, fault.New("no_skill", "%s holds no skill; skipped %s", from, choices[0].skip)
 	case len(top) == 0:
 		return nil, fault.New("no_skill", "%s holds no skill", from).WithHint("a skill is a folder with a %s; make one with: shelf new NAME", skill.FileName)
 	case s.All || len(top) == 1:
@@ -122,8 +138,8 @@ func (s Selection) match(from string, choices []choice) ([]choice, error) {
 			return nil, fault.Usage("--skill %q is not a valid pattern", glob)
 		}
 		matched := false
-		// A folder is matched only where no name is, so a name never takes a duplicate too.
-		for _, matches := range []func(choice, string) bool{choice.hasName, choice.hasDir} {
+		// Each is tried only where those before it match nothing, so a name never takes a duplicate too.
+		for _, matches := range []func(choice, string) bool{choice.hasName, choice.inPlugin, choice.hasDir} {
 			for i, c := range choices {
 				if matches(c, glob) {
 					taken[i], matched = true, true
@@ -148,6 +164,12 @@ func (s Selection) match(from string, choices []choice) ([]choice, error) {
 
 func (c choice) hasName(glob string) bool {
 	return c.skip == "" && (glob == c.Name || glob == c.written || !c.nested && doublestar.MatchUnvalidated(glob, c.Name))
+}
+
+func (c choice) inPlugin(glob string) bool {
+	return slices.ContainsFunc(c.plugins, func(name string) bool {
+		return glob == name || c.skip == "" && doublestar.MatchUnvalidated(glob, name)
+	})
 }
 
 func (c choice) hasDir(glob string) bool {

@@ -85,14 +85,14 @@ func (c *Client) sweep() {
 	}
 }
 
-// create makes an empty repository for ids like this one, and returns its name.
-func (c *Client) create(ctx context.Context, id string) (string, error) {
+// create makes an empty repository, and returns its name.
+func (c *Client) create(ctx context.Context, sha256 bool) (string, error) {
 	c.mu.Lock()
 	c.count++
 	repository := strconv.Itoa(c.count) + ".git"
 	c.mu.Unlock()
 	args := []string{"init", "--quiet", "--bare", "--template="}
-	if len(id) == sha256Length {
+	if sha256 {
 		args = append(args, "--object-format=sha256")
 	}
 	_, err := c.run(ctx, call{repository: repository, args: args})

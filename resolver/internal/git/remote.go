@@ -115,7 +115,15 @@ func (c *Client) Fetch(ctx context.Context, location string, want Ref) (*Commit,
 	if err != nil {
 		return nil, err
 	}
-	repository, err := c.create(ctx, want.ID)
+	commit, err := c.download(ctx, r, want, len(want.ID) == sha256Length)
+	if failed, ok := errors.AsType[*failure](err); ok && failed.mentions("server sha256") {
+		commit, err = c.download(ctx, r, want, true)
+	}
+	return commit, r.explain(err)
+}
+
+func (c *Client) download(ctx context.Context, r *remote, want Ref, sha256 bool) (*Commit, error) {
+	repository, err := c.create(ctx, sha256)
 	if err != nil {
 		return nil, err
 	}
@@ -127,11 +135,11 @@ func (c *Client) Fetch(ctx context.Context, location string, want Ref) (*Commit,
 		revision, err = want.ID, d.commit(ctx, want.ID)
 	}
 	if err != nil {
-		return nil, r.explain(err)
+		return nil, err
 	}
 	id, err := c.run(ctx, call{repository: repository, args: []string{"rev-parse", "--verify", revision + "^{commit}"}})
 	if _, failed := errors.AsType[*failure](err); failed {
-		return nil, fault.New("not_found", "%s has no branch, tag or single commit %s", location, want.Name+want.ID).
+		return nil, fault.New("not_found", "%s has no branch, tag or single commit %s", r.url, want.Name+want.ID).
 			WithHint("check the ref; if a locked commit was rewritten away, lock what is there now: shelf update")
 	} else if err != nil {
 		return nil, err
