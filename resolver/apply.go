@@ -57,6 +57,9 @@ func (s *session) apply(ctx context.Context, c *change) (*Report, error) {
 		return nil, err
 	}
 	defer plan.Close()
+	if err := s.admitDependants(ctx, c, plan.Outcomes()); err != nil {
+		return nil, err
+	}
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
@@ -154,6 +157,28 @@ func (s *session) admit(ctx context.Context, c *change, name string, bundle *ski
 	}
 	if fresh != nil {
 		c.fetched.Store(name, &arrival{bundle.Problems, gains(s.powersBefore(ctx, name), bundle.Powers())})
+	}
+	return nil
+}
+
+// admitDependants checks each skill that is in place already, and so was not
+// fetched, when the lock says that it requires one that is not.
+func (s *session) admitDependants(ctx context.Context, c *change, outcomes map[string]place.Outcome) error {
+	arrives := func(r lock.Requirement) bool {
+		_, isRoot := s.manifest.Skills[r.Folder]
+		return !isRoot && outcomes[r.Folder].Missing
+	}
+	for name, entry := range c.Lock {
+		if entry.Hash == "" || outcomes[name].Wrote || !slices.ContainsFunc(entry.Requires, arrives) {
+			continue
+		}
+		bundle, err := s.fetch(ctx, name, entry)
+		if err == nil {
+			err = s.admit(ctx, c, name, bundle)
+		}
+		if err != nil {
+			return err
+		}
 	}
 	return nil
 }
