@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/shelf-skills/shelf/internal/fsx"
 	"github.com/shelf-skills/shelf/resolver/internal/folder"
@@ -68,7 +69,9 @@ func (j *job) madeLink(path, target string) bool {
 	if !filepath.IsAbs(leadsTo) {
 		leadsTo = filepath.Join(filepath.Dir(path), leadsTo)
 	}
-	if slices.Contains(ours, leadsTo) || j.state.Paths[j.Layout.Rel(path)].Link == target {
+	// The state may be forged, so it vouches only for what is spelled like shelf's links.
+	recorded := j.state.Paths[j.Layout.Rel(path)].Link == target && strings.HasPrefix(target, "..")
+	if slices.Contains(ours, leadsTo) || recorded {
 		return true
 	}
 	parent, err := fsx.Resolve(filepath.Dir(leadsTo))
