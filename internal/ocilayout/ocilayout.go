@@ -106,6 +106,9 @@ func (l Layout) index() (ocispec.Index, error) {
 	if err != nil {
 		return index, err
 	}
+	if err := l.checkVersion(); err != nil {
+		return index, err
+	}
 	if err := json.Unmarshal(data, &index); err != nil {
 		return index, fault.New("bad_registry", "%s is damaged: %w", path, err).WithHint("restore it from a backup")
 	}
@@ -113,6 +116,17 @@ func (l Layout) index() (ocispec.Index, error) {
 		return index, fault.New("bad_registry", "%s is not the index of an OCI image layout", path).WithHint("choose another folder for the registry")
 	}
 	return index, nil
+}
+
+// checkVersion passes a marker that cannot be read, since the index tells as much.
+func (l Layout) checkVersion() error {
+	var marker ocispec.ImageLayout
+	data, _ := fsx.ReadFile(l.path(ocispec.ImageLayoutFile), 4096)
+	if json.Unmarshal(data, &marker) == nil && marker.Version != "" && marker.Version != ocispec.ImageLayoutVersion {
+		return fault.New("newer_format", "%s has image layout version %s, and this shelf reads %s", l, marker.Version, ocispec.ImageLayoutVersion).
+			WithHint("upgrade shelf")
+	}
+	return nil
 }
 
 // Tags lists the repository's tags, oldest first.
