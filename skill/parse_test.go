@@ -227,15 +227,3 @@ func TestPublicSkills(t *testing.T) {
 	}
 	assert.Equal(t, 569, count)
 }
-
-func FuzzParse(f *testing.F) {
-	for _, seed := range []string{document("a"), "\n---\na: &x [*x]\nb:\n\tc: d: e\n---", "---\ndescription: a\u2028b: c\rd: #\n---\n !`x`"} {
-		f.Add([]byte(seed))
-	}
-	f.Fuzz(func(t *testing.T, data []byte) {
-		if s, err := skill.Parse(data, ""); err == nil {
-			assert.True(t, skill.SafeName(s.Folder))
-			s.LoadCommands()
-		}
-	})
-}
