@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2/unstable"
 
@@ -79,11 +81,20 @@ func Parse(data []byte) (*Doc, error) {
 const ConflictMessage = "a git conflict marker is left here"
 
 func (d *Doc) syntaxError(offset int, message string) error {
-	line := d.source[strings.LastIndexByte(d.source[:offset], '\n')+1:]
-	if strings.HasPrefix(line, "<<<<<<<") || strings.HasPrefix(line, "=======") || strings.HasPrefix(line, ">>>>>>>") {
+	line := d.source[d.lineStart(offset):d.lineEnd(offset)]
+	switch r, _ := utf8.DecodeRuneInString(d.source[offset:]); {
+	case strings.HasPrefix(line, "<<<<<<<") || strings.HasPrefix(line, "=======") || strings.HasPrefix(line, ">>>>>>>"):
 		message = ConflictMessage
-	} else if line, _, _ = strings.Cut(line, "\n"); strings.ContainsAny(line, "“”‘’") {
-		message += `; use straight quotes (")`
+	case strings.ContainsAny(line, "“”‘’"):
+		message = `curly quotes cannot be read; use straight quotes (")`
+	case strings.HasPrefix(line, "```"):
+		message = "a Markdown fence is left here"
+	case r > unicode.MaxASCII && r != utf8.RuneError: // the parser names only its first byte
+		message = fmt.Sprintf("the character %#U can stand only inside quotes", r)
+	case strings.Contains(message, "escape"):
+		message += `; write a path with / in place of \`
+	case strings.Contains(message, "start of value"):
+		message += "; put text in quotes"
 	}
 	return &Error{d.line(offset), message}
 }

@@ -30,6 +30,10 @@ func TestValidityAgreesWithTheDecoder(t *testing.T) {
 
 func TestErrorsGiveTheLine(t *testing.T) {
 	for source, want := range map[string]string{
+		"a =\u00a01":                                "1: the character U+00A0",
+		"```toml\n":                                 "Markdown fence",
+		`a = "C:\skills"`:                           "write a path with /",
+		"a = ^1.2":                                  "put text in quotes",
 		"a = 1\n\na = 2\n":                          "3: a is set twice",
 		"[t]\r\n[u]\r\n[t]\r\n":                     "3: t is set twice",
 		"a = 1\n<<<<<<< HEAD\n":                     "2: " + ConflictMessage,
