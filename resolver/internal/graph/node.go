@@ -226,6 +226,9 @@ func (g *graph) followReference(ctx context.Context, from *node, r lock.Requirem
 	if err != nil {
 		return edge{}, err
 	}
+	if typed.Host() == "" && !from.linked { // such as .hidden/name, which would be read from disk
+		return edge{}, fault.New("foreign_host", "%s is a path, not an OCI reference", typed.Location).WithHint("ask the skill's publisher for a new version")
+	}
 	if host := typed.Host(); !from.linked && host != hostOf(from.source) && !slices.Contains(g.Hosts, host) {
 		return edge{}, fault.New("foreign_host", "%s is neither its own host nor one that %s names", host, manifest.FileName).
 			WithHint("if you trust it, add it yourself: shelf add %s", typed.Location)
