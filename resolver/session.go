@@ -184,6 +184,10 @@ func (s *session) roots() (map[string]manifest.Entry, error) {
 	}
 	roots := maps.Clone(s.manifest.Skills)
 	for name, entry := range roots {
+		if entry.Kind == origin.URL && entry.Dir == "" && !origin.IsArchive(entry.Location) {
+			entry.Dir = name // a site has no skill at its root
+			roots[name] = entry
+		}
 		if entry.Location != "" {
 			continue
 		}

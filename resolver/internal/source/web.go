@@ -29,7 +29,7 @@ func (s *Sources) webSnapshot(ctx context.Context, source origin.Source) (*Snaps
 		return nil, err
 	}
 	from := web{client: client, start: address}
-	if !origin.IsArchive(address.Path) && !origin.IsArchive(source.Location) {
+	if !origin.IsArchive(source.Location) {
 		opened, err := from.openSite(ctx)
 		return &Snapshot{tree: opened}, err
 	}

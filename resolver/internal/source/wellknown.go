@@ -133,23 +133,17 @@ func (s *site) Skills() []skill.Found {
 	return found
 }
 
-// Load takes a site's only skill for the one at its root.
+// Load downloads one skill.
 func (s *site) Load(name string) (*skill.Bundle, error) {
-	names := func() []string { return slices.Sorted(maps.Keys(s.entries)) }
-	if name == "." && len(s.entries) == 1 {
-		name = names()[0]
-	}
-	entry, ok := s.entries[name]
-	switch {
-	case name == ".":
-		return nil, fault.New("not_found", "%s lists %s", s.index.Redacted(), text.Count(len(s.entries), "skill")).
-			WithHint(`say which in the manifest, with path = "NAME": %s`, text.Some(names(), 30))
+	switch entry, ok := s.entries[name]; {
 	case !ok || !skill.SafeName(name):
-		return nil, fault.New("not_found", "%s lists no skill %s", s.index.Redacted(), name).WithHint("it has %s", text.Some(names(), 30))
+		return nil, fault.New("not_found", "%s lists no skill %s", s.index.Redacted(), name).
+			WithHint("it has %s", text.Some(slices.Sorted(maps.Keys(s.entries)), 30))
 	case s.digests:
 		return s.loadArtifact(entry)
+	default:
+		return s.loadFiles(entry)
 	}
-	return s.loadFiles(entry)
 }
 
 func (s *site) loadArtifact(entry siteEntry) (*skill.Bundle, error) {
