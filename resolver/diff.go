@@ -127,7 +127,7 @@ func (s *session) diffVersions(ctx context.Context, name, to string) (Diff, erro
 	if entry.Hash == "" {
 		return diff, fault.New("linked", "it is linked from %s, so the lock holds no version to compare", entry.Source).WithHint("see its changes with git diff")
 	}
-	track, err := trackTo(entry, to)
+	track, err := trackTo(entry, s.manifest.Skills[name].Range != "", to)
 	if err != nil {
 		return diff, fault.Usage("%w", err)
 	}
@@ -163,21 +163,31 @@ func (s *session) diffVersions(ctx context.Context, name, to string) (Diff, erro
 }
 
 // trackTo reads @RANGE, @latest or #REF. With no sign, whatever is no range is a ref.
-func trackTo(entry lock.Entry, to string) (origin.Track, error) {
+func trackTo(entry lock.Entry, ranged bool, to string) (origin.Track, error) {
 	track := origin.Track{Range: strings.TrimPrefix(to, "@")}
 	switch {
 	case track.Range == "latest":
-		track.Range = ""
-		// A branch is followed to its tip; a release's tag or a commit would go nowhere.
-		if _, err := semver.NewVersion(entry.Ref); err != nil && entry.Kind == origin.Git && !strings.HasPrefix(entry.Commit, entry.Ref) {
-			track.Ref = entry.Ref
-		}
+		return latestTrack(entry, ranged), nil
 	case to[0] == '#' || to[0] != '@' && track.Check() != nil:
 		if track = (origin.Track{Ref: strings.TrimPrefix(to, "#")}); entry.Kind != origin.Git && entry.Kind != origin.OCI {
 			return track, fmt.Errorf("%s has no branches or tags", entry.Source)
 		}
 	}
 	return track, track.Check()
+}
+
+// latestTrack leads to the newest release, or for a git branch or commit to a branch's tip.
+func latestTrack(entry lock.Entry, ranged bool) origin.Track {
+	_, notRelease := semver.StrictNewVersion(strings.TrimPrefix(entry.Ref, "v"))
+	switch {
+	case entry.Kind != origin.Git:
+		return origin.Track{}
+	case ranged || notRelease == nil:
+		return origin.Track{Range: "*"}
+	case strings.HasPrefix(entry.Commit, entry.Ref):
+		return origin.Track{}
+	}
+	return origin.Track{Ref: entry.Ref}
 }
 
 func diffFiles(dir string, before, after []skill.File) []FileDiff {
