@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/shelf-skills/shelf/internal/fsx"
+	"github.com/shelf-skills/shelf/resolver/internal/git"
 )
 
 // grace is how long after its last write a temporary file or a folder may
@@ -23,6 +24,7 @@ type Entry struct {
 	path   string
 	used   time.Time
 	folder bool
+	temp   bool // of no use once its writer has ended
 }
 
 // Scan lists what is in each folder of root, and what else is at its top.
@@ -45,6 +47,7 @@ func scan(root, area string) ([]Entry, error) {
 			continue
 		}
 		entry := Entry{path: filepath.Join(root, area, child.Name()), folder: child.IsDir()}
+		entry.temp = temporary(child.Name()) || area == git.Folder
 		if err := filepath.WalkDir(entry.path, entry.measure); err != nil {
 			return nil, err
 		}
@@ -76,12 +79,12 @@ func temporary(name string) bool { return strings.HasPrefix(name, fsx.TempPrefix
 
 // Busy reports whether a running process may need the entry to stay.
 func (e Entry) Busy() bool {
-	return (e.folder || temporary(filepath.Base(e.path))) && time.Since(e.used) < grace
+	return (e.folder || e.temp) && time.Since(e.used) < grace
 }
 
 // Stale reports whether the entry is abandoned, or was last used at least age ago.
 func (e Entry) Stale(age time.Duration) bool {
-	if temporary(filepath.Base(e.path)) {
+	if e.temp {
 		return !e.Busy()
 	}
 	return age == 0 || time.Since(e.used) >= age
