@@ -33,6 +33,12 @@ type Block struct {
 // not exist. Paths in it are relative to the project, and every byte outside
 // the markers is kept. Nothing is written until [Block.Save].
 func (ix *Index) Block(file string, skills []Entry, format Format) (*Block, error) {
+	return ix.BlockWithin(file, skills, format, 0, 0)
+}
+
+// BlockWithin is [Index.Block] in at most budget tokens, markers included; 0
+// means no limit. Unlisted counts further skills, which the block says how to search.
+func (ix *Index) BlockWithin(file string, skills []Entry, format Format, budget, unlisted int) (*Block, error) {
 	target, err := fsx.Resolve(file)
 	if err != nil {
 		return nil, err
@@ -45,7 +51,15 @@ func (ix *Index) Block(file string, skills []Entry, format Format) (*Block, erro
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	content, err := splice(file, string(old), ix.blockText(skills, format))
+	newline := lineEnding(string(old))
+	block, fits := fit(skills, budget, func(kept []Entry, omitted int) string {
+		return strings.ReplaceAll(ix.blockText(kept, format, omitted+unlisted), "\n", newline) + newline
+	})
+	if !fits {
+		return nil, fault.Check("over_budget", "the shortest index block for %s is over the budget of %d", file, budget).
+			WithHint("try --budget 50 or more")
+	}
+	content, err := splice(file, string(old), strings.TrimSuffix(block, newline))
 	if err != nil {
 		return nil, err
 	}
@@ -63,7 +77,7 @@ func (b *Block) Save() error {
 // In an instructions file, agents read @path as "include that file".
 var includeSign = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(^|[^\pL\pN])@`) })
 
-func (ix *Index) blockText(skills []Entry, format Format) string {
+func (ix *Index) blockText(skills []Entry, format Format, omitted int) string {
 	location := func(e Entry) string {
 		if ix.user { // read from any project
 			return e.Path
@@ -81,7 +95,15 @@ func (ix *Index) blockText(skills []Entry, format Format) string {
 			}
 		}
 	}
+	out.WriteString(searchHint(omitted))
 	return beginMarker + "\n" + includeSign().ReplaceAllString(out.String(), "$1&#64;") + endMarker
+}
+
+func lineEnding(content string) string {
+	if first, _, _ := strings.Cut(content, "\n"); strings.HasSuffix(first, "\r") {
+		return "\r\n"
+	}
+	return "\n"
 }
 
 // splice puts block in place of the marked one, or else at the end.
@@ -94,11 +116,7 @@ func splice(file, old, block string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	newline := "\n"
-	if first, _, _ := strings.Cut(old, "\n"); strings.HasSuffix(first, "\r") {
-		newline = "\r\n"
-	}
-	block = strings.ReplaceAll(block, "\n", newline)
+	newline := lineEnding(old)
 	switch {
 	case end > 0:
 		return old[:start] + block + old[end:], nil

@@ -23,6 +23,7 @@ func (a *app) index() (*index.Index, error) {
 type indexOptions struct {
 	all, dryRun  bool
 	format, file string
+	budget       int
 }
 
 type indexReport struct {
@@ -41,12 +42,18 @@ func newIndexCmd(a *app) *cobra.Command {
   shelf index --all --format xml
   shelf index --write AGENTS.md`,
 		Args: cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error { return a.runIndex(opts) },
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if cmd.Flags().Changed("budget") && opts.budget < 1 {
+				return fault.Usage("--budget must be 1 or more").WithHint("for example: shelf index --budget 2000")
+			}
+			return a.runIndex(opts)
+		},
 	}
 	cmd.Flags().BoolVar(&opts.all, "all", false, "include shelved skills")
 	cmd.Flags().StringVar(&opts.format, "format", string(index.Text), "write the listing as `text|xml`")
 	cmd.Flags().StringVar(&opts.file, "write", "", "keep the listing in a marked block of `FILE`")
 	cmd.Flags().BoolVar(&opts.dryRun, "dry-run", false, "with --write, only say whether the file would change")
+	cmd.Flags().IntVar(&opts.budget, "budget", 0, "shorten the listing to at most `N` tokens")
 	a.globalFlag(cmd)
 	return cmd
 }
@@ -69,8 +76,10 @@ func (a *app) runIndex(opts indexOptions) error {
 	}
 	a.warnUninstalled()
 	report := indexReport{Skills: catalog.Offered(opts.all), Warnings: catalog.Warnings}
+	shelved := len(catalog.Offered(true)) - len(report.Skills)
+	listing := index.ListingWithin(report.Skills, format, opts.budget)
 	if opts.file != "" {
-		if report.Block, err = ix.Block(opts.file, report.Skills, format); err == nil && !opts.dryRun {
+		if report.Block, err = ix.BlockWithin(opts.file, report.Skills, format, opts.budget, shelved); err == nil && !opts.dryRun {
 			err = report.Block.Save()
 		}
 		if err != nil {
@@ -78,8 +87,8 @@ func (a *app) runIndex(opts indexOptions) error {
 		}
 	}
 	if a.json { // loading the vocabulary takes longer than all the rest
-		report.Tokens = index.Count(index.Listing(report.Skills, format))
-	} else if shelved := len(catalog.Offered(true)) - len(report.Skills); shelved > 0 {
+		report.Tokens = index.Count(listing)
+	} else if shelved > 0 {
 		a.note("%s not shown; see them with: shelf index --all", text.Count(shelved, "shelved skill"))
 	} else if len(catalog.Skills) == 0 {
 		a.note("no skills here; add one with: shelf add SOURCE")
@@ -88,7 +97,7 @@ func (a *app) runIndex(opts indexOptions) error {
 		count := text.Count(len(report.Skills), "skill")
 		switch {
 		case report.Block == nil:
-			p.styled(plain, index.Listing(report.Skills, format))
+			p.styled(plain, listing)
 		case !report.Block.Changed:
 			p.line("%s is up to date (%s)", opts.file, count)
 		case opts.dryRun:
