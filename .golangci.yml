@@ -49,6 +49,7 @@ linters:
             - ${config-path}/internal/linediff/**
             - ${config-path}/internal/model/**
             - ${config-path}/internal/ocilayout/**
+            - ${config-path}/internal/rank/**
             - ${config-path}/internal/secret/**
             - ${config-path}/internal/testenv/**
             - ${config-path}/internal/text/**
@@ -63,6 +64,7 @@ linters:
             - github.com/shelf-skills/shelf/internal/linediff
             - github.com/shelf-skills/shelf/internal/model
             - github.com/shelf-skills/shelf/internal/ocilayout
+            - github.com/shelf-skills/shelf/internal/rank
             - github.com/shelf-skills/shelf/internal/secret
             - github.com/shelf-skills/shelf/internal/testenv
             - github.com/shelf-skills/shelf/internal/text

@@ -37,5 +37,6 @@ func addCommands(root *cobra.Command, a *app) {
 	group("Context", []*cobra.Command{
 		newIndexCmd(a),
 		newLoadCmd(a),
+		newSearchCmd(a),
 	})
 }

@@ -1,0 +1,79 @@
+package index
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
+	"fmt"
+	"hash/crc32"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/shelf-skills/shelf/internal/fsx"
+	"github.com/shelf-skills/shelf/internal/home"
+)
+
+const (
+	// Raise the version with any change to the layout or to how text is split.
+	corpusMagic   = "shelf search 1\n"
+	maxCorpusSize = 1 << 30
+	watchedSize   = 6*8 + 1 // bytes, before the path
+)
+
+// cacheFile is empty if the user has no cache.
+func (ix *Index) cacheFile() string {
+	dirs, err := home.Find()
+	if err != nil {
+		return ""
+	}
+	key := sha256.Sum256(fmt.Appendf(nil, "%t %q", ix.user, ix.places))
+	return filepath.Join(dirs.Cache, "search", hex.EncodeToString(key[:16]))
+}
+
+func (c *corpus) encode() []byte {
+	out, order := []byte(corpusMagic), binary.LittleEndian
+	for _, list := range [][]watched{c.skills, c.others} {
+		out = order.AppendUint32(out, uint32(len(list)))
+		for _, w := range list {
+			s := w.stamp
+			for _, n := range [...]uint64{uint64(s.Size), uint64(s.Modified), uint64(s.Changed), s.Inode, uint64(s.Mode), uint64(len(w.path))} {
+				out = order.AppendUint64(out, n)
+			}
+			var shelved byte
+			if w.shelved {
+				shelved = 1
+			}
+			out = append(append(out, shelved), w.path...)
+		}
+	}
+	out = append(out, c.terms...)
+	return order.AppendUint32(out, crc32.ChecksumIEEE(out))
+}
+
+// readCorpus gives an empty corpus for a missing, damaged or outdated file.
+func readCorpus(file string) *corpus {
+	c, order := &corpus{}, binary.LittleEndian
+	data, err := fsx.ReadFile(file, maxCorpusSize)
+	end := len(data) - crc32.Size
+	if err != nil || end < len(corpusMagic) || !bytes.HasPrefix(data, []byte(corpusMagic)) || crc32.ChecksumIEEE(data[:end]) != order.Uint32(data[end:]) {
+		return c
+	}
+	data = data[len(corpusMagic):end]
+	for _, list := range []*[]watched{&c.skills, &c.others} {
+		*list, data = make([]watched, order.Uint32(data)), data[4:]
+		for i := range *list {
+			n := func(field int) uint64 { return order.Uint64(data[8*field:]) }
+			stamp := fsx.Stamp{Size: int64(n(0)), Modified: int64(n(1)), Changed: int64(n(2)), Inode: n(3), Mode: fs.FileMode(n(4))}
+			next := watchedSize + n(5)
+			(*list)[i], data = watched{string(data[watchedSize:next]), stamp, data[watchedSize-1] == 1}, data[next:]
+		}
+	}
+	c.terms = data
+	if now := time.Now(); now.Sub(time.Unix(0, stampAt(file).Modified)) > 24*time.Hour {
+		_ = os.Chtimes(file, now, now) // the cache is pruned by age
+	}
+	return c
+}
