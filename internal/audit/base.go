@@ -1,0 +1,186 @@
+package audit
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/shelf-skills/shelf/index"
+	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/internal/fsx"
+	"github.com/shelf-skills/shelf/internal/home"
+	"github.com/shelf-skills/shelf/internal/text"
+	"github.com/shelf-skills/shelf/resolver"
+	"github.com/shelf-skills/shelf/skill"
+)
+
+// A Comparison is how the cost of a project's skills differs from a git ref's.
+type Comparison struct {
+	Base   string       `json:"base"`
+	Before index.Tokens `json:"before"`
+	After  index.Tokens `json:"after"`
+	Skills []CostChange `json:"skills"` // only those whose cost changed
+}
+
+// A CostChange is one skill's cost on each side; nil where it is absent.
+type CostChange struct {
+	Name   string        `json:"name"`
+	Before *index.Tokens `json:"before"`
+	After  *index.Tokens `json:"after"`
+}
+
+// Compare measures the project at ref and in the working tree. Skills that the
+// ref locks but does not hold are installed in a temporary folder.
+func Compare(ctx context.Context, opts resolver.Options, ref string) (*Comparison, error) {
+	if ref == "" || strings.HasPrefix(ref, "-") {
+		return nil, fault.Usage("%q is not a git ref", ref).WithHint("for example: shelf audit --base origin/main")
+	}
+	project, err := resolver.Open(opts)
+	if err != nil {
+		return nil, err
+	}
+	missing, err := project.Missing()
+	if err != nil {
+		return nil, err
+	}
+	if len(missing) > 0 {
+		return nil, fault.New("not_installed", "cannot measure what is not installed: %s", text.Some(missing, 5)).WithHint("run: shelf install")
+	}
+	before, err := costsAtRef(ctx, opts, project.Root(), ref)
+	if err != nil {
+		return nil, err
+	}
+	after, err := projectCosts(project.Root())
+	if err != nil {
+		return nil, err
+	}
+	c := &Comparison{Base: ref, Before: sumCosts(before), After: sumCosts(after), Skills: []CostChange{}}
+	either := maps.Clone(before)
+	maps.Copy(either, after)
+	for _, name := range slices.Sorted(maps.Keys(either)) {
+		if was, is := before[name], after[name]; was == nil || is == nil || *was != *is {
+			c.Skills = append(c.Skills, CostChange{name, was, is})
+		}
+	}
+	return c, nil
+}
+
+func costsAtRef(ctx context.Context, opts resolver.Options, root, ref string) (map[string]*index.Tokens, error) {
+	temp, err := os.MkdirTemp("", "shelf-base-")
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = os.RemoveAll(temp) }()
+	scratch, err := fsx.Resolve(temp)
+	if err != nil {
+		return nil, err
+	}
+	if opts.Dir, err = exportRef(ctx, root, ref, scratch); err != nil {
+		return nil, err
+	}
+	if fsx.Exists(filepath.Join(opts.Dir, "shelf.toml")) && fsx.Exists(filepath.Join(opts.Dir, "shelf.lock")) {
+		if err := installMissing(ctx, opts, root, scratch); err != nil {
+			return nil, fmt.Errorf("at %s: %w", ref, err)
+		}
+	}
+	return projectCosts(opts.Dir)
+}
+
+func installMissing(ctx context.Context, opts resolver.Options, root, scratch string) error {
+	project, err := resolver.Open(opts)
+	if err != nil {
+		return err
+	}
+	if missing, err := project.Missing(); err != nil || len(missing) == 0 {
+		return err
+	}
+	if err := lendSources(root, opts.Dir, scratch); err != nil {
+		return err
+	}
+	dirs, err := home.Find()
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(dirs.Project(opts.Dir)) }() // the temporary project's history
+	_, err = project.Install(ctx, resolver.InstallOptions{Frozen: true})
+	return err
+}
+
+func projectCosts(root string) (map[string]*index.Tokens, error) {
+	costs := map[string]*index.Tokens{}
+	if !fsx.Exists(root) {
+		return costs, nil
+	}
+	ix, err := index.Open(root)
+	if err != nil {
+		return nil, err
+	}
+	catalog, err := ix.Scan()
+	if err != nil {
+		return nil, err
+	}
+	for _, entry := range catalog.Skills {
+		bundle, err := skill.Load(entry.Dir)
+		if err != nil {
+			return nil, err
+		}
+		cost := index.Measure(bundle)
+		if entry.Shelved {
+			cost.Index = 0
+		}
+		costs[entry.Name] = &cost
+	}
+	return costs, nil
+}
+
+func sumCosts(costs map[string]*index.Tokens) (sum index.Tokens) {
+	for _, cost := range costs {
+		sum.Index += cost.Index
+		sum.Body += cost.Body
+		sum.Resources += cost.Resources
+	}
+	return sum
+}
+
+// Markdown is the comparison as a table for a pull request.
+func (c *Comparison) Markdown() string {
+	if len(c.Skills) == 0 {
+		return "No change in the cost of skills since " + codeSpan(c.Base) + ".\n"
+	}
+	var out strings.Builder
+	fmt.Fprintf(&out, "Cost of skills since %s, in o200k tokens:\n\n", codeSpan(c.Base))
+	out.WriteString("| Skill | Always | On use | Other files |\n|---|--:|--:|--:|\n")
+	row := func(label string, was, is index.Tokens) {
+		fmt.Fprintf(&out, "| %s | %s | %s | %s |\n", label,
+			withChange(was.Index, is.Index), withChange(was.Body, is.Body), withChange(was.Resources, is.Resources))
+	}
+	for _, s := range c.Skills {
+		name := strings.ReplaceAll(codeSpan(s.Name), "|", `\|`)
+		switch {
+		case s.Before == nil:
+			row(name+" (added)", index.Tokens{}, *s.After)
+		case s.After == nil:
+			row(name+" (removed)", *s.Before, index.Tokens{})
+		default:
+			row(name, *s.Before, *s.After)
+		}
+	}
+	row("**All skills**", c.Before, c.After)
+	return out.String()
+}
+
+func withChange(was, is int) string {
+	if was == is {
+		return fmt.Sprint(is)
+	}
+	return fmt.Sprintf("%d (%+d)", is, is-was)
+}
+
+// codeSpan keeps s from becoming a link, a mention or markup.
+func codeSpan(s string) string {
+	return "`" + strings.NewReplacer("`", "'", `\`, "/").Replace(text.Line(s)) + "`"
+}
