@@ -37,6 +37,10 @@ func addCommands(root *cobra.Command, a *app) {
 	group("Context", []*cobra.Command{
 		newIndexCmd(a),
 		newLoadCmd(a),
+		newSetupCmd(a),
+		newMCPCmd(a),
+		newShelveCmd(a),
+		newUnshelveCmd(a),
 		newSearchCmd(a),
 	})
 }

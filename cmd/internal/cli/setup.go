@@ -1,0 +1,50 @@
+package cli
+
+import (
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/shelf-skills/shelf/internal/setup"
+	"github.com/shelf-skills/shelf/internal/text"
+)
+
+func newSetupCmd(a *app) *cobra.Command {
+	var opts setup.Options
+	cmd := &cobra.Command{
+		Use:       "setup " + strings.Join(setup.Agents(), "|"),
+		Short:     "Connect an agent to this project's skills",
+		Example:   "  shelf setup claude-code\n  shelf setup codex --dry-run",
+		Args:      cobra.ExactArgs(1),
+		ValidArgs: setup.Agents(),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			project, err := a.project()
+			if err != nil {
+				return err
+			}
+			report, err := setup.Run(cmd.Context(), project, args[0], opts)
+			if err != nil {
+				return err
+			}
+			for _, warning := range report.Warnings {
+				a.warn("%s", warning)
+			}
+			return a.print(report, func(p *page) {
+				for _, change := range report.Changes {
+					p.patch(change.Diff)
+				}
+				switch files := text.Count(len(report.Changes), "file"); {
+				case len(report.Changes) == 0:
+					p.line("Nothing to change.")
+				case opts.DryRun:
+					p.line("Would change %s.", files)
+				default:
+					p.line("Changed %s. Restart the agent to use the new settings.", files)
+				}
+			})
+		},
+	}
+	cmd.Flags().BoolVar(&opts.Remove, "remove", false, "take out what setup added")
+	cmd.Flags().BoolVar(&opts.DryRun, "dry-run", false, "show the changes without making them")
+	return cmd
+}
