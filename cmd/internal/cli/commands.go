@@ -39,6 +39,7 @@ func addCommands(root *cobra.Command, a *app) {
 		newLoadCmd(a),
 		newSetupCmd(a),
 		newMCPCmd(a),
+		newHookCmd(a),
 		newShelveCmd(a),
 		newUnshelveCmd(a),
 		newSearchCmd(a),

@@ -37,6 +37,10 @@ func Run(args []string) int {
 	if errors.Is(err, context.Canceled) {
 		err = fault.New("interrupted", "interrupted")
 	}
+	if cmd.Name() == hookName { // any other status shows as a failure, or blocks the prompt
+		a.warn("%v", err)
+		return 0
+	}
 	a.printError(err)
 	return fault.Status(err)
 }

@@ -1,0 +1,25 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/shelf-skills/shelf/internal/hook"
+)
+
+const hookName = "hook"
+
+func newHookCmd(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use:   hookName,
+		Short: "Answer a Claude Code hook event, given on stdin",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			defer func() { // a panic exits 2, which would block the user's prompt
+				if cause := recover(); cause != nil {
+					a.warn("%v", cause)
+				}
+			}()
+			return hook.Run(cmd.Context(), a.stdin, a.stdout)
+		},
+	}
+}

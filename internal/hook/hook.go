@@ -1,0 +1,90 @@
+// Package hook answers Claude Code's hook events.
+//
+// Start with [Run]. It writes nothing unless there is something to say, uses no
+// network, and installs only what this user has installed here before.
+package hook
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/shelf-skills/shelf/index"
+	"github.com/shelf-skills/shelf/internal/text"
+	"github.com/shelf-skills/shelf/resolver"
+)
+
+const (
+	maxEvent       = 16 << 20
+	maxSuggestions = 3
+	maxDescription = 160
+)
+
+type event struct {
+	Name   string `json:"hook_event_name"`
+	Dir    string `json:"cwd"`
+	Prompt string `json:"prompt"`
+}
+
+type reply struct {
+	Event   string `json:"hookEventName"`
+	Context string `json:"additionalContext,omitempty"`
+	Reload  bool   `json:"reloadSkills,omitempty"`
+}
+
+// Run reads one event from in, and writes any reply to out.
+func Run(ctx context.Context, in io.Reader, out io.Writer) error {
+	var e event
+	if err := json.NewDecoder(text.NewReader(io.LimitReader(in, maxEvent))).Decode(&e); err != nil {
+		return fmt.Errorf("expected a hook event on stdin, as JSON of at most %d MiB: %w", maxEvent>>20, err)
+	}
+	if e.Dir == "" {
+		e.Dir = "."
+	}
+	project, err := resolver.Open(resolver.Options{Dir: e.Dir})
+	if err != nil {
+		return err
+	}
+	var r reply
+	switch e.Name {
+	case "SessionStart":
+		r, err = restore(ctx, project)
+	case "UserPromptSubmit":
+		r, err = suggest(project.Root(), e.Prompt)
+	}
+	if err != nil || r == (reply{}) {
+		return err
+	}
+	r.Event = e.Name
+	return json.NewEncoder(out).Encode(struct {
+		Output reply `json:"hookSpecificOutput"`
+	}{r})
+}
+
+func restore(ctx context.Context, project *resolver.Project) (reply, error) {
+	restored, waiting, err := project.Restore(ctx)
+	r := reply{Reload: len(restored) > 0}
+	if len(waiting) > 0 { // a count only: the lock's text is not trusted yet
+		r.Context = "shelf.lock has " + text.Count(len(waiting), "skill") + " not installed here. Tell the user to run `shelf install`."
+	}
+	return r, err
+}
+
+func suggest(root, prompt string) (reply, error) {
+	ix, err := index.Open(root)
+	if err != nil {
+		return reply{}, err
+	}
+	hits, err := ix.Suggest(prompt)
+	if err != nil || len(hits) == 0 {
+		return reply{}, err
+	}
+	lines := []string{"Shelved skills that may fit:"}
+	for _, hit := range hits[:min(len(hits), maxSuggestions)] {
+		lines = append(lines, fmt.Sprintf("- %s (run: shelf load %s)",
+			text.Inert(hit.Description, maxDescription), text.Inert(text.ShellWord(hit.Name), 300)))
+	}
+	return reply{Context: strings.Join(lines, "\n")}, nil
+}
