@@ -8,8 +8,8 @@ import (
 )
 
 const (
-	k1, b       = 1.2, 0.75 // the usual BM25 constants
-	titleWeight = 2         // against the summary
+	k1, b       = 2, 0.75 // as in BM25
+	titleWeight = 3       // against the summary
 	bodyWeight  = 0.5
 )
 
@@ -45,8 +45,9 @@ func (ix Index) Search(query string) []Match {
 				inHead++
 			}
 		}
-		rarity, headRarity := idf(anywhere), (idf(anywhere)+idf(inHead))/2
-		weight, evidence := 1+math.Log(asked[term]), min(1, headRarity/idf(1))
+		rarity, headRarity := idf(anywhere), idf(inHead)
+		// Rarity weighs the query too, so that a long text's filler counts for little.
+		weight, evidence := math.Sqrt(asked[term])*headRarity, min(1, headRarity/idf(1))
 		for doc, c := range each(postings) {
 			frequency := func(field int) float64 {
 				return float64(c[field]) / (1 - b + b*float64(ix.length(doc, field))/max(mean[field], 1))
