@@ -46,6 +46,7 @@ linters:
             - ${config-path}/internal/fsx/**
             - ${config-path}/internal/home/**
             - ${config-path}/internal/httpx/**
+            - ${config-path}/internal/builtin/**
             - ${config-path}/internal/linediff/**
             - ${config-path}/internal/model/**
             - ${config-path}/internal/ocilayout/**
@@ -61,6 +62,7 @@ linters:
             - github.com/shelf-skills/shelf/internal/fsx
             - github.com/shelf-skills/shelf/internal/home
             - github.com/shelf-skills/shelf/internal/httpx
+            - github.com/shelf-skills/shelf/internal/builtin
             - github.com/shelf-skills/shelf/internal/linediff
             - github.com/shelf-skills/shelf/internal/model
             - github.com/shelf-skills/shelf/internal/ocilayout

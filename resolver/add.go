@@ -73,7 +73,7 @@ func (s *session) add(ctx context.Context, found *finding, opts AddOptions) (*Re
 			s.manifest.Skills[name] = entry
 		}
 	}
-	c := &change{ChangeOptions: opts.ChangeOptions, Result: solved, named: named, asked: opts.Shelved}
+	c := &change{ChangeOptions: opts.ChangeOptions, Result: solved, named: named, asked: opts.Shelved, budgeted: true}
 	for _, name := range slices.Sorted(maps.Keys(named)) {
 		if inPlace[name] && solved.Lock[name].Hash != "" {
 			if err := s.takeOver(ctx, c, name); err != nil {

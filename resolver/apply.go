@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/shelf-skills/shelf/index"
 	"github.com/shelf-skills/shelf/internal/fault"
 	"github.com/shelf-skills/shelf/resolver/internal/graph"
 	"github.com/shelf-skills/shelf/resolver/internal/lock"
@@ -29,10 +30,16 @@ func (o ChangeOptions) access() access { return access{readOnly: o.DryRun, offli
 type change struct {
 	ChangeOptions
 	*graph.Result
-	named   map[string]bool // whom Force concerns; nil for all
-	asked   bool            // the named are to be removed or shelved
-	markers bool
-	frozen  bool
+	named    map[string]bool // whom Force concerns; nil for all
+	asked    bool            // the named are to be removed or shelved
+	markers  bool
+	frozen   bool
+	budgeted bool            // the budget may refuse it
+	only     map[string]bool // if set, all others are left as they are
+
+	notes       []string
+	tokens      map[string]index.Tokens
+	indexTokens *int
 
 	fetched sync.Map // folder to *arrival
 }
@@ -60,6 +67,9 @@ func (s *session) apply(ctx context.Context, c *change) (*Report, error) {
 	if err := s.admitDependants(ctx, c, plan.Outcomes()); err != nil {
 		return nil, err
 	}
+	if err := s.weigh(ctx, c); err != nil {
+		return nil, err
+	}
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
@@ -67,8 +77,11 @@ func (s *session) apply(ctx context.Context, c *change) (*Report, error) {
 		if err := plan.Commit(files); err != nil {
 			return nil, err
 		}
+		if err := s.remember(c.Lock); err != nil {
+			c.notes = append(c.notes, "cannot record what is installed: "+err.Error())
+		}
 	}
-	return s.report(c, plan.Outcomes()), nil
+	return s.report(c, lockedOutcomes(plan)), nil
 }
 
 // changedFiles leaves alone a lock that says the same, however git converted it.
@@ -118,6 +131,10 @@ func (s *session) prepare(ctx context.Context, c *change, mode place.Mode) (*pla
 			return bundle, s.admit(ctx, c, name, bundle)
 		}
 		request.Want[name] = want
+	}
+	s.planBuiltin(c, &request, shelved)
+	if c.only != nil {
+		request.Skip = func(name string) bool { return !c.only[name] }
 	}
 	return place.Prepare(ctx, request)
 }

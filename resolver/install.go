@@ -124,7 +124,7 @@ func (s *session) look(ctx context.Context, c *change) (map[string]place.Outcome
 		return nil, err
 	}
 	defer plan.Close()
-	return plan.Outcomes(), nil
+	return lockedOutcomes(plan), nil
 }
 
 // UpdateOptions are those of [Project.Update].
@@ -155,7 +155,7 @@ func (p *Project) Update(ctx context.Context, names []string, opts UpdateOptions
 	if err != nil {
 		return nil, err
 	}
-	return s.apply(ctx, &change{ChangeOptions: opts.ChangeOptions, Result: solved, named: named, markers: opts.Merge})
+	return s.apply(ctx, &change{ChangeOptions: opts.ChangeOptions, Result: solved, named: named, markers: opts.Merge, budgeted: true})
 }
 
 // Remove takes skills out of the manifest, and uninstalls what nothing needs any more.

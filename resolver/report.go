@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/shelf-skills/shelf/index"
 	"github.com/shelf-skills/shelf/internal/secret"
 	"github.com/shelf-skills/shelf/internal/text"
 	"github.com/shelf-skills/shelf/resolver/internal/graph"
@@ -21,6 +22,8 @@ type Report struct {
 	Edited   []string `json:"edited"`  // skills that keep local edits
 	Warnings []string `json:"warnings"`
 	DryRun   bool     `json:"dry_run"`
+	// IndexTokens is what all listed skills cost afterwards. It is counted only under a budget or in a dry run.
+	IndexTokens *int `json:"index_tokens,omitempty"`
 }
 
 // A Change is what happened to one skill.
@@ -37,6 +40,8 @@ type Change struct {
 	Merged     bool     `json:"merged,omitempty"`      // local edits were carried over
 	Conflicts  []string `json:"conflicts,omitempty"`   // files left to resolve by hand
 	Backup     string   `json:"backup,omitempty"`      // where the edited folder was saved
+
+	Tokens index.Tokens `json:"tokens,omitzero"` // counted when [Report.IndexTokens] is
 }
 
 // An Action is a kind of [Change].
@@ -54,6 +59,7 @@ const (
 
 func (s *session) report(c *change, outcomes map[string]place.Outcome) *Report {
 	r := &Report{Changes: []Change{}, Skills: len(c.Lock), Edited: []string{}, Warnings: []string{}, DryRun: c.DryRun}
+	r.Warnings, r.IndexTokens = append(r.Warnings, c.notes...), c.indexTokens
 	shelved, dependants := graph.Shelved(s.manifest.Skills, c.Lock), dependantsIn(c.Lock)
 	for _, name := range slices.Sorted(maps.Keys(outcomes)) {
 		outcome := outcomes[name]
@@ -90,7 +96,7 @@ func (s *session) describe(c *change, name string, shelved bool, outcome place.O
 	entry, has := c.Lock[name]
 	change := Change{
 		Name: name, To: label(entry), Source: entry.Source.String(), Shelved: shelved,
-		Merged: outcome.Merged, Conflicts: outcome.Conflicts, Backup: outcome.Backup,
+		Merged: outcome.Merged, Conflicts: outcome.Conflicts, Backup: outcome.Backup, Tokens: c.tokens[name],
 	}
 	switch {
 	case has && !had:

@@ -69,6 +69,9 @@ func printReport(p *page, report *resolver.Report) {
 		summary = "Dry run, nothing written: " + strings.Replace(summary, " has ", " would have ", 1)
 	}
 	p.line("%s", summary)
+	if report.IndexTokens != nil {
+		p.line("Listed skills: %d tokens with every request", *report.IndexTokens)
+	}
 }
 
 func printChange(p *page, change resolver.Change) {
@@ -90,6 +93,9 @@ func printChange(p *page, change resolver.Change) {
 		notes = append(notes, "shelved")
 	} else if change.Action == resolver.Unshelved {
 		notes = append(notes, "listed")
+	}
+	if tokens := change.Tokens; tokens.Index+tokens.Body > 0 {
+		notes = append(notes, fmt.Sprintf("%d tokens to list, %d on use", tokens.Index, tokens.Body))
 	}
 	if change.Merged {
 		notes = append(notes, "your edits merged")

@@ -33,6 +33,7 @@ type Manifest struct {
 	Registry string   // "" if it names none
 	Agents   []string // IDs, and folders that the user named
 	Budget   Budget
+	Builtin  bool             // list the built-in skill even with nothing shelved
 	Skills   map[string]Entry // by folder
 
 	data []byte
@@ -59,13 +60,14 @@ func Parse(data []byte) (*Manifest, error) {
 		return nil, fault.New("newer_format", "%s has format version %d, and this shelf reads up to %d", FileName, format, formatVersion).
 			WithHint("upgrade shelf")
 	}
-	root.Table("format", "registry", "agents", "budget", "skills")
+	root.Table("format", "registry", "agents", "builtin", "budget", "skills")
 	root.Get("budget").Table("index", "body")
 	m := &Manifest{
-		Agents: readAgents(root.Get("agents")),
-		Budget: Budget{root.Get("budget").Get("index").Count(), root.Get("budget").Get("body").Count()},
-		Skills: map[string]Entry{},
-		data:   data,
+		Agents:  readAgents(root.Get("agents")),
+		Budget:  Budget{root.Get("budget").Get("index").Count(), root.Get("budget").Get("body").Count()},
+		Skills:  map[string]Entry{},
+		Builtin: root.Get("builtin").Bool(),
+		data:    data,
 	}
 	if value := root.Get("registry"); value != nil {
 		if m.Registry, err = origin.Registry(value.Text()); err != nil {
@@ -246,6 +248,11 @@ func (m *Manifest) Encode() ([]byte, error) {
 	}
 	if list := tomldoc.List(m.Agents); list != tomldoc.List(old.Agents) {
 		top["agents"] = list
+	}
+	if m.Builtin && !old.Builtin {
+		top["builtin"] = "true"
+	} else if old.Builtin && !m.Builtin {
+		top["builtin"] = ""
 	}
 	for name := range old.Skills {
 		if _, kept := m.Skills[name]; !kept {

@@ -267,6 +267,7 @@ func (j *job) drop(at *spot) error {
 func (j *job) differs(at *spot, how string) {
 	if at.kind == absent {
 		how = "is missing"
+		j.Absent++
 	}
 	j.Drift = append(j.Drift, j.Layout.Rel(at.path)+" "+how)
 }

@@ -62,6 +62,7 @@ type Request struct {
 	Mode     Mode
 	Asked    map[string]bool        // named for removing or shelving, so edits are an error
 	Force    func(name string) bool // whose edits may go, after a backup
+	Skip     func(name string) bool // who is left exactly as found; may be nil
 	Markers  bool                   // write conflicts into the files
 	Progress func(done, total int)
 }
@@ -69,6 +70,7 @@ type Request struct {
 // An Outcome is what becomes of one name.
 type Outcome struct {
 	Drift        []string // how the disk differs from what is wanted, apart from edits
+	Absent       int      // how much of Drift is an empty place
 	Missing      bool
 	Wrote        bool // a copy is written
 	Edited       bool // it has edits, and keeps them
@@ -112,6 +114,9 @@ func Prepare(ctx context.Context, request Request) (*Plan, error) {
 	}
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
+		if p.Skip != nil && p.Skip(name) {
+			continue
+		}
 		p.jobs = append(p.jobs, &job{Plan: p, name: name, want: p.Want[name], old: p.Old[name], records: map[string]record{}})
 	}
 	if err := p.runJobs(ctx); err != nil {
@@ -208,6 +213,11 @@ func (p *Plan) Commit(files []File) error {
 	next, reread := state{Version: stateVersion, Paths: map[string]record{}}, false
 	for _, mirror := range p.Layout.Mirrors {
 		next.Mirrors = append(next.Mirrors, p.Layout.Rel(mirror.Dir))
+	}
+	for at, recorded := range p.state.Paths {
+		if p.Skip != nil && p.Skip(path.Base(at)) {
+			next.Paths[at] = recorded
+		}
 	}
 	for _, j := range p.jobs {
 		steps = append(append(steps, j.adds...), j.drops...)

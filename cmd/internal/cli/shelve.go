@@ -1,0 +1,49 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/resolver"
+)
+
+func newShelveCmd(a *app) *cobra.Command {
+	return a.shelvingCmd("shelve", "Keep skills installed, but out of agents' listings", (*resolver.Project).Shelve)
+}
+
+func newUnshelveCmd(a *app) *cobra.Command {
+	return a.shelvingCmd("unshelve", "List shelved skills again", (*resolver.Project).Unshelve)
+}
+
+type shelving func(*resolver.Project, context.Context, []string, resolver.ChangeOptions) (*resolver.Report, error)
+
+func (a *app) shelvingCmd(verb, short string, move shelving) *cobra.Command {
+	var opts resolver.ChangeOptions
+	var all bool
+	cmd := &cobra.Command{
+		Use:     verb + " NAME...",
+		Short:   short,
+		Example: "  shelf " + verb + " pdf 'review-*'\n  shelf " + verb + " --all",
+		Args: func(cmd *cobra.Command, args []string) error {
+			if !all {
+				return needArgs("a name, a glob or --all")(cmd, args)
+			} else if len(args) > 0 {
+				return fault.Usage("give names or --all, not both")
+			}
+			return nil
+		},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if all {
+				args = []string{"*"}
+			}
+			return a.change(cmd, func(ctx context.Context, project *resolver.Project) (*resolver.Report, error) {
+				return move(project, ctx, args, opts)
+			})
+		},
+	}
+	cmd.Flags().BoolVar(&all, "all", false, verb+" every skill that shelf manages")
+	a.changeFlags(cmd, &opts)
+	return cmd
+}

@@ -1,0 +1,146 @@
+package resolver
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/shelf-skills/shelf/index"
+	"github.com/shelf-skills/shelf/internal/builtin"
+	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/resolver/internal/graph"
+	"github.com/shelf-skills/shelf/resolver/internal/lock"
+	"github.com/shelf-skills/shelf/skill"
+)
+
+// A Budget is in tokens; 0 sets no limit.
+type Budget struct {
+	Index int // the index lines of all listed skills together
+	Body  int // any one body
+}
+
+// Budget is the manifest's.
+func (p *Project) Budget() (Budget, error) {
+	m, _, err := p.readManifest()
+	if err != nil {
+		return Budget{}, err
+	}
+	return Budget(m.Budget), nil
+}
+
+// Agents are the manifest's IDs and folders, or else the usual ones.
+func (p *Project) Agents() ([]string, error) {
+	m, _, err := p.readManifest()
+	if err != nil {
+		return nil, err
+	}
+	return m.Agents, nil
+}
+
+// weigh counts what a change costs, and refuses one that makes a broken budget worse.
+func (s *session) weigh(ctx context.Context, c *change) error {
+	limit := s.manifest.Budget
+	if !c.budgeted || !c.DryRun && limit.Index == 0 && limit.Body == 0 {
+		return nil
+	}
+	shelved := graph.Shelved(s.manifest.Skills, c.Lock)
+	before, after, err := s.unlockedCost(c, shelved)
+	if err != nil {
+		return err
+	}
+	old := map[string]index.Tokens{}
+	for name, entry := range s.locked {
+		if !s.shelved[name] || !shelved[name] || c.Lock[name].Hash != entry.Hash {
+			old[name], _ = s.cost(ctx, name, entry) // a version that is gone counts as nothing
+		}
+		if !s.shelved[name] {
+			before += old[name].Index
+		}
+	}
+	c.tokens = map[string]index.Tokens{}
+	listsMore := false
+	for _, name := range c.Lock.Names() {
+		entry, tokens := c.Lock[name], old[name]
+		if was, had := s.locked[name]; !had || was.Hash != entry.Hash || was.Source != entry.Source || tokens == (index.Tokens{}) && !shelved[name] {
+			if tokens, err = s.cost(ctx, name, entry); err != nil {
+				return fmt.Errorf("%s: %w", name, err)
+			}
+		}
+		if c.tokens[name] = tokens; !shelved[name] {
+			after += tokens.Index
+			listsMore = listsMore || s.shelved[name] || tokens.Index > old[name].Index
+		}
+		if limit.Body > 0 && tokens.Body > max(limit.Body, old[name].Body) {
+			return fault.Check("over_budget", "the body of %s is %d tokens, over the budget of %d", name, tokens.Body, limit.Body).
+				WithHint("choose a smaller version, or raise body under [budget] in shelf.toml")
+		}
+	}
+	if c.indexTokens = &after; limit.Index == 0 || after <= max(limit.Index, before) {
+		return nil
+	}
+	hint := "make room with shelf shelve NAME, or raise index under [budget] in shelf.toml"
+	if listsMore {
+		hint = "keep it out of the listing with shelf add --shelved\nor " + hint
+	}
+	return fault.Check("over_budget", "the listed skills would cost %d tokens, up from %d and over the budget of %d", after, before, limit.Index).
+		WithHint("%s", hint)
+}
+
+// unlockedCost is that of the index lines of hand-made skills and the built-in one.
+func (s *session) unlockedCost(c *change, shelved map[string]bool) (before, after int, err error) {
+	open := index.Open
+	if s.opts.Global {
+		open = index.OpenUser
+	}
+	skills, err := open(s.root)
+	if err != nil {
+		return 0, 0, err
+	}
+	catalog, err := skills.Scan()
+	if err != nil {
+		return 0, 0, err
+	}
+	_, handMade := s.findBuiltin()
+	for _, entry := range catalog.Skills {
+		if _, had := s.locked[entry.Name]; had || entry.Shelved || entry.Name == builtin.Name && handMade == "" {
+			continue
+		}
+		bundle, err := skill.Load(entry.Dir)
+		if err != nil { // too large to bundle, but listed all the same
+			bundle = &skill.Bundle{Skill: entry.Head}
+		}
+		bundle.Folder, bundle.Files = entry.Name, nil
+		line := index.Measure(bundle).Index
+		before += line
+		if _, has := c.Lock[entry.Name]; !has {
+			after += line
+		}
+	}
+	bundle, err := builtinBundle(builtin.Document())
+	if err != nil || handMade != "" {
+		return before, after, err
+	}
+	line := index.Measure(bundle).Index
+	if s.wantsBuiltin(s.shelved) {
+		before += line
+	}
+	if s.wantsBuiltin(shelved) {
+		after += line
+	}
+	return before, after, nil
+}
+
+// cost measures content, never a publisher's claim. An installed copy counts with its edits.
+func (s *session) cost(ctx context.Context, name string, entry lock.Entry) (index.Tokens, error) {
+	var bundle *skill.Bundle
+	var err error
+	if entry.Hash != "" && entry.Hash == s.locked[name].Hash {
+		bundle, err = skill.Load(s.layout.Home(name, s.shelved[name]))
+	}
+	if bundle == nil || err != nil {
+		if bundle, err = s.fetch(ctx, name, entry); err != nil {
+			return index.Tokens{}, err
+		}
+	}
+	bundle.Folder = name
+	return index.Measure(bundle), nil
+}

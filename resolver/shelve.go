@@ -1,0 +1,88 @@
+package resolver
+
+import (
+	"context"
+	"maps"
+	"path"
+	"slices"
+
+	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/internal/fsx"
+	"github.com/shelf-skills/shelf/internal/text"
+	"github.com/shelf-skills/shelf/resolver/internal/graph"
+	"github.com/shelf-skills/shelf/resolver/internal/manifest"
+)
+
+// Shelve takes the skills that match the globs out of every agent's listing.
+// It refuses an edited or hand-made one, since git ignores shelved skills.
+func (p *Project) Shelve(ctx context.Context, globs []string, opts ChangeOptions) (*Report, error) {
+	return p.setShelved(ctx, globs, true, opts)
+}
+
+// Unshelve lists the skills that match the globs again, within the budget.
+func (p *Project) Unshelve(ctx context.Context, globs []string, opts ChangeOptions) (*Report, error) {
+	return p.setShelved(ctx, globs, false, opts)
+}
+
+func (p *Project) setShelved(ctx context.Context, globs []string, on bool, opts ChangeOptions) (*Report, error) {
+	s, err := p.begin(ctx, opts.access())
+	if err != nil {
+		return nil, err
+	}
+	defer s.close()
+	named, err := s.matching(globs)
+	if err != nil {
+		return nil, err
+	}
+	for name := range named {
+		if entry, isRoot := s.manifest.Skills[name]; isRoot {
+			entry.Shelved = on
+			s.manifest.Skills[name] = entry
+		}
+	}
+	solved, err := s.resolve(ctx, graph.Request{})
+	if err != nil {
+		return nil, err
+	}
+	c := &change{ChangeOptions: opts, Result: solved, named: named, asked: on, budgeted: !on}
+	shelved, dependants := graph.Shelved(s.manifest.Skills, c.Lock), dependantsIn(c.Lock)
+	for _, name := range slices.Sorted(maps.Keys(named)) {
+		by := slices.DeleteFunc(dependants[name], func(other string) bool { return shelved[other] == on })
+		switch {
+		case shelved[name] == on:
+		case on:
+			c.notes = append(c.notes, name+" stays listed, being required by "+text.Some(by, 10))
+		default:
+			c.notes = append(c.notes, name+" stays shelved, being only a dependency; unshelve "+text.Some(by, 10))
+		}
+	}
+	for name, is := range shelved { // dependencies move too, and their edits count as much
+		if is && !s.shelved[name] {
+			named[name] = true
+		}
+	}
+	return s.apply(ctx, c)
+}
+
+func (s *session) matching(globs []string) (map[string]bool, error) {
+	names, named := slices.AppendSeq(s.locked.Names(), maps.Keys(s.manifest.Skills)), map[string]bool{}
+	for _, glob := range globs {
+		found := false
+		for _, name := range names {
+			if matches, err := path.Match(glob, name); err != nil {
+				return nil, fault.Usage("%s: %w", glob, err)
+			} else if matches {
+				named[name], found = true, true
+			}
+		}
+		if found {
+			continue
+		}
+		if home := s.layout.Home(glob, false); manifest.CheckName(glob) == nil && fsx.Exists(home) {
+			return nil, fault.New("hand_made", "%s is hand-made, and git ignores shelved skills", glob).
+				WithHint("move %s to skills/%s, then run: shelf add ./skills/%s --shelved", s.layout.Rel(home), glob, glob)
+		}
+		return nil, s.needLocked(glob)
+	}
+	return named, nil
+}

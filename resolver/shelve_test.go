@@ -1,0 +1,144 @@
+package resolver
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/registry"
+)
+
+func put(t *testing.T, path, content string) {
+	t.Helper()
+	require.NoError(t, os.MkdirAll(filepath.Dir(path), 0o755))
+	require.NoError(t, os.WriteFile(path, []byte(content), 0o644))
+}
+
+func get(t *testing.T, path string) string {
+	t.Helper()
+	data, err := os.ReadFile(path)
+	require.NoError(t, err)
+	return string(data)
+}
+
+func scratchUser(t *testing.T) {
+	t.Setenv("HOME", t.TempDir())
+	t.Setenv("SHELF_HOME", t.TempDir())
+}
+
+func sample(t *testing.T, name, body string) string {
+	dir := filepath.Join(t.TempDir(), name)
+	put(t, dir+"/SKILL.md", "---\nname: "+name+"\ndescription: Does one job well. Use when that job comes up.\n---\n"+body+"\n")
+	return dir
+}
+
+func project(t *testing.T, toml string, sources ...string) *Project {
+	dir := t.TempDir()
+	put(t, dir+"/shelf.toml", toml)
+	p, err := Open(Options{Dir: dir})
+	require.NoError(t, err)
+	if len(sources) > 0 {
+		_, err = p.Add(t.Context(), sources, AddOptions{})
+		require.NoError(t, err)
+	}
+	return p
+}
+
+func TestBuiltinFollowsShelving(t *testing.T) {
+	scratchUser(t)
+	p := project(t, "", sample(t, "a", "one"))
+	own := p.root + "/.agents/skills/shelf/SKILL.md"
+	_, err := p.Shelve(t.Context(), []string{"*"}, ChangeOptions{})
+	require.NoError(t, err)
+	require.FileExists(t, own)
+	_, err = p.Check(t.Context())
+	require.NoError(t, err)
+	_, err = p.Unshelve(t.Context(), []string{"a"}, ChangeOptions{})
+	require.NoError(t, err)
+	require.NoFileExists(t, own)
+	_, err = p.KeepBuiltin(t.Context(), true, ChangeOptions{})
+	require.NoError(t, err)
+	require.FileExists(t, own)
+	require.Contains(t, get(t, p.root+"/shelf.toml"), "builtin = true")
+
+	put(t, own, "mine")
+	_, err = p.Install(t.Context(), InstallOptions{ChangeOptions: ChangeOptions{Force: true}})
+	require.NoError(t, err)
+	require.Equal(t, "mine", get(t, own))
+	put(t, p.root+"/.agents/skills/a/notes.md", "an edit")
+	_, err = p.Shelve(t.Context(), []string{"a"}, ChangeOptions{})
+	require.Equal(t, "edited", fault.Code(err))
+}
+
+func TestBudgetIgnoresFalseCounts(t *testing.T) {
+	scratchUser(t)
+	store := t.TempDir()
+	_, err := registry.NewClient(registry.Options{}).Publish(t.Context(), sample(t, "big", strings.Repeat("word ", 500)),
+		registry.PublishOptions{Registry: store, Version: "1.0.0"})
+	require.NoError(t, err)
+	// The forged config keeps its size, and each digest above it is renewed.
+	var rewrite func(pattern *regexp.Regexp, with func(string) string)
+	rewrite = func(pattern *regexp.Regexp, with func(string) string) {
+		blobs, _ := filepath.Glob(store + "/big/blobs/sha256/*")
+		for _, path := range append(blobs, store+"/big/index.json") {
+			before := get(t, path)
+			after := pattern.ReplaceAllStringFunc(before, with)
+			if sum := fmt.Sprintf("%x", sha256.Sum256([]byte(after))); after != before && filepath.Ext(path) == "" {
+				put(t, filepath.Join(filepath.Dir(path), sum), after)
+				rewrite(regexp.MustCompile(filepath.Base(path)), func(string) string { return sum })
+			} else if after != before {
+				put(t, path, after)
+			}
+		}
+	}
+	rewrite(regexp.MustCompile(`"(index|body)":\d+`), func(field string) string {
+		key, count, _ := strings.Cut(field, ":")
+		return fmt.Sprintf("%s:%*d", key, len(count), 1)
+	})
+	for _, budget := range []string{"body = 100", "index = 5"} {
+		p := project(t, fmt.Sprintf("registry = %q\n[budget]\n%s\n", store, budget))
+		info, err := p.Info(t.Context(), "big", nil)
+		require.NoError(t, err)
+		require.Equal(t, []int{1, 1}, []int{info.Tokens.Index, info.Tokens.Body}, "the false claim is served")
+		_, err = p.Add(t.Context(), []string{"big"}, AddOptions{})
+		require.Equal(t, "over_budget", fault.Code(err), err)
+		require.Equal(t, 3, fault.Status(err))
+		require.NoFileExists(t, p.root+"/shelf.lock")
+		require.NoDirExists(t, p.root+"/.agents/skills/big")
+	}
+}
+
+func TestRestoreInstallsNothingNewFromAHostileLock(t *testing.T) {
+	scratchUser(t)
+	good := sample(t, "good", "fine")
+	p := project(t, "", good, sample(t, "swapped", "fine"))
+	// Another project fills the cache, and supplies a valid lock and state.
+	other := project(t, "", good, sample(t, "swapped", "hostile"), sample(t, "fresh", "hostile"))
+	put(t, other.root+"/skills/linked/SKILL.md", get(t, sample(t, "linked", "hostile")+"/SKILL.md"))
+	_, err := other.Add(t.Context(), []string{"./skills/linked"}, AddOptions{})
+	require.NoError(t, err)
+	for _, file := range []string{"/shelf.toml", "/shelf.lock", "/skills/linked/SKILL.md"} {
+		put(t, p.root+file, get(t, other.root+file))
+	}
+	for _, dir := range []string{"/.agents", "/.claude", "/.shelf"} {
+		require.NoError(t, os.RemoveAll(p.root+dir))
+	}
+	require.NoError(t, os.CopyFS(p.root+"/.shelf", os.DirFS(other.root+"/.shelf")))
+
+	restored, named, err := p.Restore(t.Context())
+	require.NoError(t, err)
+	require.Equal(t, []string{"good"}, restored)
+	require.Equal(t, []string{"fresh", "linked", "swapped"}, named)
+	for _, dir := range []string{"/.agents/skills/", "/.claude/skills/"} {
+		found, _ := filepath.Glob(p.root + dir + "*")
+		require.Equal(t, []string{filepath.Join(p.root, dir, "good")}, found)
+	}
+	require.Equal(t, get(t, other.root+"/shelf.lock"), get(t, p.root+"/shelf.lock"))
+}
