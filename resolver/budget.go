@@ -2,11 +2,17 @@ package resolver
 
 import (
 	"context"
+	"crypto/sha256"
+	"encoding/json"
 	"fmt"
+	"os"
+	"path/filepath"
+	"time"
 
 	"github.com/shelf-skills/shelf/index"
 	"github.com/shelf-skills/shelf/internal/builtin"
 	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/internal/fsx"
 	"github.com/shelf-skills/shelf/resolver/internal/graph"
 	"github.com/shelf-skills/shelf/resolver/internal/lock"
 	"github.com/shelf-skills/shelf/skill"
@@ -142,5 +148,21 @@ func (s *session) cost(ctx context.Context, name string, entry lock.Entry) (inde
 		}
 	}
 	bundle.Folder = name
-	return index.Measure(bundle), nil
+	return s.measure(bundle), nil
+}
+
+// measure caches by content and folder, which spares loading the vocabulary.
+func (s *session) measure(bundle *skill.Bundle) (tokens index.Tokens) {
+	const maxAge = 24 * time.Hour // the cache is pruned by age, so old entries are renewed
+	path := filepath.Join(s.dirs.Cache, "costs-v1", fmt.Sprintf("%x", sha256.Sum256([]byte(bundle.Hash()+bundle.Folder))))
+	if info, err := os.Stat(path); err == nil && time.Since(info.ModTime()) < maxAge {
+		if data, err := fsx.ReadFile(path, 1024); err == nil && json.Unmarshal(data, &tokens) == nil {
+			return tokens
+		}
+	}
+	tokens = index.Measure(bundle)
+	if data, err := json.Marshal(tokens); err == nil {
+		_ = fsx.WriteCache(path, data) // it can be counted again
+	}
+	return tokens
 }

@@ -11,11 +11,14 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/shelf-skills/shelf/index"
+	"github.com/shelf-skills/shelf/internal/builtin"
 	"github.com/shelf-skills/shelf/internal/fault"
 	"github.com/shelf-skills/shelf/registry"
+	"github.com/shelf-skills/shelf/skill"
 )
 
-func put(t *testing.T, path, content string) {
+func put(t testing.TB, path, content string) {
 	t.Helper()
 	require.NoError(t, os.MkdirAll(filepath.Dir(path), 0o755))
 	require.NoError(t, os.WriteFile(path, []byte(content), 0o644))
@@ -141,4 +144,57 @@ func TestRestoreInstallsNothingNewFromAHostileLock(t *testing.T) {
 		require.Equal(t, []string{filepath.Join(p.root, dir, "good")}, found)
 	}
 	require.Equal(t, get(t, other.root+"/shelf.lock"), get(t, p.root+"/shelf.lock"))
+}
+
+func TestAnotherVersionsBuiltin(t *testing.T) {
+	scratchUser(t)
+	p := project(t, "builtin = true\n", sample(t, "a", "one"))
+	own, older := p.root+"/.agents/skills/shelf/SKILL.md", "---\nname: shelf\ndescription: Older.\n---\n"
+	sum := sha256.Sum256([]byte(older))
+	older += fmt.Sprintf("<!-- written by shelf, format 1: %x -->\n", sum[:8])
+	put(t, own, older)
+	require.NoError(t, os.RemoveAll(p.root+"/.shelf"))
+	_, err := p.Check(t.Context())
+	require.NoError(t, err)
+	_, err = p.Install(t.Context(), InstallOptions{Frozen: true})
+	require.NoError(t, err)
+	require.Equal(t, older, get(t, own))
+	_, err = p.Install(t.Context(), InstallOptions{})
+	require.NoError(t, err)
+	require.Equal(t, string(builtin.Document()), get(t, own))
+}
+
+func TestBrokenBudgetRefusesOnlyWhatIsWorse(t *testing.T) {
+	scratchUser(t)
+	p := project(t, "builtin = true\n", sample(t, "a", "one"))
+	put(t, p.root+"/shelf.toml", get(t, p.root+"/shelf.toml")+"\n[budget]\nindex = 1\n")
+	_, err := p.Add(t.Context(), []string{sample(t, "b", "two")}, AddOptions{Shelved: true})
+	require.NoError(t, err)
+	_, err = p.Unshelve(t.Context(), []string{"b"}, ChangeOptions{})
+	require.Equal(t, "over_budget", fault.Code(err))
+	_, err = p.Install(t.Context(), InstallOptions{})
+	require.NoError(t, err)
+}
+
+func BenchmarkShelvedListing(b *testing.B) {
+	for _, count := range []int{10, 10_000} {
+		b.Run(fmt.Sprint(count), func(b *testing.B) {
+			b.Setenv("SHELF_HOME", b.TempDir())
+			p, err := Open(Options{Dir: b.TempDir()})
+			require.NoError(b, err)
+			for i := range count {
+				put(b, fmt.Sprintf("%s/skills/s%d/SKILL.md", p.root, i), fmt.Sprintf("---\nname: s%d\ndescription: A job.\n---\nDo it.\n", i))
+			}
+			_, err = p.Add(b.Context(), []string{"./skills"}, AddOptions{Selection: Selection{All: true}, Shelved: true})
+			require.NoError(b, err)
+			for b.Loop() {
+				listed, _ := filepath.Glob(p.root + "/.agents/skills/*")
+				require.Len(b, listed, 1)
+				bundle, err := skill.Load(listed[0])
+				require.NoError(b, err)
+				require.Less(b, index.Measure(bundle).Index, 90)
+				b.ReportMetric(float64(index.Measure(bundle).Index), "tokens")
+			}
+		})
+	}
 }
