@@ -114,7 +114,7 @@ func (pointer) remove(source string) (string, error) {
 	return cutParagraph(source, start, start+length+len(pointerEnd)), nil
 }
 
-// A manifestAgent is an ID among the manifest's agents.
+// A manifestAgent is an ID among the manifest's agents, with the built-in skill listed for it.
 type manifestAgent string
 
 func (id manifestAgent) add(source string) (string, error) {
@@ -126,10 +126,17 @@ func (id manifestAgent) add(source string) (string, error) {
 	if ids == nil {
 		ids = agent.Defaults()
 	}
-	if slices.ContainsFunc(ids, func(written string) bool { a, _ := agent.Find(written); return a.ID == string(id) }) {
+	keys := map[string]string{}
+	if !slices.ContainsFunc(ids, func(written string) bool { a, _ := agent.Find(written); return a.ID == string(id) }) {
+		keys["agents"] = tomldoc.List(append(ids, string(id)))
+	}
+	if doc.Root.Get("builtin") == nil {
+		keys["builtin"] = "true"
+	}
+	if len(keys) == 0 {
 		return source, nil
 	}
-	doc.Set(nil, map[string]string{"agents": tomldoc.List(append(ids, string(id)))})
+	doc.Set(nil, keys)
 	data, err := doc.Bytes()
 	return string(data), err
 }

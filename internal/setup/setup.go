@@ -82,8 +82,8 @@ func Run(ctx context.Context, project *resolver.Project, name string, opts Optio
 		if err := change.save(); err != nil {
 			return nil, err
 		}
-		if change.Path == manifestName && a.LinkDir(root, false) != "" && !relink(ctx, project) {
-			report.Warnings = append(report.Warnings, "the agents in shelf.toml changed; run: shelf install")
+		if change.Path == manifestName && !relink(ctx, project) {
+			report.Warnings = append(report.Warnings, "shelf.toml changed; run: shelf install")
 		}
 	}
 	return report, nil
