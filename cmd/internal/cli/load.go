@@ -40,7 +40,7 @@ func newLoadCmd(a *app) *cobra.Command {
 				return err
 			}
 			a.warnUninstalled()
-			entry, err := ix.Find(args[0])
+			entry, err := a.findSkill(ix, args[0])
 			if err != nil {
 				return err
 			}

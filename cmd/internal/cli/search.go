@@ -7,6 +7,7 @@ import (
 
 	"github.com/shelf-skills/shelf/index"
 	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/internal/home"
 	"github.com/shelf-skills/shelf/internal/text"
 )
 
@@ -34,11 +35,12 @@ func newSearchCmd(a *app) *cobra.Command {
 				return err
 			}
 			a.warnUninstalled()
-			hits, err := ix.Search(strings.Join(args, " "), limit)
+			query := strings.Join(args, " ")
+			hits, err := ix.Search(query, limit)
 			if err != nil {
 				return err
 			}
-			return a.printHits(hits)
+			return a.printHits(a.withOwnHits(ix, hits, query, limit))
 		},
 	}
 	cmd.Flags().IntVar(&limit, "limit", 5, "show at most this many skills")
@@ -65,4 +67,46 @@ func (a *app) printHits(hits []index.Hit) error {
 		}
 		p.line("Read one with: shelf load%s NAME", scope)
 	})
+}
+
+// ownIndex is the user's own skills as seen from a project, or nil.
+func (a *app) ownIndex() *index.Index {
+	dirs, err := home.Find()
+	if a.global || err != nil || dirs.User == "" {
+		return nil
+	}
+	own, _ := index.OpenUser(dirs.User) // a project needs no home folder
+	return own
+}
+
+// withOwnHits fills the room left by a project's hits with the user's shelved skills.
+func (a *app) withOwnHits(project *index.Index, hits []index.Hit, query string, limit int) []index.Hit {
+	own := a.ownIndex()
+	if own == nil || len(hits) >= limit {
+		return hits
+	}
+	more, _ := own.Search(query, limit) // search --global reports what is wrong there
+	for _, hit := range more {
+		if !hit.Shelved || len(hits) >= limit {
+			continue
+		}
+		if _, err := project.Find(hit.Name); err != nil {
+			hits = append(hits, hit)
+		}
+	}
+	return hits
+}
+
+// findSkill looks in ix, and then among the user's shelved skills.
+func (a *app) findSkill(ix *index.Index, name string) (index.Entry, error) {
+	entry, err := ix.Find(name)
+	if err == nil || fault.Code(err) != "not_found" {
+		return entry, err
+	}
+	if own := a.ownIndex(); own != nil {
+		if shelved, err := own.Find(name); err == nil && shelved.Shelved {
+			return shelved, nil
+		}
+	}
+	return entry, err
 }
