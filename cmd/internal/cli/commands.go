@@ -43,5 +43,6 @@ func addCommands(root *cobra.Command, a *app) {
 		newShelveCmd(a),
 		newUnshelveCmd(a),
 		newSearchCmd(a),
+		newAuditCmd(a),
 	})
 }
