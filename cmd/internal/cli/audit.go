@@ -17,12 +17,16 @@ import (
 func newAuditCmd(a *app) *cobra.Command {
 	var window string
 	var check bool
+	var exports auditExports
 	cmd := &cobra.Command{
 		Use:     "audit",
 		Short:   "Show what each skill costs in context",
 		Example: "  shelf audit --window 1m\n  shelf audit --check",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			if cmd.Flags().Changed("base") {
+				return a.compareAudit(cmd, exports.base)
+			}
 			size, err := strconv.Atoi(strings.NewReplacer("k", "000", "m", "000000").Replace(strings.ToLower(window)))
 			if err != nil || size < 1 {
 				return fault.Usage("%q is not a window size", window).WithHint("for example: --window 200k or --window 1m")
@@ -43,6 +47,9 @@ func newAuditCmd(a *app) *cobra.Command {
 			for _, warning := range report.Warnings {
 				a.warn("%s", text.Line(warning))
 			}
+			if err := a.writeAuditPage(exports.html, report); err != nil {
+				return err
+			}
 			if check {
 				if err := checkAuditBudget(project, report); err != nil {
 					return err
@@ -53,6 +60,8 @@ func newAuditCmd(a *app) *cobra.Command {
 	}
 	cmd.Flags().StringVar(&window, "window", "200k", "the model's context window, in `TOKENS`")
 	cmd.Flags().BoolVar(&check, "check", false, "exit 3 if the project is over its [budget]")
+	exports.flags(cmd)
+	cmd.MarkFlagsMutuallyExclusive("base", "check")
 	return cmd
 }
 

@@ -1,0 +1,47 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/shelf-skills/shelf/internal/audit"
+	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/internal/fsx"
+	"github.com/shelf-skills/shelf/resolver"
+)
+
+// auditExports are the forms of an audit that are meant for sharing.
+type auditExports struct{ html, base string }
+
+func (e *auditExports) flags(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&e.html, "html", "", "also write the report as a page in `FILE`")
+	cmd.Flags().StringVar(&e.base, "base", "", "print the change since the git `REF`, as Markdown")
+	cmd.MarkFlagsMutuallyExclusive("base", "html")
+}
+
+func (a *app) writeAuditPage(file string, report *audit.Report) error {
+	if file == "" {
+		return nil
+	}
+	content, err := report.HTML()
+	if err != nil {
+		return err
+	}
+	if err := fsx.WriteFile(file, content, 0o644); err != nil {
+		return err
+	}
+	a.note("wrote %s", file)
+	return nil
+}
+
+func (a *app) compareAudit(cmd *cobra.Command, ref string) error {
+	if a.global {
+		return fault.Usage("--base compares a project's skills").WithHint("leave out --global")
+	}
+	ctx, stop := interruptible(cmd)
+	defer stop()
+	comparison, err := audit.Compare(ctx, resolver.Options{Dir: ".", Network: a.network, Progress: a.showProgress}, ref)
+	if err != nil {
+		return err
+	}
+	return a.print(comparison, func(p *page) { p.styled(plain, comparison.Markdown()) })
+}
