@@ -95,6 +95,9 @@ func (a *app) runIndex(opts indexOptions) error {
 	}
 	return a.print(report, func(p *page) {
 		count := text.Count(len(report.Skills), "skill")
+		if opts.budget > 0 { // not every skill may be named
+			count = "an index of " + count + " within " + text.Count(opts.budget, "token")
+		}
 		switch {
 		case report.Block == nil:
 			p.styled(plain, listing)
