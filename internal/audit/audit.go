@@ -1,33 +1,79 @@
-// Package audit says what skills cost in context. Start with Run, which
+// Package audit says what skills cost in context. Start with [Run], which
 // changes no skill and needs no manifest.
 package audit
 
 import (
 	"cmp"
 	"context"
+	"path/filepath"
 	"slices"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/shelf-skills/shelf/index"
 	"github.com/shelf-skills/shelf/skill"
 )
 
-// Run measures the project's skills and the user's.
-func Run(ctx context.Context, opts Options) (*Report, error) {
-	r := &Report{Window: cmp.Or(opts.Window, 200_000), Skills: []Skill{}, UnknownUses: map[string]int{}}
-	if err := r.measure(ctx, "project", opts.Root, index.Open); err != nil {
-		return nil, err
-	}
-	if opts.Home != "" && opts.Home != opts.Root {
-		if err := r.measure(ctx, "user", opts.Home, index.OpenUser); err != nil {
-			return nil, err
-		}
-	}
-	slices.SortStableFunc(r.Skills, func(a, b Skill) int { return b.AlwaysOn - a.AlwaysOn })
-	r.Agents = []Agent{claudeListing(opts, r.Window)}
-	return r, nil
+// The scopes of a [Skill].
+const (
+	ScopeProject = "project"
+	scopeUser    = "user"
+	scopePlugin  = "plugin"
+)
+
+// A run is one audit under way.
+type run struct {
+	Options
+	*Report
+	entries []index.Entry // in step with Report.Skills, until those are sorted
+	plugins []index.Entry
+	heads   map[string]*skill.Skill // by the path of SKILL.md
 }
 
-func (r *Report) measure(ctx context.Context, scope, root string, open func(string) (*index.Index, error)) error {
+// Run measures the project's skills, the user's and those of plugins.
+func Run(ctx context.Context, opts Options) (*Report, error) {
+	opts.Window = cmp.Or(opts.Window, 200_000)
+	report := &Report{Tokenizer: "o200k", Window: opts.Window, Skills: []Skill{}, UnknownUses: map[string]int{}}
+	if opts.Counter != nil {
+		report.Tokenizer = opts.Counter.Name
+	}
+	r := &run{Options: opts, Report: report, heads: map[string]*skill.Skill{}}
+	if err := r.gather(); err != nil {
+		return nil, err
+	}
+	report.Agents = r.listings()
+	report.Instructions = r.instructions()
+	if err := r.measure(ctx); err != nil {
+		return nil, err
+	}
+	slices.SortStableFunc(r.Skills, func(a, b Skill) int { return cmp.Or(b.AlwaysOn-a.AlwaysOn, b.Tokens.Body-a.Tokens.Body) })
+	report.Findings = findings(report)
+	return report, nil
+}
+
+func (r *run) hasUser() bool { return r.Home != "" && r.Home != r.Root }
+
+func (r *run) gather() error {
+	if err := r.scan(ScopeProject, r.Root, index.Open); err != nil {
+		return err
+	}
+	if r.hasUser() {
+		if err := r.scan(scopeUser, r.Home, index.OpenUser); err != nil {
+			return err
+		}
+	}
+	for _, found := range findPluginSkills(r.Root, r.Home) {
+		path := filepath.Join(found.dir, skill.FileName)
+		if head, err := skill.ReadHead(path); err == nil {
+			entry := index.Entry{Name: found.plugin + ":" + filepath.Base(found.dir), Description: cmp.Or(head.Description, head.Lead), Dir: found.dir, Path: path, Head: head}
+			r.add(scopePlugin, entry)
+			r.plugins = append(r.plugins, entry)
+		}
+	}
+	return nil
+}
+
+func (r *run) scan(scope, root string, open func(string) (*index.Index, error)) error {
 	ix, err := open(root)
 	if err != nil {
 		return err
@@ -38,28 +84,61 @@ func (r *Report) measure(ctx context.Context, scope, root string, open func(stri
 	}
 	r.Warnings = append(r.Warnings, catalog.Warnings...)
 	for _, entry := range catalog.Skills {
-		if err := ctx.Err(); err != nil {
+		r.add(scope, entry)
+	}
+	return nil
+}
+
+func (r *run) add(scope string, entry index.Entry) {
+	r.entries, r.heads[entry.Path] = append(r.entries, entry), entry.Head
+	r.Skills = append(r.Skills, Skill{Name: entry.Name, Scope: scope, Path: entry.Path, Shelved: entry.Shelved, description: entry.Description})
+}
+
+// instructions keeps the files that an audited agent reads.
+func (r *run) instructions() []Instruction {
+	files := []Instruction{}
+	for _, file := range findInstructions(r.Root, r.Home) {
+		if slices.ContainsFunc(r.Report.Agents, func(a Agent) bool { return slices.Contains(file.Agents, a.ID) }) {
+			files = append(files, file)
+		}
+	}
+	return files
+}
+
+func (r *run) measure(ctx context.Context) error {
+	costs := openCosts(r.Options)
+	defer costs.save()
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(8)
+	for i, entry := range r.entries {
+		group.Go(func() error {
+			cost, err := costs.ofSkill(ctx, entry)
+			r.Skills[i].Tokens, r.Skills[i].sections = cost.Tokens, cost.Sections
 			return err
-		}
-		s := Skill{Name: entry.Name, Scope: scope, Path: entry.Path, Shelved: entry.Shelved}
-		if bundle, err := skill.Load(entry.Dir); err == nil {
-			s.Tokens = index.Measure(bundle)
-		} else { // an agent still reads a skill that cannot be packed
-			r.Warnings = append(r.Warnings, entry.Name+": resources not counted: "+err.Error())
-			body, err := entry.Body()
-			if err != nil {
-				return err
-			}
-			s.Tokens.Body = index.Count(body)
-			if !entry.Head.Hidden {
-				s.Tokens.Index = index.Count(index.Listing([]index.Entry{entry}, index.Text))
-			}
-		}
-		if !s.Shelved {
+		})
+	}
+	for i := range r.Instructions {
+		group.Go(func() (err error) {
+			r.Instructions[i].Tokens, err = costs.ofText(ctx, r.Instructions[i].text)
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	for i := range r.Skills {
+		if s := &r.Skills[i]; !s.Shelved {
 			s.AlwaysOn = s.Tokens.Index
+			r.IndexTokens += s.AlwaysOn
 		}
-		r.AlwaysOn += s.AlwaysOn
-		r.Skills = append(r.Skills, s)
+	}
+	r.AlwaysOn = r.IndexTokens
+	byAgent := map[string]int{}
+	for _, file := range r.Instructions {
+		for _, id := range file.Agents {
+			byAgent[id] += file.Tokens
+			r.AlwaysOn = max(r.AlwaysOn, r.IndexTokens+byAgent[id])
+		}
 	}
 	return nil
 }

@@ -3,8 +3,6 @@ package audit
 import (
 	"cmp"
 	"os"
-	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -12,8 +10,6 @@ import (
 
 	"golang.org/x/text/width"
 
-	"github.com/shelf-skills/shelf/internal/agent"
-	"github.com/shelf-skills/shelf/internal/fsx"
 	"github.com/shelf-skills/shelf/skill"
 )
 
@@ -24,71 +20,67 @@ const (
 
 // claudeListing keeps every name, then each whole description that still fits.
 // The budget is in terminal columns, so a Chinese character counts twice.
-func claudeListing(opts Options, window int) Agent {
-	claude, _ := agent.Find("claude-code")
-	a := Agent{ID: claude.ID, Name: claude.Name, Budget: max(8000, window/100*3), Dropped: []string{}, Shadowed: []string{}}
-	if n, _ := strconv.Atoi(os.Getenv("SLASH_COMMAND_TOOL_CHAR_BUDGET")); n > 0 {
-		a.Budget = n
+func (r *run) claudeListing(a *Agent, found []sighting) []sighting {
+	settings := readClaudeSettings(r.Root, r.Home)
+	a.Budget, a.Listing = claudeBudget(r.Options.Window, settings), claudeBuiltIn
+	for _, plugin := range r.plugins {
+		found = append(found, sighting{Skill: plugin.Head, folder: plugin.Name})
 	}
-	var names []string
-	descriptions, seen, used := map[string]string{}, map[string]bool{}, claudeBuiltIn
-	escape := strings.NewReplacer("<", "&lt;", ">", "&gt;", "\n", " ")
-	read := func(dir string, project bool) {
-		children, _ := os.ReadDir(dir) // most folders are absent
-		slices.SortStableFunc(children, func(a, b os.DirEntry) int {
-			return cmp.Compare(claudeOrder(a.Name()), claudeOrder(b.Name()))
-		})
-		for _, child := range children {
-			name := child.Name()
-			path := filepath.Join(dir, name, skill.FileName)
-			if project {
-				if resolved, err := fsx.Resolve(path); err != nil || !fsx.Within(opts.Root, resolved) {
-					continue
-				}
-			}
-			head, err := skill.ReadHead(path)
-			if err != nil {
-				continue
-			}
-			if seen[name] {
-				a.Shadowed = append(a.Shadowed, name)
-				continue
-			}
-			seen[name] = true
-			if head.Hidden {
-				continue
-			}
-			description := cmp.Or(head.Description, head.Lead)
-			if head.WhenToUse != "" {
-				description += " - " + head.WhenToUse
-			}
-			names = append(names, name)
-			if letters := []rune(description); len(letters) > claudeDescription {
-				description = string(letters[:claudeDescription-1]) + "…"
-			}
-			descriptions[name] = ": " + escape.Replace(description)
-			line := "- " + name
-			if head.Name != "" && head.Name != name {
-				line += " (" + escape.Replace(head.Name) + ")"
-			}
-			a.Characters += utf8.RuneCountInString(line) + 1
-			used += claudeColumns(line) + 1
+	var described []sighting
+	taken := map[string]bool{}
+	for _, s := range found {
+		if taken[s.folder] {
+			a.Shadowed = append(a.Shadowed, s.folder)
+			a.Note = "A user-level skill wins over the project's of the same name"
+			continue
+		}
+		taken[s.folder] = true
+		override := settings.Overrides[s.folder]
+		if s.Hidden || override == "off" || override == "user-invocable-only" {
+			continue
+		}
+		line := "- " + s.folder
+		if s.Name != "" && s.Name != s.folder && s.path != "" {
+			line += " (" + claudeEscape(s.Name) + ")"
+		}
+		a.Skills++
+		a.Characters, a.Listing = a.Characters+utf8.RuneCountInString(line)+1, a.Listing+claudeColumns(line)+1
+		if override != "name-only" {
+			described = append(described, s)
 		}
 	}
-	if opts.Home != "" && opts.Home != opts.Root {
-		read(claude.InHome(opts.Home, claude.User[0]), false)
-	}
-	read(filepath.Join(opts.Root, claude.Project[0]), true)
-	for _, name := range names {
-		if columns := claudeColumns(descriptions[name]); used+columns <= a.Budget {
-			used += columns
-			a.Characters += utf8.RuneCountInString(descriptions[name])
+	for _, s := range described {
+		description := claudeEntry(s.Skill, cmp.Or(settings.MaxDescription, claudeDescription))
+		if columns := claudeColumns(description); a.Listing+columns <= a.Budget {
+			a.Characters, a.Listing = a.Characters+utf8.RuneCountInString(description), a.Listing+columns
 		} else {
-			a.Dropped = append(a.Dropped, name)
+			a.Dropped = append(a.Dropped, s.folder)
 		}
 	}
-	a.Listing = used
-	return a
+	return found
+}
+
+func claudeBudget(window int, settings claudeSettings) int {
+	if n, _ := strconv.Atoi(os.Getenv("SLASH_COMMAND_TOOL_CHAR_BUDGET")); n > 0 {
+		return n
+	}
+	const usualFraction = 0.01
+	return int(float64(max(8000, window/100*3)) * cmp.Or(settings.BudgetFraction, usualFraction) / usualFraction)
+}
+
+func claudeEntry(s *skill.Skill, limit int) string {
+	description := cmp.Or(s.Description, s.Lead)
+	if s.WhenToUse != "" {
+		description += " - " + s.WhenToUse
+	}
+	if letters := []rune(description); limit > 0 && len(letters) > limit {
+		description = string(letters[:limit-1]) + "…"
+	}
+	return ": " + claudeEscape(description)
+}
+
+func claudeEscape(s string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(strings.ReplaceAll(s, "<", "&lt;"), ">", "&gt;"), "\n", " ")
 }
 
 // claudeOrder is a sort key: case is ignored, and "_" comes before "-".

@@ -14,16 +14,14 @@ import (
 var pageTemplate string
 
 type htmlPage struct {
-	AlwaysOn int
-	Agents   []htmlAgent
-	Skills   []htmlSkill
+	*Report
+	Agents []htmlAgent
+	Skills []htmlSkill
 }
 
 type htmlAgent struct {
-	Name, Unit string
-	Size       htmlBar
-	Budget     int
-	Dropped    []string
+	Agent
+	Size htmlBar
 }
 
 type htmlSkill struct {
@@ -59,9 +57,9 @@ func withCommas(n int) string {
 }
 
 func (r *Report) htmlPage() htmlPage {
-	page := htmlPage{AlwaysOn: r.AlwaysOn}
+	page := htmlPage{Report: r}
 	for _, a := range r.Agents {
-		page.Agents = append(page.Agents, htmlAgent{a.Name, "characters", barOf(a.Listing, a.Budget), a.Budget, a.Dropped})
+		page.Agents = append(page.Agents, htmlAgent{a, barOf(a.Listing, a.Budget)})
 	}
 	var always, use, files int
 	for _, s := range r.Skills {

@@ -5,37 +5,73 @@ import "github.com/shelf-skills/shelf/index"
 // Options say what to audit.
 type Options struct {
 	Root, Home string // without Home, only the project is read
+	Cache      string // the user's cache folder; without it, everything is counted afresh
 	Window     int    // in tokens; 0 means 200,000
+
+	// Agents are the IDs whose listings to build. With Detect set, those that
+	// have a folder here are added. No Agents means Claude Code and Codex.
+	Agents []string
+	Detect bool
+
+	Counter *Counter // nil counts o200k tokens here
 }
 
-// A Report is what a project's skills cost, in o200k tokens.
+// A Report is what a project's skills cost, in tokens.
 type Report struct {
-	Window      int            `json:"window"`
-	AlwaysOn    int            `json:"always_on"` // the index lines of listed skills
-	Skills      []Skill        `json:"skills"`    // dearest first
-	UnknownUses map[string]int `json:"unknown_uses"`
-	Agents      []Agent        `json:"agents"`
-	Warnings    []string       `json:"warnings,omitempty"`
+	Tokenizer string `json:"tokenizer"`
+	Window    int    `json:"window"`
+	// AlwaysOn is IndexTokens, and the instruction files of the agent that reads most.
+	AlwaysOn     int            `json:"always_on"`
+	IndexTokens  int            `json:"index_tokens"` // the lines of listed skills
+	Skills       []Skill        `json:"skills"`       // dearest first
+	UnknownUses  map[string]int `json:"unknown_uses"`
+	Agents       []Agent        `json:"agents"`
+	Instructions []Instruction  `json:"instructions"`
+	Findings     []Finding      `json:"findings"`
+	Warnings     []string       `json:"warnings,omitempty"`
 }
 
 // A Skill is one skill's cost.
 type Skill struct {
 	Name     string       `json:"name"`
-	Scope    string       `json:"scope"` // project or user
+	Scope    string       `json:"scope"` // project, user or plugin
 	Path     string       `json:"path"`
 	Shelved  bool         `json:"shelved"`
 	AlwaysOn int          `json:"always_on"`
 	Tokens   index.Tokens `json:"tokens"`
 	Uses     int          `json:"uses"`
+
+	description string
+	sections    []Section
 }
 
 // An Agent is one agent's listing, in characters.
 type Agent struct {
 	ID         string   `json:"id"`
 	Name       string   `json:"name"`
+	Skills     int      `json:"skills"`     // how many it lists
 	Characters int      `json:"characters"` // of these skills' lines
 	Listing    int      `json:"listing"`    // with the agent's own skills
-	Budget     int      `json:"budget"`
-	Dropped    []string `json:"dropped"`  // listed without a description
-	Shadowed   []string `json:"shadowed"` // project skills hidden by the user's
+	Budget     int      `json:"budget"`     // 0 if it has none
+	Dropped    []string `json:"dropped"`    // listed without a description
+	Shadowed   []string `json:"shadowed"`   // hidden by another of the same name
+	Unseen     []string `json:"unseen"`     // listed skills that it rejects, or does not look for there
+	Note       string   `json:"note,omitempty"`
+}
+
+// A Finding is something to do, and what it saves.
+type Finding struct {
+	Kind     string    `json:"kind"` // listing, overlap, description or body
+	Skills   []string  `json:"skills"`
+	Message  string    `json:"message"`
+	Saves    int       `json:"saves"`
+	Per      string    `json:"per"` // request or use
+	Sections []Section `json:"sections,omitempty"`
+}
+
+// A Section is a part of a body, under one heading.
+type Section struct {
+	Heading string `json:"heading"`
+	Line    int    `json:"line"`
+	Tokens  int    `json:"tokens"`
 }

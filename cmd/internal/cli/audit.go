@@ -1,12 +1,15 @@
 package cli
 
 import (
+	"context"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/shelf-skills/shelf/internal/agent"
 	"github.com/shelf-skills/shelf/internal/audit"
 	"github.com/shelf-skills/shelf/internal/fault"
 	"github.com/shelf-skills/shelf/internal/home"
@@ -15,7 +18,7 @@ import (
 )
 
 func newAuditCmd(a *app) *cobra.Command {
-	var window string
+	var flags auditFlags
 	var check bool
 	var exports auditExports
 	cmd := &cobra.Command{
@@ -27,19 +30,14 @@ func newAuditCmd(a *app) *cobra.Command {
 			if cmd.Flags().Changed("base") {
 				return a.compareAudit(cmd, exports.base)
 			}
-			size, err := strconv.Atoi(strings.NewReplacer("k", "000", "m", "000000").Replace(strings.ToLower(window)))
-			if err != nil || size < 1 {
-				return fault.Usage("%q is not a window size", window).WithHint("for example: --window 200k or --window 1m")
-			}
 			project, err := a.project()
 			if err != nil {
 				return err
 			}
-			dirs, err := home.Find()
+			opts, err := flags.options(cmd.Context(), project)
 			if err != nil {
 				return err
 			}
-			opts := audit.Options{Root: project.Root(), Home: dirs.User, Window: size}
 			report, err := audit.Run(cmd.Context(), opts)
 			if err != nil {
 				return err
@@ -50,17 +48,19 @@ func newAuditCmd(a *app) *cobra.Command {
 			if err := a.writeAuditPage(exports.html, report); err != nil {
 				return err
 			}
-			if check {
-				if err := checkAuditBudget(project, report); err != nil {
-					return err
-				}
+			if err := a.print(report, func(p *page) { printAudit(p, report) }); err != nil || !check {
+				return err
 			}
-			return a.print(report, func(p *page) { printAudit(p, report) })
+			return checkAuditBudget(project, report)
 		},
 	}
-	cmd.Flags().StringVar(&window, "window", "200k", "the model's context window, in `TOKENS`")
+	cmd.Flags().StringVar(&flags.window, "window", "200k", "the model's context window, in `TOKENS`")
 	cmd.Flags().BoolVar(&check, "check", false, "exit 3 if the project is over its [budget]")
+	cmd.Flags().StringSliceVar(&flags.agents, "agent", nil, "build the listing of `AGENT`: "+strings.Join(audit.Modelled(), ", "))
+	cmd.Flags().StringVar(&flags.tokenizer, "tokenizer", "o200k", "count with `o200k|anthropic[:MODEL]`; the latter sends the skills' text to the API")
 	exports.flags(cmd)
+	cmd.MarkFlagsMutuallyExclusive("tokenizer", "check")
+	cmd.MarkFlagsMutuallyExclusive("tokenizer", "base")
 	cmd.MarkFlagsMutuallyExclusive("base", "check")
 	return cmd
 }
@@ -74,7 +74,7 @@ func checkAuditBudget(project *resolver.Project, report *audit.Report) error {
 	var over []string
 	total := 0
 	for _, s := range report.Skills {
-		if s.Scope != "project" {
+		if s.Scope != audit.ScopeProject {
 			continue
 		}
 		total += s.AlwaysOn
@@ -91,26 +91,36 @@ func checkAuditBudget(project *resolver.Project, report *audit.Report) error {
 	return fault.Check("budget", "over budget: %s", strings.Join(over, "; ")).WithHint("shorten or shelve skills, or raise [budget] in shelf.toml")
 }
 
-func printAudit(p *page, r *audit.Report) {
-	p.line("%s, %d tokens always on (o200k; an estimate for other models)", text.Count(len(r.Skills), "skill"), r.AlwaysOn)
-	var rows [][]string
-	for _, s := range r.Skills[:min(len(r.Skills), 30)] {
-		bar := strings.Repeat("#", s.AlwaysOn*16/max(1, r.Skills[0].AlwaysOn))
-		rows = append(rows, []string{s.Name, s.Scope, strconv.Itoa(s.AlwaysOn), strconv.Itoa(s.Tokens.Body), strconv.Itoa(s.Tokens.Resources), bar})
+type auditFlags struct {
+	window, tokenizer string
+	agents            []string
+}
+
+func (f auditFlags) options(ctx context.Context, project *resolver.Project) (opts audit.Options, err error) {
+	dirs, err := home.Find()
+	if err != nil {
+		return opts, err
 	}
-	if len(rows) > 0 {
-		p.table([]string{"NAME", "SCOPE", "ALWAYS ON", "BODY", "RESOURCES", ""}, rows)
+	opts = audit.Options{Root: project.Root(), Home: dirs.User, Cache: dirs.Cache, Detect: len(f.agents) == 0}
+	opts.Window, err = strconv.Atoi(strings.NewReplacer("k", "000", "m", "000000", ",", "", "_", "").Replace(strings.ToLower(f.window)))
+	if err != nil || opts.Window < 1 || opts.Window > 1e9 {
+		return opts, fault.Usage("%q is not a window size", f.window).WithHint("for example: --window 200k or --window 1m")
 	}
-	if more := len(r.Skills) - len(rows); more > 0 {
-		p.line("and %d more; see all with --json", more)
-	}
-	for _, agent := range r.Agents {
-		p.line("%s lists about %d characters; its budget is %d", agent.Name, agent.Listing, agent.Budget)
-		if len(agent.Dropped) > 0 {
-			p.line("  It drops %s: %s", text.Count(len(agent.Dropped), "description"), text.Some(agent.Dropped, 10))
+	for _, typed := range f.agents {
+		known, _ := agent.Find(typed)
+		if opts.Agents = append(opts.Agents, known.ID); !slices.Contains(audit.Modelled(), known.ID) {
+			return opts, fault.Usage("the listing of %s is not known", typed).WithHint("name one of %s", strings.Join(audit.Modelled(), ", "))
 		}
-		if len(agent.Shadowed) > 0 {
-			p.line("  A user-level skill shadows the project's: %s", text.Some(agent.Shadowed, 10))
+	}
+	if opts.Detect {
+		if opts.Agents, err = project.Agents(); err != nil {
+			return opts, err
 		}
 	}
+	if maker, model, _ := strings.Cut(f.tokenizer, ":"); maker == "anthropic" {
+		opts.Counter, err = audit.Anthropic(ctx, model)
+	} else if f.tokenizer != "o200k" {
+		err = fault.Usage("there is no tokenizer %q", f.tokenizer).WithHint("use o200k, anthropic or anthropic:MODEL")
+	}
+	return opts, err
 }

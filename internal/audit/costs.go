@@ -1,0 +1,161 @@
+package audit
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"math"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+	"unicode/utf8"
+
+	"github.com/shelf-skills/shelf/index"
+	"github.com/shelf-skills/shelf/internal/fsx"
+	"github.com/shelf-skills/shelf/skill"
+)
+
+type cost struct {
+	Tokens   index.Tokens `json:"tokens"`
+	Sections []Section    `json:"sections,omitempty"`
+}
+
+// costs remembers one project's counts, so that a second audit loads no vocabulary.
+type costs struct {
+	counter *Counter
+	path    string
+	settled int64 // a file changed after this could change again unseen
+
+	mu          sync.Mutex
+	known, used map[string]cost
+	counted     bool
+}
+
+func openCosts(opts Options) *costs {
+	c := &costs{counter: opts.Counter, used: map[string]cost{}, settled: time.Now().Add(-20 * time.Millisecond).UnixNano()}
+	if opts.Cache == "" {
+		return c
+	}
+	owner := opts.Root
+	if c.counter != nil {
+		owner += "\x00" + c.counter.Name
+	}
+	c.path = filepath.Join(opts.Cache, "audit-v1", fmt.Sprintf("%x", sha256.Sum256([]byte(owner))))
+	if data, err := fsx.ReadFile(c.path, 64<<20); err != nil || json.Unmarshal(data, &c.known) != nil {
+		c.known = nil
+	}
+	return c
+}
+
+// save ignores failure, which costs only time.
+func (c *costs) save() {
+	if data, err := json.Marshal(c.used); c.path != "" && c.counted && err == nil {
+		_ = fsx.WriteCache(c.path, data)
+	} else if now := time.Now(); c.path != "" {
+		_ = os.Chtimes(c.path, now, now) // the cache is pruned by age
+	}
+}
+
+// remembered counts afresh, and keeps nothing, for an empty key.
+func (c *costs) remembered(key string, count func() (cost, error)) (found cost, err error) {
+	found, ok := c.known[key]
+	if !ok {
+		if found, err = count(); err != nil || key == "" {
+			return found, err
+		}
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.used[key], c.counted = found, c.counted || !ok
+	return found, nil
+}
+
+func (c *costs) count(ctx context.Context, text string) (int, error) {
+	if c.counter == nil || text == "" {
+		return index.Count(text), ctx.Err()
+	}
+	return c.counter.count(ctx, text)
+}
+
+func (c *costs) ofText(ctx context.Context, text string) (int, error) {
+	found, err := c.remembered(fmt.Sprintf("%x", sha256.Sum256([]byte(text))), func() (cost, error) {
+		n, err := c.count(ctx, text)
+		return cost{Tokens: index.Tokens{Body: n}}, err
+	})
+	return found.Tokens.Body, err
+}
+
+func (c *costs) ofSkill(ctx context.Context, entry index.Entry) (cost, error) {
+	return c.remembered(c.stampOf(entry), func() (found cost, err error) {
+		bundle, err := skill.Load(entry.Dir)
+		if err != nil { // an agent still reads the body of a skill that cannot be packed
+			head := *entry.Head
+			if head.Body, err = entry.Body(); err != nil {
+				return found, err
+			}
+			bundle = &skill.Bundle{Skill: &head}
+		}
+		found.Tokens = index.Measure(bundle)
+		found.Sections = sectionsToMove(bundle.Skill, found.Tokens.Body)
+		if c.counter == nil {
+			return found, ctx.Err()
+		}
+		return c.recount(ctx, entry, bundle, found)
+	})
+}
+
+// recount asks the counter, and scales the sections by what it says of the body.
+func (c *costs) recount(ctx context.Context, entry index.Entry, bundle *skill.Bundle, local cost) (found cost, err error) {
+	if entry.Shelved = false; !bundle.Hidden {
+		if found.Tokens.Index, err = c.count(ctx, index.Listing([]index.Entry{entry}, index.Text)); err != nil {
+			return found, err
+		}
+	}
+	if found.Tokens.Body, err = c.count(ctx, bundle.Body); err != nil {
+		return found, err
+	}
+	for _, file := range bundle.Files {
+		if file.Path != bundle.Document && utf8.Valid(file.Data) {
+			n, err := c.count(ctx, string(file.Data))
+			if err != nil {
+				return found, err
+			}
+			found.Tokens.Resources += n
+		}
+	}
+	for _, section := range local.Sections {
+		section.Tokens = section.Tokens * found.Tokens.Body / local.Tokens.Body
+		found.Sections = append(found.Sections, section)
+	}
+	return found, nil
+}
+
+// stampOf changes with any file of the skill. It is empty where it cannot be relied on.
+func (c *costs) stampOf(entry index.Entry) string {
+	sum, newest := sha256.New(), int64(0)
+	fmt.Fprintln(sum, entry.Name)
+	// The separator makes the walk follow a linked skill folder.
+	err := filepath.WalkDir(entry.Dir+string(filepath.Separator), func(path string, found fs.DirEntry, err error) error {
+		if err != nil || found.IsDir() && !skill.Litter(found.Name()) {
+			return err
+		} else if found.IsDir() {
+			return fs.SkipDir
+		}
+		info, err := os.Stat(path)
+		if err != nil {
+			newest = math.MaxInt64
+			return err
+		}
+		stamp := fsx.StampOf(info)
+		newest = max(newest, stamp.Newest())
+		fmt.Fprintln(sum, path, stamp.Size, stamp.Modified, stamp.Changed, stamp.Inode)
+		return nil
+	})
+	if err != nil || newest > c.settled {
+		return ""
+	}
+	return fmt.Sprintf("%x", sum.Sum(nil)[:16])
+}

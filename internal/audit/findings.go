@@ -1,0 +1,158 @@
+package audit
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/shelf-skills/shelf/index"
+	"github.com/shelf-skills/shelf/internal/text"
+	"github.com/shelf-skills/shelf/skill"
+)
+
+// The Agent Skills advice is about 100 tokens a line, and under 5,000 a body.
+const (
+	advisedLine = 100
+	longLine    = 150
+	advisedBody = 5000
+)
+
+// findings come with what is paid on every request first, then by their saving.
+func findings(r *Report) []Finding {
+	found := append(dropFindings(r), overlaps(r.Skills)...)
+	for _, s := range r.Skills {
+		if s.AlwaysOn > longLine {
+			found = append(found, Finding{Kind: "description", Skills: []string{s.Name}, Saves: s.AlwaysOn - advisedLine, Per: "request",
+				Message: fmt.Sprintf("Shorten the description of %s from %d tokens to about %d", s.Name, s.AlwaysOn, advisedLine)})
+		}
+		if s.Tokens.Body > advisedBody {
+			found = append(found, bodyFinding(s))
+		}
+	}
+	slices.SortStableFunc(found, func(a, b Finding) int { return cmp.Or(strings.Compare(a.Per, b.Per), b.Saves-a.Saves) })
+	return found
+}
+
+func dropFindings(r *Report) []Finding {
+	finding := Finding{Kind: "listing", Per: "request"}
+	dropped := map[string]bool{}
+	for _, a := range r.Agents {
+		for _, name := range a.Dropped {
+			dropped[name] = dropped[name] || a.ID == "claude-code"
+		}
+	}
+	for _, s := range r.Skills {
+		if dropped[s.Name] && s.Scope == ScopeProject {
+			finding.Skills, finding.Saves = append(finding.Skills, s.Name), finding.Saves+s.AlwaysOn
+		}
+	}
+	if len(finding.Skills) == 0 {
+		return []Finding{}
+	}
+	finding.Message = fmt.Sprintf("Shelve %s that Claude Code has no room to describe, or others that you need less (shelf shelve NAME)", text.Count(len(finding.Skills), "skill"))
+	return []Finding{finding}
+}
+
+func bodyFinding(s Skill) Finding {
+	finding := Finding{Kind: "body", Skills: []string{s.Name}, Per: "use", Sections: s.sections}
+	var headings []string
+	for _, section := range s.sections {
+		headings, finding.Saves = append(headings, fmt.Sprintf("%q (line %d)", section.Heading, section.Line)), finding.Saves+section.Tokens
+	}
+	if len(headings) == 0 {
+		headings, finding.Saves = []string{"its detail"}, s.Tokens.Body-advisedBody
+	}
+	finding.Message = fmt.Sprintf("The body of %s is %d tokens: move %s to references/", s.Name, s.Tokens.Body, text.Some(headings, 3))
+	return finding
+}
+
+// sectionsToMove picks the largest sections, until the rest is within the advice.
+func sectionsToMove(s *skill.Skill, tokens int) []Section {
+	if tokens <= advisedBody {
+		return nil
+	}
+	var sections []Section
+	var starts []int
+	offset, number, fenced := 0, s.BodyLine, false
+	for line := range strings.Lines(s.Body) {
+		if trimmed := strings.TrimSpace(line); strings.HasPrefix(trimmed, "```") || strings.HasPrefix(trimmed, "~~~") {
+			fenced = !fenced
+		} else if !fenced && strings.HasPrefix(line, "## ") {
+			sections, starts = append(sections, Section{Heading: trimmed[2:], Line: number}), append(starts, offset)
+		}
+		offset, number = offset+len(line), number+1
+	}
+	starts = append(starts, len(s.Body))
+	for i := range sections {
+		sections[i].Heading, sections[i].Tokens = text.Line(sections[i].Heading), index.Count(s.Body[starts[i]:starts[i+1]])
+	}
+	slices.SortStableFunc(sections, func(a, b Section) int { return b.Tokens - a.Tokens })
+	taken := 0
+	for ; taken < len(sections) && tokens > advisedBody; taken++ {
+		tokens -= sections[taken].Tokens
+	}
+	return sections[:taken]
+}
+
+// overlaps pairs each listed skill with a dearer one that says nearly the same.
+// Only the latest few holders of each word are compared, which keeps it linear.
+func overlaps(skills []Skill) []Finding {
+	const compared, enough = 16, 0.6
+	var found []Finding
+	holders, words := map[string][]int{}, make([][]string, len(skills))
+	for i, s := range skills {
+		if s.AlwaysOn == 0 {
+			continue
+		}
+		words[i] = wordsOf(s.description)
+		shared := map[int]int{}
+		for _, word := range words[i] {
+			for _, other := range holders[word][max(len(holders[word])-compared, 0):] {
+				shared[other]++
+			}
+			holders[word] = append(holders[word], i)
+		}
+		best, likeness := -1, enough
+		for other, count := range shared {
+			if count*4 < len(words[i]) || skills[other].Name == s.Name {
+				continue
+			}
+			if score := jaccard(words[i], words[other]); score > likeness || score == likeness && other > best {
+				best, likeness = other, score
+			}
+		}
+		if best >= 0 && len(words[i]) > 3 {
+			found = append(found, Finding{Kind: "overlap", Skills: []string{skills[best].Name, s.Name}, Saves: s.AlwaysOn, Per: "request",
+				Message: fmt.Sprintf("%s and %s have nearly the same description: merge them, or shelve one", skills[best].Name, s.Name)})
+		}
+	}
+	return found
+}
+
+// wordsOf gives a text's distinct words, sorted; of Chinese, its pairs of characters.
+func wordsOf(description string) []string {
+	var words []string
+	for word := range strings.FieldsFuncSeq(strings.ToLower(description), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+		if !strings.ContainsFunc(word, func(r rune) bool { return r > unicode.MaxLatin1 && unicode.Is(unicode.Han, r) }) {
+			words = append(words, word)
+			continue
+		}
+		for letters := []rune(word); len(letters) > 1; letters = letters[1:] {
+			words = append(words, string(letters[:2]))
+		}
+	}
+	slices.Sort(words)
+	return slices.Compact(words)
+}
+
+func jaccard(a, b []string) float64 {
+	shared := 0
+	for _, word := range a {
+		if _, ok := slices.BinarySearch(b, word); ok {
+			shared++
+		}
+	}
+	return float64(shared) / float64(len(a)+len(b)-shared)
+}
