@@ -1,18 +1,30 @@
 package audit
 
 import (
-	"io/fs"
+	"cmp"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
+	"unicode/utf16"
+
+	"go.yaml.in/yaml/v3"
 
 	"github.com/shelf-skills/shelf/internal/agent"
 	"github.com/shelf-skills/shelf/internal/fsx"
-	"github.com/shelf-skills/shelf/internal/home"
 	"github.com/shelf-skills/shelf/internal/text"
-	"github.com/shelf-skills/shelf/skill"
+)
+
+// The agents' own limits.
+const (
+	maxInstructionBytes = 4 << 20
+	claudeImportHops    = 4
+	geminiImportHops    = 5
+	memoryLines         = 200
+	memoryBytes         = 25_000
+	codexDocBytes       = 32 << 10
 )
 
 // An Instruction is a file that agents load at the start of every conversation.
@@ -20,130 +32,322 @@ type Instruction struct {
 	Path   string   `json:"path"`
 	Agents []string `json:"agents"`
 	Tokens int      `json:"tokens"`
-
-	text, resolved string
+	text   string   // the most that any of Agents loads of it
 }
 
-type instructionFinder struct {
+// An instructionFile is one real file, as an agent reached it.
+type instructionFile struct {
+	path, text string
+	within     string // where its imports must stay, if that is set
+}
+
+type instructionSearch struct {
 	root, home string
-	files      []Instruction
+	repository []string // from the repository's top down to root
+	found      []Instruction
+	places     map[string]int // in found, by real path
 }
 
-var (
-	htmlComment  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?ms)^<!--.*?-->\n?`) })
-	markdownCode = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(?s)```.*?```|`[^`\n]*`") })
-)
-
+// findInstructions lists each real file once. A cloned project is untrusted and
+// the text may go to a counting API, so its links and imports stay inside it.
 func findInstructions(root, home string) []Instruction {
-	f := &instructionFinder{root: root, home: home}
-	f.claude()
-	codex, _ := agent.Find("codex")
-	if home != "" && !f.add("codex", codex.InHome(home, ".codex/AGENTS.override.md"), 0) {
-		f.add("codex", codex.InHome(home, ".codex/AGENTS.md"), 0)
+	s := &instructionSearch{root: realPath(root), home: realPath(home), places: map[string]int{}}
+	s.repository = []string{s.root}
+	dirs := dirsDownTo(s.root)
+	for i, dir := range dirs {
+		if fsx.Exists(filepath.Join(dir, ".git")) {
+			s.repository = dirs[i:]
+		}
 	}
-	if !f.add("codex", filepath.Join(root, "AGENTS.override.md"), 0) {
-		f.add("codex", filepath.Join(root, "AGENTS.md"), 0)
-	}
-	if home != "" {
-		f.add("gemini", filepath.Join(home, ".gemini", "GEMINI.md"), 5)
-	}
-	f.add("gemini", filepath.Join(root, "GEMINI.md"), 5)
-	if !f.add("opencode", filepath.Join(root, "AGENTS.md"), 0) {
-		f.add("opencode", filepath.Join(root, "CLAUDE.md"), 0)
-	}
-	return f.files
+	s.claudeCode(dirs)
+	s.claudeMemory()
+	s.codex()
+	s.gemini()
+	s.openCode()
+	return s.found
 }
 
-func (f *instructionFinder) claude() {
-	const id, hops = "claude-code", 4
-	found := f.add(id, filepath.Join(f.root, ".claude", "CLAUDE.md"), hops)
-	for dir, last := f.root, ""; dir != last; dir, last = filepath.Dir(dir), dir {
-		found = f.add(id, filepath.Join(dir, "CLAUDE.md"), hops) || found
-		f.add(id, filepath.Join(dir, "CLAUDE.local.md"), hops)
+func (s *instructionSearch) claudeCode(dirs []string) {
+	load := func(file instructionFile) { s.addWithImports("claude-code", file, claudeImportHops) }
+	user := s.userFile("claude-code", ".claude/CLAUDE.md")
+	load(user)
+	walked := map[string]bool{}
+	walkRules(agentHomePath("claude-code", s.home, ".claude/rules"), "", walked, load)
+	hasOwn := false
+	for _, dir := range dirs {
+		for _, name := range []string{"CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"} {
+			path := filepath.Join(dir, name)
+			// The user's file lies above most projects, and does not turn AGENTS.md off.
+			hasOwn = hasOwn || fsx.Exists(path) && realPath(path) != user.path
+			load(s.projectFile(dir, name))
+		}
+		walkRules(filepath.Join(dir, ".claude", "rules"), s.boundary(dir), walked, load)
 	}
-	if !found {
-		f.add(id, filepath.Join(f.root, "AGENTS.md"), hops)
+	if !hasOwn {
+		for _, dir := range dirs {
+			load(s.projectFile(dir, "AGENTS.md"))
+		}
 	}
-	f.rules(filepath.Join(f.root, ".claude", "rules"))
-	if f.home == "" {
+}
+
+// walkRules loads the rules that are not tied to paths.
+func walkRules(dir, within string, walked map[string]bool, load func(instructionFile)) {
+	if dir = confinedPath(dir, within); dir == "" || walked[dir] {
 		return
 	}
-	f.add(id, claudeHome(f.home, "CLAUDE.md"), hops)
-	f.rules(claudeHome(f.home, "rules"))
-	slug := strings.Map(func(r rune) rune {
-		if r >= '0' && r <= '9' || r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' {
-			return r
+	walked[dir] = true
+	children, _ := os.ReadDir(dir) // what cannot be read costs the agent nothing
+	for _, child := range children {
+		path := filepath.Join(dir, child.Name())
+		if !child.Type().IsRegular() {
+			walkRules(path, within, walked, load)
 		}
-		return '-'
-	}, f.root)
-	if f.add(id, claudeHome(f.home, "projects/"+slug+"/memory/MEMORY.md"), 0) {
-		memory := &f.files[len(f.files)-1]
-		lines := strings.SplitAfterN(memory.text, "\n", 201)
-		memory.text = firstBytes(strings.Join(lines[:min(len(lines), 200)], ""), 25_000)
-	}
-}
-
-// rules adds those that do not wait for a matching path.
-func (f *instructionFinder) rules(dir string) {
-	_ = filepath.WalkDir(dir, func(path string, _ fs.DirEntry, err error) error { // most projects have none
-		if err == nil && strings.HasSuffix(path, ".md") {
-			if head, err := skill.ReadHead(path); err == nil && head.Fields.Get("paths").Line == 0 {
-				f.add("claude-code", path, 4)
+		if filepath.Ext(path) != ".md" {
+			continue
+		}
+		file := readInstruction(path, within)
+		if rest, opens := strings.CutPrefix(file.text, "---\n"); opens {
+			if head, body, closes := strings.Cut(rest+"\n", "\n---\n"); closes {
+				if hasPaths(head) {
+					continue
+				}
+				file.text = strings.TrimSuffix(body, "\n")
 			}
 		}
-		return err
-	})
+		load(file)
+	}
 }
 
-// add records that an agent reads path, with its imports, and reports whether it is there.
-func (f *instructionFinder) add(id, path string, hops int) bool {
-	resolved, err := filepath.EvalSymlinks(path)
-	if err != nil {
+func hasPaths(frontmatter string) bool {
+	var rule struct{ Paths yaml.Node }
+	if yaml.Unmarshal([]byte(frontmatter), &rule) != nil {
+		return strings.Contains("\n"+frontmatter, "\npaths:") // an unquoted glob is not YAML
+	}
+	return rule.Paths.Value != "" || len(rule.Paths.Content) > 0
+}
+
+func (s *instructionSearch) claudeMemory() {
+	if on := mergeClaudeSettings(s.root, s.home).AutoMemory; on != nil && !*on || os.Getenv("CLAUDE_CODE_DISABLE_AUTO_MEMORY") == "1" {
+		return
+	}
+	// Worktrees share the memory of the main checkout.
+	top := s.repository[0]
+	link, _ := fsx.ReadFile(filepath.Join(top, ".git"), 4096)
+	if checkout, _, ok := strings.Cut(strings.TrimPrefix(string(link), "gitdir: "), "/.git/worktrees/"); ok {
+		top = realPath(pathFrom(top, checkout))
+	}
+	file := s.userFile("claude-code", ".claude/projects/"+memoryFolder(top)+"/memory/MEMORY.md")
+	lines := strings.SplitAfterN(file.text, "\n", memoryLines+1)
+	file.text = firstBytes(strings.Join(lines[:min(len(lines), memoryLines)], ""), memoryBytes)
+	s.add("claude-code", file)
+}
+
+func memoryFolder(project string) string {
+	var name []byte
+	for _, unit := range utf16.Encode([]rune(project)) {
+		if letter := unit | 0x20; (letter < 'a' || letter > 'z') && (unit < '0' || unit > '9') {
+			unit = '-'
+		}
+		name = append(name, byte(unit))
+	}
+	return string(name)
+}
+
+func (s *instructionSearch) codex() {
+	s.add("codex", cmp.Or(s.userFile("codex", ".codex/AGENTS.override.md"), s.userFile("codex", ".codex/AGENTS.md")))
+	room := codexDocBytes
+	for _, dir := range s.repository {
+		file := cmp.Or(s.projectFile(dir, "AGENTS.override.md"), s.projectFile(dir, "AGENTS.md"))
+		file.text, room = firstBytes(file.text, room), max(0, room-len(file.text))
+		s.add("codex", file)
+	}
+}
+
+func (s *instructionSearch) gemini() {
+	s.addWithImports("gemini", s.userFile("gemini", ".gemini/GEMINI.md"), geminiImportHops)
+	for _, dir := range s.repository {
+		s.addWithImports("gemini", s.projectFile(dir, "GEMINI.md"), geminiImportHops)
+	}
+}
+
+func (s *instructionSearch) openCode() {
+	s.add("opencode", cmp.Or(s.userFile("opencode", ".config/opencode/AGENTS.md"), s.userFile("opencode", ".claude/CLAUDE.md")))
+	for _, name := range []string{"AGENTS.md", "CLAUDE.md"} {
+		found := false
+		for _, dir := range s.repository {
+			file := s.projectFile(dir, name)
+			s.add("opencode", file)
+			found = found || file.path != ""
+		}
+		if found {
+			return
+		}
+	}
+}
+
+// add reports whether the file is new to the agent.
+func (s *instructionSearch) add(id string, file instructionFile) bool {
+	if strings.TrimSpace(file.text) == "" {
 		return false
 	}
-	i := slices.IndexFunc(f.files, func(file Instruction) bool { return file.resolved == resolved })
-	if i < 0 {
-		data, err := fsx.ReadFile(resolved, 4<<20)
-		if err != nil {
-			return false
-		}
-		content := text.LF(text.Decode(data))
-		if id == "claude-code" && strings.Contains(content, "<!--") {
-			content = htmlComment().ReplaceAllString(content, "")
-		} else if id == "codex" {
-			content = firstBytes(content, 32<<10)
-		}
-		i, f.files = len(f.files), append(f.files, Instruction{Path: f.spell(path), text: content, resolved: resolved})
+	place, known := s.places[file.path]
+	if !known {
+		place, s.places[file.path] = len(s.found), len(s.found)
+		s.found = append(s.found, Instruction{Path: s.shown(file.path)})
 	}
-	if slices.Contains(f.files[i].Agents, id) {
-		return true
+	entry := &s.found[place]
+	if slices.Contains(entry.Agents, id) {
+		return false
 	}
-	f.files[i].Agents = append(f.files[i].Agents, id)
-	if hops > 0 && strings.Contains(f.files[i].text, "@") {
-		f.imports(id, f.files[i], hops-1)
+	entry.Agents = append(entry.Agents, id)
+	if len(file.text) > len(entry.text) {
+		entry.text = file.text
 	}
 	return true
 }
 
-func (f *instructionFinder) imports(id string, from Instruction, hops int) {
-	for word := range strings.FieldsSeq(markdownCode().ReplaceAllString(from.text, " ")) {
-		if path, ok := strings.CutPrefix(word, "@"); ok {
-			if path = (home.Dirs{User: f.home}).Expand(strings.TrimRight(path, ".,;:)")); !filepath.IsAbs(path) {
-				path = filepath.Join(filepath.Dir(from.resolved), path)
+// addWithImports goes breadth first, so a file is met by its shortest chain.
+func (s *instructionSearch) addWithImports(id string, first instructionFile, hops int) {
+	tried := map[string]bool{}
+	for level := []instructionFile{first}; len(level) > 0; hops-- {
+		var next []instructionFile
+		for _, file := range level {
+			uncommented, imports := scanInstruction(file.text)
+			if id == "claude-code" {
+				file.text = uncommented
 			}
-			f.add(id, path, hops)
+			if !s.add(id, file) || hops == 0 {
+				continue
+			}
+			for _, name := range imports {
+				path := pathFrom(filepath.Dir(file.path), name)
+				if rest, ok := strings.CutPrefix(name, "~/"); ok && s.home != "" {
+					path = filepath.Join(s.home, rest)
+				}
+				if !tried[path] {
+					tried[path], next = true, append(next, readInstruction(path, file.within))
+				}
+			}
 		}
+		level = next
 	}
 }
 
-func (f *instructionFinder) spell(path string) string {
-	if rel, err := filepath.Rel(f.root, path); err == nil && filepath.IsLocal(rel) {
-		return filepath.ToSlash(rel)
+// importPattern also matches code spans, to pass over the mentions inside them.
+var importPattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile("``.*?``|`[^`]*`|(?:^|\\s)@((?:\\\\ |[^\\s`])+)")
+})
+
+// scanInstruction drops block HTML comments and lists the @imports, leaving code alone.
+func scanInstruction(document string) (uncommented string, imports []string) {
+	var kept strings.Builder
+	fence, inComment := "", false
+	for line := range strings.Lines(document) {
+		bare := strings.TrimSpace(line)
+		if fence == "" && (inComment || strings.HasPrefix(bare, "<!--")) {
+			_, rest, closed := strings.Cut(line, "-->")
+			if inComment = !closed; strings.TrimSpace(rest) == "" {
+				continue
+			}
+			line = rest
+		}
+		kept.WriteString(line)
+		switch {
+		case fence != "":
+			if strings.HasPrefix(bare, fence) && strings.Trim(bare, fence[:1]) == "" {
+				fence = ""
+			}
+		case strings.HasPrefix(bare, "~~~"), strings.HasPrefix(bare, "```") && !strings.Contains(strings.TrimLeft(bare, "`"), "`"):
+			fence = strings.TrimSuffix(bare, strings.TrimLeft(bare, bare[:1]))
+		case strings.Contains(line, "@"):
+			for _, match := range importPattern().FindAllStringSubmatch(line, -1) {
+				if name, _, _ := strings.Cut(match[1], "#"); name != "" {
+					imports = append(imports, strings.ReplaceAll(name, `\ `, " "))
+				}
+			}
+		}
 	}
-	if rel, err := filepath.Rel(f.home, path); err == nil && filepath.IsLocal(rel) {
-		return "~/" + filepath.ToSlash(rel)
+	return kept.String(), imports
+}
+
+func (s *instructionSearch) userFile(id, path string) instructionFile {
+	return readInstruction(agentHomePath(id, s.home, path), "")
+}
+
+func (s *instructionSearch) projectFile(dir, name string) instructionFile {
+	return readInstruction(filepath.Join(dir, name), s.boundary(dir))
+}
+
+// boundary is where the files of dir must stay. Those above the repository are the user's own.
+func (s *instructionSearch) boundary(dir string) string {
+	if slices.Contains(s.repository, dir) {
+		return s.repository[0]
+	}
+	return ""
+}
+
+func (s *instructionSearch) shown(path string) string {
+	prefix := ""
+	if fsx.Within(s.root, path) {
+		path, _ = filepath.Rel(s.root, path)
+	} else if s.home != "" && fsx.Within(s.home, path) {
+		prefix = "~/"
+		path, _ = filepath.Rel(s.home, path)
+	}
+	return prefix + filepath.ToSlash(path)
+}
+
+// readInstruction gives the zero file for one that is missing, too large or out of bounds.
+func readInstruction(path, within string) instructionFile {
+	path = confinedPath(path, within)
+	data, err := fsx.ReadFile(path, maxInstructionBytes)
+	if err != nil {
+		return instructionFile{}
+	}
+	return instructionFile{path, text.LF(text.Decode(data)), within}
+}
+
+// confinedPath is the real path, or "" if that is outside within.
+func confinedPath(path, within string) string {
+	if within == "" {
+		return realPath(path)
+	}
+	if resolved, err := fsx.ResolveWithin(within, path); err == nil {
+		return resolved
+	}
+	return ""
+}
+
+func realPath(path string) string {
+	if resolved, err := fsx.Resolve(path); err == nil && path != "" {
+		return resolved
 	}
 	return path
 }
 
-func firstBytes(s string, n int) string { return strings.ToValidUTF8(s[:min(len(s), n)], "") }
+// agentHomePath is "" when there is no home, whatever the environment says.
+func agentHomePath(id, home, path string) string {
+	if home == "" {
+		return ""
+	}
+	known, _ := agent.Find(id)
+	return known.InHome(home, path)
+}
+
+func pathFrom(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(dir, path)
+}
+
+func dirsDownTo(dir string) []string {
+	if parent := filepath.Dir(dir); parent != dir {
+		return append(dirsDownTo(parent), dir)
+	}
+	return []string{dir}
+}
+
+func firstBytes(s string, limit int) string {
+	return strings.ToValidUTF8(s[:min(len(s), limit)], "")
+}
