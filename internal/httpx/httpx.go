@@ -36,6 +36,8 @@ const (
 // Options adjust a client.
 type Options struct {
 	CAFile string // PEM certificates to trust beside the system's; by default SHELF_CA_FILE
+	// Idle replaces the idle limit, for a server that thinks long before it answers.
+	Idle time.Duration
 }
 
 // NewClient returns a client that is safe for concurrent use. It reads
@@ -45,6 +47,7 @@ func NewClient(opts Options) (*http.Client, error) {
 	if err != nil {
 		return nil, err
 	}
+	idle = cmp.Or(opts.Idle, idle)
 	base := &http.Transport{
 		Proxy:               http.ProxyFromEnvironment,
 		DialContext:         (&net.Dialer{Timeout: 2 * idle}).DialContext,
