@@ -51,6 +51,7 @@ type Statement struct {
 	Text    string `json:"text"`
 	Voice   Voice  `json:"voice"`
 	Context string `json:"context,omitempty"` // what it answered, where it cannot stand alone
+	Agreed  string `json:"agreed,omitempty"`  // what the agent took a correction to mean
 	Skill   string `json:"skill,omitempty"`   // the skill that was in use
 	Key     string `json:"key,omitempty"`     // the same for statements that say the same
 }
