@@ -23,6 +23,10 @@ type Conversation struct {
 	Dropped int // events left out to bound memory
 
 	Requests int // calls to the model, each of which carried the skill listing
+
+	// Commands are slash commands that loaded no skill folder: built-in ones, or
+	// skills in older versions, which only the installed names can tell apart.
+	Commands []Use
 }
 
 // A Kind is who an event is from.
@@ -92,4 +96,5 @@ type Use struct {
 	Time     time.Time
 	ByUser   bool
 	Inferred bool // from a read of its SKILL.md, not an explicit call
+	Failed   bool // the agent knew no such skill, or the person refused it
 }

@@ -1,0 +1,101 @@
+package transcript
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+// Bounds on what is kept, in bytes unless they count things.
+const (
+	maxSkillName = 256
+	maxName      = 1 << 10
+	maxWritten   = 2 << 10
+	maxOutput    = 2 << 10
+	maxCommand   = 16 << 10
+	maxWords     = 32 << 10
+
+	maxKept       = 32 << 20 // events of one conversation
+	maxExportKept = 64 << 20 // events of all in one input
+	minShare      = 1 << 10
+	eventOverhead = 256
+
+	maxUses    = 50_000
+	maxWaiting = 1000 // calls without a result
+)
+
+// Gap stands where the middle of a long text was left out.
+const Gap = "\n[…]\n"
+
+// clip copies s as valid UTF-8, keeping only its start and end if it is over limit.
+func clip(s string, limit int) string {
+	if len(s) <= limit {
+		return start(s, limit)
+	}
+	half := (limit - len(Gap)) / 2
+	from := len(s) - half
+	for from < len(s) && !utf8.RuneStart(s[from]) {
+		from++
+	}
+	return start(s, half) + Gap + strings.ToValidUTF8(s[from:], "?")
+}
+
+// start copies up to limit bytes of s as valid UTF-8.
+func start(s string, limit int) string {
+	if len(s) > limit {
+		for limit > 0 && !utf8.RuneStart(s[limit]) {
+			limit--
+		}
+		s = s[:limit]
+	}
+	if utf8.ValidString(s) {
+		return strings.Clone(s)
+	}
+	return strings.ToValidUTF8(s, "?")
+}
+
+func weight(e Event) int {
+	n := eventOverhead + len(e.ID) + len(e.Text)
+	if c := e.Call; c != nil {
+		n += len(c.Tool) + len(c.Command) + len(c.Purpose) + len(c.Path) + len(c.Written) + len(c.Output)
+	}
+	return n
+}
+
+// shrink drops the oldest events until c fits in limit, and returns its size.
+// The person's words go only when they fill over half of it, and the first of
+// them, which states the goal, never does.
+func shrink(c *Conversation, limit int) int {
+	size, words := 0, 0
+	for _, e := range c.Events {
+		if size += weight(e); e.Kind == User {
+			words += weight(e)
+		}
+	}
+	if size <= limit {
+		return size
+	}
+	before, seenGoal := len(c.Events), false
+	c.Events = slices.DeleteFunc(c.Events, func(e Event) bool {
+		switch {
+		case size <= limit:
+			return false
+		case e.Kind != User:
+			if size-words <= limit/2 && words > limit/2 {
+				return false
+			}
+		case !seenGoal || words <= limit/2:
+			seenGoal = true
+			return false
+		default:
+			words -= weight(e)
+		}
+		size -= weight(e)
+		return true
+	})
+	c.Dropped += before - len(c.Events)
+	if len(c.Events) < cap(c.Events)/4 {
+		c.Events = slices.Clone(c.Events)
+	}
+	return size
+}

@@ -1,0 +1,234 @@
+package transcript
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"io"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+const (
+	maxRecord = 64 << 20
+	maxDepth  = 1000
+	jsonSpace = " \t\r\n"
+)
+
+var errTooLarge = errors.New("a record is over the limit of 64 MiB")
+
+// A layout is how the records of an input are laid out.
+type layout int
+
+const (
+	layoutText    layout = iota
+	layoutLines          // an object on each line
+	layoutObjects        // indented objects
+	layoutArray          // the elements of the first array
+)
+
+func layoutOf(head []byte) layout {
+	head = bytes.TrimLeft(head, jsonSpace)
+	first, rest, _ := bytes.Cut(head, []byte("\n"))
+	first = bytes.TrimSpace(first)
+	switch {
+	case opensWith(head, "[", "{"), opensWith(head, "[", "]"), opensWith(head, "{", `"conversations"`, ":", "["):
+		return layoutArray
+	case bytes.HasPrefix(rest, []byte(`{"`)) && bytes.Contains(first, []byte(`"`)) && !opensWith(head, "{") && bytes.HasSuffix(first, []byte("}")):
+		return layoutLines // the tail of a log, cut in mid-record
+	case !opensWith(head, "{", `"`) && !opensWith(head, "{", "}"):
+		return layoutText
+	case bytes.HasPrefix(rest, []byte(`{"`)), whole(string(first)):
+		return layoutLines
+	case len(rest) == 0 && len(head) > readBuffer/2:
+		return layoutLines // a first line longer than the head
+	}
+	return layoutObjects
+}
+
+func opensWith(data []byte, tokens ...string) bool {
+	for _, token := range tokens {
+		var ok bool
+		if data, ok = bytes.CutPrefix(bytes.TrimLeft(data, jsonSpace), []byte(token)); !ok {
+			return false
+		}
+	}
+	return true
+}
+
+// A splitter cuts a stream into records, holding one at a time.
+type splitter struct {
+	in       *bufio.Reader
+	line     int // of the next byte
+	oversize int // lines skipped for their size
+}
+
+// A pile gathers a record in pieces, which costs less than a growing buffer.
+type pile struct {
+	pieces []string
+	size   int
+}
+
+func (p *pile) add(piece []byte) {
+	if p.size += len(piece); p.size > maxRecord {
+		p.pieces = nil
+		return
+	}
+	p.pieces = append(p.pieces, string(piece))
+}
+
+func (p *pile) String() string { return strings.Join(p.pieces, "") }
+
+// next returns the next line with its ending, or "" for one that is too long.
+// The error is io.EOF for the last line.
+func (s *splitter) next() (string, error) {
+	s.line++
+	piece, err := s.in.ReadSlice('\n')
+	if !errors.Is(err, bufio.ErrBufferFull) {
+		return string(piece), err
+	}
+	var p pile
+	for p.add(piece); errors.Is(err, bufio.ErrBufferFull); p.add(piece) {
+		piece, err = s.in.ReadSlice('\n')
+	}
+	if p.size > maxRecord {
+		s.oversize++
+	}
+	return p.String(), err
+}
+
+// lines yields each line of JSONL, and "" for a damaged one. A damaged last line
+// is one that the agent is still writing, and is left out.
+func (s *splitter) lines(yield func(raw string, line int) error) error {
+	for {
+		line, oversize := s.line, s.oversize
+		raw, err := s.next()
+		if err != nil && !errors.Is(err, io.EOF) {
+			return err
+		}
+		var stop error
+		switch raw = strings.Trim(raw, jsonSpace); {
+		case whole(raw):
+			stop = yield(raw, line)
+		case raw != "" && err == nil, s.oversize > oversize:
+			stop = yield("", line)
+		}
+		if stop != nil || err != nil {
+			return stop
+		}
+	}
+}
+
+// whole reports whether raw is one object whose strings and brackets all close.
+// That finds a cut record several times faster than validating it.
+func whole(raw string) bool {
+	if !strings.HasPrefix(raw, "{") {
+		return false
+	}
+	depth := 0
+	for i := 0; i < len(raw); i++ {
+		switch raw[i] {
+		case '"':
+			if i = closingQuote(raw, i); i < 0 {
+				return false
+			}
+		case '{', '[':
+			if depth++; depth > maxDepth {
+				return false
+			}
+		case '}', ']':
+			if depth--; depth == 0 {
+				return i == len(raw)-1
+			}
+		}
+	}
+	return false
+}
+
+// closingQuote finds the end of the string that opens at raw[open], or gives -1.
+func closingQuote(raw string, open int) int {
+	for i := open; ; {
+		n := strings.IndexByte(raw[i+1:], '"')
+		if n < 0 {
+			return -1
+		}
+		i += n + 1
+		escaped := false
+		for j := i - 1; raw[j] == '\\'; j-- {
+			escaped = !escaped
+		}
+		if !escaped {
+			return i
+		}
+	}
+}
+
+// values yields each object of an indented file or of an array.
+func (s *splitter) values(shape layout, yield func(raw string, line int) error) error {
+	inArray := false
+	for {
+		c, err := s.in.ReadByte()
+		switch {
+		case errors.Is(err, io.EOF) && inArray:
+			return io.ErrUnexpectedEOF
+		case errors.Is(err, io.EOF):
+			return nil
+		case err != nil:
+			return err
+		case c == '\n':
+			s.line++
+		case c == '[':
+			inArray = true
+		case c == ']':
+			inArray = false
+		case c == '{' && (inArray || shape == layoutObjects):
+			line := s.line
+			raw, err := s.object()
+			if err != nil {
+				return err
+			}
+			if !whole(raw) || !gjson.Valid(raw) {
+				raw = ""
+			}
+			if err := yield(raw, line); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+// object reads to the end of the object whose opening brace was just read.
+func (s *splitter) object() (string, error) {
+	p := pile{pieces: []string{"{"}}
+	depth, quoted, escaped := 1, false, false
+	for depth > 0 {
+		if _, err := s.in.Peek(1); errors.Is(err, io.EOF) {
+			return "", io.ErrUnexpectedEOF
+		} else if err != nil {
+			return "", err
+		}
+		piece, _ := s.in.Peek(s.in.Buffered())
+		n := 0
+		for ; n < len(piece) && depth > 0; n++ {
+			switch c := piece[n]; {
+			case escaped:
+				escaped = false
+			case c == '"':
+				quoted = !quoted
+			case quoted:
+				escaped = c == '\\'
+			case c == '{':
+				depth++
+			case c == '}':
+				depth--
+			}
+		}
+		if p.add(piece[:n]); p.size > maxRecord {
+			return "", errTooLarge
+		}
+		s.line += bytes.Count(piece[:n], []byte("\n"))
+		_, _ = s.in.Discard(n) // it is all buffered
+	}
+	return p.String(), nil
+}
