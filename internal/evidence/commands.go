@@ -92,7 +92,7 @@ func (x *extractor) findCommands() {
 	position := 0
 	for i, r := range x.runs {
 		for _, s := range r.steps {
-			position++
+			position += 2 // leaves room for a prerequisite
 			h := histories[s.key]
 			if h == nil {
 				h = &history{order: position, lastGood: -1}
@@ -122,7 +122,9 @@ func (x *extractor) findCommands() {
 	x.Failures = lastOfEach(x.Failures, func(f Failure) string { return f.Key })
 	x.Rejected = lastOfEach(x.Rejected, func(r Rejection) string { return r.Command })
 
-	slices.SortFunc(all, func(a, b *history) int { return a.order - b.order })
+	x.withdrawForbidden(all)
+
+	slices.SortStableFunc(all, func(a, b *history) int { return a.order - b.order })
 	for _, h := range all {
 		if h.successes > 0 && !h.withdrawn {
 			x.Commands = append(x.Commands, x.command(h, mends[h.step.key]))
@@ -148,35 +150,6 @@ func (x *extractor) command(h *history, mends bool) Command {
 	}
 	c.Place = x.place(r.event, weight)
 	return c
-}
-
-// explainRefusal records the steps that the user stopped and that never ran afterwards.
-func (x *extractor) explainRefusal(index int, histories map[string]*history) {
-	r := x.runs[index]
-	var reason string
-	if next := x.after(r.event); len(next) > 0 && next[0].Kind == transcript.User {
-		for _, s := range sentences(x.scrub(typedPart(next[0].Text))) {
-			if reason == "" && ruleWeight(s, true, true) > 0 {
-				reason = clip(dropOpening(s, fillers), sentenceLimit)
-			}
-		}
-	}
-	if reason == "" { // the user may only have wanted the keyboard
-		return
-	}
-	// Of several steps, the reason is about those that it names.
-	named := slices.DeleteFunc(slices.Clone(r.steps), func(s step) bool {
-		return shared(terms(strings.Join(s.words[1:], " ")), terms(reason)) == 0
-	})
-	if len(named) == 0 {
-		named = r.steps
-	}
-	for _, s := range named {
-		if h := histories[s.key]; h.lastGood < index {
-			h.withdrawn = true
-			x.Rejected = append(x.Rejected, Rejection{Place: x.place(r.event, 0.8), Command: x.scrub(s.text), Reason: reason, Voice: User})
-		}
-	}
 }
 
 func shared(a, b []string) int {

@@ -11,6 +11,8 @@ const (
 		"不要|别用|别再|别改|别把|不能用|不许|不准|禁止|不用|不需要|不应|避免"
 	contrasts cues = "instead|rather than|not correct|incorrect|that's wrong|is wrong|not right|not what i|i said|i told you|i meant|you forgot|you missed|should have|supposed to|use only|only use|" +
 		"而不是|改用|改成|换成|不对|错了|我说过|我是说|你忘了|应该用|只用|只能"
+	// bans come just before the name of what is ruled out.
+	bans        cues = "don't use |don't run |do not use |do not run |never use |never run |stop using |instead of |rather than |, not |不要用|不要使用|不要运行|别用|而不是"
 	norms       cues = "should|must|has to|have to|needs to|prefer|unless|应该|应当|需要先|要先|优先"
 	objections  cues = "no|nope|wrong|wait|stop|actually|but|really|not that|不对|不是|不行|错了|等等|等一下|其实"
 	suggestions cues = "why not|why don't|why didn't|why aren't|we not|you not|can't we|can't you|couldn't we|shouldn't|instead|rather than|为什么不|为啥不|能不能|不是应该"

@@ -20,6 +20,9 @@ func (x *extractor) explainFailure(index int, histories map[string]*history) []s
 	var mend []step
 	if recovered {
 		mend = x.prerequisite(index, failed)
+		for _, s := range mend {
+			histories[s.key].order = min(histories[s.key].order, h.order-1)
+		}
 	} else {
 		mend = x.replacement(index, failed)
 		// A check that fails at the end is still the right check.

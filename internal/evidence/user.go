@@ -118,6 +118,26 @@ func isInstruction(sentence string) bool {
 	return len(terms(sentence)) >= 2 && !isQuestion(sentence) && !f.has(hedges) && !f.opens(handovers) && !f.has(denials) && !strings.HasSuffix(sentence, ":")
 }
 
+// forbids tells "don't load the images" from "the images don't load".
+func forbids(sentence string) bool {
+	if !fold(sentence).has("don't|dont|do not") {
+		return fold(sentence).has(prohibitions)
+	}
+	for clause := range strings.FieldsFuncSeq(sentence, func(r rune) bool { return strings.ContainsRune(",;:(-—", r) }) {
+		words := strings.Fields(string(fold(clause)))
+		for i, word := range words {
+			negates := word == "don't" || word == "dont" || word == "not" && i > 0 && words[i-1] == "do"
+			if word == "not" {
+				i--
+			}
+			if negates && (i == 0 || fillers.includes(words[i-1]) || cues("just|you|we|then").includes(words[i-1])) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // ruleWeight is how surely a sentence says how to work, or 0 if it does not.
 // objects says that its message stopped or contradicted the agent.
 func ruleWeight(sentence string, answered, objects bool) float64 {
@@ -133,7 +153,7 @@ func ruleWeight(sentence string, answered, objects bool) float64 {
 		return 0
 	case f.has(standing):
 		return 0.95
-	case f.has(prohibitions) && (answered || f.opens(prohibitions)):
+	case forbids(sentence) && (answered || f.opens(prohibitions)):
 		return 0.85
 	case !answered:
 		return 0

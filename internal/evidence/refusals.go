@@ -1,0 +1,76 @@
+package evidence
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/shelf-skills/shelf/internal/transcript"
+)
+
+// explainRefusal records the steps that the user stopped and that never ran afterwards.
+func (x *extractor) explainRefusal(index int, histories map[string]*history) {
+	r := x.runs[index]
+	var reason string
+	if next := x.after(r.event); len(next) > 0 && next[0].Kind == transcript.User {
+		for _, s := range sentences(x.scrub(typedPart(next[0].Text))) {
+			if reason == "" && ruleWeight(s, true, true) > 0 {
+				reason = clip(dropOpening(s, fillers), sentenceLimit)
+			}
+		}
+	}
+	if reason == "" { // the user may only have wanted the keyboard
+		return
+	}
+	// Of several steps, the reason is about those that it names.
+	named := slices.DeleteFunc(slices.Clone(r.steps), func(s step) bool {
+		return shared(terms(strings.Join(s.words[1:], " ")), terms(reason)) == 0
+	})
+	if len(named) == 0 {
+		named = r.steps
+	}
+	for _, s := range named {
+		if h := histories[s.key]; h.lastGood < index {
+			h.withdrawn = true
+			x.Rejected = append(x.Rejected, Rejection{Place: x.place(r.event, 0.8), Command: x.scrub(s.text), Reason: reason, Voice: User})
+		}
+	}
+}
+
+// withdrawForbidden marks the commands that worked, but that the user ruled out afterwards.
+func (x *extractor) withdrawForbidden(all []*history) {
+	rules := map[string]Statement{}
+	for _, rule := range x.Corrections {
+		if name := forbiddenName(rule.Text); name != "" {
+			rules[name] = rule
+		}
+	}
+	for _, h := range all {
+		for n := 1; n <= min(len(h.step.words), 4) && !h.withdrawn; n++ {
+			rule, ok := rules[strings.ToLower(strings.Join(h.step.words[:n], " "))]
+			if ok && x.events[x.runs[h.lastGood].event].Line < rule.Line {
+				h.withdrawn = true
+				x.Rejected = append(x.Rejected, Rejection{Place: rule.Place, Command: x.scrub(h.step.text), Reason: rule.Text, Voice: User})
+			}
+		}
+	}
+}
+
+// forbiddenName returns "npm install" for "never run npm install here".
+func forbiddenName(rule string) string {
+	for cue := range strings.SplitSeq(string(bans), "|") {
+		_, rest, found := strings.Cut(strings.ToLower(rule), cue)
+		if !found {
+			continue
+		}
+		rest = strings.TrimLeft(rest, " `")
+		if end := strings.IndexFunc(rest, func(r rune) bool { return r > '~' || strings.ContainsRune("`,;!?", r) }); end >= 0 {
+			rest = rest[:end]
+		}
+		words := strings.Fields(strings.TrimSuffix(rest, "."))
+		if end := slices.IndexFunc(words, cues("here|in|on|for|to|again|anymore|directly|because|and|or|-").includes); end >= 0 {
+			words = words[:end]
+		}
+		return strings.Join(words, " ")
+	}
+	return ""
+}
