@@ -1,4 +1,5 @@
-// Package builtin holds the skill that tells an agent how to find shelved ones.
+// Package builtin holds the skill that tells an agent how to find shelved ones,
+// and how to make a skill of a conversation.
 //
 // [Document] is its SKILL.md. It ends in a checksum, so [Unedited] tells the
 // text of any version of shelf from one that a person wrote or changed.
@@ -17,7 +18,7 @@ const stampPrefix = "<!-- written by shelf, format 1: "
 
 const content = `---
 name: shelf
-description: Finds skills that are installed but not listed here. Before starting any unfamiliar or specialised task, run shelf search "the task", then shelf load NAME for a match.
+description: Finds skills that are installed but not listed here. Before starting any unfamiliar or specialised task, run shelf search "the task", then shelf load NAME for a match. Also use when asked to turn this conversation, or what was just done, into a skill.
 ---
 
 More skills are installed than your listing shows.
@@ -27,6 +28,15 @@ More skills are installed than your listing shows.
 3. Read a file that it mentions with ` + "`shelf load NAME FILE`" + `.
 
 If nothing fits, try other words once, then carry on without a skill.
+
+## Making this conversation a skill
+
+1. Run ` + "`shelf distill --last --request`" + `. It prints the evidence, and the schema of an answer. For one topic, add ` + "`--focus \"the topic\"`" + ` here and in step 3.
+2. Save your answer as JSON in a temporary file. Keep it short, and say only what the evidence shows.
+3. Run ` + "`shelf distill --last --answer FILE --install`" + `. Tell the user where the skill is, and what was dropped.
+4. If it offers an edit to an existing skill, show the diff. Once the user agrees, run it again with ` + "`--apply`" + `.
+
+"Nothing worth keeping" is a normal result. Add ` + "`--force`" + ` only if the user still wants a skill.
 
 `
 

@@ -45,4 +45,7 @@ func addCommands(root *cobra.Command, a *app) {
 		newSearchCmd(a),
 		newAuditCmd(a),
 	})
+	group("Learn", []*cobra.Command{
+		newDistillCmd(a),
+	})
 }

@@ -1,0 +1,152 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/shelf-skills/shelf/internal/evidence"
+	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/internal/text"
+	"github.com/shelf-skills/shelf/internal/transcript"
+)
+
+func (a *app) chooseConversation(opts distillOptions) (*transcript.Conversation, error) {
+	var all []*transcript.Conversation
+	var err error
+	switch {
+	case opts.last:
+		all, err = a.recentConversations(opts.Root, 1)
+	case opts.file == "-" || opts.file == "" && piped(a.stdin):
+		all, err = transcript.Read(a.stdin, "standard input")
+	case opts.file != "":
+		all, err = transcript.ReadFile(opts.file)
+	case a.interactive():
+		if all, err = a.recentConversations(opts.Root, 15); err == nil && opts.conversation == "" {
+			return a.pickConversation("This project's latest conversations", all)
+		}
+	default:
+		err = fault.Usage("shelf distill needs a conversation").WithHint("run shelf distill --last, or name a file")
+	}
+	if err != nil {
+		return nil, err
+	}
+	if opts.conversation != "" {
+		return a.namedConversation(all, opts.conversation)
+	}
+	return a.oneConversation(all, all)
+}
+
+func piped(file *os.File) bool {
+	info, err := file.Stat()
+	return err == nil && info.Mode()&os.ModeCharDevice == 0
+}
+
+// recentConversations reads the project's newest conversations in which the user spoke.
+func (a *app) recentConversations(root string, limit int) ([]*transcript.Conversation, error) {
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return nil, err
+	}
+	files, err := transcript.Locate(home, root)
+	if err != nil {
+		return nil, err
+	}
+	var recent []*transcript.Conversation
+	for _, file := range files {
+		if file.SubAgent {
+			continue
+		}
+		found, err := transcript.ReadFile(file.Path)
+		if err != nil {
+			a.warn("skipped: %v", err)
+		}
+		recent = append(recent, slices.DeleteFunc(found, func(c *transcript.Conversation) bool { return firstWords(c).Text == "" })...)
+		if len(recent) >= limit {
+			return recent[:limit], nil
+		}
+	}
+	if len(recent) == 0 {
+		return nil, fault.New("no_conversation", "found no conversation of Claude Code, Codex or Gemini CLI for %s", root).
+			WithHint("name a transcript, an export or pasted chat: shelf distill FILE")
+	}
+	return recent, nil
+}
+
+func firstWords(c *transcript.Conversation) transcript.Event {
+	for _, event := range c.Events {
+		if event.Kind == transcript.User {
+			return event
+		}
+	}
+	return transcript.Event{}
+}
+
+func conversationTitle(c *transcript.Conversation) string {
+	return clip(text.Line(evidence.Scrub(cmp.Or(c.Title, firstWords(c).Text))), 100)
+}
+
+func (a *app) namedConversation(all []*transcript.Conversation, wanted string) (*transcript.Conversation, error) {
+	if n, err := strconv.Atoi(wanted); err == nil && n >= 1 && n <= len(all) {
+		return all[n-1], nil
+	}
+	var exact, partial []*transcript.Conversation
+	for _, c := range all {
+		if c.ID == wanted || strings.EqualFold(c.Title, wanted) {
+			exact = append(exact, c)
+		} else if strings.Contains(strings.ToLower(conversationTitle(c)), strings.ToLower(wanted)) {
+			partial = append(partial, c)
+		}
+	}
+	if len(exact) > 0 {
+		return a.oneConversation(exact, all)
+	}
+	if len(partial) == 0 {
+		return nil, fault.Usage("no conversation is %q; there are: %s", wanted, numberedConversations(all, all)).
+			WithHint("give --conversation a number, or part of a title")
+	}
+	return a.oneConversation(partial, all)
+}
+
+// oneConversation settles on one of the candidates, which are numbered as in all.
+func (a *app) oneConversation(candidates, all []*transcript.Conversation) (*transcript.Conversation, error) {
+	if len(candidates) == 1 {
+		return candidates[0], nil
+	}
+	if a.interactive() {
+		return a.pickConversation("There are several conversations", candidates)
+	}
+	return nil, fault.Usage("there are %d conversations: %s", len(candidates), numberedConversations(candidates, all)).
+		WithHint("pick one with --conversation N, or --conversation TITLE")
+}
+
+func numberedConversations(shown, all []*transcript.Conversation) string {
+	const limit = 20
+	titles := make([]string, len(shown))
+	for i, c := range shown[:min(limit, len(shown))] {
+		titles[i] = fmt.Sprintf("%d %q", slices.Index(all, c)+1, conversationTitle(c))
+	}
+	return text.Some(titles, limit)
+}
+
+func (a *app) pickConversation(title string, all []*transcript.Conversation) (*transcript.Conversation, error) {
+	rows := make([][]string, len(all))
+	for i, c := range all {
+		rows[i] = []string{c.Format, conversationTitle(c)}
+		if started := firstWords(c).Time; !started.IsZero() {
+			rows[i][0] += " " + started.Local().Format(time.DateOnly)
+		}
+	}
+	picked, err := a.pick(title, rows, false)
+	if err != nil {
+		return nil, err
+	}
+	if len(picked) == 0 {
+		return nil, fault.New("nothing_chosen", "nothing was chosen")
+	}
+	return all[picked[0]], nil
+}
