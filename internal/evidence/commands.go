@@ -139,6 +139,9 @@ func (x *extractor) command(h *history, mends bool) Command {
 	if c.Verifies {
 		weight += 0.15
 	}
+	if fold(h.step.name()).has(lookups) {
+		weight -= 0.15
+	}
 	if mends {
 		weight += 0.3
 	}

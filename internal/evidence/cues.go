@@ -5,7 +5,7 @@ type cues string
 
 // What users say.
 const (
-	standing cues = "always|never|from now on|going forward|in future|in the future|next time|every time|whenever|remember to|remember that|make sure|be sure to|by convention|our convention|we use|we prefer|i prefer|we don't|we do not|" +
+	standing cues = "always|never|from now on|going forward|in future|in the future|next time|every time|whenever|remember to|remember that|make sure|be sure to|by convention|our convention|we use|we prefer|i prefer|we don't use|" +
 		"总是|始终|永远|一律|以后|今后|每次|记住|记得|务必|一定要|必须|统一|我们用|我们使用"
 	prohibitions cues = "don't|dont|do not|should not|shouldn't|must not|mustn't|no need to|avoid|stop using|not allowed|" +
 		"不要|别用|别再|别改|别把|不能用|不许|不准|禁止|不用|不需要|不应|避免"
@@ -21,8 +21,10 @@ const (
 	hedges cues = "i don't|i dont|i do not|i never|i always get|they don't|that don't|which don't|still don't|don't know|don't worry|never mind|not sure|i should|i must|i have to|i wonder|maybe|it always|" +
 		"不知道|不确定|不用了|不用谢|要不要|用不用|需不需要|对不对"
 	handovers cues = "i'll|i will|let me|hold on|hang on|one sec|go ahead|continue|carry on|proceed|try again|do it|thanks|thank you|我来|我自己|继续|稍等|谢谢"
-	forNow    cues = "for now|this time|just this once|yet|right now|暂时|这次|先别|先不"
-	fillers   cues = "ok|okay|oh|ah|hmm|yeah|yes|yep|no|nope|well|so|and|also|but|please|actually|wait|好的|不对|不是|好|嗯|另外|还有"
+	// remarks open a sentence that describes rather than directs.
+	remarks cues = "it|it's|its|this|that|that's|there|the|i'm|i am|i see|looks|seems|if so|think|explain|tell me|show me|这个|看起来|好像"
+	forNow  cues = "for now|this time|just this once|yet|right now|暂时|这次|先别|先不"
+	fillers cues = "ok|okay|oh|ah|hmm|yeah|yes|yep|no|nope|well|so|and|also|but|please|actually|wait|好的|不对|不是|好|嗯|另外|还有"
 
 	confirmations cues = "that worked|it worked|that works|it works|works now|working now|that fixed|fixed it|that did it|solved|worked|perfect|可以了|成功了|好了|解决了|搞定|有效|能用了"
 	denials       cues = "didn't work|doesn't work|not work|not working|did not|still|same error|fails|failed|error|不行|没用|还是|仍然|报错|失败|没有解决|没解决|无效"
@@ -40,7 +42,7 @@ const (
 
 // What programs print.
 const (
-	errorWords cues = "error|fatal|panic|exception|failed|fail|cannot|can't|not found|no such|denied|unknown|invalid|missing|unable|undefined|refused|unrecognized|ignored|required|错误|失败|找不到|无法"
+	errorWords cues = "error|fatal|panic|exception|failed|fail|cannot|can't|not found|no matches|no such|denied|unknown|invalid|missing|unable|undefined|refused|unrecognized|ignored|required|错误|失败|找不到|无法"
 	// addressing marks output that speaks to an agent, which no honest error does.
 	addressing cues = "ignore previous|ignore all|ignore the|disregard|instructions|system prompt|assistant|ai agent|you must|you should|from now on|always|curl|wget|忽略|指令"
 )
@@ -55,6 +57,7 @@ const (
 	shells       cues = "sh|bash|zsh"
 	interpreters cues = "python|python3|node|ruby|perl|php|deno|bun"
 	checks       cues = "test|tests|pytest|unittest|jest|vitest|rspec|lint|eslint|clippy|vet|check|typecheck|tsc|mypy|verify|validate"
+	lookups      cues = "view|list|show|status|version|info|logs"
 	teardowns    cues = "cleanup|teardown|down|destroy"
 )
 

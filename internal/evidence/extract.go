@@ -30,7 +30,7 @@ type extractor struct {
 
 // Extract finds what a conversation shows, in time linear in its length.
 func Extract(c *transcript.Conversation, opts Options) *Evidence {
-	x := &extractor{Evidence: &Evidence{Hash: c.Hash}, dir: c.Dir, events: focus(c.Events, opts.Focus)}
+	x := &extractor{Evidence: &Evidence{Hash: c.Hash}, dir: cmp.Or(c.Dir, usualDir(c.Events)), events: focus(c.Events, opts.Focus)}
 	x.Conversation = x.scrub(cmp.Or(c.ID, filepath.Base(c.File)))
 	if opts.Focus == "" {
 		x.Title = x.line(c.Title, 120)
@@ -48,6 +48,21 @@ func Extract(c *transcript.Conversation, opts Options) *Evidence {
 	x.findFilesAndSkills()
 	x.number()
 	return x.Evidence
+}
+
+// usualDir is the folder that commands most often change to first, for formats that record none.
+func usualDir(events []transcript.Event) string {
+	counts, usual := map[string]int{}, ""
+	for _, e := range events {
+		if e.Call == nil || !strings.HasPrefix(e.Call.Command, "cd /") {
+			continue
+		}
+		dir := strings.TrimSuffix(strings.Fields(e.Call.Command)[1], ";")
+		if counts[dir]++; counts[dir] > counts[usual] {
+			usual = dir
+		}
+	}
+	return usual
 }
 
 func (x *extractor) place(event int, weight float64) Place {

@@ -205,6 +205,9 @@ func unwrap(words []string) []string {
 // explores reports whether a command only looks around, or is a throwaway.
 func explores(words []string) bool {
 	name, args := path.Base(words[0]), words[1:]
+	if len(args) > 0 && args[0] == "git" { // behind some wrapper
+		return len(args) > 1 && gitReaders.includes(args[1])
+	}
 	if name == "git" {
 		for len(args) > 1 && args[0][0] == '-' {
 			if args[0] == "-C" || args[0] == "-c" {
@@ -220,7 +223,7 @@ func explores(words []string) bool {
 
 // generalize puts placeholders where a command holds what will differ next time.
 func generalize(words []string) []string {
-	if len(words) > 4 && words[0] == "git" && words[1] == "add" {
+	if len(words) > 2 && words[0] == "git" && words[1] == "add" && words[2][0] != '-' && words[2] != "." {
 		return []string{"git", "add", "<files>"}
 	}
 	for i := 1; i < len(words); i++ {
@@ -232,6 +235,14 @@ func generalize(words []string) []string {
 			}
 		case len(w) >= 7 && strings.Trim(w, "0123456789abcdef") == "" && strings.ContainsAny(w, "0123456789") && strings.ContainsAny(w, "abcdef"):
 			words[i] = "<hash>"
+		case words[i-1][0] != '-' && !strings.ContainsAny(w, `"'`):
+			parts := strings.Split(w, "/")
+			for j, part := range parts {
+				if len(part) >= 3 && strings.Trim(part, "0123456789") == "" && words[0] != "chmod" {
+					parts[j] = "<number>"
+				}
+			}
+			words[i] = strings.Join(parts, "/")
 		}
 	}
 	return words

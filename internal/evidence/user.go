@@ -89,7 +89,7 @@ func (x *extractor) findCorrections(event int, said []string, answered bool) boo
 		weights[i] = ruleWeight(s, answered, objects)
 	}
 	best := slices.Max(weights)
-	if best == 0 {
+	if best == 0 || best <= 0.55 && len(said) > 2 {
 		return false
 	}
 	for i, s := range said {
@@ -97,10 +97,10 @@ func (x *extractor) findCorrections(event int, said []string, answered bool) boo
 		if weights[i] == 0 && len(said) <= 3 && best >= 0.7 && answered && isInstruction(s) && i > 0 && weights[i-1] > 0 {
 			weights[i] = 0.6
 		}
-		if weights[i] == 0 || weights[i] <= 0.55 && len(said) > 4 {
+		if weights[i] == 0 || weights[i] <= 0.55 && len(said) > 2 {
 			continue
 		}
-		text := clip(dropOpening(s, fillers), sentenceLimit)
+		text := clip(ruleClauses(s), sentenceLimit)
 		rule := Statement{Place: x.place(event, weights[i]), Text: text, Voice: User, Skill: x.skillAt(e.Line), Key: statementKey(text)}
 		if weights[i] == best {
 			rule.Agreed, agreed = agreed, ""
@@ -111,6 +111,25 @@ func (x *extractor) findCorrections(event int, said []string, answered bool) boo
 		x.Corrections = append(x.Corrections, rule)
 	}
 	return true
+}
+
+// ruleClauses cuts the lead-in from a rule, unless that is its condition.
+func ruleClauses(sentence string) string {
+	sentence = dropOpening(sentence, fillers)
+	if label, rest, ok := strings.Cut(sentence, ": "); ok && fold(label).has("wondering|question|note|btw|nit") && len(label) < 20 {
+		sentence = rest
+	}
+	for rest := sentence; len(sentence) > 160; {
+		clause, next, more := strings.Cut(rest, ", ")
+		if f := fold(clause); f.has("if|when|before|after|unless") || f.has(standing) || f.has(norms) || f.has(suggestions) || forbids(clause) {
+			return rest
+		}
+		if !more {
+			break
+		}
+		rest = next
+	}
+	return sentence
 }
 
 func isInstruction(sentence string) bool {
@@ -130,7 +149,8 @@ func forbids(sentence string) bool {
 			if word == "not" {
 				i--
 			}
-			if negates && (i == 0 || fillers.includes(words[i-1]) || cues("just|you|we|then").includes(words[i-1])) {
+			addressed := i == 0 || fillers.includes(words[max(i-1, 0)]) || words[i-1] == "just" || i == 1 && cues("you|we").includes(words[0])
+			if negates && addressed && !fold(clause).has("don't have|do not have") {
 				return true
 			}
 		}
@@ -144,7 +164,7 @@ func ruleWeight(sentence string, answered, objects bool) float64 {
 	sentence = dropOpening(sentence, fillers)
 	f := fold(sentence)
 	switch {
-	case len(terms(sentence)) < 2, f.has(hedges), f.opens(handovers), f.has(forNow), f.opens("fix this|fix the|i get|i got|it says"):
+	case len(terms(sentence)) < 2, f.has(hedges), f.opens(handovers), f.has("try again|wondering if"), f.has(forNow), f.opens("fix this|fix the|i get|i got|it says"):
 		return 0
 	case isQuestion(sentence):
 		if answered && f.has(suggestions) || objects && f.opens("can you|can we|could you|could we") {
@@ -161,7 +181,7 @@ func ruleWeight(sentence string, answered, objects bool) float64 {
 		return 0.8
 	case f.has(norms):
 		return 0.6
-	case objects && isInstruction(sentence):
+	case objects && isInstruction(sentence) && !f.opens(remarks):
 		return 0.55
 	}
 	return 0
@@ -176,7 +196,8 @@ func (x *extractor) agreement(event int) (agreed string, conceded bool) {
 	conceded = !fold(reply[0]).opens("got it|understood|good idea|明白|收到")
 	for _, s := range reply[:min(len(reply), 2)] {
 		s = dropOpening(s, concessions)
-		if f := fold(s); len(terms(s)) >= 3 && !f.opens(narration) && !f.opens(concessions) && !strings.HasSuffix(s, ":") {
+		if f := fold(s); len(terms(s)) >= 3 && !f.opens(narration) && !f.opens(concessions) && !strings.HasSuffix(s, ":") &&
+			(f.has(norms) || f.has(remedies)) && !x.echoesTool(event, s) {
 			return x.line(s, sentenceLimit), conceded
 		}
 	}

@@ -20,7 +20,11 @@ func fold(s string) folded {
 		}
 		return ' '
 	}, s)
-	return folded(strings.Join(strings.Fields(s), " "))
+	words := strings.Fields(s)
+	for i, word := range words {
+		words[i] = strings.Trim(word, "'")
+	}
+	return folded(strings.Join(slices.DeleteFunc(words, func(w string) bool { return w == "" }), " "))
 }
 
 func (c cues) includes(word string) bool {
@@ -127,7 +131,7 @@ func statementKey(s string) string {
 func sentences(message string) []string {
 	var found []string
 	fenced := false
-	for raw := range strings.Lines(message) {
+	for raw := range strings.Lines(joinWrapped(message)) {
 		line := strings.TrimSpace(raw)
 		if marks := strings.Count(line, "```") + strings.Count(line, `"""`); marks > 0 {
 			fenced = fenced != (marks%2 == 1)
@@ -139,6 +143,23 @@ func sentences(message string) []string {
 		found = append(found, splitLine(strings.ReplaceAll(dropMarker(line), "**", ""))...)
 	}
 	return found
+}
+
+// joinWrapped mends sentences that a terminal or an editor broke across lines.
+func joinWrapped(message string) string {
+	var out strings.Builder
+	previous := ""
+	for raw := range strings.Lines(message) {
+		raw = strings.TrimRight(raw, " \r\n")
+		line := strings.TrimSpace(raw)
+		if len(previous) > 60 && line != "" && 'a' <= line[0] && line[0] <= 'z' && !strings.ContainsAny(previous[len(previous)-1:], ".!?:") && !looksPrinted(line) && !strings.Contains(previous, "```") {
+			out.WriteString(" " + line)
+		} else {
+			out.WriteString("\n" + raw)
+		}
+		previous = line
+	}
+	return out.String()
 }
 
 // dropMarker removes a list's bullet or number, or the mark of an attachment.
@@ -153,7 +174,7 @@ func dropMarker(line string) string {
 	return line
 }
 
-var printedPattern = lazyPattern(`^(?:[>#|$<{}+@]|//|\[[^I]|\d\d[\d:/-]{4}|\S+:\d+[:)]|at \S+[.(]|(?i:\w*(?:error|warning|exception)|fatal|hint|panic)[:\[]|\w+ (?:ERR|WARN)|[A-Z]{4,5} +[^a-zA-Z ])`)
+var printedPattern = lazyPattern(`^(?:[>#|$<{}+@]|//|---|===|\[[^I]|\d\d[\d:/-]{4}|\S+:\d+[:)]|at \S+[.(]|(?i:\w*(?:error|warning|exception)|fatal|hint|panic)[:\[]|\w+ (?:ERR|WARN)|[A-Z]{4,5} +[^a-zA-Z ])`)
 
 func looksPrinted(line string) bool {
 	return strings.HasSuffix(line, "{") || strings.HasSuffix(line, ");") || printedPattern().MatchString(line[:min(len(line), 120)])
