@@ -18,11 +18,11 @@ const (
 	suggestions cues = "why not|why don't|why didn't|why aren't|we not|you not|can't we|can't you|couldn't we|shouldn't|instead|rather than|为什么不|为啥不|能不能|不是应该"
 	questions   cues = "what|what's|why|how|where|which|who|is|are|does|did|do you|do we|do i|should i|should we|为什么|怎么|如何|什么|是否"
 	// hedges mark a report or a doubt, in which a "don't" forbids nothing.
-	hedges cues = "i don't|i dont|i do not|i never|i always get|they don't|that don't|which don't|still don't|don't know|don't worry|never mind|not sure|i should|i must|i have to|i wonder|maybe|it always|" +
+	hedges cues = "i don't|i dont|i do not|i never|i always get|they don't|that don't|which don't|still don't|don't know|don't worry|never mind|not sure|i should|i must|i have to|i wonder|maybe|it always|it never|" +
 		"不知道|不确定|不用了|不用谢|要不要|用不用|需不需要|对不对"
 	handovers cues = "i'll|i will|let me|hold on|hang on|one sec|go ahead|continue|carry on|proceed|try again|do it|thanks|thank you|我来|我自己|继续|稍等|谢谢"
 	// remarks open a sentence that describes rather than directs.
-	remarks cues = "it|it's|its|this|that|that's|there|the|i'm|i am|i see|looks|seems|if so|think|explain|tell me|show me|这个|看起来|好像"
+	remarks cues = "it|it's|its|this|that|that's|there|the|i'm|i am|i see|looks|seems|if so|let's|think|explain|tell me|show me|这个|看起来|好像"
 	forNow  cues = "for now|this time|just this once|yet|right now|暂时|这次|先别|先不"
 	fillers cues = "ok|okay|oh|ah|hmm|yeah|yes|yep|no|nope|well|so|and|also|but|please|actually|wait|好的|不对|不是|好|嗯|另外|还有"
 

@@ -21,7 +21,7 @@ func (x *extractor) findFacts() {
 			if len(terms(s)) < 6 && j+1 < len(said) { // it only announces the finding
 				s = said[j+1]
 			}
-			if f := fold(s); len(terms(s)) < 7 || f.has(guesses) || f.has(narration) || f.opens("i see") || isQuestion(s) || strings.HasSuffix(s, ":") || x.echoesTool(i, s) {
+			if f := fold(s); len(terms(s)) < 7 || f.has(guesses) || f.has(narration) || f.has("i|my") || f.opens("i see") || isQuestion(s) || strings.HasSuffix(s, ":") || x.echoesTool(i, s) {
 				continue
 			}
 			text := x.line(s, sentenceLimit)

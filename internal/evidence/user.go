@@ -164,7 +164,7 @@ func ruleWeight(sentence string, answered, objects bool) float64 {
 	sentence = dropOpening(sentence, fillers)
 	f := fold(sentence)
 	switch {
-	case len(terms(sentence)) < 2, f.has(hedges), f.opens(handovers), f.has("try again|wondering if"), f.has(forNow), f.opens("fix this|fix the|i get|i got|it says"):
+	case len(terms(sentence)) < 2, f.has(hedges), f.opens(handovers), f.has("try again|wondering if|i'm wondering"), f.has(forNow), f.opens("fix this|fix the|i get|i got|it says"):
 		return 0
 	case isQuestion(sentence):
 		if answered && f.has(suggestions) || objects && f.opens("can you|can we|could you|could we") {
@@ -197,7 +197,7 @@ func (x *extractor) agreement(event int) (agreed string, conceded bool) {
 	for _, s := range reply[:min(len(reply), 2)] {
 		s = dropOpening(s, concessions)
 		if f := fold(s); len(terms(s)) >= 3 && !f.opens(narration) && !f.opens(concessions) && !strings.HasSuffix(s, ":") &&
-			(f.has(norms) || f.has(remedies)) && !x.echoesTool(event, s) {
+			(f.has(norms) || f.has(remedies) || strings.Contains(s, "`") && !f.opens("so")) && !x.echoesTool(event, s) {
 			return x.line(s, sentenceLimit), conceded
 		}
 	}
