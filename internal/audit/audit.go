@@ -46,6 +46,9 @@ func Run(ctx context.Context, opts Options) (*Report, error) {
 	if err := r.measure(ctx); err != nil {
 		return nil, err
 	}
+	if err := r.countUses(ctx); err != nil {
+		return nil, err
+	}
 	slices.SortStableFunc(r.Skills, func(a, b Skill) int { return cmp.Or(b.AlwaysOn-a.AlwaysOn, b.Tokens.Body-a.Tokens.Body) })
 	report.Findings = findings(report)
 	return report, nil

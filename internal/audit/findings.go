@@ -22,6 +22,7 @@ const (
 // findings come with what is paid on every request first, then by their saving.
 func findings(r *Report) []Finding {
 	found := append(dropFindings(r), overlaps(r.Skills)...)
+	found = append(found, unusedFindings(r)...)
 	for _, s := range r.Skills {
 		if s.AlwaysOn > longLine {
 			found = append(found, Finding{Kind: "description", Skills: []string{s.Name}, Saves: s.AlwaysOn - advisedLine, Per: "request",

@@ -1,6 +1,10 @@
 package audit
 
-import "github.com/shelf-skills/shelf/index"
+import (
+	"time"
+
+	"github.com/shelf-skills/shelf/index"
+)
 
 // Options say what to audit.
 type Options struct {
@@ -14,6 +18,7 @@ type Options struct {
 	Detect bool
 
 	Counter *Counter // nil counts o200k tokens here
+	History *History // nil counts no uses
 }
 
 // A Report is what a project's skills cost, in tokens.
@@ -24,7 +29,8 @@ type Report struct {
 	AlwaysOn     int            `json:"always_on"`
 	IndexTokens  int            `json:"index_tokens"` // the lines of listed skills
 	Skills       []Skill        `json:"skills"`       // dearest first
-	UnknownUses  map[string]int `json:"unknown_uses"`
+	UnknownUses  map[string]int `json:"unknown_uses"` // of skills that are not installed
+	Usage        *Usage         `json:"usage,omitempty"`
 	Agents       []Agent        `json:"agents"`
 	Instructions []Instruction  `json:"instructions"`
 	Findings     []Finding      `json:"findings"`
@@ -39,7 +45,11 @@ type Skill struct {
 	Shelved  bool         `json:"shelved"`
 	AlwaysOn int          `json:"always_on"`
 	Tokens   index.Tokens `json:"tokens"`
-	Uses     int          `json:"uses"`
+
+	Uses         int       `json:"uses"`
+	InferredUses int       `json:"inferred_uses"` // those of Uses known only from a read of SKILL.md
+	LastUsed     time.Time `json:"last_used,omitzero"`
+	Period
 
 	description string
 	sections    []Section
@@ -61,7 +71,7 @@ type Agent struct {
 
 // A Finding is something to do, and what it saves.
 type Finding struct {
-	Kind     string    `json:"kind"` // listing, overlap, description or body
+	Kind     string    `json:"kind"` // listing, unused, overlap, description or body
 	Skills   []string  `json:"skills"`
 	Message  string    `json:"message"`
 	Saves    int       `json:"saves"`

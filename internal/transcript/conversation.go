@@ -81,6 +81,7 @@ type Call struct {
 	Purpose string // what the agent said that it was for
 	Path    string // of a View or an Edit
 	Written string // the start of what an Edit wrote
+	Skill   string // that it asks shelf's MCP server for
 
 	Outcome    Outcome
 	ExitCode   int    // 0 if unknown

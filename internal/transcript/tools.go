@@ -27,6 +27,9 @@ func actionOf(tool string) Action {
 // callOf describes a call from its tool's name and its arguments.
 func callOf(tool string, input gjson.Result) Call {
 	c := Call{Tool: tool, Action: actionOf(tool)}
+	if strings.Contains(tool, "shelf") && strings.HasSuffix(tool, "_load") { // each agent prefixes it differently
+		c.Skill = clip(input.Get("name").Str, maxSkillName)
+	}
 	if c.Action == Other {
 		return c
 	}

@@ -58,7 +58,10 @@ func newAuditCmd(a *app) *cobra.Command {
 	cmd.Flags().BoolVar(&check, "check", false, "exit 3 if the project is over its [budget]")
 	cmd.Flags().StringSliceVar(&flags.agents, "agent", nil, "build the listing of `AGENT`: "+strings.Join(audit.Modelled(), ", "))
 	cmd.Flags().StringVar(&flags.tokenizer, "tokenizer", "o200k", "count with `o200k|anthropic[:MODEL]`; the latter sends the skills' text to the API")
+	flags.usage.register(cmd)
 	exports.flags(cmd)
+	cmd.MarkFlagsMutuallyExclusive("base", "transcripts")
+	cmd.MarkFlagsMutuallyExclusive("base", "since")
 	cmd.MarkFlagsMutuallyExclusive("tokenizer", "check")
 	cmd.MarkFlagsMutuallyExclusive("tokenizer", "base")
 	cmd.MarkFlagsMutuallyExclusive("base", "check")
@@ -94,6 +97,7 @@ func checkAuditBudget(project *resolver.Project, report *audit.Report) error {
 type auditFlags struct {
 	window, tokenizer string
 	agents            []string
+	usage             usageFlags
 }
 
 func (f auditFlags) options(ctx context.Context, project *resolver.Project) (opts audit.Options, err error) {
@@ -102,6 +106,9 @@ func (f auditFlags) options(ctx context.Context, project *resolver.Project) (opt
 		return opts, err
 	}
 	opts = audit.Options{Root: project.Root(), Home: dirs.User, Cache: dirs.Cache, Detect: len(f.agents) == 0}
+	if opts.History, err = f.usage.history(dirs); err != nil {
+		return opts, err
+	}
 	opts.Window, err = strconv.Atoi(strings.NewReplacer("k", "000", "m", "000000", ",", "", "_", "").Replace(strings.ToLower(f.window)))
 	if err != nil || opts.Window < 1 || opts.Window > 1e9 {
 		return opts, fault.Usage("%q is not a window size", f.window).WithHint("for example: --window 200k or --window 1m")

@@ -14,6 +14,7 @@ func printAudit(p *page, r *audit.Report) {
 	p.line(": %d for %s, %d for instruction files", r.IndexTokens, text.Count(len(r.Skills), "skill"), r.AlwaysOn-r.IndexTokens)
 	p.line("Counts are %s tokens, an estimate for other models.", r.Tokenizer)
 	printSkillCosts(p, r)
+	printUsage(p, r)
 	var files [][]string
 	for _, file := range r.Instructions {
 		files = append(files, []string{file.Path, strconv.Itoa(file.Tokens), strings.Join(file.Agents, ", ")})

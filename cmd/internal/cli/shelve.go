@@ -10,7 +10,34 @@ import (
 )
 
 func newShelveCmd(a *app) *cobra.Command {
-	return a.shelvingCmd("shelve", "Keep skills installed, but out of agents' listings", (*resolver.Project).Shelve)
+	var unused bool
+	var usage usageFlags
+	shelve := func(project *resolver.Project, ctx context.Context, names []string, opts resolver.ChangeOptions) (_ *resolver.Report, err error) {
+		if unused {
+			if names, err = a.unusedSkills(ctx, project, usage); err != nil {
+				return nil, err
+			}
+		}
+		return project.Shelve(ctx, names, opts)
+	}
+	cmd := a.shelvingCmd("shelve", "Keep skills installed, but out of agents' listings", shelve)
+	cmd.Example += "\n  shelf shelve --unused --since 30d --dry-run"
+	byName := cmd.Args
+	cmd.Args = func(cmd *cobra.Command, args []string) error {
+		switch {
+		case !unused && (len(usage.paths) > 0 || usage.since != ""):
+			return fault.Usage("--transcripts and --since go with --unused")
+		case !unused:
+			return byName(cmd, args)
+		case len(args) > 0:
+			return fault.Usage("give names or --unused, not both")
+		}
+		return nil
+	}
+	cmd.Flags().BoolVar(&unused, "unused", false, "shelve the skills that no conversation used")
+	usage.register(cmd)
+	cmd.MarkFlagsMutuallyExclusive("unused", "all")
+	return cmd
 }
 
 func newUnshelveCmd(a *app) *cobra.Command {

@@ -1,0 +1,186 @@
+package audit
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"hash/fnv"
+	"os"
+	"path/filepath"
+	"runtime"
+	"runtime/debug"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/internal/fsx"
+	"github.com/shelf-skills/shelf/internal/transcript"
+)
+
+const codeNoUsage = "no_usage"
+
+// A usageLog is what counting needs of one conversation. It holds none of its text.
+type usageLog struct {
+	Requests int
+	Events   []mark
+	Uses     []loggedUse
+}
+
+type mark struct {
+	Key  uint64 `json:"k"` // the same in a resumed copy
+	Time int64  `json:"t"` // in Unix seconds
+}
+
+type loggedUse struct {
+	mark
+	Skill    string
+	Inferred bool
+	Command  bool // a slash command, which counts only if a skill has its name
+}
+
+// readLogs gives the newest first.
+func (r *run) readLogs(ctx context.Context) ([]usageLog, error) {
+	files, err := r.transcripts()
+	if err != nil {
+		return nil, err
+	}
+	logs, failures := make([][]usageLog, len(files)), make([]error, len(files))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(min(runtime.GOMAXPROCS(0), 4)) // each reader may hold a long record
+	for i, file := range files {
+		group.Go(func() error {
+			if ctx.Err() == nil {
+				logs[i], failures[i] = cachedLogs(r.Cache, file)
+			}
+			return ctx.Err()
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	for i, file := range files {
+		if failures[i] != nil && slices.Contains(r.History.Paths, file.Path) {
+			return nil, failures[i]
+		} else if failures[i] != nil && !slices.Contains([]string{transcript.CodeNotConversation, codeNoUsage}, fault.Code(failures[i])) {
+			r.Warnings = append(r.Warnings, "uses may be missing: "+failures[i].Error())
+		} else if len(logs[i]) == 0 {
+			r.Usage.Skipped++
+		}
+	}
+	return slices.Concat(logs...), nil
+}
+
+func (r *run) transcripts() (files []transcript.File, err error) {
+	if len(r.History.Paths) == 0 {
+		if files, err = transcript.Locate(r.Home, r.Root); err != nil { // the costs are still worth showing
+			r.Warnings = append(r.Warnings, "uses are not counted: "+err.Error())
+		}
+	}
+	for _, path := range r.History.Paths {
+		found, err := transcript.Walk(path)
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, found...)
+	}
+	seen := map[string]bool{}
+	return slices.DeleteFunc(files, func(file transcript.File) bool {
+		again := seen[file.Path]
+		seen[file.Path] = true
+		return again || file.Modified.Before(r.History.Since)
+	}), nil
+}
+
+type cachedTranscript struct {
+	Stamp fsx.Stamp
+	Build string // another build may read the file differently
+	Logs  []usageLog
+}
+
+// cachedLogs ignores failures of the cache, which cost only time.
+func cachedLogs(cache string, file transcript.File) ([]usageLog, error) {
+	info, statErr := os.Stat(file.Path)
+	path, absErr := filepath.Abs(file.Path)
+	if cache == "" || statErr != nil || absErr != nil || !info.Mode().IsRegular() {
+		return readUsage(file)
+	}
+	now, fresh := time.Now(), cachedTranscript{Stamp: fsx.StampOf(info)}
+	if build, ok := debug.ReadBuildInfo(); ok {
+		fresh.Build = build.Main.Version
+	}
+	entry := filepath.Join(cache, "usage-v1", fmt.Sprintf("%x", sha256.Sum256([]byte(path))))
+	var known cachedTranscript
+	if data, err := fsx.ReadFile(entry, 64<<20); err == nil && json.Unmarshal(data, &known) == nil && known.Stamp == fresh.Stamp && known.Build == fresh.Build {
+		_ = os.Chtimes(entry, now, now) // the cache is pruned by age
+		return known.Logs, nil
+	}
+	var err error
+	if fresh.Logs, err = readUsage(file); err != nil {
+		return nil, err
+	}
+	if data, err := json.Marshal(fresh); err == nil && fresh.Stamp.Newest() < now.Add(-20*time.Millisecond).UnixNano() {
+		_ = fsx.WriteCache(entry, data)
+	}
+	return fresh.Logs, nil
+}
+
+func readUsage(file transcript.File) (logs []usageLog, err error) {
+	conversations, err := transcript.ReadFile(file.Path)
+	if err != nil {
+		return nil, err
+	}
+	for _, c := range conversations {
+		if showsUses(c) {
+			logs = append(logs, logOf(c, file.Modified))
+		}
+	}
+	if len(logs) == 0 {
+		return nil, fault.New(codeNoUsage, "%s does not record which skills were used", file.Path).WithHint("name an agent's own transcript, not a chat's export or pasted text")
+	}
+	return logs, nil
+}
+
+// showsUses reports whether a skill's absence from a conversation means anything.
+func showsUses(c *transcript.Conversation) bool {
+	return len(c.Uses) > 0 || slices.Contains([]string{"claude-code", "codex", "gemini", "gemini-cli", "opencode", "cursor"}, c.Format)
+}
+
+// logOf dates by the file whatever has no time of its own.
+func logOf(c *transcript.Conversation, modified time.Time) usageLog {
+	markOf := func(what, id string, position int, at time.Time) mark {
+		const uniqueID = 16 // a shorter ID may be a counter that each conversation restarts
+		key := fnv.New64a()
+		switch {
+		case len(id) >= uniqueID:
+			fmt.Fprintln(key, what, id)
+		case id != "" && !at.IsZero():
+			fmt.Fprintln(key, what, id, at.UnixNano())
+		case id != "":
+			fmt.Fprintln(key, what, id, c.ID)
+		case !at.IsZero():
+			fmt.Fprintln(key, what, c.ID, at.UnixNano())
+		default:
+			fmt.Fprintln(key, what, c.Hash, c.ID, position)
+		}
+		if at.IsZero() {
+			at = modified
+		}
+		return mark{key.Sum64(), at.Unix()}
+	}
+	log := usageLog{Requests: c.Requests}
+	for i, event := range c.Events {
+		log.Events = append(log.Events, markOf("", event.ID, i, event.Time))
+		for _, name := range loadedBy(event.Call) {
+			log.Uses = append(log.Uses, loggedUse{mark: markOf(name, event.ID, i, event.Time), Skill: name})
+		}
+	}
+	for i, use := range slices.Concat(c.Uses, c.Commands) {
+		if !use.Failed {
+			log.Uses = append(log.Uses, loggedUse{markOf(use.Skill, use.ID, i, use.Time), use.Skill, use.Inferred, i >= len(c.Uses)})
+		}
+	}
+	return log
+}
