@@ -23,6 +23,7 @@ type record struct {
 
 	user   string // the user's words, and commands that worked
 	said   string // everything but tool output
+	picked string // the same, without whole messages
 	output string
 
 	saidTerms, outputTerms map[string]bool
@@ -34,7 +35,7 @@ func newRecord(ev *evidence.Evidence) *record {
 	for _, rejection := range ev.Rejected {
 		refusedAt[rejection.Command] = max(refusedAt[rejection.Command], rejection.Line)
 	}
-	var user, said, output []string
+	var user, picked, said, output []string
 	for _, e := range exhibits(ev) {
 		r.byID[e.ID] = e
 		r.ran.add(e.Command)
@@ -48,6 +49,10 @@ func newRecord(ev *evidence.Evidence) *record {
 			r.worked.add(e.FixCommand)
 		}
 		user, said, output = append(user, e.FixCommand), append(said, e.words()), append(output, e.Output)
+		if e.Kind == kindMessage {
+			continue // it may hold a pasted log or a mere proposal
+		}
+		picked = append(picked, e.words())
 		switch {
 		case e.worked() && refusedAt[e.Command] <= e.line:
 			r.worked.add(e.Command)
@@ -70,6 +75,7 @@ func newRecord(ev *evidence.Evidence) *record {
 	}
 	said = append(append(said, ev.Title), ev.Files...)
 	r.user, r.said, r.output = folded(user...), folded(said...), folded(output...)
+	r.picked = folded(picked...)
 	r.saidTerms, r.outputTerms = termSet(r.said), termSet(r.output)
 	return r
 }

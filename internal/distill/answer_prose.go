@@ -92,7 +92,7 @@ func (r *record) inMention(code string, command bool, stance stance) *Dropped {
 			return refusedCommand(code)
 		}
 		return nil
-	case quotes(r.said, code):
+	case quotes(r.picked, code), stance != directs && quotes(r.said, code):
 		return nil
 	}
 	return unknownCommand(code)

@@ -84,6 +84,7 @@ type exhibit struct {
 }
 
 const (
+	kindMessage  = "message"
 	kindWorked   = "worked"
 	kindVerified = "verified"
 )
@@ -102,7 +103,9 @@ func exhibits(ev *evidence.Evidence) []exhibit {
 	}
 	said := func(kind string, priority float64, statements ...evidence.Statement) {
 		for _, s := range statements {
-			if s.Text != "" {
+			if strings.HasPrefix(s.ID, messagePrefix) && s.Text != "" {
+				add(s.Place, -1, exhibit{Kind: kindMessage, By: s.Voice, Text: s.Text})
+			} else if s.Text != "" {
 				add(s.Place, priority, exhibit{Kind: kind, By: s.Voice, Context: s.Context, Text: s.Text})
 			}
 		}
