@@ -134,7 +134,8 @@ func (r *blockReader) typed(s string) bool {
 	}
 	s = strings.TrimSpace(withoutTags(s, "system-reminder", "local-command-stdout", "local-command-stderr",
 		"local-command-caveat", "task-notification", "ide_opened_file", "ide_selection", "ide_diagnostics",
-		"bash-input", "bash-stdout", "bash-stderr", "user-prompt-submit-hook"))
+		"bash-input", "bash-stdout", "bash-stderr", "user-prompt-submit-hook",
+		"command-name", "command-message", "command-args"))
 	switch {
 	case s == "", r.delegated:
 		return false

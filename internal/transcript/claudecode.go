@@ -195,6 +195,8 @@ func (c *claudeCode) userRecord(r claudeRecord, parent uint64) {
 	case c.typed(s):
 		c.command = false
 		c.rewind(parent)
+	case s != "" && r.uuid != "":
+		c.anchors.set(maphash.String(c.seed, r.uuid), parent) // injected text is no message
 	}
 }
 

@@ -12,7 +12,7 @@ var errNotUTF8 = errors.New("its text is neither UTF-8 nor UTF-16")
 // A pasted reads chat that was copied from a page or a terminal. The first marker
 // fixes the style, so that a quotation in Markdown is not taken for a prompt.
 type pasted struct {
-	b *builder
+	blockReader
 
 	style    pasteStyle
 	fence    string // the open code fence
@@ -20,8 +20,8 @@ type pasted struct {
 	kind     Kind
 	lines    []string
 	size     int
+	asked    bool // some marker was the person's
 	answered bool // some marker was the agent's
-	refused  bool // the last call was refused
 }
 
 type pasteStyle int
@@ -37,7 +37,7 @@ const (
 const maxTurn = 1 << 20
 
 func readPasted(b *builder, s *splitter) error {
-	p := &pasted{b: b}
+	p := &pasted{blockReader: blockReader{b: b}}
 	var valid, invalid int
 	for {
 		number := s.line
@@ -59,7 +59,7 @@ func readPasted(b *builder, s *splitter) error {
 	if invalid > valid {
 		return errNotUTF8
 	}
-	if !p.answered && p.style != styleSpecStory {
+	if (!p.asked || !p.answered) && p.style != styleSpecStory {
 		b.Events = nil // a lone "> " or "user:" is in many files that are no chat
 	}
 	return nil
@@ -69,7 +69,7 @@ func (p *pasted) line(line string, number int) {
 	if kind, rest, ok := p.marker(line); ok {
 		p.flush()
 		p.inTurn, p.kind, p.fence, p.b.line = true, kind, "", number
-		p.answered = p.answered || kind != User
+		p.asked, p.answered = p.asked || kind == User, p.answered || kind != User
 		line = rest
 	}
 	trimmed := strings.TrimSpace(line)
@@ -116,7 +116,9 @@ func (p *pasted) marker(line string) (kind Kind, rest string, ok bool) {
 	}
 	if kind, rest, ok = speakerLabel(line); ok {
 		if p.style == styleUnknown {
-			p.inTurn, p.lines = false, nil // a quotation came first
+			p.inTurn, p.lines = false, nil // what came first was quotations
+			p.asked, p.answered = false, false
+			p.b.withdraw(0)
 		}
 		p.style = styleLabelled
 		return kind, rest, true
@@ -170,7 +172,7 @@ func (p *pasted) flush() {
 	case p.style == styleTerminal:
 		p.terminalTurn(lines)
 	case p.kind == User:
-		p.b.user(withoutRules(strings.Join(lines, "\n")), false)
+		p.typed(withoutRules(strings.Join(lines, "\n")))
 	case p.style == styleSpecStory:
 		p.specStoryTurn(strings.Join(lines, "\n"))
 	default:

@@ -47,7 +47,8 @@ func ReadFile(path string) ([]*Conversation, error) {
 //
 // Memory is bounded. Each text keeps its start and its end. Past 32 MiB of
 // events the oldest are dropped, the person's own words last, and counted in
-// [Conversation.Dropped]. A line over 64 MiB is skipped and counted as unknown.
+// [Conversation.Dropped]; an export's conversations share 64 MiB, and the longest
+// give way first. A line over 64 MiB is skipped and counted as unknown.
 func Read(r io.Reader, name string) ([]*Conversation, error) {
 	digest := sha256.New()
 	in := bufio.NewReaderSize(text.NewReader(io.TeeReader(r, digest)), readBuffer)

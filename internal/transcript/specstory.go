@@ -50,24 +50,25 @@ func (p *pasted) specStoryCall(element string) {
 	_, body, _ := strings.Cut(element, "</summary>")
 	lead, language, output, rest := cutFenced(body)
 	purpose, quoted, _ := strings.Cut(lead, "`")
-	quoted = quoted[:max(0, strings.LastIndexByte(quoted, '`'))]
+	path, _, _ := strings.Cut(quoted, "`")
 	switch c.Action {
 	case Run:
-		c.Purpose, c.Command = strings.TrimSpace(purpose), quoted
+		c.Purpose, c.Command = strings.TrimSpace(purpose), quoted[:max(0, strings.LastIndexByte(quoted, '`'))]
 		if language == "bash" || language == "sh" {
 			c.Command = output
 			_, _, output, _ = cutFenced(rest)
 		}
 	case Edit:
-		c.Path, c.Written, output = quoted, output, ""
+		c.Path, c.Written, output = path, output, ""
 	case View:
-		c.Path = quoted
+		c.Path = path
 	default:
 	}
 	call := p.b.call("", c)
 	switch code, rest, _ := leadingExitCode(output); {
 	case strings.HasPrefix(output, "The user doesn't want to proceed"):
 		p.b.settle(call, Refused, 0, "")
+		p.interrupted = true
 	case code != 0:
 		p.b.settle(call, Failed, code, rest)
 	default:

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -35,8 +36,8 @@ func layoutOf(head []byte) layout {
 	switch {
 	case opensWith(head, "[", "{"), opensWith(head, "[", "]"), opensWith(head, "{", `"conversations"`, ":", "["):
 		return layoutArray
-	case bytes.HasPrefix(rest, []byte(`{"`)) && bytes.Contains(first, []byte(`"`)) && !opensWith(head, "{") && bytes.HasSuffix(first, []byte("}")):
-		return layoutLines // the tail of a log, cut in mid-record
+	case !opensWith(head, "{") && logFollows(head):
+		return layoutLines
 	case !opensWith(head, "{", `"`) && !opensWith(head, "{", "}"):
 		return layoutText
 	case bytes.HasPrefix(rest, []byte(`{"`)), whole(string(first)):
@@ -45,6 +46,24 @@ func layoutOf(head []byte) layout {
 		return layoutLines // a first line longer than the head
 	}
 	return layoutObjects
+}
+
+// logFollows finds a log under a few stray lines: a comment, a shell prompt, or
+// the end of a record that was cut. A chat that quotes a record is still a chat.
+func logFollows(head []byte) bool {
+	const maxStrayLines = 8
+	for range maxStrayLines {
+		first, rest, _ := bytes.Cut(head, []byte("\n"))
+		line := strings.Trim(string(first), jsonSpace)
+		if whole(line) {
+			return slices.ContainsFunc(formats(), func(f format) bool { return f.matches(gjson.Parse(line)) })
+		}
+		if _, _, speaker := speakerLabel(line); speaker || hasAnyPrefix(line, "```", "> ", "❯ ", "_**") {
+			return false
+		}
+		head = rest
+	}
+	return false
 }
 
 func opensWith(data []byte, tokens ...string) bool {
@@ -111,6 +130,7 @@ func (s *splitter) lines(yield func(raw string, line int) error) error {
 		switch raw = strings.Trim(raw, jsonSpace); {
 		case whole(raw):
 			stop = yield(raw, line)
+		case strings.HasPrefix(raw, "//"):
 		case raw != "" && err == nil, s.oversize > oversize:
 			stop = yield("", line)
 		}

@@ -23,8 +23,8 @@ func (p *pasted) terminalTurn(lines []string) {
 		return
 	}
 	for i, line := range lines {
-		// A turn's later lines are indented; anything else is the terminal's own.
-		if p.kind == User && i > 0 && line != "" && !strings.HasPrefix(line, " ") {
+		// A prompt's later paragraphs are indented; anything else is the terminal's own.
+		if p.kind == User && i > 0 && lines[i-1] == "" && line != "" && !strings.HasPrefix(line, " ") {
 			lines = lines[:i]
 			break
 		}
@@ -36,14 +36,13 @@ func (p *pasted) terminalTurn(lines []string) {
 	switch {
 	case p.kind == User:
 		if !strings.HasPrefix(said, "/") || strings.Contains(firstWord(said)[1:], "/") {
-			p.b.user(said, p.refused)
-			p.refused = false
+			p.typed(said)
 		}
 	case argument != "" && !strings.ContainsAny(tool, " \n") && (answered || actionOf(tool) != Other):
 		p.terminalCall(tool, argument, output, answered)
 	default:
 		p.b.assistant(said)
-		p.refused = strings.HasPrefix(output, "Interrupted")
+		p.interrupted = strings.HasPrefix(output, "Interrupted")
 	}
 }
 
@@ -55,15 +54,15 @@ func (p *pasted) terminalCall(tool, argument, output string, answered bool) {
 		c.Command = unindent(argument)
 	case c.Action == Run:
 		c.Action, c.Purpose = Other, argument
-	case c.Action != Other:
+	case c.Action != Other && !strings.Contains(argument, `: "`): // not named arguments
 		c.Path = argument
 	}
 	call := p.b.call("", c)
 	code, rest, _ := leadingExitCode(output)
-	p.refused = hasAnyPrefix(output, "No (tell Claude", "User rejected", "Interrupted")
+	p.interrupted = hasAnyPrefix(output, "No (tell Claude", "User rejected", "Interrupted")
 	switch {
 	case !answered, strings.HasPrefix(output, "Interrupted"):
-	case p.refused:
+	case p.interrupted:
 		p.b.settle(call, Refused, 0, "")
 	case code != 0, strings.HasPrefix(output, "Error"):
 		p.b.settle(call, Failed, code, rest)
@@ -107,7 +106,7 @@ func (p *pasted) boxedCall(lines []string) {
 	} else {
 		c.Path, _, _ = strings.Cut(strings.TrimPrefix(argument, "Writing to "), ": ")
 	}
-	p.refused = outcome == Refused
+	p.interrupted = outcome == Refused
 	p.b.settle(p.b.call("", c), outcome, 0, strings.TrimSpace(strings.Join(inside[1:], "\n")))
 }
 
