@@ -35,34 +35,12 @@ func Compose(ev *evidence.Evidence) Draft {
 	w := wordingFor(ev.Chinese)
 	draft := Draft{Name: nameFor(ev)}
 	for _, said := range best(ev.Corrections, maxRules, statementPlace) {
-		rule := capital(withoutLeadIn(said.Text))
-		if said.Context != "" {
-			rule = fmt.Sprintf(w.about, unstopped(rule), unstopped(clip(oneLine(said.Context), 120)))
-		}
-		draft.Rules = append(draft.Rules, Note{rule, []string{said.ID}})
+		draft.Rules = append(draft.Rules, Note{w.rule(said), []string{said.ID}})
 	}
 	draft.Steps = composeSteps(ev.Commands, false, maxSteps)
 	draft.Verification = composeSteps(ev.Commands, true, maxChecks)
-	failures := slices.DeleteFunc(slices.Clone(ev.Failures), func(f evidence.Failure) bool { return !mended(f) })
-	for _, f := range best(failures, maxPitfalls, func(f evidence.Failure) evidence.Place { return f.Place }) {
-		pitfall := Pitfall{
-			Text:    fmt.Sprintf(w.fails, `"`+clip(strings.NewReplacer("`", "'", `"`, "'").Replace(oneLine(f.Error)), 180)+`"`),
-			Command: f.Command, Fix: f.Fix, FixCommand: f.FixCommand, Evidence: []string{f.ID},
-		}
-		if f.FixCommand == f.Command && f.Fix != "" {
-			pitfall.FixCommand = ""
-		}
-		draft.Pitfalls = append(draft.Pitfalls, pitfall)
-	}
-	for _, r := range best(ev.Rejected, maxRejected, func(r evidence.Rejection) evidence.Place { return r.Place }) {
-		if r.Reason != "" && r.Approach+r.Command != "" {
-			reason := capital(withoutLeadIn(r.Reason))
-			if r.Voice == evidence.User {
-				reason = `"` + clip(reason, 160) + `"`
-			}
-			draft.Rejected = append(draft.Rejected, Rejected{r.Approach, r.Command, reason, []string{r.ID}})
-		}
-	}
+	draft.Pitfalls = w.composePitfalls(ev.Failures)
+	draft.Rejected = w.composeRejected(ev.Rejected, draft.Pitfalls)
 	for _, fact := range best(ev.Facts, maxFacts, statementPlace) {
 		if fact.Voice != evidence.Tool {
 			draft.Facts = append(draft.Facts, Note{capital(withoutLeadIn(fact.Text)), []string{fact.ID}})
@@ -70,6 +48,64 @@ func Compose(ev *evidence.Evidence) Draft {
 	}
 	draft.Description = w.describe(ev, draft)
 	return draft
+}
+
+// suggestion opens a question that is really an instruction.
+var suggestion = lazyPattern(`(?i)^(?:wondering(?: now)?[:,]? )?(?:(?:can|could|should|wo)n'?t (?:we|you)|why (?:not|don'?t (?:we|you))|should we|how about|what about) (?:just )?`)
+
+// rule states a correction in the user's words. A question stays a quotation.
+func (w wording) rule(said evidence.Statement) string {
+	rule := withoutLeadIn(said.Text)
+	if opening := suggestion().FindString(rule); opening != "" {
+		rule = strings.TrimRight(rule[len(opening):], "? ")
+		if verb, _, _ := strings.Cut(rule, " "); strings.HasSuffix(verb, "ing") {
+			rule = "consider " + rule
+		}
+	}
+	if rule = capital(rule); strings.HasSuffix(rule, "?") || strings.HasSuffix(rule, "？") {
+		rule = fmt.Sprintf(w.asked, rule)
+	}
+	if said.Context != "" {
+		rule = fmt.Sprintf(w.about, unstopped(rule), unstopped(clip(oneLine(said.Context), 60)))
+	}
+	return rule
+}
+
+func (w wording) composePitfalls(failures []evidence.Failure) []Pitfall {
+	failures = slices.DeleteFunc(slices.Clone(failures), func(f evidence.Failure) bool { return !mended(f) })
+	var pitfalls []Pitfall
+	for _, f := range best(failures, maxPitfalls, func(f evidence.Failure) evidence.Place { return f.Place }) {
+		pitfall := Pitfall{Text: w.failed, Command: f.Command, Fix: capital(withoutLeadIn(f.Fix)), FixCommand: f.FixCommand, Evidence: []string{f.ID}}
+		if f.Error != "" {
+			pitfall.Text = fmt.Sprintf(w.fails, `"`+clip(strings.NewReplacer("`", "'", `"`, "'").Replace(oneLine(f.Error)), 180)+`"`)
+		}
+		if f.FixCommand == f.Command && f.Fix != "" {
+			pitfall.FixCommand = ""
+		}
+		pitfalls = append(pitfalls, pitfall)
+	}
+	return pitfalls
+}
+
+// composeRejected leaves out what has no reason, or is told already.
+func (w wording) composeRejected(rejections []evidence.Rejection, pitfalls []Pitfall) []Rejected {
+	var rejected []Rejected
+	for _, r := range best(rejections, maxRejected, func(r evidence.Rejection) evidence.Place { return r.Place }) {
+		reason := capital(withoutLeadIn(r.Reason))
+		switch r.Voice {
+		case evidence.User:
+			reason = fmt.Sprintf(w.said, unstopped(clip(reason, 200)))
+		case evidence.Tool:
+			reason = fmt.Sprintf(w.fails, `"`+clip(r.Reason, 180)+`"`)
+		case evidence.Assistant:
+		}
+		told := slices.ContainsFunc(pitfalls, func(p Pitfall) bool { return p.Command == r.Command }) ||
+			slices.ContainsFunc(rejected, func(other Rejected) bool { return other.Reason == reason })
+		if r.Reason != "" && r.Approach+r.Command != "" && !told {
+			rejected = append(rejected, Rejected{r.Approach, r.Command, reason, []string{r.ID}})
+		}
+	}
+	return rejected
 }
 
 func statementPlace(s evidence.Statement) evidence.Place { return s.Place }
@@ -88,14 +124,21 @@ func composeSteps(commands []evidence.Command, checks bool, limit int) []Step {
 	var steps []Step
 	for _, command := range commands {
 		if slices.Contains(chosen, command) {
-			steps = append(steps, Step{capital(clip(oneLine(command.Purpose), 100)), command.Command, []string{command.ID}})
+			purpose := strings.TrimSuffix(unstopped(oneLine(command.Purpose)), " again")
+			steps = append(steps, Step{capital(clip(purpose, 100)), command.Command, []string{command.ID}})
 		}
+	}
+	if !slices.ContainsFunc(steps, func(s Step) bool { return !routine().MatchString(s.Command) }) {
+		return nil
 	}
 	return steps
 }
 
+// routine commands end any job, so alone they teach nothing.
+var routine = lazyPattern(`\bgit (?:(?:status|diff|push)$|add |commit -m "<text>"$)`)
+
 // leadIn is how people and agents clear their throats.
-var leadIn = lazyPattern(`(?i)^(?:(?:ok(?:ay)?|oh|ah|hm+|um+|well|so|and|but|also|now|then|hey|hi|hello|actually|sorry|please|btw|yes|yeah|i think|i mean|i see|(?:can|could|would|will) (?:you|we)|let'?s|i(?: want| need|'d like| would like)(?: you)? to|help me(?: to)?)[,.!:\s-]+|(?:no|nope|wait|great|good|thanks|perfect)[,.!:]+\s*|(?:不对|不是|好的?|嗯|等等|另外|还有)[，,。！\s]+|请你?|帮我|麻烦你?)+`)
+var leadIn = lazyPattern(`(?i)^(?:(?:ok(?:ay)?|oh|ah|hm+|um+|well|so|and|but|also|now|then|hey|hi|hello|actually|sorry|please|btw|yes|yeah|i think|i mean|i see|(?:can|could|would|will) (?:you|we)|let'?s|let me|i'll|i will|we (?:need|have|want) to|looks like(?: here)?|i(?: want| need|'d like| would like)(?: you)? to|help me(?: to)?)[,.!:\s-]+|(?:no|nope|wait|great|good|thanks|perfect)[,.!:]+\s*|(?:不对|不是|好的?|嗯|等等|另外|还有)[，,。！\s]+|请你?|帮我|麻烦你?)+`)
 
 func withoutLeadIn(s string) string {
 	s = strings.TrimSpace(s)

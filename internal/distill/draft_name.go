@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"github.com/shelf-skills/shelf/internal/evidence"
+	"github.com/shelf-skills/shelf/internal/rank"
 	"github.com/shelf-skills/shelf/skill"
 )
 
@@ -23,11 +24,12 @@ const fillers = ` a about above after again all also am an and any are as at be 
  may me might more most much my need needs new no not now of on once one only or other our out over please re really s same see seems should so some
  something still such sure t take tell than that the their them then there these they thing things think this those to too try up us use using
  ve very via want wants was way we were what when where whether which while who why will with without would you your following currently
+ know said say trying achieve longer anything everything maybe first actually correctly properly
  claude anthropic `
 
 // verbs start a request that can follow "How to".
 const verbs = ` add address adjust analyse analyze audit build bump change check clean commit compare configure convert create debug delete
- deploy design document draft explain export extract find fix format generate handle implement import improve install investigate
+ ensure deploy design document draft explain export extract find fix format generate handle implement import improve install investigate
  make merge migrate move optimize plan port prepare publish refactor release remove rename replace resolve review rewrite run set ship show
  simplify split summarize support test translate update upgrade use validate verify write `
 
@@ -38,6 +40,9 @@ func among(list, word string) bool {
 var (
 	// particulars belong to one occasion: addresses, attachments, tags and hashes.
 	particulars = lazyPattern(`https?://\S+|\[(?:Image|REDACTED|Pasted)[^\]]*\]|</?\w[^<>]*>|\b[0-9a-f]*\d[0-9a-f]{6,}\b|[#*]+\d*`)
+	// branches are slashed words that name no file.
+	branches    = lazyPattern(`(?:^|\s)[\w-]+(?:/[\w-]+)+(?:\s|$)`)
+	courtesy    = lazyPattern(`(?i),? (?:please|pls|for me|thanks)$|, (?:I|let|and|but|so|can) .*`)
 	folders     = lazyPattern(`[@~]?[\w.-]*(?:/[\w.-]+)+/`)
 	sentenceEnd = lazyPattern(`[.?!:;](?:\s|$)|[。？！：；\n]| - `)
 )
@@ -77,11 +82,15 @@ func isTask(phrase string) bool {
 // with a verb, else the first with some substance.
 func gist(request string) string {
 	const looked = 6
-	request = folders().ReplaceAllString(particulars().ReplaceAllString(clip(request, 2000), ""), "")
+	request = particulars().ReplaceAllString(clip(request, 2000), "")
+	request = folders().ReplaceAllString(branches().ReplaceAllString(request, " "), "")
 	sentences := sentenceEnd().Split(request, looked+1)
 	var first string
 	for _, sentence := range sentences[:min(looked, len(sentences))] {
 		sentence = unstopped(withoutLeadIn(strings.Trim(strings.NewReplacer("`", "", `"`, "", "@", "", "()", "").Replace(oneLine(sentence)), " -/$")))
+		if short := courtesy().ReplaceAllString(sentence, ""); len(keywords(short)) >= 2 {
+			sentence = short
+		}
 		if len(keywords(sentence)) < 2 && !hasHan(sentence) {
 			continue
 		}
@@ -115,7 +124,36 @@ func nameFor(ev *evidence.Evidence) string {
 	if len(words) < 2 {
 		words = keywords(strings.Join(slices.Concat(words, ev.Skills, areas(ev.Files)), " "))
 	}
-	return cmp.Or(slug(strings.Join(words[:min(nameWords, len(words))], "-")), "project-notes")
+	return cmp.Or(slug(strings.Join(central(words, ev), "-")), "project-notes")
+}
+
+// central keeps, in their order, a leading verb and the words that the rest of
+// the conversation comes back to most.
+func central(words []string, ev *evidence.Evidence) []string {
+	if len(words) <= nameWords {
+		return words
+	}
+	passages := slices.Clone(ev.Files)
+	for _, said := range slices.Concat(ev.Requests, ev.Corrections, ev.Facts) {
+		passages = append(passages, said.Text)
+	}
+	for _, command := range ev.Commands {
+		passages = append(passages, command.Purpose)
+	}
+	docs := make([]rank.Document, len(passages))
+	for i, passage := range passages {
+		docs[i].Summary = passage
+	}
+	ix, mentions := rank.Build(docs), map[string]int{}
+	for _, word := range words {
+		mentions[word] = len(ix.Search(word))
+	}
+	if isTask(words[0]) {
+		mentions[words[0]] = len(docs) + 1
+	}
+	ranked := slices.Clone(words)
+	slices.SortStableFunc(ranked, func(a, b string) int { return mentions[b] - mentions[a] })
+	return slices.DeleteFunc(words, func(word string) bool { return !slices.Contains(ranked[:nameWords], word) })
 }
 
 // slug spells s as a skill's name, or gives "" if it cannot be one.
@@ -172,12 +210,20 @@ func (w wording) describe(ev *evidence.Evidence, draft Draft) string {
 	}
 
 	asked := clip(request(ev), 120)
-	topic := cmp.Or(clip(gist(ev.Title), 100), asked, strings.ReplaceAll(draft.Name, "-", " "))
-	what, when := fmt.Sprintf(w.forTopic, contents, `"`+topic+`"`), w.useSimilar
-	if ev.Chinese {
+	topic := cmp.Or(clip(gist(ev.Title), 100), asked)
+	what, when := "", w.useSimilar
+	switch {
+	case ev.Chinese && topic != "":
 		what = fmt.Sprintf(w.forTopic, contents, topic)
-	} else if isTask(topic) {
+	case isTask(topic):
 		what = fmt.Sprintf(w.forTask, contents, strings.ToLower(topic[:1])+topic[1:])
+	case asked != "" && topic == asked:
+		what, when = fmt.Sprintf(w.forAny, contents), fmt.Sprintf(w.useLike, asked)
+	case topic != "":
+		what = fmt.Sprintf(w.forTopic, contents, `"`+topic+`"`)
+	default:
+		topic = strings.ReplaceAll(draft.Name, "-", " ")
+		what = fmt.Sprintf(w.forTopic, contents, topic)
 	}
 	if asked != "" && !strings.HasPrefix(strings.ToLower(asked), strings.ToLower(strings.TrimRight(topic, ".…"))) {
 		when = fmt.Sprintf(w.useLike, asked)

@@ -63,6 +63,8 @@ func code(command string) string {
 	return "\n" + fence + "sh\n" + command + "\n" + fence + "\n"
 }
 
+func changesOnLoad(command string) bool { return filledOnLoad().MatchString(oneLine(command)) }
+
 // disarm breaks what an agent would run or fill in on load, which it does even inside code.
 func disarm(markdown string) string {
 	markdown = strings.ReplaceAll(markdown, "!`", "! `")
@@ -104,7 +106,7 @@ func unstopped(s string) string { return strings.TrimRight(s, " .:;,!?。：；�
 // sentence ends s with a stop, unless it has one.
 func (w wording) sentence(s string) string {
 	s = strings.TrimRight(s, " :;,：；，")
-	if last, _ := utf8.DecodeLastRuneInString(s); s == "" || strings.ContainsRune(".!?…。！？\n", last) {
+	if last, _ := utf8.DecodeLastRuneInString(strings.TrimRight(s, `"”`)); s == "" || strings.ContainsRune(".!?…。！？\n", last) {
 		return s
 	}
 	return s + w.stop

@@ -83,7 +83,7 @@ func (w wording) items(ev *evidence.Evidence, draft Draft) []item {
 			return
 		}
 		gist := oneLine(cmp.Or(cmp.Or(commands...), words))
-		items = append(items, item{in, line, gist, worth, slices.ContainsFunc(commands, filledOnLoad().MatchString)})
+		items = append(items, item{in, line, gist, worth, slices.ContainsFunc(commands, changesOnLoad)})
 	}
 	falling := func(first float64, i int) float64 { return first / (1 + float64(i)/10) }
 	for i, rule := range draft.Rules {
@@ -94,6 +94,9 @@ func (w wording) items(ev *evidence.Evidence, draft Draft) []item {
 		worth := 0.9 // words alone are cheap, and were chosen with care
 		if len(step.Evidence) > 0 && step.Command != "" {
 			worth = 0.4 + weights[step.Evidence[0]]*0.6
+		}
+		if changesOnLoad(step.Command) { // the procedure keeps its place
+			add(stepsSection, worth, fmt.Sprintf(w.seeDetails, cmp.Or(unstopped(prose(step.Text)), w.run), detailsFile), step.Text)
 		}
 		add(stepsSection, worth, w.labelled(prose(step.Text), step.Command), step.Text, step.Command)
 	}

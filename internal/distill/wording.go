@@ -2,6 +2,8 @@ package distill
 
 // wording is what the renderer and the composer say themselves, in one language.
 type wording struct {
+	asked, said, failed, seeDetails string
+
 	rules, steps, pitfalls, rejected, facts, verification string
 	learned, details, more                                string
 
@@ -10,8 +12,8 @@ type wording struct {
 	instead, avoid     string
 	about, task        string
 
-	holdsRules, holdsCommands, holdsPitfalls, holdsNotes, and string
-	forTask, forTopic, useLike, useSimilar, useFiles, useEnd  string
+	holdsRules, holdsCommands, holdsPitfalls, holdsNotes, and        string
+	forTask, forTopic, forAny, useLike, useSimilar, useFiles, useEnd string
 }
 
 func wordingFor(chinese bool) wording {
@@ -21,10 +23,12 @@ func wordingFor(chinese bool) wording {
 			learned: "实践补充", details: "更多细节", more: "以上内容不够时，再读 [%[1]s](%[1]s)。",
 			colon: "：", stop: "。", comma: "、",
 			run: "运行", fails: "报错：%s", fix: "解决办法",
+			asked: "用户曾质疑：“%s”", said: "用户说：“%s”", failed: "执行失败", seeDetails: "%s：命令见 %s",
 			instead: "改用", avoid: "不要采用",
 			about: "%s（针对：%s）", task: "任务",
 			holdsRules: "规则", holdsCommands: "可用命令", holdsPitfalls: "常见问题", holdsNotes: "要点", and: "和",
 			forTask: "关于“%[2]s”的%[1]s。", forTopic: "关于“%[2]s”的%[1]s。",
+			forAny:  "本项目的%s。",
 			useLike: "当用户提出类似“%s”的请求", useSimilar: "当用户提出同类请求", useFiles: "，或修改 %s ", useEnd: "时使用。",
 		}
 	}
@@ -33,10 +37,12 @@ func wordingFor(chinese bool) wording {
 		learned: "Learned in use", details: "Further detail", more: "If this is not enough, read [%[1]s](%[1]s).",
 		colon: ": ", stop: ".", comma: ", ",
 		run: "Run", fails: "Failed with %s", fix: "Fix",
+		asked: `The user objected: "%s"`, said: `The user said: "%s"`, failed: "It failed", seeDetails: "%s: the command is in %s",
 		instead: "What worked", avoid: "Avoid",
-		about: "%s (in reply to: %s)", task: "The task",
+		about: "%s (said of: %s)", task: "The task",
 		holdsRules: "rules", holdsCommands: "working commands", holdsPitfalls: "known pitfalls", holdsNotes: "notes", and: " and ",
-		forTask: "How to %[2]s, with this project's %[1]s. ", forTopic: "This project's %[1]s for %[2]s. ",
+		forTask: "How to %[2]s, with this project's %[1]s. ", forTopic: "This project's %[1]s on %[2]s. ",
+		forAny:  "This project's %s, from earlier work. ",
 		useLike: "Use for requests like \"%s\"", useSimilar: "Use when asked for that or a similar job", useFiles: ", or when changing %s", useEnd: ".",
 	}
 }
