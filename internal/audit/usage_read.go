@@ -145,7 +145,7 @@ func readUsage(file transcript.File) (logs []usageLog, err error) {
 
 // showsUses reports whether a skill's absence from a conversation means anything.
 func showsUses(c *transcript.Conversation) bool {
-	return len(c.Uses) > 0 || slices.Contains([]string{"claude-code", "codex", "gemini", "gemini-cli", "opencode", "cursor"}, c.Format)
+	return len(c.Uses) > 0 || slices.Contains([]string{"claude-code", "codex", "gemini-cli", "opencode", "cursor"}, c.Format)
 }
 
 // logOf dates by the file whatever has no time of its own.
