@@ -22,9 +22,10 @@ const (
 		"不知道|不确定|不用了|不用谢|要不要|用不用|需不需要|对不对"
 	handovers cues = "i'll|i will|let me|hold on|hang on|one sec|go ahead|continue|carry on|proceed|try again|do it|thanks|thank you|我来|我自己|继续|稍等|谢谢"
 	// remarks open a sentence that describes rather than directs.
-	remarks cues = "it|it's|its|this|that|that's|there|the|i'm|i am|i see|looks|seems|if so|let's|think|explain|tell me|show me|这个|看起来|好像"
-	forNow  cues = "for now|this time|just this once|yet|right now|暂时|这次|先别|先不"
-	fillers cues = "ok|okay|oh|ah|hmm|yeah|yes|yep|no|nope|well|so|and|also|but|please|actually|wait|好的|不对|不是|好|嗯|另外|还有"
+	remarks    cues = "it|it's|its|this|that|that's|there|the|i'm|i am|i see|looks|seems|if so|let's|think|explain|tell me|show me|这个|看起来|好像"
+	exceptions cues = "if not|if there is no|if there's no|otherwise|else|unless|except|failing that|否则|除非|如果没有"
+	forNow     cues = "for now|this time|just this once|yet|right now|暂时|这次|先别|先不"
+	fillers    cues = "ok|okay|oh|ah|hmm|yeah|yes|yep|no|nope|well|so|and|also|but|please|actually|wait|好的|不对|不是|好|嗯|另外|还有"
 
 	confirmations cues = "that worked|it worked|that works|it works|works now|working now|that fixed|fixed it|that did it|solved|worked|perfect|可以了|成功了|好了|解决了|搞定|有效|能用了"
 	denials       cues = "didn't work|doesn't work|not work|not working|did not|still|same error|fails|failed|error|不行|没用|还是|仍然|报错|失败|没有解决|没解决|无效"

@@ -64,6 +64,7 @@ func TestCorrectionsAreToldFromOtherMessages(t *testing.T) {
 		"why not use the Makefile target?":                                          {"why not use the Makefile target?"},
 		"不对，以后提交前都要先跑测试。":                                                           {"以后提交前都要先跑测试。"},
 		"不要修改生成的文件":                                                                 {"不要修改生成的文件"},
+		"Tags must be signed. Otherwise use a checksum.":                            {"Tags must be signed. Otherwise use a checksum."},
 		"Add a footer to the page.":                                                 nil,
 		"What should the tag look like?":                                            nil,
 		"I don't know why it hangs":                                                 nil,

@@ -37,7 +37,11 @@ func (s step) verifies() bool {
 	if len(s.words) > 2 && s.words[1] == "-m" {
 		return checks.includes(s.words[2])
 	}
-	return s.words[0] != "git" && fold(s.name()).has(checks)
+	name := s.name()
+	if _, action, ok := strings.Cut(name, " "); ok && strings.Contains(s.words[0], "/") && !checks.includes(path.Base(s.words[0])) {
+		name = action // a script does what its argument says, whatever it is called
+	}
+	return s.words[0] != "git" && fold(name).has(checks)
 }
 
 // A splitter takes a script apart.

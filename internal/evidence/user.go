@@ -22,7 +22,7 @@ func (x *extractor) findUserWords() {
 			answered = true
 			continue
 		}
-		said := sentences(x.scrub(typedPart(e.Text)))
+		said := withConditions(sentences(x.scrub(typedPart(e.Text))))
 		if len(said) == 0 {
 			continue
 		}
@@ -65,6 +65,19 @@ func typedPart(message string) string {
 		return first + message[i:]
 	}
 	return first
+}
+
+// withConditions joins each exception to the sentence that it qualifies.
+func withConditions(said []string) []string {
+	var joined []string
+	for _, s := range said {
+		if last := len(joined) - 1; last >= 0 && len(joined[last])+len(s) < sentenceLimit && fold(s).opens(exceptions) && !isQuestion(s) {
+			joined[last] += " " + s
+		} else {
+			joined = append(joined, s)
+		}
+	}
+	return joined
 }
 
 func gist(said []string) string {
