@@ -14,7 +14,7 @@ func TestImportsRulesAndPluginsAreCounted(t *testing.T) {
 	t.Setenv("CLAUDE_CONFIG_DIR", "")
 	t.Setenv("CODEX_HOME", "")
 	opts := auditedProject(t, map[string]string{
-		"CLAUDE.md": "See @docs/a.md, not `@docs/b.md`.\n", "docs/a.md": "Back to @../CLAUDE.md\n", "docs/b.md": "b",
+		"CLAUDE.md": "See @docs/a.md and not `@docs/b.md`.\n", "docs/a.md": "Back to @../CLAUDE.md\n", "docs/b.md": "b",
 		".claude/rules/always.md": "Always.\n", ".claude/rules/go.md": "---\npaths: '*.go'\n---\nLater.\n",
 	})
 	opts.Home = t.TempDir()
