@@ -65,6 +65,9 @@ func (w wording) rule(said evidence.Statement) string {
 	if rule = capital(rule); strings.HasSuffix(rule, "?") || strings.HasSuffix(rule, "？") {
 		rule = fmt.Sprintf(w.asked, rule)
 	}
+	if said.Agreed != "" && strings.HasSuffix(said.Text, "?") { // the answer completes it
+		rule = unstopped(rule) + " → " + capital(withoutLeadIn(said.Agreed))
+	}
 	if said.Context != "" {
 		rule = fmt.Sprintf(w.about, unstopped(rule), unstopped(clip(oneLine(said.Context), 60)))
 	}
