@@ -27,6 +27,11 @@ type recordReader interface {
 func formats() []format {
 	return []format{
 		claudeCodeFormat(),
+		codexFormat(),
+		geminiFormat(),
+		openCodeFormat(),
+		cursorFormat(),
+		claudeAIFormat(),
 		chatGPTFormat(),
 		messageListFormat(),
 		messagesFormat(),
