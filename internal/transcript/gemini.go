@@ -206,6 +206,7 @@ func (r *gemini) toolCall(m *geminiMessage, i int, call gjson.Result) {
 			outcome = Unfinished
 		}
 		output, _, _ = strings.Cut(strings.TrimPrefix(output, "Output: "), "\nProcess Group PGID:")
+		output = strings.TrimSuffix(output, "\nExit Code: "+strconv.Itoa(code))
 		r.b.settle(c, outcome, code, output)
 	case status == "error" || failure != "":
 		r.b.settle(c, Failed, 0, cmp.Or(failure, output))

@@ -27,6 +27,9 @@ func (s *skillReads) add(u Use) {
 		s.used = map[string]bool{}
 	}
 	s.used[start(u.Skill, maxSkillName)] = true
+	if s.b.id != "" { // one command can read several skills
+		u.ID = s.b.id + "/" + u.Skill
+	}
 	s.b.use(u)
 }
 
