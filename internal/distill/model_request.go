@@ -101,19 +101,22 @@ func exhibits(ev *evidence.Evidence) []exhibit {
 		e.ID, e.line, e.priority = at.ID, at.Line, priority+at.Weight
 		all = append(all, e)
 	}
+	seen := map[string]bool{"": true}
 	said := func(kind string, priority float64, statements ...evidence.Statement) {
 		for _, s := range statements {
-			if strings.HasPrefix(s.ID, messagePrefix) && s.Text != "" {
+			switch message := strings.HasPrefix(s.ID, messagePrefix); {
+			case message && !seen[s.Text]:
 				add(s.Place, -1, exhibit{Kind: kindMessage, By: s.Voice, Text: s.Text})
-			} else if s.Text != "" {
+			case !message && s.Text != "":
 				add(s.Place, priority, exhibit{Kind: kind, By: s.Voice, Context: s.Context, Text: s.Text})
 			}
+			seen[s.Text] = true
 		}
 	}
 	said("goal", 3, ev.Goal)
 	said("correction", 1, ev.Corrections...)
-	said("request", 0, ev.Requests...)
 	said("fact", 0, ev.Facts...)
+	said("request", 0, ev.Requests...)
 	for _, c := range ev.Commands {
 		kind := kindWorked
 		if c.Verifies {
