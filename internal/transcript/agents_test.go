@@ -114,3 +114,10 @@ func TestPublicCodexRolloutsHoldEachPromptAndCallOnce(t *testing.T) {
 		assert.Zero(t, c.Unknown, file)
 	}
 }
+
+func TestCursorsTextFormKeepsOutputApartFromProse(t *testing.T) {
+	c := readSole(t, "user:\n<user_query>\nBuild the docs\n</user_query>\n\nassistant:\n[Thinking] Try make.\nBuilding.\n"+
+		"[Tool call] Shell\n  command: make docs\n[Tool result]\n  no rule\n\nIt failed.\n")
+	assert.Equal(t, []string{"user: Build the docs", "agent: Building.", "make docs -> unfinished 0 no rule", "agent: It failed."}, sketch(c))
+	assert.Equal(t, 9, c.Events[2].Line)
+}

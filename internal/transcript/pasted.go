@@ -3,6 +3,7 @@ package transcript
 import (
 	"errors"
 	"io"
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -171,6 +172,10 @@ func (p *pasted) flush() {
 	case len(lines) == 0:
 	case p.style == styleTerminal:
 		p.terminalTurn(lines)
+	case p.kind == User && slices.Contains(lines, "<user_query>"):
+		p.typed(cursorPrompt(strings.Join(lines, "\n")))
+	case p.kind != User && slices.ContainsFunc(lines, isCursorMarker):
+		cursorTextTurn(p.b, lines)
 	case p.kind == User:
 		p.typed(withoutRules(strings.Join(lines, "\n")))
 	case p.style == styleSpecStory:
