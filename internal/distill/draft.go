@@ -19,11 +19,15 @@ const (
 	maxFacts    = 6
 )
 
+// A rule with this many keywords needs no word on what it answered.
+const selfContained = 5
+
 // Worthwhile reports whether the evidence teaches something: a correction, a
 // mended failure, a rejection, or a procedure of several commands.
 func Worthwhile(ev *evidence.Evidence) bool {
 	const procedure = 3
-	return len(ev.Corrections) > 0 || len(ev.Commands) >= procedure ||
+	telling := slices.DeleteFunc(slices.Clone(ev.Commands), func(c evidence.Command) bool { return routine().MatchString(c.Command) })
+	return len(ev.Corrections) > 0 || len(telling) >= procedure ||
 		slices.ContainsFunc(ev.Failures, mended) ||
 		slices.ContainsFunc(ev.Rejected, func(r evidence.Rejection) bool { return r.Reason != "" })
 }
@@ -35,9 +39,20 @@ func Compose(ev *evidence.Evidence) Draft {
 	w := wordingFor(ev.Chinese)
 	draft := Draft{Name: nameFor(ev)}
 	for _, said := range best(ev.Corrections, maxRules, statementPlace) {
+		refuses := slices.ContainsFunc(ev.Rejected, func(r evidence.Rejection) bool {
+			return r.Reason != "" && strings.Contains(said.Text, unstopped(r.Reason))
+		})
+		if refuses || len(keywords(said.Text)) >= selfContained {
+			said.Context = ""
+		}
 		draft.Rules = append(draft.Rules, Note{w.rule(said), []string{said.ID}})
 	}
 	draft.Steps = composeSteps(ev.Commands, false, maxSteps)
+	for i, step := range draft.Steps {
+		if destructive().MatchString(step.Command) {
+			draft.Steps[i].Text = fmt.Sprintf(w.careful, cmp.Or(step.Text, w.run))
+		}
+	}
 	draft.Verification = composeSteps(ev.Commands, true, maxChecks)
 	draft.Pitfalls = w.composePitfalls(ev.Failures)
 	draft.Rejected = w.composeRejected(ev.Rejected, draft.Pitfalls)
@@ -51,7 +66,7 @@ func Compose(ev *evidence.Evidence) Draft {
 }
 
 // suggestion opens a question that is really an instruction.
-var suggestion = lazyPattern(`(?i)^(?:wondering(?: now)?[:,]? )?(?:(?:can|could|should|wo)n'?t (?:we|you)|why (?:not|don'?t (?:we|you))|should we|how about|what about) (?:just )?`)
+var suggestion = lazyPattern(`(?i)^(?:wondering(?: now)?[:,]? )?(?:(?:ca|could|should|wo)n'?t (?:we|you)|why (?:not|don'?t (?:we|you))|should we|how about|what about) (?:just )?`)
 
 // rule states a correction in the user's words. A question stays a quotation.
 func (w wording) rule(said evidence.Statement) string {
@@ -136,6 +151,9 @@ func composeSteps(commands []evidence.Command, checks bool, limit int) []Step {
 	}
 	return steps
 }
+
+// destructive commands were right once, which does not make them safe every time.
+var destructive = lazyPattern(`\bgit (?:reset --hard|clean -\w*f|push\b.* (?:-f|--force)\b)|\brm -\w*[rR]|(?i:\bdrop (?:table|database)\b)`)
 
 // routine commands end any job, so alone they teach nothing.
 var routine = lazyPattern(`\bgit (?:(?:status|diff|push)$|add |commit -m "<text>"$)`)

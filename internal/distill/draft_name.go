@@ -38,8 +38,8 @@ func among(list, word string) bool {
 }
 
 var (
-	// particulars belong to one occasion: addresses, attachments, tags and hashes.
-	particulars = lazyPattern(`https?://\S+|\[(?:Image|REDACTED|Pasted)[^\]]*\]|</?\w[^<>]*>|\b[0-9a-f]*\d[0-9a-f]{6,}\b|[#*]+\d*`)
+	// particulars belong to one occasion: addresses, dates, attachments, tags and hashes.
+	particulars = lazyPattern(`https?://\S+|\(\d{4}-\d\d-\d\d[^)]*\)|\[(?:Image|REDACTED|Pasted)[^\]]*\]|</?\w[^<>]*>|\b[0-9a-f]*\d[0-9a-f]{6,}\b|[#*]+\d*`)
 	// branches are slashed words that name no file.
 	branches    = lazyPattern(`(?:^|\s)[\w-]+(?:/[\w-]+)+(?:\s|$)`)
 	courtesy    = lazyPattern(`(?i),? (?:please|pls|for me|thanks)$|, (?:I|let|and|but|so|can) .*`)
@@ -211,7 +211,8 @@ func (w wording) describe(ev *evidence.Evidence, draft Draft) string {
 
 	asked := clip(request(ev), 120)
 	topic := cmp.Or(clip(gist(ev.Title), 100), asked)
-	what, when := "", w.useSimilar
+	var what string
+	when := w.useSimilar
 	switch {
 	case ev.Chinese && topic != "":
 		what = fmt.Sprintf(w.forTopic, contents, topic)

@@ -18,9 +18,9 @@ func lazyPattern(expression string) func() *regexp.Regexp {
 var (
 	// filledOnLoad is what Claude Code replaces as it loads a skill.
 	filledOnLoad = lazyPattern(`\\*\$(\d|\{CLAUDE_)`)
-	backtickRun        = lazyPattern("`+")
+	backtickRun  = lazyPattern("`+")
 	// literalPattern is a file that would be attached on load, or a tag that a viewer would hide.
-	literalPattern = lazyPattern(`(^|\s)(@[\w~./"][^\s,;]*)|(</?[A-Za-z][^<>]{0,60}>)`)
+	literalPattern = lazyPattern(`(^|\s)(@[\w~./"](?:\\ |[^\s,;])*)|(</?[A-Za-z][^<>]{0,60}>)`)
 	blockOpening   = lazyPattern(`^(?:[#>+*=_~|\[-]|\d+[.)](?:\s|$))`)
 )
 

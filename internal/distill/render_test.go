@@ -90,3 +90,13 @@ func TestAnEditKeepsLineEndingsAndOneHeading(t *testing.T) {
 	once := appendUnder("# A\r\ntext", "## B", "- one\n")
 	assert.Equal(t, "# A\r\ntext\r\n\r\n## B\r\n\r\n- one\r\n- two\r\n", appendUnder(once, "## B", "- two\n"))
 }
+
+func TestComposeStatesRulesAndWarnsOfDestructiveSteps(t *testing.T) {
+	draft := Compose(&evidence.Evidence{
+		Corrections: []evidence.Statement{{Text: "hmm, can't we reuse the pool?"}, {Text: "why is it global?"}},
+		Commands:    []evidence.Command{{Command: "git reset --hard origin/main"}},
+	})
+	assert.Equal(t, "Reuse the pool", draft.Rules[0].Text)
+	assert.Equal(t, `The user objected: "Why is it global?"`, draft.Rules[1].Text)
+	assert.Contains(t, draft.Steps[0].Text, "ask first")
+}

@@ -2,7 +2,7 @@ package distill
 
 // wording is what the renderer and the composer say themselves, in one language.
 type wording struct {
-	asked, said, failed, seeDetails string
+	asked, said, failed, careful, seeDetails string
 
 	rules, steps, pitfalls, rejected, facts, verification string
 	learned, details, more                                string
@@ -23,7 +23,7 @@ func wordingFor(chinese bool) wording {
 			learned: "实践补充", details: "更多细节", more: "以上内容不够时，再读 [%[1]s](%[1]s)。",
 			colon: "：", stop: "。", comma: "、",
 			run: "运行", fails: "报错：%s", fix: "解决办法",
-			asked: "用户曾质疑：“%s”", said: "用户说：“%s”", failed: "执行失败", seeDetails: "%s：命令见 %s",
+			asked: "用户曾质疑：“%s”", said: "用户说：“%s”", failed: "执行失败", careful: "%s（可能丢失数据，先询问用户）", seeDetails: "%s：命令见 %s",
 			instead: "改用", avoid: "不要采用",
 			about: "%s（针对：%s）", task: "任务",
 			holdsRules: "规则", holdsCommands: "可用命令", holdsPitfalls: "常见问题", holdsNotes: "要点", and: "和",
@@ -37,7 +37,7 @@ func wordingFor(chinese bool) wording {
 		learned: "Learned in use", details: "Further detail", more: "If this is not enough, read [%[1]s](%[1]s).",
 		colon: ": ", stop: ".", comma: ", ",
 		run: "Run", fails: "Failed with %s", fix: "Fix",
-		asked: `The user objected: "%s"`, said: `The user said: "%s"`, failed: "It failed", seeDetails: "%s: the command is in %s",
+		asked: `The user objected: "%s"`, said: `The user said: "%s"`, failed: "It failed", careful: "%s (this can lose work, so ask first)", seeDetails: "%s: the command is in %s",
 		instead: "What worked", avoid: "Avoid",
 		about: "%s (said of: %s)", task: "The task",
 		holdsRules: "rules", holdsCommands: "working commands", holdsPitfalls: "known pitfalls", holdsNotes: "notes", and: " and ",

@@ -92,6 +92,9 @@ func (a *app) runDistill(cmd *cobra.Command, opts distillOptions) error {
 	if err != nil {
 		return err
 	}
+	if result.Outcome == distill.None && opts.focus != "" {
+		a.note("only what matches --focus %s was considered", text.ShellWord(opts.focus))
+	}
 	for _, dropped := range result.Dropped {
 		a.warn("dropped from %s", dropped)
 	}
