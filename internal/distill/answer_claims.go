@@ -82,7 +82,7 @@ func newRecord(ev *evidence.Evidence) *record {
 
 // words is all of an exhibit but tool output.
 func (e exhibit) words() string {
-	return strings.Join([]string{e.Context, e.Text, e.Command, e.Reason, e.Fix, e.FixCommand}, "\n")
+	return strings.Join([]string{e.Context, e.Text, e.Agreed, e.Command, e.Reason, e.Fix, e.FixCommand}, "\n")
 }
 
 // folded makes texts comparable whatever their spacing and code marks.

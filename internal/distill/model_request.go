@@ -73,6 +73,7 @@ type exhibit struct {
 	By         evidence.Voice `json:"by,omitempty"`
 	Context    string         `json:"in_reply_to,omitempty"`
 	Text       string         `json:"text,omitempty"`
+	Agreed     string         `json:"assistant_agreed,omitempty"`
 	Command    string         `json:"command,omitempty"`
 	Output     string         `json:"tool_output,omitempty"`
 	Reason     string         `json:"reason,omitempty"`
@@ -108,7 +109,7 @@ func exhibits(ev *evidence.Evidence) []exhibit {
 			case message && !seen[s.Text]:
 				add(s.Place, -1, exhibit{Kind: kindMessage, By: s.Voice, Text: s.Text})
 			case !message && s.Text != "":
-				add(s.Place, priority, exhibit{Kind: kind, By: s.Voice, Context: s.Context, Text: s.Text})
+				add(s.Place, priority, exhibit{Kind: kind, By: s.Voice, Context: s.Context, Text: s.Text, Agreed: s.Agreed})
 			}
 			seen[s.Text] = true
 		}
