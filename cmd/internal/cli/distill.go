@@ -78,6 +78,9 @@ func (a *app) runDistill(cmd *cobra.Command, opts distillOptions) error {
 		return err
 	}
 	ev := evidence.Extract(conversation, evidence.Options{Focus: opts.focus})
+	if opts.focus == "" && (opts.request || opts.answer != "" || opts.model != "") {
+		ev = distill.WithMessages(ev, conversation)
+	}
 	if opts.request {
 		return a.printDistillRequest(ev)
 	}
