@@ -33,6 +33,7 @@ func addCommands(root *cobra.Command, a *app) {
 		newPublishCmd(a),
 		newLoginCmd(a),
 		newLogoutCmd(a),
+		newTokenCmd(a),
 	})
 	group("Context", []*cobra.Command{
 		newIndexCmd(a),

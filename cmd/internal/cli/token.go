@@ -1,0 +1,92 @@
+package cli
+
+import (
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/internal/home"
+	"github.com/shelf-skills/shelf/internal/server/token"
+)
+
+type tokenAction func(store *token.Store, args []string) error
+
+func newTokenCmd(a *app) *cobra.Command {
+	var dir string
+	var read, publish []string
+	cmd := &cobra.Command{
+		Use:     "token",
+		Short:   "Create, list and revoke the tokens of shelf serve",
+		Example: "  shelf token create ci --read 'org/**' --publish 'team-a/**'",
+		Args:    cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			return fault.Usage("shelf token needs create, list or revoke").WithHint("see: shelf token --help")
+		},
+	}
+	cmd.PersistentFlags().StringVar(&dir, "dir", "", "the registry's `FOLDER` (default: your personal registry)")
+	sub := func(use, short, example string, args cobra.PositionalArgs, action tokenAction) *cobra.Command {
+		child := &cobra.Command{Use: use, Short: short, Example: example, Args: args, RunE: func(_ *cobra.Command, args []string) error {
+			if dir == "" {
+				dirs, err := home.Find()
+				if err != nil {
+					return err
+				}
+				dir = dirs.Registry()
+			}
+			return action(token.Open(dir), args)
+		}}
+		cmd.AddCommand(child)
+		return child
+	}
+	oneName := cobra.MatchAll(needArgs("a name"), cobra.MaximumNArgs(1))
+	create := sub("create NAME", "Create a token, and print it once", cmd.Example+"\n  shelf token create anonymous --read 'org/**'", oneName,
+		func(store *token.Store, args []string) error { return a.createToken(store, args[0], read, publish) })
+	create.Flags().StringSliceVar(&read, "read", nil, "allow reading the repositories that match `GLOB`")
+	create.Flags().StringSliceVar(&publish, "publish", nil, "allow publishing and yanking in, and reading, those that match `GLOB`")
+	sub("list", "List the tokens and their grants", "  shelf token list", cobra.NoArgs, a.listTokens)
+	sub("revoke NAME", "Revoke a token, at once", "  shelf token revoke ci", oneName, a.revokeToken)
+	return cmd
+}
+
+type tokenResult struct {
+	Name  string `json:"name"`
+	Token string `json:"token,omitempty"`
+}
+
+func (a *app) createToken(store *token.Store, name string, read, publish []string) error {
+	secret, err := store.Create(name, read, publish)
+	if err != nil {
+		return err
+	}
+	if secret == "" {
+		return a.print(tokenResult{Name: name}, func(p *page) { p.line("Anyone may read %s", strings.Join(read, ", ")) })
+	}
+	a.note("This token is shown only once. It is the password for: shelf login HOST --username %s", name)
+	return a.print(tokenResult{name, secret}, func(p *page) { p.line("%s", secret) })
+}
+
+func (a *app) listTokens(store *token.Store, _ []string) error {
+	tokens, err := store.List()
+	if err != nil {
+		return err
+	}
+	result := struct {
+		Tokens []token.Token `json:"tokens"`
+	}{tokens}
+	return a.print(result, func(p *page) {
+		rows := make([][]string, len(tokens))
+		for i, t := range tokens {
+			rows[i] = []string{t.Name, strings.Join(t.Read, ", "), strings.Join(t.Publish, ", "), t.Created.Format(time.DateOnly)}
+		}
+		p.table([]string{"NAME", "READ", "PUBLISH", "CREATED"}, rows)
+	})
+}
+
+func (a *app) revokeToken(store *token.Store, args []string) error {
+	if err := store.Revoke(args[0]); err != nil {
+		return err
+	}
+	return a.print(tokenResult{Name: args[0]}, func(p *page) { p.line("Revoked %s", args[0]) })
+}
