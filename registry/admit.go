@@ -59,6 +59,8 @@ func unusableName(s *skill.Skill) string {
 		return fmt.Sprintf("the name %q cannot be a folder's name", s.Name)
 	case strings.EqualFold(s.Folder, "shelf"):
 		return "the name shelf is reserved for the built-in skill"
+	case s.Folder == CatalogRepository:
+		return "the name " + CatalogRepository + " is reserved for a registry's catalog"
 	case derivedPattern().MatchString(s.Folder):
 		return fmt.Sprintf("the name %q ends in __ and 16 hex digits, which is reserved for derived repository names", s.Name)
 	}

@@ -2,7 +2,7 @@
 //
 // Start with [NewClient]. [Client.Repository] opens one skill's repository, to
 // list its versions, read a [Release] without its body, or pull it.
-// [Client.Publish] and [Client.PublishAll] write.
+// [Client.Publish] and [Client.PublishAll] write, and [Client.Catalog] lists a namespace.
 //
 // Everything that is read is bounded in size and verified against its digest.
 // The same files, name and version always give the same artifact, and a published
@@ -14,10 +14,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 
@@ -87,47 +85,6 @@ func (c *Client) Repository(location string) (*Repository, error) {
 		return nil, err
 	}
 	return &Repository{location: host + "/" + path, store: remoteStore{client: c, host: host, path: path}}, nil
-}
-
-// Names lists, in order, the last segments of the repositories directly in
-// host/namespace or in the folder registry at an absolute path.
-func (c *Client) Names(ctx context.Context, namespace string) ([]string, error) {
-	if filepath.IsAbs(namespace) {
-		names, err := ocilayout.Names(namespace)
-		if errors.Is(err, fs.ErrNotExist) {
-			return nil, notFound("the registry " + namespace)
-		}
-		return names, err
-	}
-	host, prefix, err := splitNamespace(namespace)
-	if err != nil {
-		return nil, err
-	}
-	registry, err := c.registry(host)
-	if err != nil {
-		return nil, err
-	}
-	if prefix != "" {
-		prefix += "/"
-	}
-	repositories, err := listPages(ctx, "repositories", registry.Repositories)
-	if err != nil {
-		explained := c.explain(err, host, "the list of repositories")
-		if code := fault.Code(explained); code == "not_found" || code == "denied" || code == "refused" {
-			return nil, fault.New("no_catalog", "%s does not let you list its repositories", host).WithHint("name each skill in full: %s/%sNAME", host, prefix)
-		} else if code == "unauthorized" {
-			return nil, fault.New(code, "%s does not let you list its repositories", host).WithHint("run shelf login %s, or name each skill in full: %s/%sNAME", host, host, prefix)
-		}
-		return nil, explained
-	}
-	var names []string
-	for _, repository := range repositories {
-		if name, ok := strings.CutPrefix(repository, prefix); ok && plainSegment(name) {
-			names = append(names, name)
-		}
-	}
-	slices.Sort(names)
-	return slices.Compact(names), nil
 }
 
 // savedCredentials reads Docker's store when a host first asks, and once a host,

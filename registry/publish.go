@@ -129,6 +129,14 @@ func (c *Client) publish(ctx context.Context, bundle *skill.Bundle, opts Publish
 	} else if err != nil {
 		return err
 	}
+	if result.Status == Unchanged {
+		repository.warnYanked(ctx, result)
+	}
+	if !opts.DryRun {
+		if err := repository.enter(ctx); err != nil {
+			result.Warnings = append(result.Warnings, repository.catalogWarning(err))
+		}
+	}
 	if result.Status == Published {
 		for _, problem := range bundle.Problems {
 			result.Warnings = append(result.Warnings, located(result.Dir, problem))
@@ -138,6 +146,13 @@ func (c *Client) publish(ctx context.Context, bundle *skill.Bundle, opts Publish
 		}
 	}
 	return nil
+}
+
+func (r *Repository) warnYanked(ctx context.Context, result *Publication) {
+	if fields, _ := r.note(ctx, yankType, yankPrefix+result.Version); fields[yankedAnnotation] == "true" {
+		result.Warnings = append(result.Warnings, fmt.Sprintf("%s %s stays yanked; bring it back with: shelf yank %s --undo",
+			result.Name, result.Version, text.ShellWord(r.location+"@"+result.Version)))
+	}
 }
 
 func (r *Repository) publish(ctx context.Context, bundle *skill.Bundle, opts PublishOptions, result *Publication) error {

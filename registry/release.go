@@ -54,6 +54,9 @@ func (r *Repository) Release(ctx context.Context, tagOrDigest string) (*Release,
 	if top.ArtifactType == collectionType {
 		return nil, notSkill(where, "it is a collection of skills")
 	}
+	if top.ArtifactType == entryType || top.ArtifactType == yankType {
+		return nil, notSkill(where, "it is a catalog entry or the record of a yank")
+	}
 	if len(top.Manifests) > 0 { // ToolHive lists the same skill once a platform
 		if manifest, _, err = r.document(ctx, top.Manifests[0].Digest.String()); err != nil {
 			return nil, err

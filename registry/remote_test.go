@@ -50,7 +50,9 @@ func TestPagedTags(t *testing.T) {
 	})
 	versions, err := open(t, newClient(t), host+"/tides").Versions(t.Context())
 	require.NoError(t, err)
-	assert.Equal(t, []registry.Version{{"2.0.0-rc.1", "2.0.0-rc.1"}, {"1.10.0", "1.10.0"}, {"1.9.0", "1.9.0"}, {"1.2.3", "v1.2.3"}}, versions)
+	assert.Equal(t, []registry.Version{
+		{Version: "2.0.0-rc.1", Tag: "2.0.0-rc.1"}, {Version: "1.10.0", Tag: "1.10.0"}, {Version: "1.9.0", Tag: "1.9.0"}, {Version: "1.2.3", Tag: "v1.2.3"},
+	}, versions)
 	_, err = open(t, newClient(t), host+"/endless").Versions(t.Context())
 	assert.Equal(t, "limit", fault.Code(err))
 }
@@ -81,7 +83,7 @@ func TestPullIsOneRequestUnlessCut(t *testing.T) {
 
 func TestOversizedLayerAndRefusedCatalog(t *testing.T) {
 	client, host := newClient(t), serve(t, func(w http.ResponseWriter, r *http.Request) {
-		if strings.HasSuffix(r.URL.Path, "_catalog") {
+		if strings.Contains(r.URL.Path, "catalog") {
 			w.WriteHeader(http.StatusForbidden)
 			return
 		}

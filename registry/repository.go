@@ -28,6 +28,8 @@ type Repository struct {
 type Version struct {
 	Version string // without a leading v
 	Tag     string
+	Yanked  bool   // its publisher withdrew it, though it can still be pulled
+	Reason  string // why, on one line
 }
 
 // versionOf returns nil for a tag that moves, such as latest or 1.2.
@@ -39,8 +41,8 @@ func versionOf(tag string) *semver.Version {
 	return version
 }
 
-// Versions lists the repository's versions, newest first. Of the tags 1.2.3 and
-// v1.2.3 it keeps the first.
+// Versions lists the repository's versions, newest first, the yanked too. Of the
+// tags 1.2.3 and v1.2.3 it keeps the first.
 func (r *Repository) Versions(ctx context.Context) ([]Version, error) {
 	tags, err := r.store.tags(ctx)
 	if err != nil {
@@ -62,7 +64,7 @@ func (r *Repository) Versions(ctx context.Context) ([]Version, error) {
 	for i, each := range found {
 		versions[i] = Version{Version: each.version.String(), Tag: each.tag}
 	}
-	return versions, nil
+	return versions, r.readYanks(ctx, versions, tags)
 }
 
 // Pull downloads and unpacks the layer of a [Release]. name is as for [skill.Unpack].

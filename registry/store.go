@@ -21,6 +21,8 @@ type store interface {
 	// push stores the blobs, then the manifest. It fails with
 	// [ocilayout.ErrTagTaken] where it can tell that the tag names something else.
 	push(ctx context.Context, blobs []blob, manifest blob, tag string) error
+	// putNote stores a note, and moves the tag to it.
+	putNote(ctx context.Context, note blob, tag string) error
 }
 
 type blob struct {

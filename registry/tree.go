@@ -150,7 +150,7 @@ func (c *Client) unmet(ctx context.Context, registry string, requirement skill.R
 		return false
 	}
 	versions, err := repository.Versions(ctx)
-	return (err == nil || errors.Is(err, ErrNotFound)) && !slices.ContainsFunc(versions, func(v Version) bool { return meets(v.Version, requirement) })
+	return (err == nil || errors.Is(err, ErrNotFound)) && !slices.ContainsFunc(versions, func(v Version) bool { return !v.Yanked && meets(v.Version, requirement) })
 }
 
 func meets(version string, requirement skill.Requirement) bool {

@@ -1,0 +1,149 @@
+package registry
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/shelf-skills/shelf/index"
+	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/internal/ocilayout"
+)
+
+// CatalogRepository is the repository, beside a namespace's skills, that has one
+// tag for each of them. No skill can have this name.
+const CatalogRepository = "shelf-catalog"
+
+// A CatalogEntry is what a publisher says of a skill's newest version that is not
+// yanked. That is a pre-release only if there is nothing else.
+type CatalogEntry struct {
+	Name        string       `json:"name"`
+	Repository  string       `json:"repository"` // as [Client.Repository] takes it
+	Version     string       `json:"version"`    // empty if there is none
+	Description string       `json:"description"`
+	Tokens      index.Tokens `json:"tokens,omitzero"` // zero if another tool published it
+}
+
+// Catalog describes the skills that [Client.Names] lists, in that order, without
+// downloading any. It leaves out a repository that holds no readable skill, or
+// only yanked versions.
+func (c *Client) Catalog(ctx context.Context, namespace string) ([]CatalogEntry, error) {
+	names, entered, err := c.list(ctx, namespace)
+	if err != nil {
+		return nil, err
+	}
+	entries := make([]CatalogEntry, len(names))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(parallelReads)
+	for i, name := range names {
+		group.Go(func() (err error) {
+			_, hasEntry := slices.BinarySearch(entered, name)
+			if entries[i], err = c.describe(ctx, namespace, name, hasEntry); refused(err) || unreadable(err) {
+				return nil
+			}
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(entries, func(entry CatalogEntry) bool { return entry.Name == "" }), nil
+}
+
+// refused tells whether a registry lacks something or keeps it back. Many do not say which.
+func refused(err error) bool {
+	return err != nil && slices.Contains([]string{"not_found", "denied", "refused", "unauthorized"}, fault.Code(err))
+}
+
+func unreadable(err error) bool {
+	return err != nil && slices.Contains([]string{"not_a_skill", "bad_artifact", "newer_format"}, fault.Code(err))
+}
+
+// describe returns the zero entry if every version is yanked.
+func (c *Client) describe(ctx context.Context, namespace, name string, hasEntry bool) (CatalogEntry, error) {
+	repository, err := c.repositoryOf(namespace, name)
+	if err != nil {
+		return CatalogEntry{}, err
+	}
+	if hasEntry {
+		fields, err := repository.catalog().note(ctx, entryType, name)
+		if entry, ok := parseEntry(fields, repository.location); ok {
+			return entry, nil
+		} else if err != nil && !refused(err) && !unreadable(err) {
+			return CatalogEntry{}, err
+		}
+	}
+	tag, err := repository.shownTag(ctx)
+	if err != nil {
+		return CatalogEntry{}, err
+	}
+	return repository.entryAt(ctx, tag)
+}
+
+// Names lists, in order, the last segments of the skills' repositories directly in
+// host/namespace or in the folder registry at an absolute path. It joins the
+// namespace's catalog with the host's list of repositories, where that is allowed.
+func (c *Client) Names(ctx context.Context, namespace string) ([]string, error) {
+	names, _, err := c.list(ctx, namespace)
+	return names, err
+}
+
+// list also returns, in order, the names that have an entry in the catalog.
+func (c *Client) list(ctx context.Context, namespace string) (names, entered []string, err error) {
+	if !filepath.IsAbs(namespace) {
+		return c.listRemote(ctx, namespace)
+	}
+	if names, err = ocilayout.Names(namespace); errors.Is(err, fs.ErrNotExist) {
+		return nil, nil, notFound("the registry " + namespace)
+	}
+	return slices.DeleteFunc(names, func(name string) bool { return name == CatalogRepository }), nil, err
+}
+
+func (c *Client) listRemote(ctx context.Context, namespace string) (names, entered []string, err error) {
+	host, prefix, err := splitNamespace(namespace)
+	if err != nil {
+		return nil, nil, err
+	}
+	registry, err := c.registry(host)
+	if err != nil {
+		return nil, nil, err
+	}
+	if prefix != "" {
+		prefix += "/"
+	}
+	tags, catalogErr := remoteStore{client: c, host: host, path: prefix + CatalogRepository}.tags(ctx)
+	if catalogErr != nil && !refused(catalogErr) {
+		return nil, nil, catalogErr
+	}
+	entered = skillSegments(tags, "")
+	repositories, err := listPages(ctx, "repositories", registry.Repositories)
+	if err = c.explain(err, host, "the list of repositories"); err == nil || len(entered) > 0 && ctx.Err() == nil {
+		names = slices.Concat(entered, skillSegments(repositories, prefix))
+		slices.Sort(names)
+		return slices.Compact(names), entered, nil
+	}
+	if !refused(err) {
+		return nil, nil, err
+	}
+	if fault.Code(err) == "unauthorized" && fault.Code(catalogErr) != "not_found" {
+		return nil, nil, fault.New("unauthorized", "%s does not let you list its repositories", host).WithHint("run shelf login %s, or name each skill in full: %s/%sNAME", host, host, prefix)
+	}
+	return nil, nil, fault.New("no_catalog", "%s has no catalog, and %s does not let you list its repositories", namespace, host).
+		WithHint("name each skill in full: %s/%sNAME; publishing a skill again puts it in the catalog", host, prefix)
+}
+
+func skillSegments(listed []string, prefix string) []string {
+	var names []string
+	for _, each := range listed {
+		if name, ok := strings.CutPrefix(each, prefix); ok && plainSegment(name) && name != CatalogRepository {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}

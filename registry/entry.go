@@ -1,0 +1,140 @@
+package registry
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strconv"
+	"time"
+
+	ocispec "github.com/opencontainers/image-spec/specs-go/v1"
+
+	"github.com/shelf-skills/shelf/index"
+	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/skill"
+)
+
+const (
+	entryName       = "shelf.name"
+	indexTokens     = "shelf.tokens.index"
+	bodyTokens      = "shelf.tokens.body"
+	resourcesTokens = "shelf.tokens.resources"
+)
+
+// catalog is the catalog of r's namespace, or nil in a folder, which lists itself.
+func (r *Repository) catalog() *Repository {
+	remote, ok := r.store.(remoteStore)
+	if !ok {
+		return nil
+	}
+	remote.path = path.Join(path.Dir(remote.path), CatalogRepository)
+	return &Repository{location: remote.host + "/" + remote.path, store: remote}
+}
+
+func (entry CatalogEntry) note() (blob, error) {
+	if entry.Name == "" {
+		return newNote(entryType, map[string]string{yankedAnnotation: "true"})
+	}
+	return newNote(entryType, map[string]string{
+		entryName:                     entry.Name,
+		ocispec.AnnotationVersion:     entry.Version,
+		ocispec.AnnotationDescription: entry.Description,
+		indexTokens:                   strconv.Itoa(entry.Tokens.Index),
+		bodyTokens:                    strconv.Itoa(entry.Tokens.Body),
+		resourcesTokens:               strconv.Itoa(entry.Tokens.Resources),
+	})
+}
+
+func parseEntry(fields map[string]string, location string) (CatalogEntry, bool) {
+	if fields[yankedAnnotation] == "true" {
+		return CatalogEntry{}, true
+	}
+	count := func(key string) int {
+		n, _ := strconv.Atoi(fields[key]) // zero is unknown
+		return max(n, 0)
+	}
+	entry := CatalogEntry{
+		Name: fields[entryName], Repository: location,
+		Version: fields[ocispec.AnnotationVersion], Description: fields[ocispec.AnnotationDescription],
+		Tokens: index.Tokens{Index: count(indexTokens), Body: count(bodyTokens), Resources: count(resourcesTokens)},
+	}
+	return entry, skill.SafeName(entry.Name) && versionOf(entry.Version) != nil
+}
+
+// shownTag is the tag that a catalog describes, or "" if every version is yanked.
+func (r *Repository) shownTag(ctx context.Context) (string, error) {
+	versions, err := r.Versions(ctx)
+	if err != nil || len(versions) == 0 {
+		return "latest", err // some tools tag nothing else
+	}
+	if versions = slices.DeleteFunc(versions, func(v Version) bool { return v.Yanked }); len(versions) == 0 {
+		return "", nil
+	}
+	stable := slices.IndexFunc(versions, func(v Version) bool { return versionOf(v.Version).Prerelease() == "" })
+	return versions[max(stable, 0)].Tag, nil
+}
+
+func (r *Repository) entryAt(ctx context.Context, tag string) (CatalogEntry, error) {
+	if tag == "" {
+		return CatalogEntry{}, nil
+	}
+	release, err := r.Release(ctx, tag)
+	if err != nil {
+		return CatalogEntry{}, err
+	}
+	return CatalogEntry{Name: release.Name, Repository: r.location, Version: release.Version, Description: release.Description, Tokens: release.Tokens}, nil
+}
+
+// enter makes the catalog agree with the repository. Registries have no
+// conditional write, so it looks at the versions again after writing: of several
+// writers, the last then leaves the right entry.
+func (r *Repository) enter(ctx context.Context) error {
+	catalog := r.catalog()
+	if catalog == nil {
+		return nil
+	}
+	var written string
+	for round := range maxRaces {
+		tag, err := r.shownTag(ctx)
+		if err != nil || round > 0 && tag == written {
+			return err
+		}
+		entry, err := r.entryAt(ctx, tag)
+		if err != nil {
+			return err
+		}
+		note, err := entry.note()
+		if err != nil {
+			return err
+		}
+		if err := catalog.setNote(ctx, note, path.Base(r.location)); err != nil {
+			return err
+		}
+		written = tag
+	}
+	return errors.New("its versions keep changing")
+}
+
+// setNote writes only what differs, so that repeating a command changes nothing.
+func (r *Repository) setNote(ctx context.Context, note blob, tag string) error {
+	if !validTag(tag) {
+		return fault.New("limit", "%s is longer than the 128 characters of a tag", tag)
+	}
+	if _, id, err := r.store.manifest(ctx, tag); err == nil && id == note.Digest {
+		return nil
+	}
+	// All notes share one blob, which a registry can miss while another writer uploads it.
+	for wait := 25 * time.Millisecond; ; wait *= 2 {
+		err := r.store.putNote(ctx, note, tag)
+		if err == nil || fault.Code(err) != "refused" || wait > 100*time.Millisecond {
+			return err
+		}
+		time.Sleep(wait)
+	}
+}
+
+func (r *Repository) catalogWarning(err error) string {
+	return fmt.Sprintf("%s could not be updated, so searches may be out of date: %v; check that it exists and that you may write to it, then run this again", r.catalog().location, err)
+}

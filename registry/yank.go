@@ -1,0 +1,151 @@
+package registry
+
+import (
+	"context"
+	"errors"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"unicode/utf8"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/internal/text"
+)
+
+const (
+	yankPrefix       = "yanked-"
+	reasonAnnotation = "shelf.reason"
+	maxReason        = 500
+	maxTag           = 128
+)
+
+// A Yank reports on [Repository.Yank] or [Repository.Unyank].
+type Yank struct {
+	Repository string   `json:"repository"`
+	Version    string   `json:"version"`
+	Yanked     bool     `json:"yanked"`
+	Reason     string   `json:"reason,omitempty"`
+	Changed    bool     `json:"changed"` // false if it was so already
+	Warnings   []string `json:"warnings,omitempty"`
+}
+
+// Yank marks a version as one that should no longer be chosen. Its content stays.
+func (r *Repository) Yank(ctx context.Context, version, reason string) (*Yank, error) {
+	if reason = text.Line(reason); strings.TrimSpace(reason) == "" || utf8.RuneCountInString(reason) > maxReason {
+		return nil, fault.Usage("a yank needs a reason of 1 to %d characters", maxReason).WithHint("tell those who use it what is wrong, with --reason TEXT")
+	}
+	return r.setYank(ctx, &Yank{Repository: r.location, Version: version, Yanked: true, Reason: reason})
+}
+
+// Unyank undoes [Repository.Yank].
+func (r *Repository) Unyank(ctx context.Context, version string) (*Yank, error) {
+	return r.setYank(ctx, &Yank{Repository: r.location, Version: version})
+}
+
+func (r *Repository) setYank(ctx context.Context, yank *Yank) (*Yank, error) {
+	parsed := versionOf(yank.Version)
+	if parsed == nil {
+		return nil, fault.Usage("%q is not one whole version", yank.Version).WithHint("write it like NAME@1.2.0")
+	}
+	yank.Version = parsed.String()
+	versions, err := r.Versions(ctx)
+	if err != nil {
+		return nil, err
+	}
+	i := slices.IndexFunc(versions, func(v Version) bool { return v.Version == yank.Version })
+	if i < 0 {
+		return nil, fault.New("not_found", "%s %s was %w", r.location, yank.Version, ErrNotFound).WithHint("see its versions with: shelf info %s", text.ShellWord(r.location))
+	}
+	if yank.Changed = versions[i].Yanked != yank.Yanked || versions[i].Reason != yank.Reason; yank.Changed {
+		note, err := newNote(yankType, map[string]string{yankedAnnotation: strconv.FormatBool(yank.Yanked), reasonAnnotation: yank.Reason})
+		if err != nil {
+			return nil, err
+		}
+		if err := r.setNote(ctx, note, yankPrefix+yank.Version); err != nil {
+			return nil, err
+		}
+	}
+	if yank.Yanked {
+		err = r.flag(ctx)
+	}
+	if err == nil {
+		err = r.enter(ctx)
+	}
+	if err != nil {
+		yank.Warnings = append(yank.Warnings, r.catalogWarning(err))
+	}
+	return yank, nil
+}
+
+// flagTag is the catalog's tag that says that r has had a yank. No skill's tag starts like it.
+func (r *Repository) flagTag() string {
+	tag := "_yanked." + path.Base(r.location)
+	return tag[:min(len(tag), maxTag)]
+}
+
+func (r *Repository) flag(ctx context.Context) error {
+	catalog := r.catalog()
+	if catalog == nil {
+		return nil
+	}
+	note, err := newNote(yankType, map[string]string{})
+	if err != nil {
+		return err
+	}
+	return catalog.setNote(ctx, note, r.flagTag())
+}
+
+// readYanks reads the note of each version that has one, since it may have been undone.
+func (r *Repository) readYanks(ctx context.Context, versions []Version, tags []string) error {
+	noted := map[string]bool{}
+	for _, tag := range tags {
+		if version, ok := strings.CutPrefix(tag, yankPrefix); ok && validTag(tag) {
+			noted[version] = true
+		}
+	}
+	var group errgroup.Group
+	group.SetLimit(parallelReads)
+	for i := range versions {
+		if v := &versions[i]; noted[v.Version] {
+			group.Go(func() error {
+				fields, err := r.note(ctx, yankType, yankPrefix+v.Version)
+				if v.Yanked = fields[yankedAnnotation] == "true"; v.Yanked {
+					reason := []rune(text.Line(fields[reasonAnnotation]))
+					v.Reason = string(reason[:min(len(reason), maxReason)])
+				}
+				if errors.Is(err, ErrNotFound) { // it is being written, or was deleted
+					return nil
+				}
+				return err
+			})
+		}
+	}
+	return group.Wait()
+}
+
+// A YankCheck tells cheaply which of many repositories may have a yanked version:
+// it lists each namespace's catalog once. The zero value is ready, and safe for
+// concurrent use.
+type YankCheck struct {
+	catalogs sync.Map // location to func() []string
+}
+
+// Flagged reports whether [Repository.Versions] is worth asking for yanks. It is
+// false where the catalog cannot be read.
+func (c *YankCheck) Flagged(ctx context.Context, r *Repository) bool {
+	catalog := r.catalog()
+	if catalog == nil {
+		return true
+	}
+	list, _ := c.catalogs.LoadOrStore(catalog.location, sync.OnceValue(func() []string {
+		tags, _ := catalog.store.tags(ctx)
+		slices.Sort(tags)
+		return tags
+	}))
+	_, flagged := slices.BinarySearch(list.(func() []string)(), r.flagTag())
+	return flagged
+}
