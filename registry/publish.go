@@ -21,6 +21,8 @@ type PublishOptions struct {
 	Version  string
 	Bump     string // major, minor or patch: raise the highest published version, if the content differs
 	DryRun   bool   // read the registry, and write nothing
+	// Key, if set, signs each version that it has not signed yet, also an unchanged one.
+	Key *PrivateKey
 	// Progress is told, one call at a time, of each skill that [Client.PublishAll] finishes.
 	Progress func(done, total int)
 }
@@ -46,6 +48,8 @@ type Publication struct {
 	Repository string          `json:"repository,omitempty"`
 	Digest     string          `json:"digest,omitempty"` // of the manifest
 	Hash       string          `json:"hash,omitempty"`
+	Key        string          `json:"key,omitempty"`    // the hint of the key that signs it
+	Signed     bool            `json:"signed,omitempty"` // a signature was added, or would be
 	Files      []string        `json:"files,omitempty"`
 	LeftOut    []skill.LeftOut `json:"left_out,omitempty"`
 	Warnings   []string        `json:"warnings,omitempty"`
@@ -128,6 +132,11 @@ func (c *Client) publish(ctx context.Context, bundle *skill.Bundle, opts Publish
 		return immutable(bundle.Folder, result.Version)
 	} else if err != nil {
 		return err
+	}
+	if opts.Key != nil {
+		if err := repository.sign(ctx, bundle, opts, result); err != nil {
+			return fmt.Errorf("%s %s is in the registry, but signing it failed: %w", bundle.Folder, result.Version, err)
+		}
 	}
 	if result.Status == Unchanged {
 		repository.warnYanked(ctx, result)

@@ -14,6 +14,7 @@ import (
 
 // A store is one repository's bytes. Its caller verifies them.
 type store interface {
+	referrerStore
 	tags(ctx context.Context) ([]string, error)
 	// manifest also returns the digest under which the store keeps it.
 	manifest(ctx context.Context, tagOrDigest string) ([]byte, digest.Digest, error)

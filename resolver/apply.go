@@ -64,6 +64,9 @@ func (s *session) apply(ctx context.Context, c *change) (*Report, error) {
 		return nil, err
 	}
 	defer plan.Close()
+	if err := s.admitSigners(ctx, c, plan.Outcomes()); err != nil {
+		return nil, err
+	}
 	if err := s.admitDependants(ctx, c, plan.Outcomes()); err != nil {
 		return nil, err
 	}

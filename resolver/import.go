@@ -110,6 +110,9 @@ func (p *Project) Import(ctx context.Context, opts ImportOptions) (*ImportReport
 		return report, nil
 	}
 	solved, err := s.resolve(ctx, graph.Request{})
+	if err == nil {
+		err = s.enforceTrust(ctx, solved.Lock)
+	}
 	if err != nil || opts.DryRun {
 		return report, err
 	}

@@ -99,6 +99,9 @@ func (p *Project) Check(ctx context.Context) (*Report, error) {
 		return nil, err
 	}
 	c := &change{Result: solved}
+	if err := s.checkTrust(ctx, c); err != nil {
+		return nil, err
+	}
 	outcomes, err := s.look(ctx, c)
 	if err != nil {
 		return nil, err

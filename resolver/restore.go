@@ -113,7 +113,7 @@ func (p *Project) Restore(ctx context.Context) (restored, notRestored []string, 
 			continue
 		}
 		known := fills(outcomes[name]) && slices.Contains(h.Skills[name], s.identity(entry, s.shelved[name]))
-		if known && (s.from.Cache.Get(entry.Hash, name) != nil || entry.Hash == "" && fsx.Exists(s.from.Linked(entry.Source))) {
+		if known && s.enforceTrust(ctx, lock.Lock{name: entry}) == nil && (s.from.Cache.Get(entry.Hash, name) != nil || entry.Hash == "" && fsx.Exists(s.from.Linked(entry.Source))) {
 			chosen[name] = true
 		} else {
 			notRestored = append(notRestored, name)

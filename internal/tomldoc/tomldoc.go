@@ -236,6 +236,9 @@ func (v *Value) Text() string {
 	return v.text
 }
 
+// IsList reports whether v is an array.
+func (v *Value) IsList() bool { return v != nil && v.kind == unstable.Array }
+
 // Bool reads a boolean.
 func (v *Value) Bool() bool { return v.is(unstable.Bool, "true or false") && v.text == "true" }
 

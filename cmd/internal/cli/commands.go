@@ -31,8 +31,10 @@ func addCommands(root *cobra.Command, a *app) {
 		newNewCmd(a),
 		newLintCmd(a),
 		newPublishCmd(a),
+		newYankCmd(a),
 		newLoginCmd(a),
 		newLogoutCmd(a),
+		newKeygenCmd(a),
 		newTokenCmd(a),
 	})
 	group("Context", []*cobra.Command{

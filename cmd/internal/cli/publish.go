@@ -13,6 +13,7 @@ import (
 func newPublishCmd(a *app) *cobra.Command {
 	var opts registry.PublishOptions
 	var all bool
+	var keyFile string
 	cmd := &cobra.Command{
 		Use:   "publish [DIR]",
 		Short: "Publish a skill, or a tree of skills, to a registry",
@@ -26,6 +27,11 @@ func newPublishCmd(a *app) *cobra.Command {
 			}
 			if opts.Registry, err = a.registryLocation(opts.Registry); err != nil {
 				return err
+			}
+			if cmd.Flags().Changed("key") {
+				if opts.Key, err = a.signingKey(cmd.Context(), keyFile); err != nil {
+					return err
+				}
 			}
 			if !all {
 				published, err := a.client().Publish(cmd.Context(), dir, opts)
@@ -45,6 +51,7 @@ func newPublishCmd(a *app) *cobra.Command {
 	cmd.Flags().StringVar(&opts.Registry, "registry", "", "publish to `REGISTRY`: host/namespace, or a folder")
 	cmd.Flags().StringVar(&opts.Version, "version", "", "publish as `VERSION`, whatever the frontmatter says")
 	cmd.Flags().StringVar(&opts.Bump, "bump", "", "if the content changed, raise the highest published version's `PART`: major, minor or patch")
+	cmd.Flags().StringVar(&keyFile, "key", "", "sign with the private key in `FILE`, from shelf keygen or cosign")
 	cmd.Flags().BoolVar(&all, "all", false, "publish every skill under DIR")
 	cmd.Flags().BoolVar(&opts.DryRun, "dry-run", false, "show what would be published, and write nothing")
 	a.networkFlags(cmd)
@@ -103,6 +110,11 @@ func (r publishReport) render(p *page) {
 		case registry.Skipped:
 			p.styled(yellow, "skipped")
 			p.line(" %s: %s", text.Line(skill.Dir), text.Line(skill.Reason))
+		}
+		if skill.Signed && r.DryRun {
+			p.line("  would sign with key %s", skill.Key)
+		} else if skill.Signed {
+			p.line("  signed with key %s", skill.Key)
 		}
 	}
 	if len(r.Skills) > 1 {

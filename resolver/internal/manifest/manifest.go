@@ -35,6 +35,7 @@ type Manifest struct {
 	Budget   Budget
 	Builtin  bool             // list the built-in skill even with nothing shelved
 	Skills   map[string]Entry // by folder
+	Trust    []Trust
 
 	data []byte
 }
@@ -60,13 +61,14 @@ func Parse(data []byte) (*Manifest, error) {
 		return nil, fault.New("newer_format", "%s has format version %d, and this shelf reads up to %d", FileName, format, formatVersion).
 			WithHint("upgrade shelf")
 	}
-	root.Table("format", "registry", "agents", "builtin", "budget", "skills")
+	root.Table("format", "registry", "agents", "builtin", "budget", "trust", "skills")
 	root.Get("budget").Table("index", "body")
 	m := &Manifest{
 		Agents:  readAgents(root.Get("agents")),
 		Budget:  Budget{root.Get("budget").Get("index").Count(), root.Get("budget").Get("body").Count()},
 		Skills:  map[string]Entry{},
 		Builtin: root.Get("builtin").Bool(),
+		Trust:   readTrust(root.Get("trust")),
 		data:    data,
 	}
 	if value := root.Get("registry"); value != nil {

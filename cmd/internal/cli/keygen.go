@@ -1,0 +1,138 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/internal/fsx"
+	"github.com/shelf-skills/shelf/internal/text"
+	"github.com/shelf-skills/shelf/registry"
+)
+
+const maxKeyFileSize = 64 << 10
+
+type keygenReport struct {
+	Private string `json:"private_key"`
+	Public  string `json:"public_key"`
+}
+
+func newKeygenCmd(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use:   "keygen [NAME]",
+		Short: "Make a pair of keys for signing skills",
+		Long: `Write NAME.key and NAME.pub in cosign's format; NAME is cosign by default.
+The private key is encrypted with SHELF_PASSWORD, COSIGN_PASSWORD or a typed password.`,
+		Example: `  shelf keygen ~/keys/acme
+  shelf publish skills/release-notes --key ~/keys/acme.key`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			name := "cosign"
+			if len(args) > 0 {
+				name = strings.TrimSuffix(args[0], ".key")
+			}
+			if name == "" || os.IsPathSeparator(name[len(name)-1]) {
+				name += "cosign"
+			}
+			report := keygenReport{name + ".key", name + ".pub"}
+			if err := a.writeKeys(cmd.Context(), report); err != nil {
+				return err
+			}
+			return a.print(report, func(p *page) {
+				p.line("wrote %s: keep it private, and sign with shelf publish --key %s", text.Line(report.Private), text.ShellWord(report.Private))
+				p.line("wrote %s: share it, and list it under [trust] in shelf.toml", text.Line(report.Public))
+			})
+		},
+	}
+}
+
+func (a *app) writeKeys(ctx context.Context, files keygenReport) error {
+	for _, path := range []string{files.Private, files.Public} {
+		if _, err := os.Lstat(path); err == nil {
+			return fault.New("exists", "%s is there already, and a key is never overwritten", path).WithHint("choose another name: shelf keygen NAME")
+		}
+	}
+	password, err := a.keyPassword(ctx, true)
+	if err != nil {
+		return err
+	}
+	if password == "" {
+		a.warn("the password is empty, so whoever can read %s can sign with it", files.Private)
+	}
+	private, public, err := registry.GenerateKey(password)
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(files.Private), 0o700); err != nil {
+		return err
+	}
+	if err := fsx.Create(files.Private, private, 0o600, true); err != nil {
+		return err
+	}
+	if err := fsx.Create(files.Public, public, 0o644, true); err != nil {
+		return errors.Join(err, os.Remove(files.Private))
+	}
+	return nil
+}
+
+func (a *app) signingKey(ctx context.Context, path string) (*registry.PrivateKey, error) {
+	data, err := fsx.ReadFile(path, maxKeyFileSize)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fault.New("bad_key", "there is no key file %q", path).WithHint("make one with: shelf keygen")
+	} else if err != nil {
+		return nil, err
+	}
+	var noPassword error
+	key, err := registry.ParsePrivateKey(data, func() (password string, _ error) {
+		password, noPassword = a.keyPassword(ctx, false)
+		return password, noPassword
+	})
+	if err != nil && noPassword == nil {
+		err = fault.New("bad_key", "cannot sign with %s: %w", path, err).
+			WithHint("--key takes the .key file of shelf keygen or cosign, with its password in SHELF_PASSWORD")
+	}
+	return key, err
+}
+
+func (a *app) keyPassword(ctx context.Context, isNew bool) (string, error) {
+	for _, name := range []string{"SHELF_PASSWORD", "COSIGN_PASSWORD"} {
+		if password, set := os.LookupEnv(name); set {
+			return password, nil
+		}
+	}
+	if !a.interactive() {
+		return "", fault.Usage("the private key needs a password, and there is no terminal to ask at").WithHint("set SHELF_PASSWORD")
+	}
+	password, err := a.askHidden(ctx, "Password for the private key")
+	if err != nil || !isNew {
+		return password, err
+	}
+	again, err := a.askHidden(ctx, "The same again")
+	if err == nil && again != password {
+		err = fault.New("bad_password", "the passwords differ").WithHint("run shelf keygen again")
+	}
+	return password, err
+}
+
+func (a *app) askHidden(ctx context.Context, prompt string) (string, error) {
+	terminal := int(a.stdin.Fd())
+	state, err := term.GetState(terminal)
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = term.Restore(terminal, state) }() // an interrupt would leave echo off
+	defer a.note("")
+	_, _ = fmt.Fprintf(a.stderr, "%s: ", prompt)
+	return untilCanceled(ctx, func() (string, error) {
+		typed, err := term.ReadPassword(terminal)
+		return string(typed), err
+	})
+}
