@@ -1,0 +1,210 @@
+package web
+
+import (
+	"bytes"
+	"fmt"
+	"html/template"
+	"net/url"
+	"path"
+	"strings"
+	"unicode"
+
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/extension"
+	"github.com/yuin/goldmark/renderer"
+	"github.com/yuin/goldmark/util"
+
+	"github.com/shelf-skills/shelf/internal/text"
+)
+
+const (
+	maxMarkdown    = 256 << 10
+	maxInlineWork  = 200_000_000 // each paragraph's markup characters times its length
+	maxTableCells  = 100_000
+	maxNesting     = 160       // characters of indentation, quote marks and bullets before a line
+	maxBlockWork   = 1_000_000 // each line's nesting, summed
+	maxDestination = 2048
+	maxLinkBytes   = 1 << 20 // one definition can be used many times
+)
+
+// renderMarkdown turns untrusted Markdown into HTML that runs and loads nothing.
+// fileURL gives the address of a path relative to the document, or "" for none.
+// The result is empty for text that would take too long.
+func renderMarkdown(source string, fileURL func(relative string) string) template.HTML {
+	source = text.Printable(source)
+	if !affordable(source) {
+		return ""
+	}
+	nodes := &inertNodes{fileURL: fileURL, headings: map[string]int{}}
+	markdown := goldmark.New(
+		goldmark.WithExtensions(
+			// The default is a style attribute, which the page's policy forbids.
+			extension.NewTable(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute)),
+			extension.Strikethrough, extension.TaskList),
+		goldmark.WithRendererOptions(renderer.WithNodeRenderers(util.Prioritized(nodes, 0))))
+	var out bytes.Buffer
+	if err := markdown.Convert([]byte(source), &out); err != nil {
+		return ""
+	}
+	// What scrolls sideways must be reachable by keyboard.
+	focusable := strings.NewReplacer("<pre>", `<pre tabindex="0">`, "<table>", `<table tabindex="0">`)
+	return template.HTML(focusable.Replace(out.String())) //nolint:gosec // inertNodes escapes all that goldmark does not
+}
+
+// affordable bounds the shapes on which the parser, which cannot be
+// interrupted, takes quadratic time.
+func affordable(source string) bool {
+	if len(source) > maxMarkdown {
+		return false
+	}
+	var work, cells, blockWork int64
+	var marks, size, columns, depth int64 // of the current paragraph
+	for line := range strings.Lines(source) {
+		blockWork += depth
+		if strings.Trim(line, " \t\n") == "" {
+			work, marks, size, columns = work+marks*size, 0, 0, 0
+			continue
+		}
+		if size == 0 {
+			depth = 0
+		}
+		prefix := line[:len(line)-len(strings.TrimLeft(line, " \t>-+*.)0123456789"))]
+		nesting := len(prefix) - 2*strings.Count(prefix, "--") // a rule nests nothing
+		if nesting > maxNesting {
+			return false
+		}
+		depth = max(depth, int64(nesting))
+		for _, mark := range []string{"[", "]", "*", "_", "~", "<", "`"} {
+			marks += int64(strings.Count(line, mark))
+		}
+		size += int64(len(line))
+		columns = max(columns, int64(strings.Count(line, "|")))
+		cells += columns
+	}
+	return work+marks*size <= maxInlineWork && cells <= maxTableCells && blockWork <= maxBlockWork
+}
+
+// inertNodes renders the nodes that could run, load or hide something.
+type inertNodes struct {
+	fileURL   func(relative string) string
+	headings  map[string]int
+	linkBytes int
+}
+
+func (in *inertNodes) RegisterFuncs(r renderer.NodeRendererFuncRegisterer) {
+	for kind, render := range map[ast.NodeKind]func(ast.Node, []byte, bool) string{
+		ast.KindHeading: in.heading, ast.KindLink: in.link, ast.KindImage: in.image,
+		ast.KindAutoLink: in.autoLink, ast.KindRawHTML: inlineHTML, ast.KindHTMLBlock: blockHTML,
+	} {
+		r.Register(kind, func(w util.BufWriter, source []byte, node ast.Node, entering bool) (ast.WalkStatus, error) {
+			_, err := w.WriteString(render(node, source, entering))
+			return ast.WalkContinue, err
+		})
+	}
+}
+
+// heading is one level down, under the page's own title.
+func (in *inertNodes) heading(node ast.Node, source []byte, entering bool) string {
+	level := min(node.(*ast.Heading).Level+1, 6)
+	if !entering {
+		return fmt.Sprintf("</h%d>\n", level)
+	}
+	id := anchor(string(node.Lines().Value(source)))
+	if in.headings[id]++; in.headings[id] > 1 {
+		id = fmt.Sprintf("%s-%d", id, in.headings[id]-1)
+	}
+	return fmt.Sprintf(`<h%d id="%s">`, level, id)
+}
+
+// anchor has a prefix, so that no heading takes an id of the page.
+func anchor(title string) string {
+	return "md-" + strings.Map(func(r rune) rune {
+		switch {
+		case r == ' ':
+			return '-'
+		case r == '-', r == '_', unicode.IsLetter(r), unicode.IsDigit(r):
+			return unicode.ToLower(r)
+		}
+		return -1
+	}, strings.TrimSpace(title))
+}
+
+func (in *inertNodes) link(node ast.Node, _ []byte, entering bool) string {
+	if !entering {
+		return "</a>"
+	}
+	return in.open(node.(*ast.Link).Destination)
+}
+
+// image is a link to the image, since loading it would tell its host who is reading.
+func (in *inertNodes) image(node ast.Node, _ []byte, entering bool) string {
+	_, linked := node.Parent().(*ast.Link)
+	switch {
+	case linked && entering:
+		return "Image: "
+	case linked:
+		return ""
+	case entering:
+		return in.open(node.(*ast.Image).Destination) + "Image: "
+	}
+	return "</a>"
+}
+
+func (in *inertNodes) autoLink(node ast.Node, source []byte, entering bool) string {
+	if !entering {
+		return "</a>"
+	}
+	link := node.(*ast.AutoLink)
+	destination := link.URL(source)
+	if link.AutoLinkType == ast.AutoLinkEmail {
+		destination = append([]byte("mailto:"), destination...)
+	}
+	return in.open(destination) + template.HTMLEscapeString(string(link.Label(source)))
+}
+
+// open starts a link, which has no address unless it is a safe one.
+func (in *inertNodes) open(destination []byte) string {
+	if len(destination) > maxDestination || in.linkBytes > maxLinkBytes {
+		return "<a>"
+	}
+	in.linkBytes += len(destination)
+	target, err := url.Parse(string(util.URLEscape(destination, true)))
+	var href string
+	switch {
+	case err != nil:
+	case target.Scheme == "https", target.Scheme == "http", target.Scheme == "mailto":
+		return `<a rel="nofollow noreferrer" href="` + template.HTMLEscapeString(target.String()) + `">`
+	case target.Scheme != "", target.Host != "", path.IsAbs(target.Path):
+	case target.Path == "":
+		href = "#" + anchor(target.Fragment)
+	default:
+		if href = in.fileURL(target.Path); href != "" && target.Fragment != "" {
+			href += "#" + anchor(target.Fragment)
+		}
+	}
+	if href == "" {
+		return "<a>"
+	}
+	return `<a href="` + template.HTMLEscapeString(href) + `">`
+}
+
+// inlineHTML shows tags and comments as text: an agent reads them, so a reviewer should.
+func inlineHTML(node ast.Node, source []byte, entering bool) string {
+	if !entering {
+		return ""
+	}
+	return template.HTMLEscapeString(string(node.(*ast.RawHTML).Segments.Value(source)))
+}
+
+func blockHTML(node ast.Node, source []byte, entering bool) string {
+	if !entering {
+		return ""
+	}
+	block := node.(*ast.HTMLBlock)
+	raw := string(block.Lines().Value(source))
+	if block.HasClosure() {
+		raw += string(block.ClosureLine.Value(source))
+	}
+	return `<pre class="markup">` + template.HTMLEscapeString(raw) + "</pre>\n"
+}

@@ -1,0 +1,154 @@
+// Package web shows a registry's skills to browsers, and to installers that
+// read a .well-known index.
+//
+// Start with [New]. Pages are rendered on the server, need no script and ask
+// nothing of any other host. A skill's text is always shown as text, and what
+// a viewer may not read looks the same as what does not exist.
+package web
+
+import (
+	"bytes"
+	"embed"
+	"errors"
+	"html/template"
+	"log/slog"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/shelf-skills/shelf/internal/server/catalog"
+	"github.com/shelf-skills/shelf/internal/text"
+	"github.com/shelf-skills/shelf/registry"
+)
+
+const (
+	policy   = "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+	pageSize = 30
+	maxQuery = 1000
+)
+
+//go:embed assets templates
+var embedded embed.FS
+
+var templates = sync.OnceValue(func() *template.Template {
+	return template.Must(template.New("").Funcs(template.FuncMap{
+		"shown": text.Printable, "count": text.Count, "number": number, "size": size, "skillURL": skillURL,
+	}).ParseFS(embedded, "templates/*.html"))
+})
+
+type site struct {
+	lib     *catalog.Library
+	canRead func(*http.Request) func(repository string) bool
+}
+
+// New serves the pages and the .well-known indexes. canRead says which
+// repositories a request may see.
+func New(lib *catalog.Library, canRead func(*http.Request) func(repository string) bool) http.Handler {
+	s, indexes := &site{lib, canRead}, wellKnown(lib, canRead)
+	pages := http.NewServeMux()
+	pages.HandleFunc("GET /{$}", s.list)
+	pages.HandleFunc("GET /skills/{path...}", s.skill)
+	pages.HandleFunc("GET /", func(w http.ResponseWriter, r *http.Request) { fail(w, r, registry.ErrNotFound) })
+	for _, name := range []string{"assets/style.css", "assets/icon.svg"} {
+		pages.HandleFunc("GET /"+name, func(w http.ResponseWriter, r *http.Request) {
+			w.Header().Set("Cache-Control", "private, max-age=600")
+			http.ServeFileFS(w, r, embedded, name)
+		})
+	}
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		header := w.Header()
+		header.Set("Content-Security-Policy", policy)
+		header.Set("X-Content-Type-Options", "nosniff")
+		header.Set("X-DNS-Prefetch-Control", "off")
+		header.Set("Referrer-Policy", "no-referrer")
+		header.Set("Cache-Control", "private, no-cache")
+		// A skill may have a .well-known folder among its own files.
+		if prefix, _, ok := strings.Cut(r.URL.Path, "/.well-known/"); ok && !strings.Contains(prefix, viewMark) {
+			indexes.ServeHTTP(w, r)
+			return
+		}
+		pages.ServeHTTP(w, r)
+	})
+}
+
+// A frame is what surrounds every page.
+type frame struct{ Title, Query string }
+
+type listPage struct {
+	frame
+	Host               string
+	Skills             []catalog.Summary
+	Total, Page, Pages int
+	Previous, Next     string
+}
+
+func (s *site) list(w http.ResponseWriter, r *http.Request) {
+	query := strings.TrimSpace(r.URL.Query().Get("q"))
+	if len(query) > maxQuery {
+		render(w, r, http.StatusBadRequest, "error", errorPage{frame{Title: "That search is too long"}, "Try a few keywords."})
+		return
+	}
+	asked, _ := strconv.ParseInt(r.URL.Query().Get("page"), 10, 24)
+	page := listPage{frame: frame{"Skills", query}, Host: r.Host, Page: max(int(asked), 1)}
+	page.Skills, page.Total = s.lib.Search(query, s.canRead(r), (page.Page-1)*pageSize, pageSize)
+	page.Pages = max((page.Total+pageSize-1)/pageSize, 1)
+	if page.Page > page.Pages {
+		fail(w, r, registry.ErrNotFound)
+		return
+	}
+	if query != "" {
+		page.Title = "Results for “" + query + "”"
+	}
+	link := func(n int) string { return "/?" + url.Values{"q": {query}, "page": {strconv.Itoa(n)}}.Encode() }
+	if page.Page > 1 {
+		page.Previous = link(page.Page - 1)
+	}
+	if page.Page < page.Pages {
+		page.Next = link(page.Page + 1)
+	}
+	render(w, r, http.StatusOK, "list", page)
+}
+
+type errorPage struct {
+	frame
+	Advice string
+}
+
+// fail keeps the cause for the log, since it may name the server's folders or its upstream.
+func fail(w http.ResponseWriter, r *http.Request, err error) {
+	if errors.Is(err, registry.ErrNotFound) {
+		render(w, r, http.StatusNotFound, "error", errorPage{frame{Title: "Not found"}, "There is nothing here that you can read."})
+		return
+	}
+	slog.ErrorContext(r.Context(), "page failed", "path", r.URL.Path, "error", err)
+	render(w, r, http.StatusInternalServerError, "error", errorPage{frame{Title: "This could not be read"}, "The server’s log gives the cause."})
+}
+
+func render(w http.ResponseWriter, r *http.Request, status int, name string, page any) {
+	var out bytes.Buffer
+	if err := templates().ExecuteTemplate(&out, name, page); err != nil {
+		slog.ErrorContext(r.Context(), "page failed", "path", r.URL.Path, "error", err)
+		http.Error(w, "The page could not be drawn.", http.StatusInternalServerError)
+		return
+	}
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	w.WriteHeader(status)
+	_, _ = out.WriteTo(w)
+}
+
+func number(n int) string {
+	digits := strconv.Itoa(max(n, 0))
+	for i := len(digits) - 3; i > 0; i -= 3 {
+		digits = digits[:i] + "," + digits[i:]
+	}
+	return digits
+}
+
+func size(data []byte) string {
+	if len(data) < 1000 {
+		return text.Count(len(data), "byte")
+	}
+	return number((len(data)+500)/1000) + " kB"
+}
