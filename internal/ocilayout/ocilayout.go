@@ -184,10 +184,16 @@ func (l Layout) Tag(ctx context.Context, manifest ocispec.Descriptor, tag string
 	})
 }
 
+func (l Layout) lock(ctx context.Context) (*flock.Flock, error) {
+	lock := flock.New(l.path(lockFile), flock.SetPermissions(0o666))
+	_, err := lock.TryLockContext(ctx, 5*time.Millisecond)
+	return lock, err
+}
+
 // update changes index.json under the repository's lock.
 func (l Layout) update(ctx context.Context, change func(*ocispec.Index) error) error {
-	lock := flock.New(l.path(lockFile), flock.SetPermissions(0o666))
-	if _, err := lock.TryLockContext(ctx, 5*time.Millisecond); err != nil {
+	lock, err := l.lock(ctx)
+	if err != nil {
 		return err
 	}
 	defer lock.Close()
@@ -195,13 +201,16 @@ func (l Layout) update(ctx context.Context, change func(*ocispec.Index) error) e
 	index, err := l.index()
 	if errors.Is(err, fs.ErrNotExist) {
 		index = ocispec.Index{Versioned: specs.Versioned{SchemaVersion: 2}, MediaType: ocispec.MediaTypeImageIndex}
-		err = l.writeJSON(ocispec.ImageLayoutFile, ocispec.ImageLayout{Version: ocispec.ImageLayoutVersion})
-	}
-	if err != nil {
+	} else if err != nil {
 		return err
 	}
 	if err := change(&index); err != nil {
 		return err
+	}
+	if !fsx.Exists(l.path(ocispec.ImageLayoutFile)) {
+		if err := l.writeJSON(ocispec.ImageLayoutFile, ocispec.ImageLayout{Version: ocispec.ImageLayoutVersion}); err != nil {
+			return err
+		}
 	}
 	return l.writeJSON(ocispec.ImageIndexFile, index)
 }

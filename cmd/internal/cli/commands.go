@@ -35,6 +35,7 @@ func addCommands(root *cobra.Command, a *app) {
 		newLoginCmd(a),
 		newLogoutCmd(a),
 		newKeygenCmd(a),
+		newServeCmd(a),
 		newTokenCmd(a),
 	})
 	group("Context", []*cobra.Command{

@@ -1,0 +1,98 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"slices"
+	"strings"
+
+	oci "cuelabs.dev/go/oci/ociregistry"
+
+	"github.com/shelf-skills/shelf/internal/server/token"
+)
+
+// A caller is who sent a request. The zero value may do nothing.
+type caller struct {
+	address string
+	open    bool // the server has no tokens
+	access  *token.Access
+}
+
+type callerKey struct{}
+
+func callerOf(ctx context.Context) caller {
+	who, _ := ctx.Value(callerKey{}).(caller)
+	return who
+}
+
+func (c caller) canRead(repository string) bool {
+	return c.open || c.access != nil && c.access.CanRead(repository)
+}
+
+func (c caller) canPublish(repository string) bool {
+	return c.open || c.access != nil && c.access.CanPublish(repository)
+}
+
+// anonymous reports whether logging in could show more.
+func (c caller) anonymous() bool { return !c.open && (c.access == nil || c.access.Anonymous()) }
+
+func (c caller) name() string {
+	if c.access == nil {
+		return token.AnonymousName
+	}
+	return c.access.Name
+}
+
+// secretOf takes a token as a password under any user name, as the user name alone, or as a bearer token.
+func secretOf(r *http.Request) string {
+	if user, password, ok := r.BasicAuth(); ok {
+		return cmp.Or(password, user)
+	}
+	return strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")
+}
+
+func (s *Server) identify(r *http.Request) (caller, error) {
+	who := caller{address: r.RemoteAddr}
+	if err := s.crossOrigin.Check(r); err != nil {
+		return who, refusal(http.StatusForbidden, oci.ErrDenied.Code(), "another site's page may not write here")
+	}
+	inUse, err := s.tokens.InUse()
+	switch {
+	case err != nil:
+		return who, err
+	case inUse:
+		who.access, err = s.tokens.Authenticate(secretOf(r))
+		if errors.Is(err, token.ErrUnknown) {
+			err = refusal(http.StatusUnauthorized, oci.ErrUnauthorized.Code(), "%v", err)
+		}
+		return who, err
+	case !s.opts.AllowAnonymous && !loopbackName(r.Host):
+		// Any site can point its own name at 127.0.0.1.
+		return who, refusal(http.StatusForbidden, oci.ErrDenied.Code(), "a server with no tokens answers only to localhost: run shelf token create")
+	}
+	who.open = true
+	return who, nil
+}
+
+func loopbackName(hostAndPort string) bool {
+	host := strings.ToLower((&url.URL{Host: hostAndPort}).Hostname())
+	address, err := netip.ParseAddr(host)
+	return host == "localhost" || err == nil && address.IsLoopback()
+}
+
+// needsLogin is for the routes that belong to no one repository. Clients learn
+// from /v2/ how to log in and whether they did, and browsers from /login.
+func (s *Server) needsLogin(route string) bool {
+	if route == "/v2" || route == "/v2/" || route == "/login" {
+		return true
+	}
+	if strings.HasPrefix(route, "/v2/") && route != "/v2/_catalog" {
+		return false
+	}
+	tokens, _ := s.tokens.List()
+	return !slices.ContainsFunc(tokens, func(t token.Token) bool { return t.Name == token.AnonymousName })
+}

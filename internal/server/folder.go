@@ -1,0 +1,259 @@
+package server
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"iter"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"syscall"
+	"time"
+
+	oci "cuelabs.dev/go/oci/ociregistry"
+
+	"github.com/shelf-skills/shelf/internal/fsx"
+	"github.com/shelf-skills/shelf/internal/ocilayout"
+)
+
+const (
+	stateFolder = ".shelf-server"
+	octetStream = "application/octet-stream"
+	maxCached   = 100_000 // entries, over all repositories
+	// A second change within this time of the first could keep a file's stamp.
+	stampTick = 50 * time.Millisecond
+)
+
+// A folder is the registry on disk. It knows nothing of who may do what.
+type folder struct {
+	*oci.Funcs
+	dir         string
+	maxBlobSize int64
+	journal     *journal
+	changed     func(repository string)
+
+	mu        sync.Mutex
+	snapshots map[string]*snapshot
+	cached    int
+}
+
+// A snapshot is one state of a repository's index.
+type snapshot struct {
+	stamp    fsx.Stamp
+	tags     []string // sorted
+	byTag    map[string]oci.Descriptor
+	byDigest map[oci.Digest]oci.Descriptor
+	graph    func() (graph, error)
+}
+
+// A graph is what only reading every manifest tells.
+type graph struct {
+	manifests map[oci.Digest]oci.Descriptor
+	referrers map[oci.Digest][]oci.Descriptor
+}
+
+func (f *folder) layout(repository string) ocilayout.Layout {
+	return ocilayout.Layout(filepath.Join(f.dir, filepath.FromSlash(repository)))
+}
+
+// orUnknown gives a missing file the protocol's name for it.
+func orUnknown(err, unknown error) error {
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+		return unknown
+	}
+	return err
+}
+
+// snapshot costs one stat while index.json stays as it is, whoever writes it.
+func (f *folder) snapshot(repository string) (*snapshot, error) {
+	layout, now := f.layout(repository), time.Now()
+	stamp, err := layout.Stamp()
+	if err != nil {
+		return nil, err
+	}
+	f.mu.Lock()
+	s := f.snapshots[repository]
+	f.mu.Unlock()
+	if s != nil && s.stamp == stamp {
+		return s, nil
+	}
+	entries, err := layout.Entries()
+	if err != nil {
+		return nil, err
+	}
+	s = &snapshot{stamp: stamp, byTag: map[string]oci.Descriptor{}, byDigest: map[oci.Digest]oci.Descriptor{}}
+	s.graph = sync.OnceValues(func() (graph, error) { return readGraph(layout, entries) })
+	for _, entry := range entries {
+		manifest := oci.Descriptor{MediaType: entry.MediaType, Digest: entry.Digest, Size: entry.Size}
+		s.byDigest[entry.Digest] = manifest
+		if _, seen := s.byTag[entry.Tag]; entry.Tag != "" && !seen {
+			s.byTag[entry.Tag], s.tags = manifest, append(s.tags, entry.Tag)
+		}
+	}
+	slices.Sort(s.tags)
+	if now.Sub(time.Unix(0, stamp.Newest())) > stampTick {
+		f.mu.Lock()
+		defer f.mu.Unlock()
+		if f.cached += len(entries) + 1; f.snapshots == nil || f.cached > maxCached {
+			f.snapshots, f.cached = map[string]*snapshot{}, 0
+		}
+		f.snapshots[repository] = s
+	}
+	return s, nil
+}
+
+func readGraph(layout ocilayout.Layout, entries []ocilayout.Entry) (graph, error) {
+	g := graph{map[oci.Digest]oci.Descriptor{}, map[oci.Digest][]oci.Descriptor{}}
+	return g, layout.Walk(entries, func(self oci.Descriptor, manifest ocilayout.Manifest) {
+		g.manifests[self.Digest] = self
+		if manifest.Subject == nil {
+			return
+		}
+		self.ArtifactType, self.Annotations = manifest.ArtifactType, manifest.Annotations
+		if manifest.Config != nil {
+			self.ArtifactType = cmp.Or(self.ArtifactType, manifest.Config.MediaType)
+		}
+		g.referrers[manifest.Subject.Digest] = append(g.referrers[manifest.Subject.Digest], self)
+	})
+}
+
+// content is a blob or a manifest on its way out.
+type content struct {
+	io.Reader
+	file       *os.File // nil if it is in memory
+	descriptor oci.Descriptor
+}
+
+func (c content) Descriptor() oci.Descriptor { return c.descriptor }
+
+// WriteTo keeps a small answer in one packet with its header, which sendfile would not.
+func (c content) WriteTo(w io.Writer) (int64, error) {
+	if c.file == nil {
+		return io.Copy(w, c.Reader)
+	}
+	return io.CopyBuffer(struct{ io.Writer }{w}, c.Reader, make([]byte, min(c.descriptor.Size+1, 64<<10)))
+}
+
+func (c content) Close() error {
+	if c.file == nil {
+		return nil
+	}
+	return c.file.Close()
+}
+
+func (f *folder) ResolveBlob(_ context.Context, repository string, id oci.Digest) (oci.Descriptor, error) {
+	size, err := f.layout(repository).BlobSize(id)
+	return oci.Descriptor{MediaType: octetStream, Digest: id, Size: size}, orUnknown(err, oci.ErrBlobUnknown)
+}
+
+func (f *folder) GetBlob(ctx context.Context, repository string, id oci.Digest) (oci.BlobReader, error) {
+	return f.GetBlobRange(ctx, repository, id, 0, -1)
+}
+
+func (f *folder) GetBlobRange(_ context.Context, repository string, id oci.Digest, start, end int64) (oci.BlobReader, error) {
+	file, size, err := f.layout(repository).OpenBlob(id)
+	if err != nil {
+		return nil, orUnknown(err, oci.ErrBlobUnknown)
+	}
+	if end < 0 || end > size {
+		end = size
+	}
+	return content{io.NewSectionReader(file, start, end-start), file, oci.Descriptor{MediaType: octetStream, Digest: id, Size: size}}, nil
+}
+
+func (f *folder) ResolveTag(_ context.Context, repository, tag string) (oci.Descriptor, error) {
+	s, err := f.snapshot(repository)
+	if err != nil {
+		return oci.Descriptor{}, orUnknown(err, oci.ErrManifestUnknown)
+	}
+	if manifest, ok := s.byTag[tag]; ok {
+		return manifest, nil
+	}
+	return oci.Descriptor{}, oci.ErrManifestUnknown
+}
+
+func (f *folder) ResolveManifest(_ context.Context, repository string, id oci.Digest) (oci.Descriptor, error) {
+	s, err := f.snapshot(repository)
+	if err != nil {
+		return oci.Descriptor{}, orUnknown(err, oci.ErrManifestUnknown)
+	}
+	if manifest, ok := s.byDigest[id]; ok {
+		return manifest, nil
+	}
+	g, err := s.graph()
+	if manifest, ok := g.manifests[id]; ok {
+		return manifest, nil
+	}
+	return oci.Descriptor{}, cmp.Or(err, error(oci.ErrManifestUnknown))
+}
+
+func (f *folder) GetTag(ctx context.Context, repository, tag string) (oci.BlobReader, error) {
+	manifest, err := f.ResolveTag(ctx, repository, tag)
+	if err != nil {
+		return nil, err
+	}
+	return f.readManifest(repository, manifest)
+}
+
+func (f *folder) GetManifest(ctx context.Context, repository string, id oci.Digest) (oci.BlobReader, error) {
+	manifest, err := f.ResolveManifest(ctx, repository, id)
+	if err != nil {
+		return nil, err
+	}
+	return f.readManifest(repository, manifest)
+}
+
+// readManifest holds no file open, since ociserver does not close manifests.
+func (f *folder) readManifest(repository string, manifest oci.Descriptor) (oci.BlobReader, error) {
+	data, err := f.layout(repository).Blob(manifest.Digest, ocilayout.MaxManifestSize)
+	if err != nil {
+		return nil, orUnknown(err, oci.ErrManifestUnknown)
+	}
+	return content{Reader: bytes.NewReader(data), descriptor: manifest}, nil
+}
+
+func after(sorted []string, last string) iter.Seq2[string, error] {
+	i, found := slices.BinarySearch(sorted, last)
+	if found {
+		i++
+	}
+	return oci.SliceSeq(sorted[i:])
+}
+
+func (f *folder) Repositories(_ context.Context, last string) iter.Seq2[string, error] {
+	names, err := ocilayout.Find(f.dir, false)
+	if err != nil {
+		return oci.ErrorSeq[string](err)
+	}
+	return after(names, last)
+}
+
+func (f *folder) Tags(_ context.Context, repository, last string) iter.Seq2[string, error] {
+	s, err := f.snapshot(repository)
+	if err != nil {
+		return oci.ErrorSeq[string](orUnknown(err, oci.ErrNameUnknown))
+	}
+	return after(s.tags, last)
+}
+
+// Referrers of a repository that does not exist are none: clients take 404 to mean that the API is missing.
+func (f *folder) Referrers(_ context.Context, repository string, subject oci.Digest, artifactType string) iter.Seq2[oci.Descriptor, error] {
+	var g graph
+	s, err := f.snapshot(repository)
+	if err == nil {
+		g, err = s.graph()
+	} else {
+		err = orUnknown(err, nil)
+	}
+	if err != nil {
+		return oci.ErrorSeq[oci.Descriptor](err)
+	}
+	return oci.SliceSeq(slices.DeleteFunc(slices.Clone(g.referrers[subject]), func(referrer oci.Descriptor) bool {
+		return artifactType != "" && referrer.ArtifactType != artifactType
+	}))
+}

@@ -1,0 +1,167 @@
+package server
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	oci "cuelabs.dev/go/oci/ociregistry"
+	"github.com/Masterminds/semver/v3"
+	"github.com/opencontainers/go-digest"
+	ocispec "github.com/opencontainers/image-spec/specs-go/v1"
+
+	"github.com/shelf-skills/shelf/internal/ocilayout"
+)
+
+const (
+	dockerManifest = "application/vnd.docker.distribution.manifest.v2+json"
+	dockerList     = "application/vnd.docker.distribution.manifest.list.v2+json"
+)
+
+// refusal is an error for the client. The status counts only where the protocol gives the code none.
+func refusal(status int, code, format string, args ...any) error {
+	return oci.NewHTTPError(oci.NewError(fmt.Sprintf(format, args...), code, nil), status, nil, nil)
+}
+
+func invalidManifest(format string, args ...any) error {
+	return refusal(http.StatusBadRequest, oci.ErrManifestInvalid.Code(), format, args...)
+}
+
+func immutable(repository, tag string) error {
+	return refusal(http.StatusConflict, "TAG_IMMUTABLE", "%s:%s is published, and a version never changes: publish a new one, or yank it", repository, tag)
+}
+
+// versionIn returns the version that a tag stands for, or "". A catalog's tags are names.
+func versionIn(repository, tag string) string {
+	version := strings.TrimPrefix(tag, "v")
+	if _, err := semver.StrictNewVersion(version); err != nil || isCatalog(repository) {
+		return ""
+	}
+	return version
+}
+
+func parseManifest(data []byte, mediaType string) (ocilayout.Manifest, error) {
+	var manifest ocilayout.Manifest
+	image := mediaType == ocispec.MediaTypeImageManifest || mediaType == dockerManifest
+	switch err := json.Unmarshal(data, &manifest); {
+	case !image && mediaType != ocispec.MediaTypeImageIndex && mediaType != dockerList:
+		return manifest, invalidManifest("%q is not the type of a manifest or an index", mediaType)
+	case err != nil:
+		return manifest, invalidManifest("%v", err)
+	case manifest.SchemaVersion != 2:
+		return manifest, invalidManifest("schemaVersion must be 2")
+	case manifest.MediaType != "" && manifest.MediaType != mediaType:
+		return manifest, invalidManifest("it says that it is %q, and was sent as %q", manifest.MediaType, mediaType)
+	case image != (manifest.Config != nil), image && len(manifest.Manifests) > 0, !image && len(manifest.Layers) > 0:
+		return manifest, invalidManifest("a manifest has a config and layers, and an index has manifests")
+	}
+	return manifest, nil
+}
+
+func checkParts(layout ocilayout.Layout, parts []oci.Descriptor) error {
+	for _, part := range parts {
+		if part.Digest.Validate() != nil {
+			return invalidManifest("%q is not a digest", part.Digest)
+		}
+		size, err := layout.BlobSize(part.Digest)
+		if err != nil {
+			return orUnknown(err, fmt.Errorf("%w: %s", oci.ErrManifestBlobUnknown, part.Digest))
+		}
+		if size != part.Size {
+			return invalidManifest("%s has %d bytes, not %d", part.Digest, size, part.Size)
+		}
+	}
+	return nil
+}
+
+func (f *folder) PushManifest(ctx context.Context, repository, tag string, data []byte, mediaType string) (oci.Descriptor, error) {
+	layout, self := f.layout(repository), oci.Descriptor{MediaType: mediaType, Digest: digest.FromBytes(data), Size: int64(len(data))}
+	manifest, err := parseManifest(data, mediaType)
+	if err != nil {
+		return self, err
+	}
+	for _, child := range manifest.Manifests {
+		if _, err := f.ResolveManifest(ctx, repository, child.Digest); err != nil {
+			return self, fmt.Errorf("%w: %q", oci.ErrManifestBlobUnknown, child.Digest)
+		}
+	}
+	if err := checkParts(layout, manifest.Parts()); err != nil {
+		return self, err
+	}
+	if err := layout.PutBlob(data); err != nil {
+		return self, err
+	}
+	version := versionIn(repository, tag)
+	return self, f.edit(ctx, repository, func(entries []ocilayout.Entry) ([]ocilayout.Entry, error) {
+		// A collection may have run since the first look.
+		if err := checkParts(layout, append(manifest.Parts(), self)); err != nil {
+			return nil, err
+		}
+		for _, entry := range entries {
+			if entry.Digest == self.Digest && (tag == "" || entry.Tag == tag) {
+				return entries, nil
+			}
+			if entry.Digest != self.Digest && version != "" && strings.TrimPrefix(entry.Tag, "v") == version {
+				return nil, immutable(repository, entry.Tag)
+			}
+		}
+		entries = slices.DeleteFunc(untag(repository, entries, tag), func(e ocilayout.Entry) bool { return e.Digest == self.Digest && e.Tag == "" })
+		return append(entries, ocilayout.Entry{Descriptor: self, Tag: tag}), f.journal.pushed(ctx, repository, tag, self.Digest, manifest.Annotations)
+	})
+}
+
+// untag keeps the manifest, because a lock may hold its digest. None holds a catalog entry's.
+func untag(repository string, entries []ocilayout.Entry, tag string) []ocilayout.Entry {
+	i := slices.IndexFunc(entries, func(e ocilayout.Entry) bool { return e.Tag == tag })
+	if tag == "" || i < 0 {
+		return entries
+	}
+	former := entries[i].Descriptor
+	entries = slices.Delete(entries, i, i+1)
+	if isCatalog(repository) || slices.ContainsFunc(entries, func(e ocilayout.Entry) bool { return e.Digest == former.Digest }) {
+		return entries
+	}
+	return append(entries, ocilayout.Entry{Descriptor: former})
+}
+
+func (f *folder) edit(ctx context.Context, repository string, change func([]ocilayout.Entry) ([]ocilayout.Entry, error)) error {
+	if err := f.layout(repository).Edit(ctx, change); err != nil {
+		return err
+	}
+	f.mu.Lock()
+	delete(f.snapshots, repository)
+	f.mu.Unlock()
+	f.changed(repository)
+	return nil
+}
+
+func (f *folder) DeleteTag(ctx context.Context, repository, tag string) error {
+	manifest, err := f.ResolveTag(ctx, repository, tag)
+	if err != nil {
+		return err
+	}
+	if versionIn(repository, tag) != "" {
+		return immutable(repository, tag)
+	}
+	return f.edit(ctx, repository, func(entries []ocilayout.Entry) ([]ocilayout.Entry, error) {
+		return untag(repository, entries, tag), f.journal.record(ctx, event{Action: "delete", Repository: repository, Tag: tag, Digest: manifest.Digest})
+	})
+}
+
+func (f *folder) DeleteManifest(ctx context.Context, repository string, id oci.Digest) error {
+	if _, err := f.ResolveManifest(ctx, repository, id); err != nil {
+		return err
+	}
+	return f.edit(ctx, repository, func(entries []ocilayout.Entry) ([]ocilayout.Entry, error) {
+		for _, entry := range entries {
+			if entry.Digest == id && versionIn(repository, entry.Tag) != "" {
+				return nil, immutable(repository, entry.Tag)
+			}
+		}
+		entries = slices.DeleteFunc(entries, func(e ocilayout.Entry) bool { return e.Digest == id })
+		return entries, f.journal.record(ctx, event{Action: "delete", Repository: repository, Digest: id})
+	})
+}

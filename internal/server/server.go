@@ -1,0 +1,138 @@
+// Package server serves a folder registry: the OCI distribution API under /v2/,
+// and the web page everywhere else.
+//
+// Start with [Listen], then [Server.Serve]. A write is acknowledged only once it
+// is on disk, a version's tag never moves, and what a token may not read looks
+// like what does not exist. Other processes may write to the folder meanwhile.
+package server
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"log/slog"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"time"
+
+	oci "cuelabs.dev/go/oci/ociregistry"
+	"cuelabs.dev/go/oci/ociregistry/ociserver"
+
+	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/internal/server/catalog"
+	"github.com/shelf-skills/shelf/internal/server/token"
+	"github.com/shelf-skills/shelf/internal/server/web"
+)
+
+const (
+	headerTimeout   = 10 * time.Second
+	idleTimeout     = 2 * time.Minute
+	shutdownTimeout = 25 * time.Second
+)
+
+// Options configure a server. Only the TLS files and AllowAnonymous may be left out.
+type Options struct {
+	Addr            string
+	Dir             string // absolute; holds the registry and its tokens
+	TLSCert, TLSKey string
+	AllowAnonymous  bool // serve beyond loopback with no tokens
+	MaxBlobSize     int64
+	Timeout         time.Duration // for one request
+	Log             *slog.Logger
+}
+
+// A Server has its address, and answers once [Server.Serve] runs.
+type Server struct {
+	opts        Options
+	listener    net.Listener
+	tls         *tls.Config
+	tokens      *token.Store
+	crossOrigin http.CrossOriginProtection
+	api, pages  http.Handler
+}
+
+// Listen opens the registry and takes the address.
+func Listen(ctx context.Context, opts Options) (*Server, error) {
+	s := &Server{opts: opts, tokens: token.Open(opts.Dir)}
+	address, err := net.ResolveTCPAddr("tcp", opts.Addr)
+	if err != nil {
+		return nil, fault.Usage("%w", err).WithHint("write it like --addr 127.0.0.1:5000")
+	}
+	if inUse, err := s.tokens.InUse(); err != nil {
+		return nil, err
+	} else if !inUse && !opts.AllowAnonymous && !address.IP.IsLoopback() {
+		return nil, fault.New("no_tokens", "%s has no tokens, so anyone who reaches %s could read and publish", opts.Dir, opts.Addr).
+			WithHint("first run shelf token create with the same --dir, or pass --allow-anonymous")
+	}
+	if opts.TLSCert != "" {
+		certificate, err := tls.LoadX509KeyPair(opts.TLSCert, opts.TLSKey)
+		if err != nil {
+			return nil, fault.New("bad_certificate", "cannot use %s with the key %s: %w", opts.TLSCert, opts.TLSKey, err).WithHint("both must be PEM files")
+		}
+		s.tls = &tls.Config{Certificates: []tls.Certificate{certificate}}
+	}
+	backend, err := s.open(ctx)
+	if err != nil {
+		return nil, err
+	}
+	s.api = ociserver.New(guard{inner: backend}, &ociserver.Options{WriteError: s.writeError})
+	if s.listener, err = net.ListenTCP("tcp", address); err != nil {
+		return nil, fault.New("cannot_listen", "%w", err).WithHint("choose another address with --addr")
+	}
+	return s, nil
+}
+
+// open sets up the pages, and returns what stands behind the API.
+func (s *Server) open(ctx context.Context) (oci.Interface, error) {
+	if err := os.MkdirAll(s.opts.Dir, 0o777); err != nil {
+		return nil, err
+	}
+	library, err := catalog.Open(ctx, catalog.Options{Location: s.opts.Dir})
+	if err != nil {
+		return nil, err
+	}
+	s.pages = web.New(library, func(r *http.Request) func(string) bool { return callerOf(r.Context()).canRead })
+	return &folder{
+		dir: s.opts.Dir, maxBlobSize: s.opts.MaxBlobSize, changed: library.Changed,
+		journal: &journal{filepath.Join(s.opts.Dir, stateFolder, "journal.jsonl"), s.opts.Log},
+	}, nil
+}
+
+// URL is where the server listens.
+func (s *Server) URL() string {
+	if s.tls != nil {
+		return "https://" + s.listener.Addr().String()
+	}
+	return "http://" + s.listener.Addr().String()
+}
+
+// Serve answers until ctx ends, then lets the requests under way finish.
+func (s *Server) Serve(ctx context.Context) error {
+	server := &http.Server{
+		Handler: http.HandlerFunc(s.serveHTTP), TLSConfig: s.tls, MaxHeaderBytes: 64 << 10,
+		ReadHeaderTimeout: min(headerTimeout, s.opts.Timeout), ReadTimeout: s.opts.Timeout, WriteTimeout: s.opts.Timeout, IdleTimeout: idleTimeout,
+		ErrorLog: slog.NewLogLogger(s.opts.Log.Handler(), slog.LevelWarn),
+	}
+	failed := make(chan error, 1)
+	go func() {
+		if s.tls != nil {
+			failed <- server.ServeTLS(s.listener, "", "")
+		} else {
+			failed <- server.Serve(s.listener)
+		}
+	}()
+	select {
+	case err := <-failed:
+		return err
+	case <-ctx.Done():
+	}
+	s.opts.Log.InfoContext(ctx, "stopping")
+	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownTimeout)
+	defer cancel()
+	if err := server.Shutdown(grace); !errors.Is(err, context.DeadlineExceeded) {
+		return err
+	}
+	return server.Close()
+}

@@ -1,0 +1,129 @@
+package server
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"path/filepath"
+	"time"
+
+	oci "cuelabs.dev/go/oci/ociregistry"
+	"github.com/opencontainers/go-digest"
+
+	"github.com/shelf-skills/shelf/internal/fsx"
+	"github.com/shelf-skills/shelf/internal/ocilayout"
+)
+
+func uploadsIn(dir string) string { return filepath.Join(dir, stateFolder, "uploads") }
+
+func tooLarge(limit int64) error {
+	return refusal(http.StatusRequestEntityTooLarge, "TOO_LARGE", "this server takes at most %s here", fsx.Size(limit))
+}
+
+func (f *folder) PushBlob(_ context.Context, repository string, blob oci.Descriptor, body io.Reader) (oci.Descriptor, error) {
+	size, err := f.layout(repository).CopyBlob(blob.Digest, body)
+	if errors.Is(err, ocilayout.ErrWrongDigest) {
+		err = fmt.Errorf("%w: its SHA-256 is not %s", oci.ErrDigestInvalid, blob.Digest)
+	}
+	return oci.Descriptor{MediaType: octetStream, Digest: blob.Digest, Size: size}, err
+}
+
+// MountBlob copies, so that each repository stays a whole image layout.
+func (f *folder) MountBlob(ctx context.Context, from, to string, id oci.Digest) (oci.Descriptor, error) {
+	blob, err := f.GetBlob(ctx, from, id)
+	if err != nil {
+		return oci.Descriptor{}, err
+	}
+	defer blob.Close()
+	return f.PushBlob(ctx, to, blob.Descriptor(), blob)
+}
+
+// An upload is a blob that arrives in pieces. It outlives a restart.
+type upload struct {
+	file  *os.File
+	id    string
+	size  int64
+	limit int64
+	store func(oci.Digest, io.Reader) (oci.Descriptor, error)
+}
+
+// openUpload finds an upload only for the caller and the repository that began it.
+func (f *folder) openUpload(ctx context.Context, repository, id string, flags int) (*upload, error) {
+	name := digest.FromString(callerOf(ctx).name() + "\n" + repository + "\n" + id).Encoded()
+	file, err := os.OpenFile(filepath.Join(uploadsIn(f.dir), name), os.O_RDWR|os.O_APPEND|flags, 0o600)
+	if err != nil {
+		return nil, orUnknown(err, oci.ErrBlobUploadUnknown)
+	}
+	size, err := file.Seek(0, io.SeekEnd)
+	if err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return &upload{file, id, size, f.maxBlobSize, func(id oci.Digest, body io.Reader) (oci.Descriptor, error) {
+		return f.PushBlob(ctx, repository, oci.Descriptor{Digest: id}, body)
+	}}, nil
+}
+
+func (f *folder) PushBlobChunked(ctx context.Context, repository string, _ int) (oci.BlobWriter, error) {
+	if err := os.MkdirAll(uploadsIn(f.dir), 0o755); err != nil {
+		return nil, err
+	}
+	return f.openUpload(ctx, repository, rand.Text(), os.O_CREATE|os.O_EXCL)
+}
+
+// PushBlobChunkedResume appends at an offset of 0 too, which is what a request with no range gives.
+func (f *folder) PushBlobChunkedResume(ctx context.Context, repository, id string, offset int64, length int) (oci.BlobWriter, error) {
+	u, err := f.openUpload(ctx, repository, id, 0)
+	switch {
+	case err != nil:
+		return nil, err
+	case offset > 0 && offset != u.size:
+		return nil, errors.Join(fmt.Errorf("%w: the upload continues at byte %d", oci.ErrRangeInvalid, u.size), u.Close())
+	case u.size+int64(length) > u.limit:
+		return nil, errors.Join(tooLarge(u.limit), u.Cancel())
+	}
+	return u, nil
+}
+
+func (u *upload) ID() string     { return u.id }
+func (u *upload) Size() int64    { return u.size }
+func (u *upload) ChunkSize() int { return 1 }
+func (u *upload) Close() error   { return u.file.Close() }
+func (u *upload) Cancel() error  { return errors.Join(u.Close(), os.Remove(u.file.Name())) }
+
+func (u *upload) Write(data []byte) (int, error) {
+	if u.size+int64(len(data)) > u.limit {
+		return 0, tooLarge(u.limit)
+	}
+	n, err := u.file.Write(data)
+	u.size += int64(n)
+	return n, err
+}
+
+// Commit copies as it verifies, so a request that still has the file open cannot change the blob.
+func (u *upload) Commit(id oci.Digest) (oci.Descriptor, error) {
+	defer func() { _ = u.Cancel() }()
+	return u.store(id, io.NewSectionReader(u.file, 0, u.size))
+}
+
+// Collect removes abandoned uploads, and blobs that no manifest needs, that were
+// last written longer ago than age. It is safe while the folder is in use.
+func Collect(ctx context.Context, dir string, age time.Duration, dryRun bool) (ocilayout.Garbage, error) {
+	var garbage ocilayout.Garbage
+	before := time.Now().Add(-age)
+	names, err := ocilayout.Find(dir, true)
+	if err != nil {
+		return garbage, fmt.Errorf("reading the registry %s: %w", dir, err)
+	}
+	problems := []error{garbage.Sweep(uploadsIn(dir), before, dryRun, func(string) bool { return true })}
+	for _, name := range names {
+		if err := ctx.Err(); err != nil {
+			return garbage, err
+		}
+		problems = append(problems, ocilayout.Layout(filepath.Join(dir, name)).Collect(ctx, before, dryRun, &garbage))
+	}
+	return garbage, errors.Join(problems...)
+}
