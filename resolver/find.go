@@ -110,6 +110,13 @@ func (s *session) newestRelease(ctx context.Context, typed origin.Typed) (*sourc
 	if err != nil {
 		return nil, err
 	}
+	matches := origin.Matcher(typed.Range)
+	i := slices.IndexFunc(offers, func(version string) bool {
+		return typed.Ref != "" || matches(version) && (typed.Range != "" || !origin.Prerelease(version))
+	})
+	if err := s.refuseYanked(typed, offers); i < 0 && err != nil {
+		return nil, err
+	}
 	if len(offers) == 0 {
 		hint := "check the name; for all the skills in a namespace, add --all"
 		if typed.Name != "" {
@@ -117,10 +124,6 @@ func (s *session) newestRelease(ctx context.Context, typed origin.Typed) (*sourc
 		}
 		return nil, fault.New("not_found", "there is no skill %s in the registry %s", typed.Base(), typed.Namespace()).WithHint("%s", hint)
 	}
-	matches := origin.Matcher(typed.Range)
-	i := slices.IndexFunc(offers, func(version string) bool {
-		return typed.Ref != "" || matches(version) && (typed.Range != "" || !origin.Prerelease(version))
-	})
 	if i < 0 {
 		return nil, fault.New("no_solution", "no version of %s matches %s", typed.Base(), cmp.Or(typed.Range, "*, which leaves out pre-releases")).
 			WithHint("there are %s; ask for one with %s@VERSION", text.Some(offers, 10), typed.Base())
@@ -145,7 +148,7 @@ func (s *session) findInNamespace(ctx context.Context, typed origin.Typed, selec
 			release, err := s.newestRelease(ctx, one)
 			if err == nil {
 				choices[i] = choice{Choice: Choice{Name: release.Folder, Description: release.Claim.Description}, source: one.Source, track: typed.Track}
-			} else if code := fault.Code(err); code == "not_found" || code == "no_solution" || code == "not_a_skill" {
+			} else if code := fault.Code(err); code == "not_found" || code == "no_solution" || code == "not_a_skill" || code == "yanked" {
 				choices[i] = choice{Choice: Choice{Name: name}, skip: err.Error()}
 				return nil
 			}

@@ -17,8 +17,9 @@ type Info struct {
 	Description *string `json:"description"`
 
 	Version   string          `json:"version"`
-	Versions  []string        `json:"versions,omitempty"` // all that its registry has, newest first
-	Folder    string          `json:"folder"`             // what it installs as
+	Versions  []string        `json:"versions,omitempty"` // all that its registry offers, newest first
+	Yanked    []Yanked        `json:"yanked,omitempty"`
+	Folder    string          `json:"folder"` // what it installs as
 	Source    string          `json:"source"`
 	Installed bool            `json:"installed"`
 	Hash      string          `json:"hash,omitempty"`
@@ -85,7 +86,7 @@ func (s *session) installedInfo(name string) (*Info, error) {
 func (s *session) publishedInfo(ctx context.Context, typed origin.Typed) (*Info, error) {
 	release, err := s.newestRelease(ctx, typed)
 	if err != nil {
-		return nil, err
+		return s.namespaceInfo(ctx, typed, err)
 	}
 	var info *Info
 	if claim := release.Claim; claim.Hash != "" {
@@ -104,6 +105,9 @@ func (s *session) publishedInfo(ctx context.Context, typed origin.Typed) (*Info,
 		info = bundleInfo(bundle, typed.Source.String())
 	}
 	info.Version = release.Version
+	for _, yanked := range s.from.Yanked(typed.Source) {
+		info.Yanked = append(info.Yanked, Yanked{yanked.Version, yanked.Reason})
+	}
 	info.Versions, err = s.from.Offers(ctx, typed.Source, typed.Track)
 	return info, err
 }

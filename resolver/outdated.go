@@ -21,6 +21,7 @@ type Outdated struct {
 	Current string `json:"current"`
 	Wanted  string `json:"wanted,omitempty"` // the newest in every range that applies to it
 	Latest  string `json:"latest,omitempty"` // the newest of all
+	Yanked  string `json:"yanked,omitempty"` // why the current version was yanked
 	Error   string `json:"error,omitempty"`  // why it could not be checked
 }
 
@@ -59,7 +60,9 @@ func (p *Project) Outdated(ctx context.Context) ([]Outdated, error) {
 		}
 	}
 	slices.SortFunc(all, func(a, b Outdated) int { return cmp.Compare(a.Name, b.Name) })
-	return slices.DeleteFunc(all, func(o Outdated) bool { return o.Error == "" && o.Wanted == o.Current && o.Latest == o.Current }), nil
+	return slices.DeleteFunc(all, func(o Outdated) bool {
+		return o.Error == "" && o.Yanked == "" && o.Wanted == o.Current && o.Latest == o.Current
+	}), nil
 }
 
 // rangesInForce lists the ranges on each skill, the manifest's first. A sibling
@@ -99,6 +102,12 @@ func (s *session) compare(ctx context.Context, entry lock.Entry, ranges []string
 	}
 	if entry.Kind == origin.OCI && entry.Ref == "" && entry.Version != "" {
 		offers, err := s.from.Offers(ctx, entry.Source, track)
+		if yanked, ok := s.from.Yank(entry.Source, entry.Version); ok { // even an older version is better
+			o.Yanked = cmp.Or(yanked.Reason, "no reason was given")
+			o.Wanted = newerThan("", offers, ranges)
+			o.Latest = cmp.Or(newerThan("", offers, nil), o.Wanted)
+			return err
+		}
 		if err == nil && len(offers) == 0 {
 			err = fault.New("not_found", "%s is no longer in its registry", entry.Source)
 		}

@@ -81,6 +81,7 @@ func (s *session) report(c *change, outcomes map[string]place.Outcome) *Report {
 		}
 		r.Changes = append(r.Changes, change)
 	}
+	s.warnYanked(c, r)
 	for _, held := range c.HeldBack {
 		r.warn("%s %s is available, but does not fit:\n%s", held.Name, held.Newest, held.Why)
 	}

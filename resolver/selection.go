@@ -26,6 +26,7 @@ type Selection struct {
 
 // A Choice is one of a source's skills.
 type Choice struct {
+	Version     string `json:"version,omitempty"` // set in a registry's catalog
 	Name        string `json:"name"`
 	Description string `json:"description"`
 	Dir         string `json:"dir,omitempty"` // its folder in the source

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -47,10 +48,14 @@ func newInfoCmd(a *app) *cobra.Command {
 func printInfo(p *page, info *resolver.Info) {
 	if len(info.Skills) > 0 {
 		rows := make([][]string, len(info.Skills))
+		second := "FOLDER"
 		for i, choice := range info.Skills {
-			rows[i] = []string{choice.Name, choice.Dir, clip(choice.Description, 60)}
+			if choice.Version != "" {
+				second = "VERSION"
+			}
+			rows[i] = []string{choice.Name, cmp.Or(choice.Version, choice.Dir), clip(choice.Description, 60)}
 		}
-		p.table([]string{"NAME", "FOLDER", "DESCRIPTION"}, rows)
+		p.table([]string{"NAME", second, "DESCRIPTION"}, rows)
 		return
 	}
 	p.styled(bold, text.Line(info.Folder+" "+info.Version))
@@ -66,6 +71,9 @@ func printInfo(p *page, info *resolver.Info) {
 	}
 	field("source", info.Source)
 	field("versions", info.Versions...)
+	for _, yanked := range info.Yanked {
+		field("yanked", yanked.Version+": "+yanked.Reason)
+	}
 	field("requires", info.Requires...)
 	field("tokens", fmt.Sprintf("%d always, %d on use, %d in other files", info.Tokens.Index, info.Tokens.Body, info.Tokens.Resources))
 	field("files", info.Files...)

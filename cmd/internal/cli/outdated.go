@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -42,6 +43,8 @@ func (a *app) printOutdated(skills []resolver.Outdated) error {
 	for _, s := range skills {
 		if s.Error != "" {
 			unchecked[s.Error] = append(unchecked[s.Error], s.Name)
+		} else if s.Yanked != "" {
+			rows = append(rows, []string{s.Name, s.Current + " (yanked)", cmp.Or(s.Wanted, "none"), cmp.Or(s.Latest, "none"), s.Source})
 		} else {
 			rows = append(rows, []string{s.Name, s.Current, s.Wanted, s.Latest, s.Source})
 		}
@@ -54,6 +57,11 @@ func (a *app) printOutdated(skills []resolver.Outdated) error {
 			p.table([]string{"NAME", "CURRENT", "IN RANGE", "LATEST", "SOURCE"}, rows)
 		} else if len(unchecked) == 0 {
 			p.line("Every skill is up to date")
+		}
+		for _, s := range skills {
+			if s.Yanked != "" {
+				p.line("%s %s was yanked: %s", text.Line(s.Name), s.Current, text.Line(s.Yanked))
+			}
 		}
 	})
 	if err != nil || len(unchecked) == 0 {

@@ -20,22 +20,27 @@ type searchReport struct {
 
 func newSearchCmd(a *app) *cobra.Command {
 	var limit int
+	var remote bool
 	cmd := &cobra.Command{
 		Use:   "search QUERY...",
 		Short: "Find listed and shelved skills by keywords or a whole task",
 		Example: `  shelf search pdf forms
-  shelf search "why is this Postgres query slow?" --limit 3`,
+  shelf search "why is this Postgres query slow?" --limit 3
+  shelf search --remote changelog --registry ghcr.io/acme/skills`,
 		Args: cobra.MinimumNArgs(1),
-		RunE: func(_ *cobra.Command, args []string) error {
+		RunE: func(cmd *cobra.Command, args []string) error {
 			if limit < 1 {
 				return fault.Usage("--limit must be at least 1, not %d", limit)
+			}
+			query := strings.Join(args, " ")
+			if remote || a.registry != "" {
+				return a.searchRemote(cmd.Context(), query, limit)
 			}
 			ix, err := a.index()
 			if err != nil {
 				return err
 			}
 			a.warnUninstalled()
-			query := strings.Join(args, " ")
 			hits, err := ix.Search(query, limit)
 			if err != nil {
 				return err
@@ -44,7 +49,10 @@ func newSearchCmd(a *app) *cobra.Command {
 		},
 	}
 	cmd.Flags().IntVar(&limit, "limit", 5, "show at most this many skills")
+	cmd.Flags().BoolVar(&remote, "remote", false, "search a registry's catalog instead")
+	cmd.Flags().StringVar(&a.registry, "registry", "", "search `REGISTRY`: host/namespace, or a folder (implies --remote)")
 	a.globalFlag(cmd)
+	a.networkFlags(cmd)
 	return cmd
 }
 

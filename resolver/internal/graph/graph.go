@@ -76,7 +76,7 @@ func Resolve(ctx context.Context, sources *source.Sources, request Request) (*Re
 		if g.Frozen {
 			return nil, Stale("\n" + conflict.Error())
 		}
-		return nil, fault.New("no_solution", "no set of versions fits:\n%w", conflict).
+		return nil, fault.New("no_solution", "no set of versions fits:\n%w%s", conflict, g.yanks()).
 			WithHint("change a range in %s, or remove one of these skills", manifest.FileName)
 	} else if err != nil {
 		return nil, err
@@ -88,6 +88,20 @@ func Resolve(ctx context.Context, sources *source.Sources, request Request) (*Re
 	// Every fetch that was started is remembered, so none may be cut short.
 	g.ahead.Wait()
 	return result, err
+}
+
+// yanks names, a line each, the newest yanked versions, which the solver never saw.
+func (g *graph) yanks() string {
+	const most = 3
+	g.ahead.Wait()
+	var lines strings.Builder
+	for _, id := range slices.Sorted(maps.Keys(g.nodes)) {
+		yanked := g.sources.Yanked(g.nodes[id].source)
+		for _, version := range yanked[:min(len(yanked), most)] {
+			lines.WriteString("\n" + source.SayYanked(g.Name(id), version))
+		}
+	}
+	return lines.String()
 }
 
 func (g *graph) addRoots(ctx context.Context) error {

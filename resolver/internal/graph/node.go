@@ -127,7 +127,7 @@ func (g *graph) Versions(ctx context.Context, id string) ([]string, error) {
 		}
 		if n.offers = slices.Clone(offers); n.keeps() {
 			n.offers = slices.Insert(n.offers, 0, n.locked.Version)
-		} else if n.locked != nil && len(offers) == 0 {
+		} else if n.locked != nil && len(offers) == 0 && len(g.sources.Yanked(n.source)) == 0 {
 			return nil, fault.New("not_found", "%s: %s no longer has any version", g.Name(id), n.source)
 		} else if n.locked != nil && !slices.Contains(offers, n.locked.Version) {
 			n.offers = append(n.offers, n.locked.Version)

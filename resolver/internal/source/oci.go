@@ -6,6 +6,7 @@ import (
 	"errors"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"github.com/shelf-skills/shelf/registry"
 	"github.com/shelf-skills/shelf/resolver/internal/origin"
@@ -37,7 +38,9 @@ func (s *Sources) tags(ctx context.Context, source origin.Source) ([]registry.Ve
 		if err != nil {
 			return nil, err
 		}
-		return repository.Versions(ctx)
+		versions, err := repository.Versions(ctx)
+		s.noteYanks(source, versions)
+		return versions, err
 	})
 }
 
@@ -45,7 +48,9 @@ func (s *Sources) repositoryOffers(ctx context.Context, source origin.Source) ([
 	tags, err := s.tags(ctx, source)
 	var versions []string
 	for _, tag := range tags {
-		versions = append(versions, tag.Version)
+		if !tag.Yanked {
+			versions = append(versions, tag.Version)
+		}
 	}
 	if err == nil && len(tags) == 0 { // some tools tag only "latest"
 		versions, err = s.Offers(ctx, source, origin.Track{Ref: latest})
@@ -100,5 +105,8 @@ func (s *Sources) pull(ctx context.Context, source origin.Source, layer, name st
 	if err != nil {
 		return nil, err
 	}
+	var beside sync.WaitGroup
+	defer beside.Wait()
+	beside.Go(func() { s.learnYanks(ctx, source) })
 	return repository.Pull(ctx, layer, name)
 }

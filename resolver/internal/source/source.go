@@ -45,6 +45,8 @@ type Sources struct {
 	releases  memo[releaseKey, *Release]
 	snapshots memo[snapshotKey, *Snapshot]
 	git       repositories
+	yanked    sync.Map // origin.Source to []registry.Version
+	yankCheck registry.YankCheck
 }
 
 // New does no I/O. Call [Sources.Close] when done.
@@ -70,7 +72,7 @@ type releaseKey struct {
 }
 
 // Offers lists the versions that a source has now, newest first: all of a
-// repository's, or the one that a ref or a tree holds. "" is a skill with no
+// repository's but the yanked, or the one that a ref or a tree holds. "" is a skill with no
 // version. A repository that does not exist offers none.
 func (s *Sources) Offers(ctx context.Context, source origin.Source, track origin.Track) ([]string, error) {
 	if source.Kind == origin.OCI && track.Ref == "" {
@@ -104,6 +106,9 @@ func (s *Sources) Release(ctx context.Context, source origin.Source, track origi
 func (s *Sources) Fetch(ctx context.Context, source origin.Source, ref string, pin origin.Pin, name string) (*skill.Bundle, error) {
 	if dir := s.Linked(source); dir != "" && pin.Hash == "" {
 		return skill.Load(dir)
+	}
+	if source.Kind == origin.OCI && source.Host() == "" { // a folder costs no request
+		s.learnYanks(ctx, source)
 	}
 	if bundle := s.Cache.Get(pin.Hash, name); bundle != nil {
 		return bundle, nil

@@ -1,0 +1,72 @@
+package resolver
+
+import (
+	"context"
+	"slices"
+
+	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/resolver/internal/origin"
+	"github.com/shelf-skills/shelf/resolver/internal/source"
+)
+
+// A Yanked is a version that its publisher withdrew.
+type Yanked struct {
+	Version string `json:"version"`
+	Reason  string `json:"reason"`
+}
+
+// Published reads NAME@VERSION, or a skill's full address in a registry. It returns
+// the repository as the registry client takes it, and what follows the @.
+func (p *Project) Published(spelled string) (repository, version string, err error) {
+	s := &session{Project: p}
+	if s.manifest, _, err = p.readManifest(); err != nil {
+		return "", "", err
+	}
+	typed, err := s.parse(spelled)
+	if err != nil {
+		return "", "", err
+	}
+	if typed.Kind != origin.OCI || typed.Range == "" {
+		return "", "", fault.Usage("%s is not a version of a skill in a registry", spelled).WithHint("write NAME@1.2.0, or HOST/NAMESPACE/NAME@1.2.0")
+	}
+	return p.sources(nil, false).Address(typed.Location), typed.Range, nil
+}
+
+// refuseYanked explains a range that no offer fits, if a yanked version would have.
+func (s *session) refuseYanked(typed origin.Typed, offers []string) error {
+	for _, yanked := range s.from.Yanked(typed.Source) {
+		if origin.Matcher(typed.Range)(yanked.Version) {
+			hint := "ask its publisher for a new version"
+			if len(offers) > 0 {
+				hint = "ask for another version, such as " + typed.Base() + "@" + offers[0]
+			}
+			return fault.New("yanked", "%s", source.SayYanked(typed.Base(), yanked)).WithHint("%s", hint)
+		}
+	}
+	return nil
+}
+
+func (s *session) warnYanked(c *change, r *Report) {
+	for _, name := range c.Lock.Names() {
+		if yanked, ok := s.from.Yank(c.Lock[name].Source, c.Lock[name].Version); ok {
+			r.warn("%s\nit stays because it is locked or pinned; see what could replace it with: shelf outdated", source.SayYanked(name, yanked))
+		}
+	}
+}
+
+// namespaceInfo lists the skills at an address that failed as a skill's, or returns that failure.
+func (s *session) namespaceInfo(ctx context.Context, typed origin.Typed, failure error) (*Info, error) {
+	absent := slices.Contains([]string{"not_found", "denied", "refused", "unauthorized"}, fault.Code(failure))
+	if !absent || typed.Name != "" || typed.Track != (origin.Track{}) {
+		return nil, failure
+	}
+	entries, _ := s.from.Client.Catalog(ctx, s.from.Address(typed.Location))
+	if len(entries) == 0 {
+		return nil, failure
+	}
+	info := &Info{Source: typed.Source.String(), Requires: []string{}, Warnings: []string{}}
+	for _, entry := range entries {
+		info.Skills = append(info.Skills, Choice{Name: entry.Name, Version: entry.Version, Description: entry.Description})
+	}
+	return info, nil
+}
