@@ -1,0 +1,199 @@
+// Package catalog is what a server knows of the skills in a folder registry or
+// an upstream one: a searchable summary of each, and their versions on demand.
+//
+// Start with [Open]. Repositories are named by their whole path on the server,
+// such as team/notes. Every list takes a canRead function and shows nothing that
+// it refuses; a caller that names a repository checks that one itself.
+//
+// Everything is held in memory and rebuilt from the registry, which is only read.
+package catalog
+
+import (
+	"context"
+	"log/slog"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/shelf-skills/shelf/index"
+	"github.com/shelf-skills/shelf/internal/server/upstream"
+	"github.com/shelf-skills/shelf/registry"
+	"github.com/shelf-skills/shelf/skill"
+)
+
+const (
+	parallelReads = 8
+	minScanPause  = 2 * time.Second
+	restPerScan   = 20 // a slow scan is repeated less often
+	changeTimeout = 10 * time.Second
+)
+
+// Options say which registry to describe.
+type Options struct {
+	Location string // an absolute folder, or an upstream host[/namespace]
+	Network  registry.Options
+}
+
+// A Summary describes a skill by its newest version that is not yanked.
+type Summary struct {
+	Repository  string
+	Name        string
+	Description string
+	Version     string
+	Yanked      bool // every version is, and Version is the newest of them
+	Tokens      index.Tokens
+	Requires    []skill.Requirement
+	layer       string
+}
+
+// A source is where repositories are kept.
+type source interface {
+	// scan lists the repositories, each with a stamp that changes when it does.
+	scan(ctx context.Context) (map[string]stamp, error)
+	// locate spells a repository for the registry package, unless it is outside the source.
+	locate(repository string) (string, bool)
+}
+
+// A record is a repository as it was last read. One that holds no skill has no summary.
+type record struct {
+	stamp   stamp
+	summary *Summary
+}
+
+// A Library is safe for concurrent use.
+type Library struct {
+	client  *registry.Client
+	source  source
+	bundles bundleCache
+	exports sync.Map // of Export, by content
+
+	// reading orders the reads of a repository, so that an old one never replaces a newer.
+	reading keyedMutex
+
+	mu      sync.Mutex
+	records map[string]record
+	view    *view
+	stale   bool // view lags behind records
+}
+
+// Open reads the registry, and keeps watching it until ctx ends.
+func Open(ctx context.Context, opts Options) (*Library, error) {
+	l := &Library{client: registry.NewClient(opts.Network), records: map[string]record{}, view: &view{}}
+	if filepath.IsAbs(opts.Location) {
+		l.source = folder(opts.Location)
+	} else {
+		behind, err := upstream.Open(opts.Location, opts.Network)
+		if err != nil {
+			return nil, err
+		}
+		l.source = remote{l.client, behind}
+	}
+	if _, err := l.refresh(ctx); err != nil {
+		return nil, err
+	}
+	l.current()
+	go l.watch(ctx)
+	return l, nil
+}
+
+// Changed reads a repository again, so that the next search shows a write to it.
+func (l *Library) Changed(repository string) {
+	ctx, cancel := context.WithTimeout(context.Background(), changeTimeout)
+	defer cancel()
+	l.read(ctx, repository, stamp{})
+}
+
+func (l *Library) watch(ctx context.Context) {
+	for pause := minScanPause; ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(pause):
+		}
+		took, err := l.refresh(ctx)
+		if pause = max(minScanPause, restPerScan*took); err != nil && ctx.Err() == nil {
+			slog.Warn("cannot list the registry; showing what was last seen", "error", err)
+		}
+	}
+}
+
+// refresh reads what differs from the records, and says how long finding that took.
+func (l *Library) refresh(ctx context.Context) (time.Duration, error) {
+	start := time.Now()
+	found, err := l.source.scan(ctx)
+	if err != nil {
+		return 0, err
+	}
+	took := time.Since(start)
+
+	l.mu.Lock()
+	for repository, known := range l.records {
+		// One that is not listed is read too: it may have been written since the scan.
+		if now, listed := found[repository]; !listed {
+			found[repository] = stamp{}
+		} else if now == known.stamp {
+			delete(found, repository)
+		}
+	}
+	l.mu.Unlock()
+
+	var group errgroup.Group
+	group.SetLimit(parallelReads)
+	for repository, now := range found {
+		group.Go(func() error {
+			l.read(ctx, repository, now)
+			return ctx.Err()
+		})
+	}
+	return took, group.Wait()
+}
+
+// read records a repository. After a passing failure the old record stays, so the next scan tries again.
+func (l *Library) read(ctx context.Context, repository string, now stamp) {
+	defer l.reading.lock(repository)()
+	summary, err := l.summarize(ctx, repository)
+	if passing(err) {
+		if ctx.Err() == nil {
+			slog.Warn("cannot read a repository", "repository", repository, "error", err)
+		}
+		return
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	old := l.records[repository].summary
+	if old.same(summary) {
+		summary = old
+	}
+	l.stale = l.stale || summary != old
+	if summary == nil && now == (stamp{}) {
+		delete(l.records, repository)
+	} else {
+		l.records[repository] = record{now, summary}
+	}
+}
+
+func (l *Library) summarize(ctx context.Context, repository string) (*Summary, error) {
+	opened, err := l.open(repository)
+	if err != nil {
+		return nil, err
+	}
+	versions, err := versionsOf(ctx, opened, repository)
+	if err != nil {
+		return nil, err
+	}
+	shown := Newest(versions)
+	release, err := opened.Release(ctx, shown.Tag)
+	if err != nil {
+		return nil, err
+	}
+	return &Summary{
+		Repository: repository, Name: release.Name, Description: release.Description, Version: shown.Version,
+		Yanked: shown.Yanked, Tokens: release.Tokens, Requires: release.Requires, layer: release.Layer,
+	}, nil
+}
+
+func (s *Summary) same(other *Summary) bool {
+	return s != nil && other != nil && s.layer == other.layer && s.Version == other.Version && s.Yanked == other.Yanked
+}

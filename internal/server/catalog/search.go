@@ -1,0 +1,112 @@
+package catalog
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/shelf-skills/shelf/internal/rank"
+	"github.com/shelf-skills/shelf/registry"
+	"github.com/shelf-skills/shelf/skill"
+)
+
+// A view is the library at one moment, and never changes.
+type view struct {
+	sorted  []*Summary // by repository
+	indexed []*Summary // by position in index
+	index   rank.Index
+}
+
+func (l *Library) current() *view {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.stale {
+		l.view, l.stale = l.view.next(l.records), false
+	}
+	return l.view
+}
+
+// next analyses only the text that v has not seen.
+func (v *view) next(records map[string]record) *view {
+	next, kept := &view{}, map[*Summary]bool{}
+	var keep []int
+	for position, summary := range v.indexed {
+		if records[summary.Repository].summary == summary {
+			keep, next.indexed, kept[summary] = append(keep, position), append(next.indexed, summary), true
+		}
+	}
+	for _, record := range records {
+		if record.summary != nil {
+			next.sorted = append(next.sorted, record.summary)
+		}
+	}
+	slices.SortFunc(next.sorted, func(a, b *Summary) int { return strings.Compare(a.Repository, b.Repository) })
+	var added []rank.Document
+	for _, summary := range next.sorted {
+		if !kept[summary] {
+			next.indexed = append(next.indexed, summary)
+			added = append(added, rank.Document{Title: summary.Name, Summary: summary.Description, Body: summary.Repository})
+		}
+	}
+	next.index = v.index.Update(keep, slices.Values(added))
+	return next
+}
+
+// Search returns one page of the readable matches, best first, and how many there
+// are in all. An empty query lists every skill, by repository.
+func (l *Library) Search(query string, canRead func(repository string) bool, offset, limit int) (hits []Summary, total int) {
+	v := l.current()
+	found := v.sorted
+	if strings.TrimSpace(query) != "" {
+		found = nil
+		for _, match := range v.index.Search(query) {
+			found = append(found, v.indexed[match.Doc])
+		}
+	}
+	for _, summary := range found {
+		if !canRead(summary.Repository) {
+			continue
+		}
+		if total >= offset && len(hits) < limit {
+			hits = append(hits, *summary)
+		}
+		total++
+	}
+	return hits, total
+}
+
+// Summary looks up one repository.
+func (l *Library) Summary(repository string) (Summary, bool) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if summary := l.records[repository].summary; summary != nil {
+		return *summary, true
+	}
+	return Summary{}, false
+}
+
+// Dependants lists the readable skills whose summarized version requires repository.
+// A full reference counts whatever host it names, since a server goes by many.
+func (l *Library) Dependants(repository string, canRead func(repository string) bool) []Summary {
+	var dependants []Summary
+	for _, summary := range l.current().sorted {
+		needs := func(r skill.Requirement) bool { return required(summary.Repository, r) == repository }
+		if slices.ContainsFunc(summary.Requires, needs) && canRead(summary.Repository) {
+			dependants = append(dependants, *summary)
+		}
+	}
+	return dependants
+}
+
+// required is the repository that a requirement of the skill in from names.
+func required(from string, requirement skill.Requirement) string {
+	if requirement.Reference == "" {
+		return path.Join(path.Dir(from), registry.RepositoryName(requirement.Name))
+	}
+	reference, err := registry.ParseReference(requirement.Reference)
+	if err != nil {
+		return ""
+	}
+	_, repository, _ := strings.Cut(reference.Repository, "/")
+	return repository
+}

@@ -1,0 +1,121 @@
+package catalog
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	oras "oras.land/oras-go/v2/registry"
+
+	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/registry"
+	"github.com/shelf-skills/shelf/skill"
+)
+
+// passing tells a failure to reach the registry from a fault in what it holds.
+func passing(err error) bool {
+	_, onDisk := errors.AsType[*fs.PathError](err)
+	return onDisk || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) || err != nil && slices.Contains(
+		[]string{"network", "timeout", "rate_limited", "registry_failed", "unauthorized", "credentials", "untrusted_certificate"}, fault.Code(err))
+}
+
+func notFound(what string) error {
+	return fault.New("not_found", "%s was %w", what, registry.ErrNotFound)
+}
+
+// open checks the name, which comes from a URL, before it becomes a path.
+func (l *Library) open(repository string) (*registry.Repository, error) {
+	location, inside := l.source.locate(repository)
+	if !inside || path.Base(repository) == registry.CatalogRepository || (oras.Reference{Repository: repository}).ValidateRepository() != nil {
+		return nil, notFound(repository)
+	}
+	return l.client.Repository(location)
+}
+
+// Skill lists a repository's versions, yanked ones included, newest first. There
+// is at least one. Here and below, what is missing wraps [registry.ErrNotFound].
+func (l *Library) Skill(ctx context.Context, repository string) ([]registry.Version, error) {
+	opened, err := l.open(repository)
+	if err != nil {
+		return nil, err
+	}
+	return versionsOf(ctx, opened, repository)
+}
+
+func versionsOf(ctx context.Context, opened *registry.Repository, repository string) ([]registry.Version, error) {
+	versions, err := opened.Versions(ctx)
+	if err == nil && len(versions) == 0 {
+		return nil, notFound("a version of " + repository)
+	}
+	return versions, err
+}
+
+// Newest picks from [Library.Skill]'s list the version to show: the newest that is
+// not yanked, and a pre-release only where there is no other.
+func Newest(versions []registry.Version) registry.Version {
+	usable := slices.DeleteFunc(slices.Clone(versions), func(v registry.Version) bool { return v.Yanked })
+	if len(usable) == 0 {
+		return versions[0]
+	}
+	return usable[max(0, slices.IndexFunc(usable, func(v registry.Version) bool { return !strings.Contains(v.Version, "-") }))]
+}
+
+// Release describes one version.
+func (l *Library) Release(ctx context.Context, repository, version string) (*registry.Release, error) {
+	opened, err := l.open(repository)
+	if err != nil {
+		return nil, err
+	}
+	versions, err := opened.Versions(ctx)
+	if err != nil {
+		return nil, err
+	}
+	i := slices.IndexFunc(versions, func(v registry.Version) bool { return v.Version == version })
+	if i < 0 {
+		return nil, notFound(repository + "@" + version)
+	}
+	return opened.Release(ctx, versions[i].Tag)
+}
+
+// Bundle returns one version's files. They are shared, and must not be changed.
+func (l *Library) Bundle(ctx context.Context, repository, version string) (*skill.Bundle, error) {
+	release, err := l.Release(ctx, repository, version)
+	if err != nil {
+		return nil, err
+	}
+	return l.bundle(ctx, content{repository, release.Layer, release.Name})
+}
+
+// content identifies a bundle. It includes the repository, so that naming another's layer reads nothing.
+type content struct{ repository, layer, name string }
+
+func (l *Library) bundle(ctx context.Context, id content) (*skill.Bundle, error) {
+	if bundle := l.bundles.get(id); bundle != nil {
+		return bundle, nil
+	}
+	bundle, err := l.pull(ctx, id)
+	if err == nil {
+		l.bundles.put(id, bundle)
+	}
+	return bundle, err
+}
+
+func (l *Library) pull(ctx context.Context, id content) (*skill.Bundle, error) {
+	opened, err := l.open(id.repository)
+	if err != nil {
+		return nil, err
+	}
+	return opened.Pull(ctx, id.layer, id.name)
+}
+
+// Signatures lists the signatures of a release's manifest, unverified.
+func (l *Library) Signatures(ctx context.Context, repository, manifestDigest string) ([]registry.Signature, error) {
+	opened, err := l.open(repository)
+	if err != nil {
+		return nil, err
+	}
+	return opened.Signatures(ctx, manifestDigest)
+}
