@@ -58,7 +58,7 @@ func (r *Repository) Signatures(ctx context.Context, manifestDigest string) ([]S
 
 // damaged tells a bad referrer, which must not hide the good ones, from a failing registry.
 func damaged(err error) bool {
-	return errors.Is(err, ErrNotFound) || slices.Contains([]string{"digest_mismatch", "not_a_skill", "bad_reference"}, fault.Code(err))
+	return errors.Is(err, ErrNotFound) || slices.Contains([]string{"digest_mismatch", "not_a_skill", "bad_reference", "limit"}, fault.Code(err))
 }
 
 // bundle returns nothing for a referrer of another kind.

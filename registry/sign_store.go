@@ -3,6 +3,7 @@ package registry
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 
 	"github.com/opencontainers/go-digest"
@@ -10,6 +11,7 @@ import (
 	oras "oras.land/oras-go/v2/registry"
 
 	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/internal/ocilayout"
 )
 
 const maxReferrers = 1000
@@ -49,7 +51,15 @@ func (s remoteStore) attach(ctx context.Context, blobs []blob, manifest blob, su
 }
 
 func (s folderStore) referrers(_ context.Context, subject digest.Digest) ([]ocispec.Descriptor, error) {
-	all, err := s.layout.Attached()
+	entries, err := s.layout.Entries()
+	var all []ocispec.Descriptor
+	for _, entry := range entries {
+		var manifest ocilayout.Manifest
+		data, _ := s.layout.Blob(entry.Digest, maxMetadataSize) // one that is damaged refers to nothing
+		if json.Unmarshal(data, &manifest) == nil && manifest.Subject != nil && manifest.Subject.Digest == subject {
+			all = append(all, entry.Descriptor)
+		}
+	}
 	return all, missing(err, string(s.layout))
 }
 
@@ -59,5 +69,7 @@ func (s folderStore) attach(ctx context.Context, blobs []blob, manifest blob, _ 
 			return err
 		}
 	}
-	return s.layout.Attach(ctx, manifest.Descriptor)
+	return s.layout.Edit(ctx, func(entries []ocilayout.Entry) ([]ocilayout.Entry, error) {
+		return append(entries, ocilayout.Entry{Descriptor: manifest.Descriptor}), nil
+	})
 }
