@@ -16,5 +16,6 @@ ENV HOME=/data SHELF_HOME=/data
 USER 65532:65532
 WORKDIR /project
 VOLUME /data
+EXPOSE 5000
 ENTRYPOINT ["/usr/local/bin/shelf"]
 CMD ["--help"]
