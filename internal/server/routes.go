@@ -86,6 +86,9 @@ func (s *Server) route(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (s *Server) serveAPI(w http.ResponseWriter, r *http.Request) error {
+	if err := s.refuseReplicaWrite(r); err != nil {
+		return err
+	}
 	limit := s.opts.MaxBlobSize
 	if parts := strings.Split(r.URL.Path, "/"); parts[len(parts)-2] == "manifests" {
 		limit = ocilayout.MaxManifestSize

@@ -24,6 +24,7 @@ import (
 	"github.com/shelf-skills/shelf/internal/server/catalog"
 	"github.com/shelf-skills/shelf/internal/server/token"
 	"github.com/shelf-skills/shelf/internal/server/web"
+	"github.com/shelf-skills/shelf/registry"
 )
 
 const (
@@ -32,7 +33,7 @@ const (
 	shutdownTimeout = 25 * time.Second
 )
 
-// Options configure a server. Only the TLS files and AllowAnonymous may be left out.
+// Options configure a server. Only the TLS files, AllowAnonymous and a replica's fields may be left out.
 type Options struct {
 	Addr            string
 	Dir             string // absolute; holds the registry and its tokens
@@ -41,6 +42,9 @@ type Options struct {
 	MaxBlobSize     int64
 	Timeout         time.Duration // for one request
 	Log             *slog.Logger
+
+	Upstream string           // makes a replica of this host[/namespace], and Dir holds only tokens
+	Network  registry.Options // for Upstream
 }
 
 // A Server has its address, and answers once [Server.Serve] runs.
@@ -73,7 +77,11 @@ func Listen(ctx context.Context, opts Options) (*Server, error) {
 		}
 		s.tls = &tls.Config{Certificates: []tls.Certificate{certificate}}
 	}
-	backend, err := s.open(ctx)
+	open := s.open
+	if opts.Upstream != "" {
+		open = s.openUpstream
+	}
+	backend, err := open(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -89,7 +97,7 @@ func (s *Server) open(ctx context.Context) (oci.Interface, error) {
 	if err := os.MkdirAll(s.opts.Dir, 0o777); err != nil {
 		return nil, err
 	}
-	library, err := catalog.Open(ctx, catalog.Options{Location: s.opts.Dir})
+	library, err := catalog.Open(ctx, catalog.Options{Location: s.opts.Dir, CacheFile: filepath.Join(s.opts.Dir, stateFolder, "summaries.json")})
 	if err != nil {
 		return nil, err
 	}

@@ -22,7 +22,7 @@ const (
 // ends, and returns its host and port.
 func Registry(t testing.TB) string {
 	t.Helper()
-	return startRegistry(t, "")
+	return startRegistry(t, diskStorage(t))
 }
 
 // PrivateRegistry is [Registry] behind [RegistryUser] and [RegistryPassword].
@@ -32,7 +32,11 @@ func PrivateRegistry(t testing.TB) string {
 	require.NoError(t, err)
 	path := filepath.Join(t.TempDir(), "htpasswd")
 	require.NoError(t, os.WriteFile(path, accounts, 0o600))
-	return startRegistry(t, fmt.Sprintf("auth: {htpasswd: {realm: test, path: %q}}\n", path))
+	return startRegistry(t, diskStorage(t)+fmt.Sprintf("auth: {htpasswd: {realm: test, path: %q}}\n", path))
+}
+
+func diskStorage(t testing.TB) string {
+	return fmt.Sprintf("storage: {filesystem: {rootdirectory: %q}}\n", t.TempDir())
 }
 
 func startRegistry(t testing.TB, moreConfig string) string {
@@ -40,15 +44,14 @@ func startRegistry(t testing.TB, moreConfig string) string {
 	program, dir := Program(t, "docker-registry"), t.TempDir()
 	WriteFiles(t, dir, map[string]string{"config.yml": fmt.Sprintf(`version: 0.1
 log: {level: info, accesslog: {disabled: true}}
-storage: {filesystem: {rootdirectory: %q}}
 http: {addr: "127.0.0.1:0", secret: test}
-%s`, filepath.Join(dir, "data"), moreConfig)})
+%s`, moreConfig)})
 	log, err := os.Create(filepath.Join(dir, "log"))
 	require.NoError(t, err)
 	defer log.Close()
 
 	cmd := exec.CommandContext(t.Context(), program, "serve", filepath.Join(dir, "config.yml"))
-	cmd.Env, cmd.Stderr = []string{}, log
+	cmd.Env, cmd.Stderr = []string{"AWS_EC2_METADATA_DISABLED=true"}, log
 	require.NoError(t, cmd.Start())
 	t.Cleanup(func() { _ = cmd.Wait() }) // the context's end kills it
 

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"path/filepath"
@@ -31,6 +32,8 @@ func newServeCmd(a *app) *cobra.Command {
 				return fault.Usage("--tls-cert and --tls-key go together")
 			case !gc && (dryRun || cmd.Flags().Changed("gc-age")):
 				return fault.Usage("--dry-run and --gc-age are for --gc")
+			case gc && opts.Upstream != "":
+				return fault.Usage("a replica keeps no data, so --gc does not go with --upstream")
 			case age < time.Minute:
 				return fault.Usage("a --gc-age under a minute could take the blobs of a publish that is under way")
 			case maxBlobMiB == 0 || opts.Timeout <= 0:
@@ -45,12 +48,15 @@ func newServeCmd(a *app) *cobra.Command {
 				return a.collectGarbage(ctx, opts.Dir, age, dryRun)
 			}
 			opts.MaxBlobSize, opts.Log = int64(maxBlobMiB)<<20, slog.New(slog.NewJSONHandler(a.stderr, nil))
+			opts.Network = a.network
 			return a.serve(ctx, opts)
 		},
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&opts.Addr, "addr", "127.0.0.1:5000", "listen on `HOST:PORT`; port 0 picks a free one")
 	flags.StringVar(&opts.Dir, "dir", "", "the registry's `FOLDER` (default: your personal registry)")
+	flags.StringVar(&opts.Upstream, "upstream", "", "be a read-only replica of `REGISTRY` (host or host/namespace); --dir then holds only tokens")
+	a.networkFlags(cmd)
 	flags.StringVar(&opts.TLSCert, "tls-cert", "", "serve HTTPS with the certificate in `FILE`")
 	flags.StringVar(&opts.TLSKey, "tls-key", "", "the certificate's private key `FILE`")
 	flags.BoolVar(&opts.AllowAnonymous, "allow-anonymous", false, "while there are no tokens, let anyone on the network read and publish")
@@ -79,10 +85,11 @@ func (a *app) serve(ctx context.Context, opts server.Options) error {
 		return err
 	}
 	result := struct {
-		URL string `json:"url"`
-		Dir string `json:"dir"`
-	}{s.URL(), opts.Dir}
-	if err := a.print(result, func(p *page) { p.line("Serving %s at %s", result.Dir, result.URL) }); err != nil {
+		URL      string `json:"url"`
+		Dir      string `json:"dir"`
+		Upstream string `json:"upstream,omitempty"`
+	}{s.URL(), opts.Dir, opts.Upstream}
+	if err := a.print(result, func(p *page) { p.line("Serving %s at %s", cmp.Or(result.Upstream, result.Dir), result.URL) }); err != nil {
 		return err
 	}
 	return s.Serve(ctx)

@@ -20,7 +20,7 @@ import (
 	"github.com/shelf-skills/shelf/internal/testenv"
 )
 
-// BenchmarkTenThousandSkills times Open with no state but the registry, then searches.
+// BenchmarkTenThousandSkills times a restart, and reports the first start and searches too.
 func BenchmarkTenThousandSkills(b *testing.B) {
 	const skills = 10_000
 	vocabulary := rand.NewZipf(rand.New(rand.NewPCG(1, 2)), 1.1, 4, 20_000)
@@ -37,14 +37,21 @@ func BenchmarkTenThousandSkills(b *testing.B) {
 		clone(filepath.Join(root, fmt.Sprintf("team-%d", i%20), name), name, words(40))
 	}
 
-	var lib *Library
-	for b.Loop() {
+	opts := Options{Location: root, CacheFile: filepath.Join(b.TempDir(), "summaries.json")}
+	open := func() *Library {
 		ctx, stop := context.WithCancel(b.Context())
-		var err error
-		lib, err = Open(ctx, Options{Location: root})
-		stop()
+		defer stop()
+		lib, err := Open(ctx, opts)
 		require.NoError(b, err)
+		return lib
 	}
+	start := time.Now()
+	lib := open()
+	first := time.Since(start)
+	for b.Loop() {
+		lib = open()
+	}
+	b.ReportMetric(first.Seconds(), "first-start-s")
 	_, total := lib.Search("", everything, 0, 1)
 	require.Equal(b, skills, total)
 

@@ -12,6 +12,7 @@ import (
 	"context"
 	"log/slog"
 	"path/filepath"
+	"reflect"
 	"sync"
 	"time"
 
@@ -27,13 +28,15 @@ const (
 	parallelReads = 8
 	minScanPause  = 2 * time.Second
 	restPerScan   = 20 // a slow scan is repeated less often
+	savePause     = time.Minute
 	changeTimeout = 10 * time.Second
 )
 
 // Options say which registry to describe.
 type Options struct {
-	Location string // an absolute folder, or an upstream host[/namespace]
-	Network  registry.Options
+	Location  string // an absolute folder, or an upstream host[/namespace]
+	Network   registry.Options
+	CacheFile string // optional: where to keep a folder's summaries, for a quicker start
 }
 
 // A Summary describes a skill by its newest version that is not yanked.
@@ -64,10 +67,11 @@ type record struct {
 
 // A Library is safe for concurrent use.
 type Library struct {
-	client  *registry.Client
-	source  source
-	bundles bundleCache
-	exports sync.Map // of Export, by content
+	client    *registry.Client
+	source    source
+	cacheFile string
+	bundles   bundleCache
+	exports   sync.Map // of Export, by content
 
 	// reading orders the reads of a repository, so that an old one never replaces a newer.
 	reading keyedMutex
@@ -76,13 +80,15 @@ type Library struct {
 	records map[string]record
 	view    *view
 	stale   bool // view lags behind records
+	unsaved bool // so does cacheFile
 }
 
 // Open reads the registry, and keeps watching it until ctx ends.
 func Open(ctx context.Context, opts Options) (*Library, error) {
 	l := &Library{client: registry.NewClient(opts.Network), records: map[string]record{}, view: &view{}}
 	if filepath.IsAbs(opts.Location) {
-		l.source = folder(opts.Location)
+		l.source, l.cacheFile = folder(opts.Location), opts.CacheFile
+		l.load()
 	} else {
 		behind, err := upstream.Open(opts.Location, opts.Network)
 		if err != nil {
@@ -94,6 +100,7 @@ func Open(ctx context.Context, opts Options) (*Library, error) {
 		return nil, err
 	}
 	l.current()
+	l.save()
 	go l.watch(ctx)
 	return l, nil
 }
@@ -106,7 +113,7 @@ func (l *Library) Changed(repository string) {
 }
 
 func (l *Library) watch(ctx context.Context) {
-	for pause := minScanPause; ; {
+	for pause, savedAt := minScanPause, time.Now(); ; {
 		select {
 		case <-ctx.Done():
 			return
@@ -115,6 +122,10 @@ func (l *Library) watch(ctx context.Context) {
 		took, err := l.refresh(ctx)
 		if pause = max(minScanPause, restPerScan*took); err != nil && ctx.Err() == nil {
 			slog.Warn("cannot list the registry; showing what was last seen", "error", err)
+		}
+		if time.Since(savedAt) > savePause {
+			l.save()
+			savedAt = time.Now()
 		}
 	}
 }
@@ -163,10 +174,10 @@ func (l *Library) read(ctx context.Context, repository string, now stamp) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	old := l.records[repository].summary
-	if old.same(summary) {
+	if reflect.DeepEqual(old, summary) {
 		summary = old
 	}
-	l.stale = l.stale || summary != old
+	l.stale, l.unsaved = l.stale || summary != old, l.unsaved || summary != nil || old != nil
 	if summary == nil && now == (stamp{}) {
 		delete(l.records, repository)
 	} else {
@@ -192,8 +203,4 @@ func (l *Library) summarize(ctx context.Context, repository string) (*Summary, e
 		Repository: repository, Name: release.Name, Description: release.Description, Version: shown.Version,
 		Yanked: shown.Yanked, Tokens: release.Tokens, Requires: release.Requires, layer: release.Layer,
 	}, nil
-}
-
-func (s *Summary) same(other *Summary) bool {
-	return s != nil && other != nil && s.layer == other.layer && s.Version == other.Version && s.Yanked == other.Yanked
 }

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -96,4 +97,30 @@ func TestBundleCacheDropsTheLeastRecentlyUsed(t *testing.T) {
 	require.NotNil(t, cache.get(a))
 	cache.put(c, large)
 	assert.True(t, cache.get(a) != nil && cache.get(b) == nil && cache.get(c) != nil)
+}
+
+func TestSavedSummariesNeverHideAChange(t *testing.T) {
+	opts := Options{Location: t.TempDir(), CacheFile: filepath.Join(t.TempDir(), "state", "summaries.json")}
+	restart := func() []string {
+		ctx, stop := context.WithCancel(t.Context())
+		defer stop()
+		lib, err := Open(ctx, opts)
+		require.NoError(t, err)
+		hits, total := lib.Search("", everything, 0, 10)
+		for _, hit := range hits {
+			_, err := lib.Export(ctx, hit)
+			require.NoError(t, err)
+		}
+		return listed(hits, total)
+	}
+	for _, name := range []string{"charts", "knots", "tides"} {
+		publish(t, opts.Location, name, "1.0.0", "Helps at sea.", "")
+	}
+	require.Len(t, restart(), 3)
+	require.FileExists(t, opts.CacheFile)
+	publish(t, opts.Location, "tides", "1.1.0", "Helps in port.", "")
+	require.NoError(t, os.RemoveAll(filepath.Join(opts.Location, "charts")))
+	assert.Equal(t, []string{"knots@1.0.0", "tides@1.1.0"}, restart())
+	require.NoError(t, os.WriteFile(opts.CacheFile, []byte("{"), 0o600))
+	assert.Equal(t, []string{"knots@1.0.0", "tides@1.1.0"}, restart())
 }
