@@ -105,7 +105,11 @@ func (s remoteStore) push(ctx context.Context, blobs []blob, manifest blob, tag 
 		// The protocol has no conditional write, so look as late as possible.
 		switch existing, err := repository.Resolve(ctx, tag); {
 		case errors.Is(err, errdef.ErrNotFound):
-			return repository.PushReference(ctx, manifest.Descriptor, bytes.NewReader(manifest.data), tag)
+			err := repository.PushReference(ctx, manifest.Descriptor, bytes.NewReader(manifest.data), tag)
+			if answer, ok := errors.AsType[errcode.Error](err); ok && answer.Code == "TAG_IMMUTABLE" { // shelf serve tells who came second
+				return ocilayout.ErrTagTaken
+			}
+			return err
 		case err == nil && existing.Digest != manifest.Digest:
 			return ocilayout.ErrTagTaken
 		default:
