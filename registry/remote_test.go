@@ -122,7 +122,7 @@ func TestSiblingsGoFirst(t *testing.T) {
 	proxy := proxyTo(testenv.Registry(t))
 	tagged := make(chan string, 3)
 	host := serve(t, func(w http.ResponseWriter, r *http.Request) {
-		if r.Method == http.MethodPut && strings.Contains(r.URL.Path, "/manifests/") {
+		if r.Method == http.MethodPut && strings.HasSuffix(r.URL.Path, "/manifests/0.1.0") {
 			tagged <- strings.Split(r.URL.Path, "/")[2]
 		}
 		proxy.ServeHTTP(w, r)
