@@ -21,6 +21,7 @@ type AddOptions struct {
 	Selection
 	As      string // the folder for the one skill, in place of its name
 	Shelved bool   // keep them out of every agent's listing
+	Memory  bool   // take their memory/ folders as read-only memories
 }
 
 // Add puts skills in the manifest, creating it if need be, and installs them
@@ -160,6 +161,7 @@ func (s *session) enter(picks []pick, opts AddOptions) (map[string]bool, error) 
 			entry.Track = picked.Track
 		}
 		entry.Shelved = entry.Shelved || opts.Shelved
+		entry.Memory = entry.Memory || opts.Memory
 		delete(roots, before)
 		delete(s.manifest.Skills, before)
 		roots[name], enteredAs[id], named[name] = entry, name, true

@@ -20,7 +20,7 @@ import (
 
 // A Budget is in tokens; 0 sets no limit.
 type Budget struct {
-	Index int // the index lines of all listed skills together
+	Index int // the index lines of all listed skills, and of skills' memories, together
 	Body  int // any one body
 }
 
@@ -53,6 +53,11 @@ func (s *session) weigh(ctx context.Context, c *change) error {
 	if err != nil {
 		return err
 	}
+	recalled, recalls, err := s.weighMemories(ctx, c)
+	if err != nil {
+		return err
+	}
+	before, after = before+recalled, after+recalls
 	old := map[string]index.Tokens{}
 	for name, entry := range s.locked {
 		if !s.shelved[name] || !shelved[name] || c.Lock[name].Hash != entry.Hash {
@@ -86,6 +91,9 @@ func (s *session) weigh(ctx context.Context, c *change) error {
 	hint := "make room with shelf shelve NAME, or raise index under [budget] in shelf.toml"
 	if listsMore {
 		hint = "keep it out of the listing with shelf add --shelved\nor " + hint
+	}
+	if recalls > recalled {
+		hint += fmt.Sprintf("\nmemories take %d of those tokens, shelved or not", recalls)
 	}
 	return fault.Check("over_budget", "the listed skills would cost %d tokens, up from %d and over the budget of %d", after, before, limit.Index).
 		WithHint("%s", hint)
@@ -137,6 +145,14 @@ func (s *session) unlockedCost(c *change, shelved map[string]bool) (before, afte
 
 // cost measures content, never a publisher's claim. An installed copy counts with its edits.
 func (s *session) cost(ctx context.Context, name string, entry lock.Entry) (index.Tokens, error) {
+	bundle, err := s.content(ctx, name, entry)
+	if err != nil {
+		return index.Tokens{}, err
+	}
+	return s.measure(bundle), nil
+}
+
+func (s *session) content(ctx context.Context, name string, entry lock.Entry) (*skill.Bundle, error) {
 	var bundle *skill.Bundle
 	var err error
 	if entry.Hash != "" && entry.Hash == s.locked[name].Hash {
@@ -144,11 +160,11 @@ func (s *session) cost(ctx context.Context, name string, entry lock.Entry) (inde
 	}
 	if bundle == nil || err != nil {
 		if bundle, err = s.fetch(ctx, name, entry); err != nil {
-			return index.Tokens{}, err
+			return nil, err
 		}
 	}
 	bundle.Folder = name
-	return s.measure(bundle), nil
+	return bundle, nil
 }
 
 // measure caches by content and folder, which spares loading the vocabulary.

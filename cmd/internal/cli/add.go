@@ -44,6 +44,7 @@ A source is told by its spelling:
 	cmd.Flags().StringArrayVar(&opts.Skills, "skill", nil, "add the skills whose name or folder matches `GLOB`")
 	cmd.Flags().StringVar(&opts.As, "as", "", "install the skill as `NAME`")
 	cmd.Flags().BoolVar(&opts.Shelved, "shelved", false, "keep them out of agents' listings, to be found by search")
+	cmd.Flags().BoolVar(&opts.Memory, "memory", false, "take their memory/ folders as read-only memories")
 	cmd.Flags().StringVar(&a.registry, "registry", "", "where bare names live: `HOST/NAMESPACE` or a folder")
 	cmd.MarkFlagsMutuallyExclusive("all", "skill")
 	a.changeFlags(cmd, &opts.ChangeOptions)

@@ -68,14 +68,17 @@ func newAuditCmd(a *app) *cobra.Command {
 	return cmd
 }
 
-// checkAuditBudget counts project skills only, so every machine agrees.
+// checkAuditBudget counts only project skills and the memories that they bring, so every machine agrees.
 func checkAuditBudget(project *resolver.Project, report *audit.Report) error {
 	budget, err := project.Budget()
 	if err != nil {
 		return err
 	}
 	var over []string
-	total := 0
+	total, err := project.MemoryTokens()
+	if err != nil {
+		return err
+	}
 	for _, s := range report.Skills {
 		if s.Scope != audit.ScopeProject {
 			continue

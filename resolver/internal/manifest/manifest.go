@@ -48,6 +48,7 @@ type Entry struct {
 	origin.Source
 	origin.Track
 	Shelved bool
+	Memory  bool // its memory/ folder joins the project's memories
 }
 
 // Parse reads a manifest. No data is an empty one.
@@ -138,6 +139,7 @@ func readEntry(value *tomldoc.Value) Entry {
 		entry.Source = ReadSource(value)
 		entry.Track = origin.Track{Range: value.Get("version").Text(), Ref: value.Get("ref").Text()}
 		entry.Shelved = value.Get("shelved").Bool()
+		entry.Memory = value.Get("memory").Bool()
 	} else {
 		entry.Range = value.Text()
 	}
@@ -210,18 +212,21 @@ func SourcePairs(source origin.Source) []Pair {
 	return []Pair{TextPair(string(source.Kind), location), TextPair(dirKey, source.Dir)}
 }
 
-var entryKeys = []string{"oci", "git", "path", "url", "skill", "version", "ref", "shelved"}
+var entryKeys = []string{"oci", "git", "path", "url", "skill", "version", "ref", "shelved", "memory"}
 
 func (e Entry) pairs() []Pair {
 	pairs := append(SourcePairs(e.Source), TextPair("version", e.Range), TextPair("ref", e.Ref))
 	if e.Shelved {
 		pairs = append(pairs, Pair{"shelved", "true"})
 	}
+	if e.Memory {
+		pairs = append(pairs, Pair{"memory", "true"})
+	}
 	return pairs
 }
 
 func (e Entry) literal() string {
-	if e.Location == "" && e.Ref == "" && !e.Shelved {
+	if e.Location == "" && e.Ref == "" && !e.Shelved && !e.Memory {
 		return tomldoc.Quote(cmp.Or(e.Range, "*"))
 	}
 	var parts []string
