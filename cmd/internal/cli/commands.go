@@ -51,5 +51,7 @@ func addCommands(root *cobra.Command, a *app) {
 	})
 	group("Learn", []*cobra.Command{
 		newDistillCmd(a),
+		newHistoryCmd(a),
+		newRollbackCmd(a),
 	})
 }

@@ -1,0 +1,156 @@
+package cli
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/internal/guard"
+	"github.com/shelf-skills/shelf/internal/home"
+	"github.com/shelf-skills/shelf/internal/linediff"
+)
+
+// guardedTarget finds the file that a name or a path means.
+func (a *app) guardedTarget(target string) (*guard.Store, string, error) {
+	root, err := a.root()
+	if err != nil {
+		return nil, "", err
+	}
+	dirs, err := home.Find()
+	if err != nil {
+		return nil, "", err
+	}
+	store, err := guard.Open(root, dirs)
+	if err != nil {
+		return nil, "", err
+	}
+	path, err := store.Find(target)
+	return store, path, err
+}
+
+type historyEntry struct {
+	guard.Version
+	Diff string `json:"diff,omitempty"`
+}
+
+func newHistoryCmd(a *app) *cobra.Command {
+	var diff bool
+	var show int
+	cmd := &cobra.Command{
+		Use:     "history TARGET",
+		Short:   "List the versions of a memory, a note or one of this project's skills",
+		Example: "  shelf history deploy-days --diff\n  shelf history skills/review/SKILL.md --show 2",
+		Args:    cobra.MatchAll(needArgs("a name or a path"), cobra.MaximumNArgs(1)),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			store, path, err := a.guardedTarget(args[0])
+			if err != nil {
+				return err
+			}
+			versions, err := store.History(path)
+			if err != nil {
+				return err
+			}
+			if cmd.Flags().Changed("show") {
+				return a.showVersion(store, path, versions, show)
+			}
+			return a.printHistory(store, path, versions, diff)
+		},
+	}
+	cmd.Flags().BoolVar(&diff, "diff", false, "show what each version changed")
+	cmd.Flags().IntVar(&show, "show", 0, "print version `N`")
+	cmd.MarkFlagsMutuallyExclusive("diff", "show")
+	return cmd
+}
+
+func (a *app) showVersion(store *guard.Store, path string, versions []guard.Version, number int) error {
+	i := slices.IndexFunc(versions, func(v guard.Version) bool { return v.Number == number })
+	if i < 0 {
+		return fault.New("not_found", "%s has no version %d", path, number).WithHint("leave out --show to see its versions")
+	}
+	content, err := store.Content(path, versions[i])
+	if err != nil {
+		return err
+	}
+	result := struct {
+		guard.Version
+		Text string `json:"text"`
+	}{versions[i], string(content)}
+	return a.print(result, func(p *page) { p.content(content) })
+}
+
+func (a *app) printHistory(store *guard.Store, path string, versions []guard.Version, diff bool) error {
+	entries, rows := make([]historyEntry, len(versions)), make([][]string, len(versions))
+	var before []byte
+	for i, v := range versions {
+		entries[i].Version = v
+		if v.Hash == guard.Absent {
+			v.Reason = strings.TrimSuffix("deleted: "+v.Reason, ": ")
+		}
+		rows[i] = []string{strconv.Itoa(v.Number), v.Time.Local().Format("2006-01-02 15:04"), v.Author, v.Conversation, v.Reason}
+		if diff {
+			content, err := store.Content(path, v)
+			if err != nil {
+				return err
+			}
+			entries[i].Diff, before = linediff.Unified("a/"+path, "b/"+path, string(before), string(content)), content
+		}
+	}
+	result := struct {
+		Path     string         `json:"path"`
+		Versions []historyEntry `json:"versions"`
+	}{path, entries}
+	return a.print(result, func(p *page) {
+		p.line("%s", path)
+		p.table([]string{">#", "WHEN", "WHO", "CONVERSATION", "WHY"}, rows)
+		for _, entry := range entries {
+			if entry.Diff != "" {
+				p.styled(bold, "\nVersion "+strconv.Itoa(entry.Number)+"\n")
+				p.patch(entry.Diff)
+			}
+		}
+	})
+}
+
+func newRollbackCmd(a *app) *cobra.Command {
+	var change guard.Change
+	cmd := &cobra.Command{
+		Use:     "rollback TARGET [VERSION]",
+		Short:   "Bring back an earlier version, by default the one before this",
+		Example: "  shelf rollback deploy-days\n  shelf rollback deploy-days 2",
+		Args:    cobra.MatchAll(needArgs("a name or a path"), cobra.MaximumNArgs(2)),
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			number := guard.Previous
+			if len(args) == 2 {
+				if number, err = strconv.Atoi(args[1]); err != nil || number < 0 {
+					return fault.Usage("%q is not a version's number", args[1]).WithHint("see them with shelf history")
+				}
+			}
+			store, path, err := a.guardedTarget(args[0])
+			if err != nil {
+				return err
+			}
+			change.Path = path
+			restored, err := store.Rollback(cmd.Context(), change, number)
+			if err != nil {
+				return err
+			}
+			result := struct {
+				Path    string `json:"path"`
+				Version int    `json:"version"`
+				Hash    string `json:"hash"`
+			}{path, restored.Number, restored.Hash}
+			return a.print(result, func(p *page) {
+				if restored.Hash == guard.Absent {
+					p.line("Removed %s, which did not exist then; roll back again to undo", path)
+				} else {
+					p.line("%s is back at version %d; roll back again to undo", path, restored.Number)
+				}
+			})
+		},
+	}
+	cmd.Flags().StringVar(&change.IfHash, "if-hash", "", "refuse unless the file still has this `HASH`")
+	return cmd
+}
