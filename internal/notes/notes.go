@@ -1,0 +1,216 @@
+// Package notes keeps a task's state in a Markdown file, so that it outlasts a
+// cleared context window.
+//
+// Start with [Open]. An empty name means the active note, which is the most
+// recently updated. An edit changes only the lines that it concerns, and every
+// write is guarded, so history keeps it and writers at once lose nothing.
+package notes
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/internal/guard"
+	"github.com/shelf-skills/shelf/internal/home"
+	"github.com/shelf-skills/shelf/internal/text"
+	"github.com/shelf-skills/shelf/skill"
+)
+
+const (
+	folder  = ".agent-notes"
+	archive = folder + "/archive"
+)
+
+// ErrNone says that the project has no note.
+var ErrNone = fault.New("no_note", "there is no task note in %s", folder).WithHint(`start one: shelf notes new NAME --goal "..."`)
+
+// A Book is one project's notes.
+type Book struct {
+	root  string
+	store *guard.Store
+}
+
+// A Writer says who makes a change, and on what condition.
+type Writer struct {
+	Author, Conversation string
+	IfHash               string // what the note's hash must still be; "" asks nothing
+}
+
+func (w Writer) change(file string, data []byte, hash, reason string) guard.Change {
+	return guard.Change{Path: file, Data: data, IfHash: hash, Author: w.Author, Conversation: w.Conversation, Reason: reason}
+}
+
+// check comes before an edit, whose own failure would hide that the note has changed.
+func (w Writer) check(n *Note, data []byte) error {
+	if w.IfHash == "" || w.IfHash == n.Hash || "sha256:"+w.IfHash == n.Hash {
+		return nil
+	}
+	return fault.New("stale", "%w", &guard.StaleError{Path: n.Path, Hash: n.Hash, Current: []byte(text.Decode(data))}).
+		WithHint("make the change again on the current text, with --if-hash %s", n.Hash)
+}
+
+// Open writes nothing.
+func Open(root string, dirs home.Dirs) (*Book, error) {
+	store, err := guard.Open(root, dirs)
+	return &Book{root, store}, err
+}
+
+// files gives the notes unread, the most recently updated first.
+func (b *Book) files() ([]*Note, error) {
+	entries, err := os.ReadDir(guard.Notes(b.root))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	found := []*Note{}
+	for _, entry := range entries {
+		file, ext := entry.Name(), path.Ext(entry.Name())
+		if !strings.EqualFold(ext, ".md") || !isNoteName(strings.TrimSuffix(file, ext)) {
+			continue
+		}
+		if info, err := entry.Info(); err == nil && info.Mode().IsRegular() {
+			found = append(found, &Note{Name: strings.TrimSuffix(file, ext), Path: folder + "/" + file, Updated: info.ModTime()})
+		}
+	}
+	slices.SortStableFunc(found, func(a, b *Note) int { return b.Updated.Compare(a.Updated) })
+	return found, nil
+}
+
+func isNoteName(name string) bool {
+	return name != "" && name[0] != '.' && !strings.EqualFold(name, "README")
+}
+
+func (b *Book) read(n *Note) (data []byte, err error) {
+	if data, n.Hash, err = b.store.Read(n.Path); err != nil {
+		return nil, err
+	}
+	if n.Hash == guard.Absent {
+		return nil, fault.New("not_found", "%s does not exist now", n.Path)
+	}
+	if decoded := text.Decode(data); !utf8.ValidString(decoded) || strings.Contains(decoded, "\x00") {
+		return nil, fault.New("encoding", "%s is not UTF-8 text", n.Path).WithHint("save it as UTF-8")
+	}
+	n.fill(parse(data))
+	return data, nil
+}
+
+// List gives every note, the active one first. One that cannot be read has a
+// warning that says why, and no entries.
+func (b *Book) List() ([]*Note, error) {
+	all, err := b.files()
+	for _, n := range all {
+		if _, err := b.read(n); err != nil {
+			n.fill(parse(nil))
+			n.Warnings = []string{err.Error()}
+		}
+	}
+	return all, err
+}
+
+// Get reads one note. With no name and no notes, the error is [ErrNone].
+func (b *Book) Get(name string) (*Note, error) {
+	n, _, err := b.get(name)
+	return n, err
+}
+
+func (b *Book) get(name string) (*Note, []byte, error) {
+	all, err := b.files()
+	if err != nil {
+		return nil, nil, err
+	} else if len(all) == 0 {
+		return nil, nil, ErrNone
+	}
+	i := slices.IndexFunc(all, func(n *Note) bool { return name == "" || name == n.Name || name == n.Path || name == path.Base(n.Path) })
+	if i < 0 {
+		return nil, nil, fault.New("not_found", "there is no note %q", name).WithHint("see them with shelf notes list")
+	}
+	data, err := b.read(all[i])
+	return all[i], data, err
+}
+
+// New writes a note that does not exist yet.
+func (b *Book) New(ctx context.Context, name string, draft Draft, w Writer) (*Note, error) {
+	if name = strings.TrimSuffix(name, ".md"); !isNoteName(name) || !skill.SafeName(name) {
+		return nil, fault.Usage("%q cannot name a note", name).WithHint("use a plain file name, such as fix-login")
+	}
+	file := folder + "/" + name + ".md"
+	_, err := b.store.Write(ctx, w.change(file, draft.render(name), guard.Absent, "new note"))
+	if isStale(err) {
+		return nil, fault.New("exists", "%s exists already", file).WithHint("choose another name, or see it: shelf notes show %s", text.ShellWord(name))
+	} else if err != nil {
+		return nil, err
+	}
+	return b.Get(file)
+}
+
+func isStale(err error) bool {
+	var stale *guard.StaleError
+	return errors.As(err, &stale)
+}
+
+// Edit changes a note, and returns it with the words of the entry concerned.
+// Without [Writer.IfHash], it starts again if another writer came in between.
+func (b *Book) Edit(ctx context.Context, name string, edit Edit, w Writer) (n *Note, entry string, err error) {
+	for {
+		var data []byte
+		if n, data, err = b.get(name); err != nil {
+			return nil, "", err
+		}
+		if err = w.check(n, data); err != nil {
+			return nil, "", err
+		}
+		if entry, err = n.doc.apply(edit); err != nil {
+			return nil, "", err
+		}
+		if data, err = n.doc.bytes(); err != nil {
+			return nil, "", err
+		}
+		n.Hash, err = b.store.Write(ctx, w.change(n.Path, data, n.Hash, fmt.Sprintf("%s: %s", edit.Section, entry)))
+		if err == nil {
+			n.Updated, n.Warnings = time.Now(), nil
+			n.fill(n.doc)
+			return n, entry, nil
+		} else if !isStale(err) || w.IfHash != "" || ctx.Err() != nil {
+			return nil, "", err
+		}
+		name = n.Path
+	}
+}
+
+// Archive moves a note to the archive folder, and returns it with its new path.
+func (b *Book) Archive(ctx context.Context, name string, w Writer) (*Note, error) {
+	n, data, err := b.get(name)
+	if err == nil {
+		err = w.check(n, data)
+	}
+	if err != nil {
+		return nil, err
+	}
+	target := archive + "/" + n.Name + ".md"
+	for number := 2; ; number++ {
+		if _, err = b.store.Write(ctx, w.change(target, data, guard.Absent, "archived")); !isStale(err) {
+			break
+		}
+		target = fmt.Sprintf("%s/%s-%d.md", archive, n.Name, number)
+	}
+	if err != nil {
+		return nil, err
+	}
+	remove := w.change(n.Path, nil, n.Hash, "archived as "+target)
+	remove.Delete = true
+	if _, err = b.store.Write(ctx, remove); err != nil {
+		remove.Path, remove.IfHash, remove.Reason = target, n.Hash, "archiving failed"
+		_, undone := b.store.Write(ctx, remove)
+		return nil, errors.Join(err, undone)
+	}
+	n.Path = target
+	return n, nil
+}
