@@ -1,5 +1,5 @@
 // Package builtin holds the skill that tells an agent how to find shelved ones,
-// and how to make a skill of a conversation.
+// how to make a skill of a conversation, and how to keep memories and notes.
 //
 // [Document] is its SKILL.md. It ends in a checksum, so [Unedited] tells the
 // text of any version of shelf from one that a person wrote or changed.
@@ -37,6 +37,14 @@ If nothing fits, try other words once, then carry on without a skill.
 4. If it offers an edit to an existing skill, show the diff. Once the user agrees, run it again with ` + "`--apply`" + `.
 
 "Nothing worth keeping" is a normal result. Add ` + "`--force`" + ` only if the user still wants a skill.
+
+## Memories and task notes
+
+Search finds these too, as memory:NAME and note:NAME, and load reads them.
+
+- Keep a lasting fact or correction with ` + "`shelf memory add`" + ` (see its --help). Search first, and edit one that exists. Leave out secrets, progress, and what the code already says.
+- For a long task, run ` + "`shelf notes new`" + `, then ` + "`notes start`" + `, ` + "`notes done`" + ` and ` + "`notes block`" + ` as you go. ` + "`shelf notes recite`" + ` tells you where you were.
+- To change a memory, a note or one of this project's own skills (` + "`shelf edit NAME`" + `), pass the hash from ` + "`shelf load NAME --json`" + ` as ` + "`--if-hash`" + `. If it is stale you get the current text: redo your change on that.
 
 `
 

@@ -9,7 +9,9 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/internal/guard"
 	"github.com/shelf-skills/shelf/internal/linediff"
+	"github.com/shelf-skills/shelf/internal/recall"
 	"github.com/shelf-skills/shelf/internal/text"
 )
 
@@ -36,8 +38,8 @@ type readInput struct {
 }
 
 func (s *server) addSkillTools(host *sdk.Server) {
-	addTool(host, readOnly("search", "Find skills by keywords or a task."), s.search)
-	addTool(host, readOnly("load", "Get a skill's instructions and file names."), s.load)
+	addTool(host, readOnly("search", "Find skills, memories and notes by keywords or a task."), s.search)
+	addTool(host, readOnly("load", "Get one by name."), s.load)
 	addTool(host, readOnly("read_file", "Read a file of the named skill."), s.readFile)
 }
 
@@ -46,32 +48,49 @@ func readOnly(name, description string) *sdk.Tool {
 }
 
 // addTool registers a tool that answers in text. Its schema comes from In.
-func addTool[In any](host *sdk.Server, tool *sdk.Tool, run func(In) (string, error)) {
+func addTool[In any](host *sdk.Server, tool *sdk.Tool, run func(In) (reply, error)) {
 	sdk.AddTool(host, tool, func(_ context.Context, _ *sdk.CallToolRequest, in In) (*sdk.CallToolResult, any, error) {
-		answer, err := run(in)
-		if err != nil {
-			answer = strings.TrimSpace(err.Error() + "\n" + fault.Hint(err))
-		}
-		return &sdk.CallToolResult{IsError: err != nil, Content: []sdk.Content{&sdk.TextContent{Text: answer}}}, nil, nil
+		return resultOf(run(in)), nil, nil
 	})
 }
 
-func (s *server) search(in searchInput) (string, error) {
+// A reply keeps a file's hash apart from its text.
+type reply struct{ text, hash string }
+
+func resultOf(answer reply, err error) *sdk.CallToolResult {
+	if err != nil {
+		answer = reply{text: strings.TrimSpace(err.Error() + "\n" + fault.Hint(err))}
+	}
+	content := []sdk.Content{&sdk.TextContent{Text: answer.text}}
+	if answer.hash != "" {
+		content = append(content, &sdk.TextContent{Text: "\nhash: " + answer.hash})
+	}
+	return &sdk.CallToolResult{IsError: err != nil, Content: content}
+}
+
+func (s *server) search(in searchInput) (reply, error) {
 	if in.Limit <= 0 {
 		in.Limit = defaultHits
 	}
 	hits, err := s.index.Search(in.Query, min(in.Limit, maxHits))
 	if err != nil {
-		return "", err
+		return reply{}, err
 	}
 	var out strings.Builder
 	for _, hit := range hits {
 		fmt.Fprintf(&out, "- %s: %s\n", text.Inert(hit.Name, 255), text.Inert(hit.Description, 500))
 	}
-	if len(hits) == 0 {
+	recalled, err := s.recall.Search(in.Query, min(in.Limit, maxHits))
+	for _, hit := range recalled {
+		fmt.Fprintf(&out, "- %s: %s\n", text.Inert(hit.Name, 255), text.Inert(hit.Description, 500))
+	}
+	if err != nil {
+		fmt.Fprintf(&out, "Some memories or notes could not be read: %s\n", text.Inert(err.Error(), 500))
+	}
+	if len(hits)+len(recalled) == 0 {
 		out.WriteString("No skill matches.\n")
 	}
-	return out.String() + s.uninstalled(), nil
+	return reply{text: out.String() + s.uninstalled()}, nil
 }
 
 func (s *server) uninstalled() string {
@@ -82,26 +101,33 @@ func (s *server) uninstalled() string {
 	return "\n" + text.Count(len(missing), "locked skill") + " not installed yet; the user can run: shelf install"
 }
 
-func (s *server) load(in loadInput) (string, error) {
+func (s *server) load(in loadInput) (reply, error) {
 	entry, err := s.index.Find(in.Name)
+	if kind, _ := recall.Split(in.Name); kind != "" || fault.Code(err) == "not_found" {
+		if answer, err := s.readRecalled(in.Name, 0); err == nil || kind != "" {
+			return answer, err
+		}
+	}
 	if err != nil {
-		return "", fmt.Errorf("%w%s", err, s.uninstalled())
+		return reply{}, fmt.Errorf("%w%s", err, s.uninstalled())
 	}
 	if entry.Head.Hidden {
-		return "", fault.New("user_only", "only the user can run %s: it sets disable-model-invocation", entry.Name)
+		return reply{}, fault.New("user_only", "only the user can run %s: it sets disable-model-invocation", entry.Name)
 	}
-	body, err := entry.Body()
+	body, hash, err := recall.Body(entry)
 	if err != nil {
-		return "", err
+		return reply{}, err
 	}
 	if len(body) > partSize {
-		if body, err = s.readFile(readInput{Name: in.Name, Path: skillFile}); err != nil {
-			return "", err
+		first, err := s.readFile(readInput{Name: in.Name, Path: skillFile})
+		if err != nil {
+			return reply{}, err
 		}
+		body, hash = first.text, first.hash
 	}
 	files, err := entry.Files()
 	if err != nil {
-		return "", err
+		return reply{}, err
 	}
 	var out strings.Builder
 	fmt.Fprintf(&out, "%s\n\nSkill folder: %s\n", strings.Trim(body, "\n"), text.Line(entry.Dir))
@@ -114,31 +140,49 @@ func (s *server) load(in loadInput) (string, error) {
 	if len(files) > maxFilesShown {
 		fmt.Fprintf(&out, "and %d more\n", len(files)-maxFilesShown)
 	}
-	return out.String(), nil
+	return reply{out.String(), hash}, nil
 }
 
-func (s *server) readFile(in readInput) (string, error) {
+func (s *server) readRecalled(name string, offset int) (reply, error) {
+	document, err := s.recall.Load(name)
+	if err != nil {
+		return reply{}, err
+	}
+	content, err := part(document.Text, "", offset)
+	return reply{content, document.Hash}, err
+}
+
+func (s *server) readFile(in readInput) (reply, error) {
+	if kind, _ := recall.Split(in.Name); kind != "" {
+		return s.readRecalled(in.Name, in.Offset)
+	}
 	entry, err := s.index.Find(in.Name)
 	if err != nil {
-		return "", err
+		return reply{}, err
 	}
 	data, err := entry.ReadFile(in.Path)
 	if err != nil {
-		return "", err
+		return reply{}, err
 	}
 	content := text.Decode(data)
 	if !linediff.IsText([]byte(content)) {
-		return "", fault.New("binary", "%s is not text", in.Path).WithHint("use it from the skill's folder: %s", entry.Dir)
+		return reply{}, fault.New("binary", "%s is not text", in.Path).WithHint("use it from the skill's folder: %s", entry.Dir)
 	}
-	if in.Offset < 0 || in.Offset > len(content) {
+	content, err = part(content, in.Path, in.Offset)
+	return reply{content, guard.Hash(data)}, err
+}
+
+// part is as much of content as one result may hold.
+func part(content, path string, offset int) (string, error) {
+	if offset < 0 || offset > len(content) {
 		return "", fault.Usage("offset must be from 0 to %d", len(content))
 	}
-	end := in.Offset + partSize
+	end := offset + partSize
 	if end >= len(content) {
-		return content[in.Offset:], nil
+		return content[offset:], nil
 	}
-	for end > in.Offset+1 && !utf8.RuneStart(content[end]) {
+	for end > offset+1 && !utf8.RuneStart(content[end]) {
 		end--
 	}
-	return fmt.Sprintf("%s\n\n[For the rest, call read_file with path %q and offset %d.]", content[in.Offset:end], in.Path, end), nil
+	return fmt.Sprintf("%s\n\n[For the rest, call read_file with path %q and offset %d.]", content[offset:end], path, end), nil
 }

@@ -8,6 +8,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/shelf-skills/shelf/index"
+	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/internal/guard"
+	"github.com/shelf-skills/shelf/internal/recall"
 	"github.com/shelf-skills/shelf/internal/text"
 )
 
@@ -15,7 +18,9 @@ import (
 const maxFilesShown = 100
 
 type loadReport struct {
+	Kind string `json:"kind"`
 	index.Entry
+	Hash  string   `json:"hash"` // of SKILL.md
 	Body  string   `json:"body"`
 	Files []string `json:"files"`
 }
@@ -25,14 +30,16 @@ type loadFileReport struct {
 	File     string `json:"file"`
 	Encoding string `json:"encoding"` // of Content: utf-8 or base64
 	Content  string `json:"content"`
+	Hash     string `json:"hash"`
 }
 
 func newLoadCmd(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "load NAME [FILE]",
-		Short: "Print a skill's instructions, or one of its files",
+		Short: "Print a skill's instructions or one of its files, a memory or a note",
 		Example: `  shelf load code-review
-  shelf load code-review references/checklist.md`,
+  shelf load code-review references/checklist.md
+  shelf load memory:deploy-window`,
 		Args: cobra.RangeArgs(1, 2),
 		RunE: func(_ *cobra.Command, args []string) error {
 			ix, err := a.index()
@@ -41,6 +48,13 @@ func newLoadCmd(a *app) *cobra.Command {
 			}
 			a.warnUninstalled()
 			entry, err := a.findSkill(ix, args[0])
+			if kind, _ := recall.Split(args[0]); len(args) == 1 && (kind != "" || fault.Code(err) == "not_found") {
+				if document, err := a.loadRecalled(args[0]); err == nil {
+					return a.print(document, func(p *page) { p.content([]byte(document.Text)) })
+				} else if kind != "" {
+					return err
+				}
+			}
 			if err != nil {
 				return err
 			}
@@ -54,8 +68,16 @@ func newLoadCmd(a *app) *cobra.Command {
 	return cmd
 }
 
+func (a *app) loadRecalled(name string) (*recall.Document, error) {
+	store, err := a.recall()
+	if err != nil {
+		return nil, err
+	}
+	return store.Load(name)
+}
+
 func (a *app) printSkillBody(entry index.Entry) error {
-	body, err := entry.Body()
+	body, hash, err := recall.Body(entry)
 	if err != nil {
 		return err
 	}
@@ -63,7 +85,7 @@ func (a *app) printSkillBody(entry index.Entry) error {
 	if err != nil {
 		return err
 	}
-	return a.print(loadReport{entry, body, files}, func(p *page) {
+	return a.print(loadReport{recall.Skill, entry, hash, body, files}, func(p *page) {
 		p.content([]byte(strings.Trim(body, "\n") + "\n\n"))
 		p.line("Skill folder: %s", entry.Dir)
 		if len(files) > 0 {
@@ -83,7 +105,7 @@ func (a *app) printSkillFile(entry index.Entry, name string) error {
 	if err != nil {
 		return err
 	}
-	report := loadFileReport{Name: entry.Name, File: name}
+	report := loadFileReport{Name: entry.Name, File: name, Hash: guard.Hash(data)}
 	if a.json && utf8.Valid(data) {
 		report.Encoding, report.Content = "utf-8", string(data)
 	} else if a.json {

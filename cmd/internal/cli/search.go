@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -8,6 +9,7 @@ import (
 	"github.com/shelf-skills/shelf/index"
 	"github.com/shelf-skills/shelf/internal/fault"
 	"github.com/shelf-skills/shelf/internal/home"
+	"github.com/shelf-skills/shelf/internal/recall"
 	"github.com/shelf-skills/shelf/internal/text"
 )
 
@@ -15,7 +17,12 @@ import (
 const maxHitDescription = 240
 
 type searchReport struct {
-	Results []index.Hit `json:"results"`
+	Results []searchResult `json:"results"`
+}
+
+type searchResult struct {
+	Kind string `json:"kind"`
+	index.Hit
 }
 
 func newSearchCmd(a *app) *cobra.Command {
@@ -23,7 +30,7 @@ func newSearchCmd(a *app) *cobra.Command {
 	var remote bool
 	cmd := &cobra.Command{
 		Use:   "search QUERY...",
-		Short: "Find listed and shelved skills by keywords or a whole task",
+		Short: "Find skills, memories and notes by keywords or a whole task",
 		Example: `  shelf search pdf forms
   shelf search "why is this Postgres query slow?" --limit 3
   shelf search --remote changelog --registry ghcr.io/acme/skills`,
@@ -45,10 +52,10 @@ func newSearchCmd(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.printHits(a.withOwnHits(ix, hits, query, limit))
+			return a.printHits(append(skillResults(a.withOwnHits(ix, hits, query, limit)), a.recalledResults(query, limit)...))
 		},
 	}
-	cmd.Flags().IntVar(&limit, "limit", 5, "show at most this many skills")
+	cmd.Flags().IntVar(&limit, "limit", 5, "show at most this many skills, and as many memories and notes")
 	cmd.Flags().BoolVar(&remote, "remote", false, "search a registry's catalog instead")
 	cmd.Flags().StringVar(&a.registry, "registry", "", "search `REGISTRY`: host/namespace, or a folder (implies --remote)")
 	a.globalFlag(cmd)
@@ -56,7 +63,32 @@ func newSearchCmd(a *app) *cobra.Command {
 	return cmd
 }
 
-func (a *app) printHits(hits []index.Hit) error {
+func skillResults(hits []index.Hit) []searchResult {
+	results := make([]searchResult, len(hits))
+	for i, hit := range hits {
+		results[i] = searchResult{recall.Skill, hit}
+	}
+	return results
+}
+
+// recalledResults only warns, since a broken memory must not hide the skills.
+func (a *app) recalledResults(query string, limit int) (results []searchResult) {
+	var hits []recall.Hit
+	store, err := a.recall()
+	if err == nil {
+		hits, err = store.Search(query, limit)
+	}
+	if err != nil {
+		a.warn("some memories or notes were not searched: %v", err)
+	}
+	for _, hit := range hits {
+		entry := index.Entry{Name: hit.Name, Description: hit.Description, Path: hit.Path, Dir: filepath.Dir(hit.Path)}
+		results = append(results, searchResult{hit.Kind, index.Hit{Entry: entry, Score: hit.Score}})
+	}
+	return results
+}
+
+func (a *app) printHits(hits []searchResult) error {
 	scope := ""
 	if a.global {
 		scope = " --global"

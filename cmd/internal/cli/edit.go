@@ -1,0 +1,67 @@
+package cli
+
+import (
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/internal/fsx"
+	"github.com/shelf-skills/shelf/internal/recall"
+	"github.com/shelf-skills/shelf/skill"
+)
+
+func newEditCmd(a *app) *cobra.Command {
+	var edit recall.Edit
+	var from string
+	cmd := &cobra.Command{
+		Use:   "edit NAME [FILE]",
+		Short: "Replace a file of one of this project's own skills, keeping its history",
+		Example: `  shelf edit house-style --file new.md --if-hash HASH
+  shelf edit house-style references/tone.md < tone.md`,
+		Args: cobra.RangeArgs(1, 2),
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			if edit.Name = args[0]; len(args) == 2 {
+				edit.File = args[1]
+			}
+			switch {
+			case from != "" && from != "-":
+				edit.Text, err = fsx.ReadFile(from, skill.MaxDocumentSize)
+			case from == "" && isTerminal(a.stdin):
+				err = fault.Usage("edit needs the new text").WithHint("give it with --file PATH, or on stdin")
+			default: // the write refuses one byte too many
+				edit.Text, err = io.ReadAll(io.LimitReader(a.stdin, skill.MaxDocumentSize+1))
+			}
+			if err != nil {
+				return err
+			}
+			ix, err := a.index()
+			if err != nil {
+				return err
+			}
+			store, err := a.recall()
+			if err != nil {
+				return err
+			}
+			written, err := store.Write(cmd.Context(), ix, edit)
+			if err != nil {
+				return err
+			}
+			for _, warning := range written.Warnings {
+				a.warn("%s", warning)
+			}
+			return a.print(written, func(p *page) { p.line("Wrote %s\nhash: %s", written.Path, written.Hash) })
+		},
+	}
+	cmd.Flags().StringVar(&from, "file", "", "read the new text from `PATH`, not from stdin")
+	cmd.Flags().StringVar(&edit.IfHash, "if-hash", "", "refuse unless the file still has `HASH`, from load --json")
+	return cmd
+}
+
+func (a *app) recall() (*recall.Store, error) {
+	project, err := a.project()
+	if err != nil {
+		return nil, err
+	}
+	return recall.Open(project.Root())
+}
