@@ -1,0 +1,150 @@
+package memory
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/shelf-skills/shelf/internal/fsx"
+	"github.com/shelf-skills/shelf/internal/secret"
+)
+
+// DefaultMaxAge is how long a memory may go unchanged before it counts as old.
+const DefaultMaxAge = 180 * 24 * time.Hour
+
+// The kinds of [Finding].
+const (
+	MissingFile = "missing_file"
+	Duplicate   = "duplicate"
+	Old         = "old"
+	Secret      = "secret"
+	Unreadable  = "unreadable"
+)
+
+// A Finding is a reason to look at a memory again.
+type Finding struct {
+	Kind    string `json:"kind"`
+	Name    string `json:"name,omitempty"`
+	Path    string `json:"path,omitempty"`
+	Other   string `json:"other,omitempty"` // the file that is gone, or the memory that this one repeats
+	Message string `json:"message"`
+}
+
+// Check finds memories that name files which are gone, repeat another, hold a
+// secret, or are older than maxAge (0 for [DefaultMaxAge]). It writes nothing.
+// Organisation memories cannot be fixed here, so they only count as originals.
+func (s *Store) Check(ctx context.Context, maxAge time.Duration) ([]Finding, error) {
+	catalog := s.Scan()
+	findings := []Finding{}
+	for _, warning := range catalog.Warnings {
+		findings = append(findings, Finding{Kind: Unreadable, Message: warning})
+	}
+	committed := s.commitTimes(ctx)
+	originals := duplicates(catalog.Memories)
+	for _, m := range catalog.Memories {
+		if m.Scope == Organisation {
+			continue
+		}
+		report := func(kind, other, format string, args ...any) {
+			findings = append(findings, Finding{kind, m.Name, m.Path, other, fmt.Sprintf(format, args...)})
+		}
+		for _, path := range namedFiles(m.Description + "\n" + m.Body) {
+			// A private memory may speak of any project.
+			if m.Scope == Team && !fsx.Exists(filepath.Join(s.root, filepath.FromSlash(path))) {
+				report(MissingFile, path, "names %s, which is not in the project", path)
+			}
+		}
+		if original, ok := originals[m.Path]; ok {
+			report(Duplicate, original, "says much the same as %s", original)
+		}
+		changed := m.Modified
+		if at, ok := committed[filepath.Base(m.Path)]; ok && m.Scope == Team && at.Before(changed) {
+			changed = at
+		}
+		if time.Since(changed) > cmp.Or(maxAge, DefaultMaxAge) {
+			report(Old, "", "has not changed since %s", changed.Format(time.DateOnly))
+		}
+		for _, found := range secret.Scan(m.Path, m.Data) {
+			report(Secret, "", "line %d holds a secret (%s)", found.Line, found.Rule)
+		}
+	}
+	return findings, ctx.Err()
+}
+
+// commitTimes dates the team's unedited files, which a clone stamps as new.
+// Outside a repository it is empty.
+func (s *Store) commitTimes(ctx context.Context) map[string]time.Time {
+	git := func(args ...string) []string {
+		cmd := exec.CommandContext(ctx, "git", append(args, "--name-only", "--relative", "-z", "--", ".")...)
+		cmd.Dir = s.folder(Team)
+		out, _ := cmd.Output()
+		return strings.Split(string(out), "\x00")
+	}
+	times := map[string]time.Time{}
+	var at time.Time
+	for _, record := range git("log", "--no-show-signature", "--format=/%ct") {
+		record = strings.TrimPrefix(record, "\n")
+		if stamp, ok := strings.CutPrefix(record, "/"); ok {
+			seconds, _ := strconv.ParseInt(stamp, 10, 64)
+			at = time.Unix(seconds, 0).UTC()
+		} else if at.After(times[record]) {
+			times[record] = at
+		}
+	}
+	for _, edited := range git("diff", "HEAD") {
+		delete(times, edited)
+	}
+	return times
+}
+
+// A project's file has a folder and an extension; a dot in the first segment
+// would make it a host.
+var filePattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^((?:\./)?\.?[\pL\pN_-]+(?:/[\pL\pN_.-]+)*/[\pL\pN_.-]*\.[a-z][a-z0-9]{0,7})(?::\d+)*$`)
+})
+
+func namedFiles(s string) []string {
+	var paths []string
+	for word := range strings.FieldsFuncSeq(s, func(r rune) bool { return strings.ContainsRune(" \t\n`\"'()[],;，。", r) }) {
+		if match := filePattern().FindStringSubmatch(strings.TrimRight(word, ".:!?")); match != nil && filepath.IsLocal(match[1]) {
+			paths = append(paths, match[1])
+		}
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths)
+}
+
+type staleSign struct {
+	pattern *regexp.Regexp
+	advice  string
+}
+
+var staleSignTable = sync.OnceValue(func() []staleSign {
+	sign := func(pattern, advice string) staleSign { return staleSign{regexp.MustCompile(`(?i)` + pattern), advice} }
+	return []staleSign{
+		sign(`\b(?:PR|MR|pull request|merge request|issue) ?[#!]?\d+|/pull/\d+`, "a pull request or issue number goes stale"),
+		sign("\\b(?:on|in|current|the) branch:? `?[\\w.]+[/-][\\w./-]+|(?:^|[\\s`])(?:feature|feat|fix|bugfix|hotfix)/\\w+-[\\w-]+", "a branch name goes stale"),
+		sign(`\bcommit [0-9a-f]{7,40}\b`, "git already records commits"),
+		sign(`\b(?:(?:currently|still) (?:working on|implementing|fixing|debugging)|(?:is|are|work) in progress|next steps? (?:is|are)|halfway through|step \d+ of \d+)\b|- \[[ x]\]`, "task progress belongs in shelf notes"),
+		sign(`\b[\w/-]+\.[a-z]{1,4}(?:,? (?:at |on )?line \d+)|\b\w+/[\w/-]+\.[a-z]{1,4}:\d+`, "a line number goes stale, and can be read from the code"),
+		sign(`\b(?:yesterday|tomorrow|(?:next|last|this) (?:week|month|sprint))\b`, "a relative date goes stale; write the date"),
+	}
+})
+
+// staleSigns warns of what will soon be untrue.
+func staleSigns(s string) (warnings []string) {
+	for _, sign := range staleSignTable() {
+		if found := sign.pattern.FindString(s); found != "" {
+			warnings = append(warnings, fmt.Sprintf("%q: %s", strings.Trim(found, " \t\n`"), sign.advice))
+		}
+	}
+	return warnings
+}

@@ -1,0 +1,154 @@
+package memory
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/internal/guard"
+	"github.com/shelf-skills/shelf/internal/text"
+)
+
+// An Origin is what history records about a change.
+type Origin struct{ Author, Conversation, Reason string }
+
+// A Saved is a memory as a change left it.
+type Saved struct {
+	Memory
+	Warnings []string `json:"warnings,omitempty"`
+}
+
+// Add saves a new memory. It never replaces one.
+func (s *Store) Add(ctx context.Context, d Draft, by Origin) (Saved, error) {
+	m, err := s.render(d)
+	if err != nil {
+		return Saved{}, err
+	}
+	existing, _ := s.List()
+	taken := stems(existing)
+	for _, other := range existing {
+		named := strings.EqualFold(other.stem(), m.Name) && (d.Name != "" || other.Body == m.Body)
+		if named && (other.Scope == m.Scope || d.Scope == "") {
+			return Saved{}, exists(other)
+		}
+	}
+	if d.Name == "" { // different facts may start with the same words
+		d.Name = freeName(m.Name, taken)
+		if m, err = s.render(d); err != nil {
+			return Saved{}, err
+		}
+	}
+	saved, err := s.save(ctx, m, guard.Absent, by)
+	if isStale(err) {
+		return saved, exists(m)
+	}
+	if err != nil {
+		return saved, err
+	}
+	saved.Warnings = append(staleSigns(m.Description+"\n"+m.Body), s.Refresh()...)
+	mine := wordSet(m)
+	for _, other := range existing {
+		if alike(mine, wordSet(other)) {
+			saved.Warnings = append(saved.Warnings, "it says much the same as "+other.Name)
+			break
+		}
+	}
+	return saved, nil
+}
+
+func exists(m Memory) error {
+	return fault.New("exists", "there is a %s memory named %s already", m.Scope, m.stem()).
+		WithHint("choose another name, or change it with: shelf memory edit %s", text.ShellWord(m.Name))
+}
+
+// stems are in lower case, since some file systems ignore it.
+func stems(memories []Memory) map[string]bool {
+	taken := map[string]bool{}
+	for _, m := range memories {
+		taken[strings.ToLower(m.stem())] = true
+	}
+	return taken
+}
+
+func freeName(name string, taken map[string]bool) string {
+	free := name
+	for n := 2; taken[strings.ToLower(free)]; n++ {
+		free = fmt.Sprintf("%s-%d", name, n)
+	}
+	return free
+}
+
+func isStale(err error) bool {
+	_, stale := errors.AsType[*guard.StaleError](err)
+	return stale
+}
+
+// Edit changes a memory. Without IfHash, an edit that another writer overtakes
+// is applied again to the new text, so neither is lost.
+func (s *Store) Edit(ctx context.Context, name string, e Edit, by Origin) (Saved, error) {
+	for {
+		m, err := s.Get(name)
+		if err != nil {
+			return Saved{}, err
+		}
+		if err := m.Scope.checkWritable(); err != nil {
+			return Saved{}, err
+		}
+		data, err := e.apply(m)
+		if err != nil {
+			return Saved{}, err
+		}
+		if err := m.parse(data); err != nil {
+			return Saved{}, err
+		}
+		if e.IfHash != "" {
+			m.Hash = e.IfHash
+		}
+		saved, err := s.save(ctx, m, m.Hash, by)
+		if isStale(err) && e.IfHash == "" && ctx.Err() == nil {
+			continue
+		}
+		if err == nil {
+			written := strings.Join([]string{text.Decode(e.File), e.Body, e.Append, e.Description}, "\n")
+			saved.Warnings = append(staleSigns(written), s.Refresh()...)
+		}
+		return saved, err
+	}
+}
+
+// Remove deletes a memory, which history keeps. ifHash may be empty.
+func (s *Store) Remove(ctx context.Context, name, ifHash string, by Origin) (Saved, error) {
+	m, err := s.find(name)
+	if err != nil {
+		return Saved{}, err
+	}
+	if err := m.Scope.checkWritable(); err != nil {
+		return Saved{}, err
+	}
+	_ = s.read(&m) // one that cannot be read can still be removed
+	if m.Hash, err = s.write(ctx, guard.Change{Path: m.Path, Delete: true, IfHash: ifHash}, by); err != nil {
+		return Saved{}, err
+	}
+	return Saved{m, s.Refresh()}, nil
+}
+
+func (s *Store) save(ctx context.Context, m Memory, ifHash string, by Origin) (Saved, error) {
+	hash, err := s.write(ctx, guard.Change{Path: m.Path, Data: m.Data, IfHash: ifHash}, by)
+	if err != nil {
+		return Saved{}, err
+	}
+	m.Hash, m.Modified = hash, time.Now().UTC().Truncate(time.Second)
+	return Saved{Memory: m}, nil
+}
+
+func (s *Store) write(ctx context.Context, change guard.Change, by Origin) (string, error) {
+	store, err := guard.Open(s.root, s.dirs)
+	if err != nil {
+		return "", err
+	}
+	change.Author, change.Conversation, change.Reason = by.Author, by.Conversation, by.Reason
+	return store.Write(ctx, change)
+}
