@@ -41,6 +41,7 @@ func addCommands(root *cobra.Command, a *app) {
 	group("Context", []*cobra.Command{
 		newIndexCmd(a),
 		newLoadCmd(a),
+		newEditCmd(a),
 		newSetupCmd(a),
 		newMCPCmd(a),
 		newHookCmd(a),
