@@ -100,7 +100,13 @@ func (r *run) add(scope string, entry index.Entry) {
 // instructions keeps the files that an audited agent reads.
 func (r *run) instructions() []Instruction {
 	files := []Instruction{}
-	for _, file := range findInstructions(r.Root, r.Home) {
+	found := findInstructions(r.Root, r.Home)
+	for _, hooked := range []Instruction{{Path: "the memory index", text: r.MemoryIndex}, {Path: "the active note", text: r.ActiveNote}} {
+		if hooked.Agents = []string{"claude-code"}; hooked.text != "" {
+			found = append(found, hooked)
+		}
+	}
+	for _, file := range found {
 		if slices.ContainsFunc(r.Report.Agents, func(a Agent) bool { return slices.Contains(file.Agents, a.ID) }) {
 			files = append(files, file)
 		}

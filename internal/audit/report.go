@@ -17,6 +17,9 @@ type Options struct {
 	Agents []string
 	Detect bool
 
+	// What the start hook gives Claude Code. Each counts as an instruction file.
+	MemoryIndex, ActiveNote string
+
 	Counter *Counter // nil counts o200k tokens here
 	History *History // nil counts no uses
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/shelf-skills/shelf/internal/audit"
 	"github.com/shelf-skills/shelf/internal/fault"
 	"github.com/shelf-skills/shelf/internal/home"
+	"github.com/shelf-skills/shelf/internal/hook"
 	"github.com/shelf-skills/shelf/internal/text"
 	"github.com/shelf-skills/shelf/resolver"
 )
@@ -37,6 +38,9 @@ func newAuditCmd(a *app) *cobra.Command {
 			opts, err := flags.options(cmd.Context(), project)
 			if err != nil {
 				return err
+			}
+			if opts.MemoryIndex, opts.ActiveNote, err = recalledAtStart(project); err != nil {
+				a.warn("memories or notes were not counted: %v", err)
 			}
 			report, err := audit.Run(cmd.Context(), opts)
 			if err != nil {
@@ -66,6 +70,14 @@ func newAuditCmd(a *app) *cobra.Command {
 	cmd.MarkFlagsMutuallyExclusive("tokenizer", "base")
 	cmd.MarkFlagsMutuallyExclusive("base", "check")
 	return cmd
+}
+
+func recalledAtStart(project *resolver.Project) (memories, note string, err error) {
+	dirs, err := home.Find()
+	if err != nil {
+		return "", "", err
+	}
+	return hook.Recall(project.Root(), dirs)
 }
 
 // checkAuditBudget counts only project skills and the memories that they bring, so every machine agrees.
