@@ -7,11 +7,15 @@ package hook
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
+	"os"
+	"slices"
 	"strings"
 
 	"github.com/shelf-skills/shelf/index"
+	"github.com/shelf-skills/shelf/internal/home"
 	"github.com/shelf-skills/shelf/internal/text"
 	"github.com/shelf-skills/shelf/resolver"
 )
@@ -23,9 +27,11 @@ const (
 )
 
 type event struct {
-	Name   string `json:"hook_event_name"`
-	Dir    string `json:"cwd"`
-	Prompt string `json:"prompt"`
+	Name    string `json:"hook_event_name"`
+	Dir     string `json:"cwd"`
+	Prompt  string `json:"prompt"`
+	Session string `json:"session_id"`
+	Source  string `json:"source"`
 }
 
 type reply struct {
@@ -34,7 +40,8 @@ type reply struct {
 	Reload  bool   `json:"reloadSkills,omitempty"`
 }
 
-// Run reads one event from in, and writes any reply to out.
+// Run reads one event from in, and writes any reply to out, even if a part of
+// it failed.
 func Run(ctx context.Context, in io.Reader, out io.Writer) error {
 	var e event
 	if err := json.NewDecoder(text.NewReader(io.LimitReader(in, maxEvent))).Decode(&e); err != nil {
@@ -47,20 +54,42 @@ func Run(ctx context.Context, in io.Reader, out io.Writer) error {
 	if err != nil {
 		return err
 	}
+	dirs, err := home.Find()
+	if err != nil {
+		return err
+	}
 	var r reply
 	switch e.Name {
 	case "SessionStart":
-		r, err = restore(ctx, project)
+		r, err = start(ctx, project, e, dirs)
 	case "UserPromptSubmit":
 		r, err = suggest(project.Root(), e.Prompt)
+		recital, failed := recite(project.Root(), e.Session, dirs)
+		r.Context, err = paragraphs(r.Context, recital), errors.Join(err, failed)
 	}
-	if err != nil || r == (reply{}) {
+	if r == (reply{}) {
 		return err
 	}
 	r.Event = e.Name
-	return json.NewEncoder(out).Encode(struct {
+	return errors.Join(err, json.NewEncoder(out).Encode(struct {
 		Output reply `json:"hookSpecificOutput"`
-	}{r})
+	}{r}))
+}
+
+func paragraphs(parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n\n")
+}
+
+// start restores skills first, since one may hold an organisation's memories.
+func start(ctx context.Context, project *resolver.Project, e event, dirs home.Dirs) (reply, error) {
+	r, err := restore(ctx, project)
+	if e.Source == "resume" || e.Source == "fork" { // the conversation still holds them
+		return r, err
+	}
+	memories, note, failed := Recall(project.Root(), dirs)
+	r.Context = paragraphs(r.Context, memories, note)
+	_ = os.Remove(turnsPath(project.Root(), e.Session, dirs)) // at worst, a recital comes early
+	return r, errors.Join(err, failed)
 }
 
 func restore(ctx context.Context, project *resolver.Project) (reply, error) {

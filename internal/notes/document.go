@@ -25,6 +25,7 @@ type document struct {
 	chinese  bool // its headings are
 	headings []heading
 	entries  []entry
+	unclosed string // what would end the code block or comment that runs to the end
 }
 
 type heading struct {
@@ -124,6 +125,7 @@ func (d *document) scan() {
 			d.entries = append(d.entries, entry{section: within.section, under: within.section, start: i, end: i + 1, first: bare})
 		}
 	}
+	d.unclosed = closer
 	for i, e := range d.entries {
 		d.entries[i].text = text.Line(e.first + " " + strings.Join(d.lines[e.start+1:e.end], " "))
 	}
@@ -245,6 +247,9 @@ func (d *document) headingFor(section Section) int {
 		}
 	}
 	var lines []string
+	if at == len(d.lines) && d.unclosed != "" {
+		lines = append(lines, d.unclosed)
+	}
 	if at > 0 && strings.TrimSpace(d.lines[at-1]) != "" {
 		lines = append(lines, "")
 	}

@@ -73,6 +73,10 @@ func (d *document) moveStep(e Edit) (string, error) {
 			return "", fault.New("step_in_progress", "another step is in progress: %s", others[0].text).
 				WithHint("end it with shelf notes done or shelf notes block, or put it back with --switch")
 		}
+		if len(others) > MaxLines { // each move reads the note again
+			return "", fault.New("limit", "%d steps are in progress, and --switch puts back at most %d", len(others), MaxLines).
+				WithHint("move them to To do in your editor")
+		}
 		if len(others) > 0 {
 			return d.switchTo(step)
 		}

@@ -78,6 +78,11 @@ func (d *document) trimAdvice() string {
 // Summary is the goal on one line, or else the title.
 func (n *Note) Summary() string { return cmp.Or(strings.Join(n.Entries[Goal], " "), n.Title) }
 
+// Finished reports whether the note has done steps, and no open ones.
+func (n *Note) Finished() bool {
+	return len(n.Entries[Done]) > 0 && len(n.doc.in(Todo, Doing, Blocked)) == 0
+}
+
 // Recite gives the goal, the step in progress and the blocks, as lines that are
 // safe in a prompt. With no step in progress it names the next one.
 func (n *Note) Recite() string {

@@ -133,7 +133,10 @@ func (b *Book) get(name string) (*Note, []byte, error) {
 		return nil, nil, fault.New("not_found", "there is no note %q", name).WithHint("see them with shelf notes list")
 	}
 	data, err := b.read(all[i])
-	return all[i], data, err
+	if err != nil {
+		return nil, nil, err
+	}
+	return all[i], data, nil
 }
 
 // New writes a note that does not exist yet.

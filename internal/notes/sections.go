@@ -97,3 +97,6 @@ func (s Section) heading(chinese bool) string {
 func hasChinese(s string) bool {
 	return strings.ContainsFunc(s, func(r rune) bool { return unicode.Is(unicode.Han, r) })
 }
+
+// Title is the section's heading in English.
+func (s Section) Title() string { return s.heading(false) }

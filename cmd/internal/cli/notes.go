@@ -1,0 +1,228 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/shelf-skills/shelf/internal/evidence"
+	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/internal/home"
+	"github.com/shelf-skills/shelf/internal/notes"
+)
+
+// notesCommands holds what the subcommands of notes share.
+type notesCommands struct {
+	*app
+	name   string
+	writer notes.Writer
+}
+
+func newNotesCmd(a *app) *cobra.Command {
+	c := &notesCommands{app: a}
+	cmd := c.list("notes", "Keep a task's state in a note that outlasts a cleared window")
+	cmd.Example = `  shelf notes new fix-login --goal "Users stay signed in" --todo "Reproduce it"
+  shelf notes start
+  shelf notes block --reason "Staging is down"
+  shelf notes recite`
+	cmd.AddCommand(
+		c.create(), c.add(),
+		c.step("start", "Put a step in progress, by default the first to do", notes.Doing),
+		c.step("done", "Finish a step, by default the one in progress", notes.Done),
+		c.step("block", "Mark a step as blocked, by default the one in progress", notes.Blocked),
+		c.show(), c.recite(), c.archive(), c.list("list", "List the notes, the active one first"),
+	)
+	return cmd
+}
+
+func (c *notesCommands) command(use, short string, args cobra.PositionalArgs, run func(*cobra.Command, *notes.Book, []string) error) *cobra.Command {
+	return &cobra.Command{Use: use, Short: short, Args: args, RunE: func(cmd *cobra.Command, args []string) error {
+		root, err := c.root()
+		if err != nil {
+			return err
+		}
+		dirs, err := home.Find()
+		if err != nil {
+			return err
+		}
+		book, err := notes.Open(root, dirs)
+		if err != nil {
+			return err
+		}
+		return run(cmd, book, args)
+	}}
+}
+
+func (c *notesCommands) noteFlag(cmd *cobra.Command) *cobra.Command {
+	cmd.Flags().StringVarP(&c.name, "note", "n", "", "work on the note called `NAME`, not the most recently updated")
+	return cmd
+}
+
+func (c *notesCommands) authorFlag(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&c.writer.Author, "author", "", "record this `NAME` in the history (default: yours)")
+}
+
+func (c *notesCommands) writeFlags(cmd *cobra.Command) *cobra.Command {
+	cmd.Flags().StringVar(&c.writer.IfHash, "if-hash", "", "refuse unless the note still has this `HASH`")
+	c.authorFlag(cmd)
+	return c.noteFlag(cmd)
+}
+
+func (c *notesCommands) named(args []string) string { return cmp.Or(strings.Join(args, ""), c.name) }
+
+func (c *notesCommands) printNote(note *notes.Note, render func(*page)) error {
+	defer c.warnAbout(note)
+	return c.print(note, render)
+}
+
+func (c *notesCommands) warnAbout(note *notes.Note) {
+	for _, warning := range note.Warnings {
+		c.warn("%s", warning)
+	}
+}
+
+func (c *notesCommands) create() *cobra.Command {
+	var goal string
+	var criteria, todo []string
+	var from distillOptions
+	args := cobra.MatchAll(needArgs("a name"), cobra.MaximumNArgs(1))
+	cmd := c.command("new NAME", "Start a note for a task", args, func(cmd *cobra.Command, book *notes.Book, args []string) error {
+		draft := notes.Draft{}
+		if from.file != "" {
+			conversation, err := c.chooseConversation(from)
+			if err != nil {
+				return err
+			}
+			found := evidence.Extract(conversation, evidence.Options{})
+			draft, c.writer.Conversation = notes.DraftFrom(found), found.Conversation
+		} else if from.conversation != "" {
+			return fault.Usage("--conversation goes with --from")
+		}
+		if goal != "" {
+			draft[notes.Goal] = []string{goal}
+		}
+		draft[notes.Criteria], draft[notes.Todo] = append(criteria, draft[notes.Criteria]...), append(todo, draft[notes.Todo]...)
+		note, err := book.New(cmd.Context(), args[0], draft, c.writer)
+		if err != nil {
+			return err
+		}
+		return c.printNote(note, func(p *page) {
+			p.line("Created %s", note.Path)
+			if from.file != "" {
+				p.line("It is a draft, so read it before you commit it: shelf notes show")
+			}
+		})
+	})
+	cmd.Example = "  shelf notes new fix-login --goal \"Users stay signed in\"\n  shelf notes new fix-login --from chat.jsonl"
+	cmd.Flags().StringVar(&goal, "goal", "", "what the task is for, as `TEXT`")
+	cmd.Flags().StringArrayVar(&criteria, "done-when", nil, "a done criterion, as `TEXT` (repeatable)")
+	cmd.Flags().StringArrayVar(&todo, "todo", nil, "a `STEP` to do (repeatable)")
+	cmd.Flags().StringVar(&from.file, "from", "", "draft the note from a `TRANSCRIPT`, or - for stdin")
+	cmd.Flags().StringVar(&from.conversation, "conversation", "", "which of the transcript's conversations, by number or `TITLE`")
+	c.authorFlag(cmd)
+	return cmd
+}
+
+func (c *notesCommands) edit(cmd *cobra.Command, book *notes.Book, edit notes.Edit) error {
+	note, entry, err := book.Edit(cmd.Context(), c.name, edit, c.writer)
+	if err != nil {
+		return err
+	}
+	return c.printNote(note, func(p *page) { p.line("%s, %s: %s", note.Name, edit.Section.Title(), entry) })
+}
+
+func (c *notesCommands) add() *cobra.Command {
+	var to, reason string
+	cmd := c.command("add TEXT", "Add an entry, by default a step to do", needArgs("the entry's text"), func(cmd *cobra.Command, book *notes.Book, args []string) error {
+		section, err := notes.ParseSection(to)
+		if err != nil {
+			return err
+		}
+		return c.edit(cmd, book, notes.Edit{Section: section, Text: strings.Join(args, " "), Reason: reason})
+	})
+	cmd.Example = `  shelf notes add "Write the test"
+  shelf notes add --to rejected "A longer timeout" --reason "It hides the race"`
+	cmd.Flags().StringVar(&to, "to", "todo", "the `SECTION`: goal, criteria, todo, doing, done, blocked, facts or rejected")
+	cmd.Flags().StringVar(&reason, "reason", "", "`WHY` it is blocked or rejected")
+	return c.writeFlags(cmd)
+}
+
+func (c *notesCommands) step(verb, short string, section notes.Section) *cobra.Command {
+	edit := notes.Edit{Section: section}
+	cmd := c.command(verb+" [STEP]", short, cobra.ArbitraryArgs, func(cmd *cobra.Command, book *notes.Book, args []string) error {
+		edit.Text = strings.Join(args, " ")
+		return c.edit(cmd, book, edit)
+	})
+	cmd.Long = short + ".\nSTEP is some of its words, or its number in To do. Other text makes a new step."
+	switch section {
+	case notes.Doing:
+		cmd.Flags().BoolVar(&edit.Switch, "switch", false, "put the step in progress back in To do")
+	case notes.Blocked:
+		cmd.Flags().StringVar(&edit.Reason, "reason", "", "`WHY` it is blocked (required)")
+	}
+	return c.writeFlags(cmd)
+}
+
+func (c *notesCommands) view(use, short string, render func(*page, *notes.Note)) *cobra.Command {
+	return c.noteFlag(c.command(use, short, cobra.MaximumNArgs(1), func(_ *cobra.Command, book *notes.Book, args []string) error {
+		note, err := book.Get(c.named(args))
+		if err != nil {
+			return err
+		}
+		return c.printNote(note, func(p *page) { render(p, note) })
+	}))
+}
+
+func (c *notesCommands) show() *cobra.Command {
+	return c.view("show [NAME]", "Print a note; --json adds its hash and entries", func(p *page, note *notes.Note) {
+		if p.terminal {
+			note.Text = strings.ReplaceAll(note.Text, "\r\n", "\n")
+		}
+		p.content([]byte(note.Text))
+	})
+}
+
+func (c *notesCommands) recite() *cobra.Command {
+	return c.view("recite [NAME]", "Print the goal, the step in progress and the blocks", func(p *page, note *notes.Note) {
+		p.line("%s", cmp.Or(note.Recite(), note.Path+" has no goal, open step or block"))
+	})
+}
+
+func (c *notesCommands) archive() *cobra.Command {
+	return c.writeFlags(c.command("archive [NAME]", "Move a note to .agent-notes/archive", cobra.MaximumNArgs(1), func(cmd *cobra.Command, book *notes.Book, args []string) error {
+		note, err := book.Archive(cmd.Context(), c.named(args), c.writer)
+		if err != nil {
+			return err
+		}
+		return c.print(note, func(p *page) { p.line("Archived %s as %s", note.Name, note.Path) })
+	}))
+}
+
+func (c *notesCommands) list(use, short string) *cobra.Command {
+	return c.command(use, short, cobra.NoArgs, func(_ *cobra.Command, book *notes.Book, _ []string) error {
+		all, err := book.List()
+		if err != nil {
+			return err
+		}
+		var rows [][]string
+		for _, note := range all {
+			c.warnAbout(note)
+			done := len(note.Entries[notes.Done])
+			steps := done + len(note.Entries[notes.Todo]) + len(note.Entries[notes.Doing]) + len(note.Entries[notes.Blocked])
+			rows = append(rows, []string{note.Name, note.Updated.Format(time.DateOnly), fmt.Sprintf("%d/%d", done, steps), clip(note.Summary(), 60)})
+		}
+		return c.print(struct {
+			Notes []*notes.Note `json:"notes"`
+		}{all}, func(p *page) {
+			if len(rows) == 0 {
+				p.line(`No notes. Start one: shelf notes new NAME --goal "..."`)
+				return
+			}
+			rows[0][0] += " (active)"
+			p.table([]string{"NOTE", "UPDATED", ">DONE", "GOAL"}, rows)
+		})
+	})
+}
