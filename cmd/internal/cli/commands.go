@@ -52,6 +52,7 @@ func addCommands(root *cobra.Command, a *app) {
 	})
 	group("Learn", []*cobra.Command{
 		newDistillCmd(a),
+		newDreamCmd(a),
 		newNotesCmd(a),
 		newHistoryCmd(a),
 		newRollbackCmd(a),

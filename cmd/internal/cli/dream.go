@@ -1,0 +1,130 @@
+package cli
+
+import (
+	"context"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/shelf-skills/shelf/internal/dream"
+	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/internal/home"
+	"github.com/shelf-skills/shelf/internal/text"
+	"github.com/shelf-skills/shelf/internal/transcript"
+)
+
+type dreamOptions struct {
+	dream.Options
+	transcripts []string
+	dryRun      bool
+}
+
+func newDreamCmd(a *app) *cobra.Command {
+	var opts dreamOptions
+	cmd := &cobra.Command{
+		Use:   "dream",
+		Short: "Propose memories and skills from what recurs in conversations",
+		Long: `Find what recurs in this project's conversations, and propose small changes to
+its memories and skills, each with quotes.
+
+Nothing in the project changes until you accept a proposal with shelf review.`,
+		Example: `  shelf dream
+  shelf dream --transcripts team-chats/ --focus testing`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if opts.Limit < 1 {
+				return fault.Usage("--limit must be at least 1").WithHint("for example: --limit 20")
+			}
+			return a.runDream(cmd, opts)
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringArrayVar(&opts.transcripts, "transcripts", nil, "read only the file or folder `PATH`, not this project's conversations")
+	flags.StringVar(&opts.Focus, "focus", "", "keep only proposals about `TEXT`")
+	flags.IntVar(&opts.Limit, "limit", dream.DefaultLimit, "make at most `N` proposals")
+	flags.BoolVar(&opts.dryRun, "dry-run", false, "show the proposals, and keep none for review")
+	return cmd
+}
+
+func (a *app) runDream(cmd *cobra.Command, opts dreamOptions) (err error) {
+	ctx := cmd.Context()
+	if opts.Root, err = a.root(); err != nil {
+		return err
+	}
+	if opts.Dirs, err = home.Find(); err != nil {
+		return err
+	}
+	sources, stats, err := a.gatherEvidence(ctx, opts.Root, opts.Dirs, opts.transcripts)
+	if err != nil {
+		return err
+	}
+	report := dreamReport{Transcripts: stats, Conversations: dream.Independent(sources), options: opts}
+	if report.Proposals, err = dream.Propose(ctx, sources, opts.Options); err != nil {
+		return err
+	}
+	if !opts.dryRun {
+		if report.Proposals, err = dream.OpenQueue(opts.Root, opts.Dirs).Save(ctx, report.Proposals); err != nil {
+			return err
+		}
+	}
+	return a.print(report, report.render)
+}
+
+// gatherEvidence reads the transcripts at paths, or without any, the project's.
+func (a *app) gatherEvidence(ctx context.Context, root string, dirs home.Dirs, paths []string) ([]dream.Source, dream.Stats, error) {
+	var files []transcript.File
+	var err error
+	if len(paths) == 0 {
+		if files, err = transcript.Locate(dirs.User, root); err != nil {
+			return nil, dream.Stats{}, err
+		}
+	}
+	for _, path := range paths {
+		found, err := transcript.Walk(dirs.Expand(path))
+		if err != nil {
+			return nil, dream.Stats{}, err
+		}
+		files = slices.Concat(files, found)
+	}
+	sources, stats, err := dream.Gather(ctx, files, dirs.Cache)
+	for _, failure := range stats.Failed {
+		a.warn("%s", failure)
+	}
+	return sources, stats, err
+}
+
+type dreamReport struct {
+	Proposals     []dream.Proposal `json:"proposals"`
+	Conversations int              `json:"conversations"` // independent ones
+	Transcripts   dream.Stats      `json:"transcripts"`
+	options       dreamOptions
+}
+
+func (r dreamReport) render(p *page) {
+	const shownQuotes = 3
+	for _, proposal := range r.Proposals {
+		p.styled(bold, proposal.ID+"  "+text.Line(proposal.Summary))
+		p.line("")
+		if proposal.Conversations > 0 {
+			p.line("  in %d of %s", proposal.Conversations, text.Count(r.Conversations, "conversation"))
+		}
+		for _, q := range proposal.Evidence[:min(len(proposal.Evidence), shownQuotes)] {
+			p.line("  %s:%d: %s", nearby(q.File), q.Line, q.Quote)
+		}
+		p.patch(proposal.Diff)
+		p.line("")
+	}
+	p.line("%s: %d read, %d unchanged.", text.Count(r.Transcripts.Files, "file"), r.Transcripts.Read, r.Transcripts.Cached)
+	switch {
+	case len(r.Proposals) > 0 && r.options.dryRun:
+		p.line("Dry run: %s, none kept for review.", text.Count(len(r.Proposals), "proposal"))
+	case len(r.Proposals) > 0:
+		p.line("%s. Nothing was changed; to accept or reject, run: shelf review", text.Count(len(r.Proposals), "proposal"))
+	case r.Conversations < 2:
+		p.line("Found %s, and a pattern needs two. Name others with --transcripts PATH.", text.Count(r.Conversations, "independent conversation"))
+	case r.options.Focus != "":
+		p.line("Nothing new about %s recurs in %d conversations.", text.ShellWord(r.options.Focus), r.Conversations)
+	default:
+		p.line("Nothing new recurs in %d conversations.", r.Conversations)
+	}
+}
