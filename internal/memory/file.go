@@ -102,7 +102,8 @@ func (t Type) check() error {
 	return nil
 }
 
-func (scope Scope) checkWritable() error {
+// Writable is nil for the scopes that can be changed here.
+func (scope Scope) Writable() error {
 	switch scope {
 	case Private, Team:
 		return nil
@@ -136,7 +137,7 @@ func (s *Store) render(d Draft) (Memory, error) {
 		d.Scope = Private
 	}
 	d.Scope = cmp.Or(d.Scope, Team)
-	if err := cmp.Or(d.Type.check(), d.Scope.checkWritable()); err != nil {
+	if err := cmp.Or(d.Type.check(), d.Scope.Writable()); err != nil {
 		return Memory{}, err
 	}
 	m := Memory{Name: d.Name, Scope: d.Scope, Path: filepath.Join(s.folder(d.Scope), d.Name+".md")}

@@ -94,7 +94,7 @@ func (s *Store) Edit(ctx context.Context, name string, e Edit, by Origin) (Saved
 		if err != nil {
 			return Saved{}, err
 		}
-		if err := m.Scope.checkWritable(); err != nil {
+		if err := m.Scope.Writable(); err != nil {
 			return Saved{}, err
 		}
 		data, err := e.apply(m)
@@ -125,7 +125,7 @@ func (s *Store) Remove(ctx context.Context, name, ifHash string, by Origin) (Sav
 	if err != nil {
 		return Saved{}, err
 	}
-	if err := m.Scope.checkWritable(); err != nil {
+	if err := m.Scope.Writable(); err != nil {
 		return Saved{}, err
 	}
 	_ = s.read(&m) // one that cannot be read can still be removed

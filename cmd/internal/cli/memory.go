@@ -1,0 +1,245 @@
+package cli
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/internal/home"
+	"github.com/shelf-skills/shelf/internal/memory"
+	"github.com/shelf-skills/shelf/internal/text"
+)
+
+func newMemoryCmd(a *app) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "memory",
+		Short:   "Keep facts that outlast a conversation",
+		Example: "  shelf memory add \"Deploys freeze on Fridays\"\n  shelf memory list",
+		Args:    cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			return fault.Usage("shelf memory needs add, list, show, edit, rm, check, import or export").WithHint("see: shelf memory --help")
+		},
+	}
+	cmd.AddCommand(newMemoryAddCmd(a), newMemoryListCmd(a), newMemoryShowCmd(a), newMemoryEditCmd(a),
+		newMemoryRemoveCmd(a), newMemoryCheckCmd(a), newMemoryImportCmd(a), newMemoryExportCmd(a))
+	return cmd
+}
+
+// withMemories makes a command's RunE of run.
+func (a *app) withMemories(run func(*memory.Store, []string) error) func(*cobra.Command, []string) error {
+	return func(_ *cobra.Command, args []string) error {
+		root, err := a.root()
+		if err != nil {
+			return err
+		}
+		dirs, err := home.Find()
+		if err != nil {
+			return err
+		}
+		store, err := memory.Open(root, dirs)
+		if err != nil {
+			return err
+		}
+		return run(store, args)
+	}
+}
+
+func oneMemory() cobra.PositionalArgs {
+	return cobra.MatchAll(needArgs("a memory's name"), cobra.MaximumNArgs(1))
+}
+
+func (a *app) memoryWarnings(warnings []string) {
+	for _, warning := range warnings {
+		a.warn("%s", warning)
+	}
+}
+
+type memoryFilter struct{ scope, kind string }
+
+func (f *memoryFilter) flags(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.scope, "scope", "", "only this `SCOPE`: private, team or organisation")
+	cmd.Flags().StringVar(&f.kind, "type", "", "only this `TYPE`: user, feedback, project or reference")
+}
+
+func (a *app) chosenMemories(store *memory.Store, f memoryFilter) ([]memory.Memory, error) {
+	scope, kind := memory.Scope(f.scope), memory.Type(f.kind)
+	if !slices.Contains([]memory.Scope{"", memory.Private, memory.Team, memory.Organisation}, scope) {
+		return nil, fault.Usage("%q is not a scope", scope).WithHint("use private, team or organisation")
+	}
+	catalog := store.Scan()
+	a.memoryWarnings(catalog.Warnings)
+	return slices.DeleteFunc(catalog.Memories, func(m memory.Memory) bool {
+		return m.Scope != cmp.Or(scope, m.Scope) || m.Type != cmp.Or(kind, m.Type)
+	}), nil
+}
+
+func newMemoryListCmd(a *app) *cobra.Command {
+	var filter memoryFilter
+	cmd := &cobra.Command{Use: "list", Aliases: []string{"ls"}, Short: "List the memories", Example: "  shelf memory list --scope team", Args: cobra.NoArgs}
+	filter.flags(cmd)
+	cmd.RunE = a.withMemories(func(store *memory.Store, _ []string) error {
+		memories, err := a.chosenMemories(store, filter)
+		if err != nil {
+			return err
+		}
+		a.memoryWarnings(store.Refresh())
+		result := struct {
+			Memories []memory.Memory `json:"memories"`
+		}{memories}
+		return a.print(result, func(p *page) {
+			if len(memories) == 0 {
+				a.note(`No memories. Save one with: shelf memory add "A FACT"`)
+				return
+			}
+			rows := make([][]string, len(memories))
+			for i, m := range memories {
+				rows[i] = []string{m.Name, string(m.Scope), string(m.Type), m.Description}
+			}
+			p.table([]string{"NAME", "SCOPE", "TYPE", "DESCRIPTION"}, rows)
+		})
+	})
+	return cmd
+}
+
+type memoryWithText struct {
+	memory.Memory
+	Body string `json:"body"`
+	Text string `json:"text"`
+}
+
+func withMemoryText(m memory.Memory) memoryWithText {
+	return memoryWithText{m, m.Body, text.Decode(m.Data)}
+}
+
+func newMemoryShowCmd(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use: "show NAME", Short: "Print a memory; --json adds the hash that --if-hash takes", Example: "  shelf memory show deploy-days", Args: oneMemory(),
+		RunE: a.withMemories(func(store *memory.Store, args []string) error {
+			m, err := store.Get(args[0])
+			if err != nil {
+				return err
+			}
+			return a.print(withMemoryText(m), func(p *page) { p.content(m.Data) })
+		}),
+	}
+}
+
+func newMemoryCheckCmd(a *app) *cobra.Command {
+	const day = 24 * time.Hour
+	cmd := &cobra.Command{Use: "check", Short: "Find memories that name missing files, repeat others or are old", Example: "  shelf memory check --days 90", Args: cobra.NoArgs}
+	days := cmd.Flags().Uint16("days", uint16(memory.DefaultMaxAge/day), "a memory is old after `N` days without a change")
+	cmd.RunE = a.withMemories(func(store *memory.Store, _ []string) error {
+		if *days == 0 {
+			return fault.Usage("--days must be at least 1")
+		}
+		findings, err := store.Check(cmd.Context(), time.Duration(*days)*day)
+		if err != nil {
+			return err
+		}
+		result := struct {
+			Findings []memory.Finding `json:"findings"`
+		}{findings}
+		err = a.print(result, func(p *page) {
+			for _, finding := range findings {
+				p.line("%s: %s", text.Line(cmp.Or(finding.Name, "left out")), text.Line(finding.Message))
+			}
+			if len(findings) == 0 {
+				p.line("No problems found")
+			}
+		})
+		if err != nil || len(findings) == 0 {
+			return err
+		}
+		return fault.Check("memory", "%s in the memories", text.Count(len(findings), "problem")).
+			WithHint("fix each with shelf memory edit NAME, or drop it with shelf memory rm NAME")
+	})
+	return cmd
+}
+
+func newMemoryImportCmd(a *app) *cobra.Command {
+	var opts memory.ImportOptions
+	cmd := &cobra.Command{
+		Use:     "import FOLDER|FILE|-",
+		Short:   "Take in Claude Code's memory folder, or a list from another assistant",
+		Example: "  shelf memory import ~/.claude/projects/-srv-app/memory --dry-run\n  shelf memory import - < pasted.txt",
+		Args:    cobra.MaximumNArgs(1),
+	}
+	cmd.Flags().StringVar((*string)(&opts.Scope), "scope", "", "put them all in this `SCOPE`: private or team (default: by type)")
+	cmd.Flags().StringVar((*string)(&opts.Type), "type", "", "the `TYPE` of a list's items (default user)")
+	cmd.Flags().BoolVar(&opts.DryRun, "dry-run", false, "say what would be imported")
+	cmd.RunE = a.withMemories(func(store *memory.Store, args []string) (err error) {
+		opts.Origin.Reason = "imported"
+		var imported memory.Imported
+		switch {
+		case len(args) == 1 && args[0] != "-":
+			imported, err = store.Import(cmd.Context(), args[0], opts)
+		case len(args) == 0 && isTerminal(a.stdin):
+			return fault.Usage("shelf memory import needs a folder, a file, or - to paste a list").WithHint("see: shelf memory import --help")
+		default:
+			var list []byte
+			if list, err = a.memoryInput("-"); err == nil {
+				imported, err = store.ImportList(cmd.Context(), list, opts)
+			}
+		}
+		if err != nil {
+			return err
+		}
+		return a.printImportedMemories(imported, opts.DryRun)
+	})
+	return cmd
+}
+
+func (a *app) printImportedMemories(imported memory.Imported, dryRun bool) error {
+	a.memoryWarnings(slices.Concat(imported.Warnings, imported.Failed))
+	err := a.print(imported, func(p *page) {
+		for _, m := range imported.Added {
+			p.line("+ %s (%s): %s", m.Name, m.Scope, text.Line(m.Description))
+		}
+		verb := "Imported"
+		if dryRun {
+			verb = "Would import"
+		}
+		p.line("%s %d; %d known already", verb, len(imported.Added), len(imported.Known))
+		if slices.ContainsFunc(imported.Added, func(m memory.Memory) bool { return m.Scope == memory.Team }) {
+			p.line("Team memories go in the project: read them before you commit.")
+		}
+	})
+	if err != nil || len(imported.Failed) == 0 {
+		return err
+	}
+	return fault.New("import", "%d could not be imported", len(imported.Failed)).WithHint("fix what the warnings name, then import again; the rest will not be repeated")
+}
+
+func newMemoryExportCmd(a *app) *cobra.Command {
+	var filter memoryFilter
+	cmd := &cobra.Command{
+		Use:     "export [FOLDER]",
+		Short:   "Print the memories as a list, or copy them to a folder",
+		Example: "  shelf memory export --scope private\n  shelf memory export ~/backup/memory",
+		Args:    cobra.MaximumNArgs(1),
+	}
+	filter.flags(cmd)
+	cmd.RunE = a.withMemories(func(store *memory.Store, args []string) error {
+		memories, err := a.chosenMemories(store, filter)
+		if err != nil {
+			return err
+		}
+		result := struct {
+			Memories []memoryWithText `json:"memories"`
+		}{make([]memoryWithText, len(memories))}
+		for i, m := range memories {
+			result.Memories[i] = withMemoryText(m)
+		}
+		if len(args) == 0 {
+			return a.print(result, func(p *page) { p.content([]byte(memory.AsList(memories))) })
+		}
+		if err := store.Export(memories, args[0]); err != nil {
+			return err
+		}
+		return a.print(result, func(p *page) { p.line("Exported %s to %s", text.Count(len(memories), "file"), args[0]) })
+	})
+	return cmd
+}
