@@ -52,8 +52,15 @@ func usualChecks(uses [][]use) []finding {
 	var commands []string
 	var leading, others []witness
 	for _, command := range ranked[:min(len(ranked), maxChecks)] {
-		if all := byCommand[command]; len(all) >= 2 && len(all)*3 >= len(byCommand[ranked[0]]) {
-			commands, leading, others = append(commands, command), append(leading, all[0]), append(others, all[1:]...)
+		all, together := byCommand[command], 0
+		for _, w := range all {
+			if _, ok := slices.BinarySearchFunc(byCommand[ranked[0]], w.thread, func(w witness, thread int) int { return w.thread - thread }); ok {
+				together++
+			}
+		}
+		// One that is seldom run with the commonest is for another kind of work.
+		if together >= 2 && together*3 >= len(byCommand[ranked[0]]) {
+			commands, leading, others = append(commands, command), append(leading, all[len(leading)%len(all)]), append(others, all...)
 		}
 	}
 	if len(commands) == 0 {

@@ -14,6 +14,7 @@ const (
 	placeholder        = "<name>"
 	minSteps, maxSteps = 3, 12
 	maxNameWords       = 5
+	maxGoals           = 12 // are enough to name a job
 )
 
 // procedures finds jobs that were asked for in like words and done by like
@@ -66,18 +67,36 @@ func procedures(threads []thread, uses [][]use) []finding {
 		for _, w := range steps[core] {
 			goals, doers = append(goals, threads[w.thread][0].Evidence.Goal.Text), append(doers, uses[w.thread])
 		}
-		job := sharedWording(goals)
+		job := sharedWording(goals[:min(len(goals), maxGoals)])
 		if len(job) < 2 { // one word in common is chance
 			continue
 		}
 		f := procedure(strings.Join(job, " "), usualOrder(usual, doers, func(u use) string { return shapeOf(u.text) }), steps)
 		f.witnesses, f.first = steps[core], threads[steps[core][0].thread][0].Evidence
+		if said, ok := redirection(threads, steps[core], core); ok {
+			f.witnesses, f.leading = append([]witness{said}, f.witnesses...), 2
+			f.draft.Rules = append(f.draft.Rules, distill.Note{Text: "The user has had to correct `" + core + "` before. If its arguments are in doubt, ask first."})
+		}
 		if f.worth = 3; named >= 0 {
 			f.worth += 0.25
 		}
 		found = append(found, f)
 	}
 	return withoutOverlap(found)
+}
+
+// redirection finds where a user stopped a step, in a thread that went on to do it.
+func redirection(threads []thread, done []witness, shape string) (witness, bool) {
+	for _, w := range done {
+		for _, s := range threads[w.thread] {
+			for _, c := range s.Evidence.Corrections {
+				if shapeOf(c.Context) == shape {
+					return witness{w.thread, s.File, c.Line, c.Text}, true
+				}
+			}
+		}
+	}
+	return witness{}, false
 }
 
 // routine steps are part of any job.
@@ -91,7 +110,7 @@ func withoutOverlap(found []finding) []finding {
 	taken := map[int]bool{}
 	return slices.DeleteFunc(found, func(f finding) bool {
 		fresh := 0
-		for _, w := range f.witnesses {
+		for _, w := range onePerThread(f.witnesses) {
 			if !taken[w.thread] {
 				fresh++
 			}
@@ -135,7 +154,7 @@ func sharedWording(goals []string) []string {
 }
 
 func procedure(job string, order []string, steps map[string][]witness) finding {
-	draft := &distill.Draft{Description: "The steps that have worked in this project for one job: " + job + ". Use when asked for that."}
+	draft := &distill.Draft{Description: "This project's steps for “" + job + "”. Use when asked for that or for a job like it."}
 	f := finding{kind: KindProcedure, subject: job, summary: "Make a skill of the steps to “" + job + "”", draft: draft}
 	varies := false
 	for _, shape := range order {

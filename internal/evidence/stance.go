@@ -10,7 +10,7 @@ const (
 	// settings lead from what a rule asks to where or when it holds.
 	settings cues = "in|for|on|before|after|when|whenever|if|unless|because|since|as"
 	// padding is how people dress a rule, and no part of what it asks.
-	padding cues = "told|said|i've|me|my|them|they|repo|repository|project|codebase|going|forward|future|next|time|every|ever|only|need|needs|have|has|than|all|any|prefer|want|like|but|then|first|could|would|why|with|by|will|there|it's|that's|okay|hey|thing|things"
+	padding cues = "told|said|i've|me|my|them|they|repo|repository|project|codebase|going|forward|future|next|time|every|ever|only|need|needs|have|has|than|all|any|some|prefer|want|like|but|then|first|could|would|why|with|by|will|there|it's|that's|okay|hey|thing|things"
 )
 
 // A Stance is what a rule asks for and rules out, whatever its wording. Each
@@ -100,7 +100,7 @@ func (s Stance) Agrees(other Stance) bool {
 	case wants > 0 && bans > 0:
 		return s.Likeness(other) >= 0.4
 	}
-	return s.Likeness(other) >= 0.6
+	return s.Likeness(other) >= 0.6 && (common >= 2 || bans > 0 && slices.Equal(s.Bans, other.Bans))
 }
 
 // differ reports whether two lists name different things: they share nothing,
