@@ -99,6 +99,9 @@ func repeatedRules(rules []*rule) []finding {
 			continue
 		}
 		f := finding{kind: KindCorrection, subject: r.best.Text, worth: 4, summary: "Remember: " + r.best.Text, description: r.best.Text, body: r.best.Text, witnesses: r.witnesses}
+		if r.best.Weight < firmRule {
+			f.worth = 1.5
+		}
 		if names := commonestFirst(r.skills); len(names) > 0 && len(onePerThread(r.skills[names[0]])) == len(onePerThread(r.witnesses)) {
 			f.skill = names[0]
 		}

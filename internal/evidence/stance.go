@@ -10,7 +10,7 @@ const (
 	// settings lead from what a rule asks to where or when it holds.
 	settings cues = "in|for|on|before|after|when|whenever|if|unless|because|since|as"
 	// padding is how people dress a rule, and no part of what it asks.
-	padding cues = "told|said|i've|me|my|them|they|repo|repository|project|codebase|going|forward|future|next|time|every|ever|only|need|needs|have|has|than|all|any|some|prefer|want|like|but|then|first|could|would|why|with|by|will|there|it's|that's|okay|hey|thing|things"
+	padding cues = "told|said|i've|me|my|them|they|repo|repository|project|codebase|going|forward|future|next|time|every|ever|only|need|needs|have|has|than|all|any|some|prefer|want|like|but|then|first|could|would|why|with|by|will|there|it's|that's|okay|hey|take|look|help|thing|things"
 )
 
 // A Stance is what a rule asks for and rules out, whatever its wording. Each
