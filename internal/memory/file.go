@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 
@@ -85,7 +86,7 @@ type Draft struct {
 // ReadDraft takes a draft from a file, with or without frontmatter.
 func ReadDraft(data []byte) (Draft, error) {
 	m := Memory{Path: "the memory"}
-	if err := m.parse(data); err != nil {
+	if err := cmp.Or(checkText(data), m.parse(data)); err != nil {
 		return Draft{}, err
 	}
 	draft := Draft{Description: m.Description, Body: m.Body}
@@ -145,6 +146,14 @@ func (s *Store) render(d Draft) (Memory, error) {
 		"---\n\n" + asLines(cmp.Or(strings.Trim(d.Body, "\r\n"), d.Description)))
 	err := cmp.Or(checkSize(data), m.parse(data))
 	return m, err
+}
+
+// checkText refuses input that rewriting as a memory would garble.
+func checkText(data []byte) error {
+	if s := text.Decode(data); !utf8.ValidString(s) || strings.Contains(s, "\x00") {
+		return fault.New("encoding", "the input is not UTF-8 text").WithHint("save it as UTF-8, and try again")
+	}
+	return nil
 }
 
 func checkSize(data []byte) error {

@@ -122,6 +122,10 @@ func (im *importer) finish(ctx context.Context) (Imported, error) {
 }
 
 func (im *importer) addList(ctx context.Context, list []byte, kind Type) {
+	if checkText(list) != nil {
+		im.Failed = append(im.Failed, "the list is not UTF-8 text; save it as UTF-8")
+		return
+	}
 	for _, item := range listItems(text.LF(text.Decode(list))) {
 		m, err := im.store.render(Draft{Body: item, Type: cmp.Or(im.opts.Type, kind), Scope: im.opts.Scope})
 		if name := freeName(m.Name, im.taken); err == nil && name != m.Name {

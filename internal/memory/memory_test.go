@@ -145,6 +145,13 @@ func TestListItems(t *testing.T) {
 	assert.Equal(t, []string{"Likes tea", "喜欢简短的回答"}, listItems("Saved memories:\nLikes tea\n\n喜欢简短的回答\n"))
 }
 
+func TestWhatIsNotTextIsNotImported(t *testing.T) {
+	imported, err := newStore(t, nil).ImportList(t.Context(), []byte("- caf\xe9\x00"), ImportOptions{})
+	require.NoError(t, err)
+	assert.Empty(t, imported.Added)
+	assert.Len(t, imported.Failed, 1)
+}
+
 func BenchmarkIndex(b *testing.B) {
 	files := map[string]string{}
 	for i := range 200 {
