@@ -64,10 +64,10 @@ func TestOnlyMemoriesNotesAndOwnSkillsAreWritable(t *testing.T) {
 	require.NoError(t, err)
 	_, err = project.Add(t.Context(), []string{filepath.Join(testenv.Repository(), "fixtures", "skills", "house-style"), "./tools/own"}, resolver.AddOptions{})
 	require.NoError(t, err)
-	require.NoError(t, os.Symlink(PrivateMemory(s.dirs, s.root), filepath.Join(s.root, "tools", "own", "out")))
+	require.NoError(t, os.Symlink(PrivateMemory(s.dirs), filepath.Join(s.root, "tools", "own", "out")))
 	for path, code := range map[string]string{
 		".agent-notes/a.md": "", "skills/new/SKILL.md": "", ".claude/skills/mine/a.md": "", ".claude/skills/own/SKILL.md": "",
-		filepath.Join(PrivateMemory(s.dirs, s.root), "a.md"): "",
+		filepath.Join(PrivateMemory(s.dirs), "a.md"): "",
 		"README.md": "read_only", ".agent-notes/a.sh": "read_only", ".github/workflows/SKILL.md": "read_only",
 		".claude/skills/house-style/SKILL.md": "read_only", ".agents/skills/house-style/memory/a.md": "read_only",
 		"../a.md": "unsafe_path", "tools/own/out/a.md": "unsafe_path",

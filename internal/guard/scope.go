@@ -19,7 +19,7 @@ import (
 
 // PrivateMemory is the folder of the user's own memories. It is the same in
 // every project, so moving a project does not lose them.
-func PrivateMemory(dirs home.Dirs, _ string) string { return filepath.Join(dirs.Data, "memory") }
+func PrivateMemory(dirs home.Dirs) string { return filepath.Join(dirs.Data, "memory") }
 
 // TeamMemory is the folder of a project's memories.
 func TeamMemory(root string) string { return filepath.Join(root, ".agents", "memory") }
@@ -40,13 +40,13 @@ func (s *Store) locate(name string) (f file, err error) {
 	if !filepath.IsAbs(name) {
 		name = filepath.Join(s.root, name)
 	}
-	private, err := fsx.Resolve(PrivateMemory(s.dirs, s.root))
+	private, err := fsx.Resolve(PrivateMemory(s.dirs))
 	if err != nil {
 		return f, err
 	}
 	base, owner := s.root, s.dirs.Project(s.root)
 	// By spelling, so that a link in the project cannot reach a private memory.
-	if f.private = fsx.Within(private, name) || fsx.Within(PrivateMemory(s.dirs, s.root), name); f.private {
+	if f.private = fsx.Within(private, name) || fsx.Within(PrivateMemory(s.dirs), name); f.private {
 		base, owner = private, s.dirs.Data
 	}
 	if f.path, err = fsx.ResolveWithin(base, name); err != nil {

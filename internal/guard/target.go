@@ -20,10 +20,15 @@ func (s *Store) Find(target string) (string, error) {
 		return "", err
 	}
 	candidates := []string{typed, filepath.Join(typed, skill.FileName), filepath.Join(s.root, target)}
-	if skill.SafeName(target) {
-		document := strings.TrimSuffix(target, ".md") + ".md"
+	document := strings.TrimSuffix(target, ".md") + ".md"
+	for prefix, dir := range map[string]string{"team/": TeamMemory(s.root), "private/": PrivateMemory(s.dirs), "memory:": TeamMemory(s.root), "note:": Notes(s.root)} {
+		if name, ok := strings.CutPrefix(document, prefix); ok {
+			candidates = append(candidates, filepath.Join(dir, name))
+		}
+	}
+	if !strings.ContainsAny(target, `/\:`) && !strings.HasPrefix(target, ".") {
 		candidates = []string{
-			filepath.Join(TeamMemory(s.root), document), filepath.Join(PrivateMemory(s.dirs, s.root), document),
+			filepath.Join(TeamMemory(s.root), document), filepath.Join(PrivateMemory(s.dirs), document),
 			filepath.Join(Notes(s.root), document), filepath.Join(s.root, "skills", target, skill.FileName),
 		}
 		if skills, err := index.Open(s.root); err == nil {

@@ -93,7 +93,7 @@ func Open(root string, dirs home.Dirs) (*Store, error) {
 
 func (s *Store) folder(scope Scope) string {
 	if scope == Private {
-		return guard.PrivateMemory(s.dirs, s.root)
+		return guard.PrivateMemory(s.dirs)
 	}
 	return guard.TeamMemory(s.root)
 }

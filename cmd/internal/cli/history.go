@@ -11,6 +11,7 @@ import (
 	"github.com/shelf-skills/shelf/internal/guard"
 	"github.com/shelf-skills/shelf/internal/home"
 	"github.com/shelf-skills/shelf/internal/linediff"
+	"github.com/shelf-skills/shelf/internal/memory"
 )
 
 // guardedTarget finds the file that a name or a path means.
@@ -137,6 +138,9 @@ func newRollbackCmd(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if err := a.refreshMemoryIndex(); err != nil {
+				return err
+			}
 			result := struct {
 				Path    string `json:"path"`
 				Version int    `json:"version"`
@@ -153,4 +157,21 @@ func newRollbackCmd(a *app) *cobra.Command {
 	}
 	cmd.Flags().StringVar(&change.IfHash, "if-hash", "", "refuse unless the file still has this `HASH`")
 	return cmd
+}
+
+// refreshMemoryIndex brings MEMORY.md up to date after a write that may have been to a memory.
+func (a *app) refreshMemoryIndex() error {
+	root, err := a.root()
+	if err != nil {
+		return err
+	}
+	dirs, err := home.Find()
+	if err != nil {
+		return err
+	}
+	memories, err := memory.Open(root, dirs)
+	if err == nil {
+		a.memoryWarnings(memories.Refresh())
+	}
+	return err
 }
