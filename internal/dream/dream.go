@@ -30,6 +30,8 @@ type Options struct {
 	Dirs  home.Dirs
 	Focus string // keep only what is about this
 	Limit int    // 0 for DefaultLimit
+
+	Advice Advice // from a [Consultation], if there was one
 }
 
 // A finding is a pattern, before it is weighed against what the project knows.
@@ -73,7 +75,7 @@ func Propose(ctx context.Context, sources []Source, opts Options) ([]Proposal, e
 		}
 		return err
 	}
-	for _, f := range about(opts.Focus, findPatterns(threadsOf(sources)), finding.text) {
+	for _, f := range about(opts.Focus, opts.Advice.before(findPatterns(threadsOf(sources))), finding.text) {
 		if len(proposals) == limit || ctx.Err() != nil {
 			break
 		}

@@ -15,7 +15,6 @@ import (
 type AcceptOptions struct {
 	Installed []resolver.Status // the project's locked skills
 	Content   []byte            // the reviewer's own text, in place of the proposed one
-	Author    string
 }
 
 // A Decision says what became of a proposal.
@@ -96,7 +95,7 @@ func (q *Queue) apply(ctx context.Context, p Proposal, opts AcceptOptions) (Deci
 	}
 	hash, err = store.Write(ctx, guard.Change{
 		Path: path, Data: p.Content, Delete: p.Delete, IfHash: p.BaseHash,
-		Author: opts.Author, Reason: "accepted proposal " + p.ID + ": " + p.Summary,
+		Reason: "accepted proposal " + p.ID + ": " + p.Summary,
 	})
 	return Decision{ID: p.ID, Verdict: Accepted, Target: fromRoot(q.root, path), Hash: hash}, err
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"github.com/shelf-skills/shelf/internal/home"
 	"github.com/shelf-skills/shelf/internal/text"
 	"github.com/shelf-skills/shelf/registry"
 	"github.com/shelf-skills/shelf/resolver"
@@ -57,6 +58,16 @@ func (a *app) root() (string, error) {
 		return "", err
 	}
 	return project.Root(), nil
+}
+
+// folders are the project's root and the user's own folders.
+func (a *app) folders() (string, home.Dirs, error) {
+	root, err := a.root()
+	if err != nil {
+		return "", home.Dirs{}, err
+	}
+	dirs, err := home.Find()
+	return root, dirs, err
 }
 
 // registryLocation is host/namespace or an absolute folder: the flag's value,

@@ -53,7 +53,9 @@ func addCommands(root *cobra.Command, a *app) {
 	group("Learn", []*cobra.Command{
 		newDistillCmd(a),
 		newDreamCmd(a),
+		newReviewCmd(a),
 		newNotesCmd(a),
+		newMemoryCmd(a),
 		newHistoryCmd(a),
 		newRollbackCmd(a),
 	})

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -19,8 +18,9 @@ import (
 
 type distillOptions struct {
 	distill.Options
-	file, conversation, focus, answer, model string
-	last, request, install, apply, dryRun    bool
+	wordingFlags
+	file, conversation, focus    string
+	last, install, apply, dryRun bool
 }
 
 func newDistillCmd(a *app) *cobra.Command {
@@ -60,10 +60,7 @@ No model is called unless --model names one. Nothing is overwritten.`,
 	flags.BoolVar(&opts.apply, "apply", false, "make the edit, where one to an existing skill is offered")
 	flags.BoolVar(&opts.Force, "force", false, "make a new skill, even of little or beside a similar one")
 	flags.BoolVar(&opts.dryRun, "dry-run", false, "show the result, and write nothing")
-	flags.BoolVar(&opts.request, "request", false, "print the evidence and a schema, for your own agent to word the skill")
-	flags.StringVar(&opts.answer, "answer", "", "take the agent's reply to --request from `FILE`")
-	flags.StringVar(&opts.model, "model", "", "have `MODEL` word it: anthropic:NAME, openai:NAME, claude or codex")
-	cmd.MarkFlagsMutuallyExclusive("request", "answer", "model")
+	opts.register(cmd, "the skill")
 	return cmd
 }
 
@@ -78,11 +75,15 @@ func (a *app) runDistill(cmd *cobra.Command, opts distillOptions) error {
 		return err
 	}
 	ev := evidence.Extract(conversation, evidence.Options{Focus: opts.focus})
-	if opts.focus == "" && (opts.request || opts.answer != "" || opts.model != "") {
+	if opts.focus == "" && opts.used() {
 		ev = distill.WithMessages(ev, conversation)
 	}
 	if opts.request {
-		return a.printDistillRequest(ev)
+		window, err := distill.Window()
+		if err != nil {
+			return err
+		}
+		return a.printRequest(distill.Request(ev, window))
 	}
 	answer, err := a.distillAnswer(cmd, ev, opts)
 	if err != nil {
@@ -121,17 +122,6 @@ func (a *app) runDistill(cmd *cobra.Command, opts distillOptions) error {
 	return a.print(report, report.render)
 }
 
-func (a *app) printDistillRequest(ev *evidence.Evidence) error {
-	window, err := distill.Window()
-	if err != nil {
-		return err
-	}
-	result := struct {
-		Request string `json:"request"`
-	}{distill.Request(ev, window)}
-	return a.print(result, func(p *page) { p.styled(plain, result.Request) })
-}
-
 // distillAnswer is the draft of the user's agent or of a model, or nil if neither was asked.
 func (a *app) distillAnswer(cmd *cobra.Command, ev *evidence.Evidence, opts distillOptions) (*distill.Draft, error) {
 	if opts.model != "" {
@@ -148,15 +138,7 @@ func (a *app) distillAnswer(cmd *cobra.Command, ev *evidence.Evidence, opts dist
 	if opts.answer == "" {
 		return nil, nil
 	}
-	input := a.stdin
-	if opts.answer != "-" {
-		var err error
-		if input, err = os.Open(opts.answer); err != nil {
-			return nil, fault.New("no_answer", "cannot read the answer: %w", err).WithHint("save the reply to --request in that file")
-		}
-		defer input.Close()
-	}
-	data, err := io.ReadAll(io.LimitReader(input, distill.MaxAnswer+1))
+	data, err := a.readAnswer(opts.answer)
 	if err != nil {
 		return nil, err
 	}

@@ -6,16 +6,20 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/shelf-skills/shelf/internal/distill"
 	"github.com/shelf-skills/shelf/internal/dream"
 	"github.com/shelf-skills/shelf/internal/fault"
 	"github.com/shelf-skills/shelf/internal/home"
+	"github.com/shelf-skills/shelf/internal/model"
 	"github.com/shelf-skills/shelf/internal/text"
 	"github.com/shelf-skills/shelf/internal/transcript"
 )
 
 type dreamOptions struct {
 	dream.Options
+	wordingFlags
 	transcripts []string
+	maxTokens   int
 	dryRun      bool
 }
 
@@ -29,11 +33,15 @@ its memories and skills, each with quotes.
 
 Nothing in the project changes until you accept a proposal with shelf review.`,
 		Example: `  shelf dream
-  shelf dream --transcripts team-chats/ --focus testing`,
+  shelf dream --transcripts team-chats/ --focus testing
+  shelf dream --request     # then: shelf dream --answer answer.json`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if opts.Limit < 1 {
 				return fault.Usage("--limit must be at least 1").WithHint("for example: --limit 20")
+			}
+			if cmd.Flags().Changed("max-tokens") && !opts.used() {
+				return fault.Usage("--max-tokens caps a request to a model, and none is made").WithHint("add --model MODEL or --request")
 			}
 			return a.runDream(cmd, opts)
 		},
@@ -43,20 +51,40 @@ Nothing in the project changes until you accept a proposal with shelf review.`,
 	flags.StringVar(&opts.Focus, "focus", "", "keep only proposals about `TEXT`")
 	flags.IntVar(&opts.Limit, "limit", dream.DefaultLimit, "make at most `N` proposals")
 	flags.BoolVar(&opts.dryRun, "dry-run", false, "show the proposals, and keep none for review")
+	opts.register(cmd, "the proposals")
+	flags.IntVar(&opts.maxTokens, "max-tokens", 0, "fit a request and its answer in `N` tokens (default: SHELF_MODEL_WINDOW, else 16384)")
 	return cmd
 }
 
 func (a *app) runDream(cmd *cobra.Command, opts dreamOptions) (err error) {
 	ctx := cmd.Context()
-	if opts.Root, err = a.root(); err != nil {
-		return err
-	}
-	if opts.Dirs, err = home.Find(); err != nil {
+	if opts.Root, opts.Dirs, err = a.folders(); err != nil {
 		return err
 	}
 	sources, stats, err := a.gatherEvidence(ctx, opts.Root, opts.Dirs, opts.transcripts)
 	if err != nil {
 		return err
+	}
+	if opts.used() {
+		consultation := dream.Consultation{Options: opts.Options, Sources: sources, MaxTokens: opts.maxTokens}
+		if !cmd.Flags().Changed("max-tokens") {
+			if consultation.MaxTokens, err = distill.Window(); err != nil {
+				return err
+			}
+		}
+		if opts.request {
+			request, err := consultation.Request()
+			if err != nil {
+				return err
+			}
+			return a.printRequest(request)
+		}
+		if opts.Advice, err = a.dreamAdvice(cmd, consultation, opts.wordingFlags); err != nil {
+			return err
+		}
+		for _, dropped := range opts.Advice.Dropped {
+			a.warn("dropped %s", dropped)
+		}
 	}
 	report := dreamReport{Transcripts: stats, Conversations: dream.Independent(sources), options: opts}
 	if report.Proposals, err = dream.Propose(ctx, sources, opts.Options); err != nil {
@@ -68,6 +96,24 @@ func (a *app) runDream(cmd *cobra.Command, opts dreamOptions) (err error) {
 		}
 	}
 	return a.print(report, report.render)
+}
+
+func (a *app) dreamAdvice(cmd *cobra.Command, consultation dream.Consultation, wording wordingFlags) (dream.Advice, error) {
+	if wording.model == "" {
+		reply, err := a.readAnswer(wording.answer)
+		if err != nil {
+			return dream.Advice{}, err
+		}
+		return consultation.Check(reply)
+	}
+	dreamer, err := model.Open(wording.model)
+	if err != nil {
+		return dream.Advice{}, err
+	}
+	ctx, stop := interruptible(cmd)
+	defer stop()
+	a.note("asking %s", wording.model)
+	return consultation.Ask(ctx, dreamer)
 }
 
 // gatherEvidence reads the transcripts at paths, or without any, the project's.

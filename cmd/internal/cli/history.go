@@ -9,18 +9,13 @@ import (
 
 	"github.com/shelf-skills/shelf/internal/fault"
 	"github.com/shelf-skills/shelf/internal/guard"
-	"github.com/shelf-skills/shelf/internal/home"
 	"github.com/shelf-skills/shelf/internal/linediff"
 	"github.com/shelf-skills/shelf/internal/memory"
 )
 
 // guardedTarget finds the file that a name or a path means.
 func (a *app) guardedTarget(target string) (*guard.Store, string, error) {
-	root, err := a.root()
-	if err != nil {
-		return nil, "", err
-	}
-	dirs, err := home.Find()
+	root, dirs, err := a.folders()
 	if err != nil {
 		return nil, "", err
 	}
@@ -161,11 +156,7 @@ func newRollbackCmd(a *app) *cobra.Command {
 
 // refreshMemoryIndex brings MEMORY.md up to date after a write that may have been to a memory.
 func (a *app) refreshMemoryIndex() error {
-	root, err := a.root()
-	if err != nil {
-		return err
-	}
-	dirs, err := home.Find()
+	root, dirs, err := a.folders()
 	if err != nil {
 		return err
 	}

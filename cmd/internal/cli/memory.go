@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/shelf-skills/shelf/internal/fault"
-	"github.com/shelf-skills/shelf/internal/home"
 	"github.com/shelf-skills/shelf/internal/memory"
 	"github.com/shelf-skills/shelf/internal/text"
 )
@@ -31,11 +30,7 @@ func newMemoryCmd(a *app) *cobra.Command {
 // withMemories makes a command's RunE of run.
 func (a *app) withMemories(run func(*memory.Store, []string) error) func(*cobra.Command, []string) error {
 	return func(_ *cobra.Command, args []string) error {
-		root, err := a.root()
-		if err != nil {
-			return err
-		}
-		dirs, err := home.Find()
+		root, dirs, err := a.folders()
 		if err != nil {
 			return err
 		}

@@ -28,18 +28,28 @@ type searchResult struct {
 func newSearchCmd(a *app) *cobra.Command {
 	var limit int
 	var remote bool
+	var past conversationSearch
 	cmd := &cobra.Command{
 		Use:   "search QUERY...",
 		Short: "Find skills, memories and notes by keywords or a whole task",
 		Example: `  shelf search pdf forms
   shelf search "why is this Postgres query slow?" --limit 3
-  shelf search --remote changelog --registry ghcr.io/acme/skills`,
-		Args: cobra.MinimumNArgs(1),
+  shelf search --remote changelog --registry ghcr.io/acme/skills
+  shelf search --conversations "flaky login test"`,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if past.show != "" {
+				return cobra.NoArgs(cmd, args)
+			}
+			return needArgs("some words to search for")(cmd, args)
+		},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if limit < 1 {
 				return fault.Usage("--limit must be at least 1, not %d", limit)
 			}
 			query := strings.Join(args, " ")
+			if past.wanted || past.show != "" || len(past.transcripts) > 0 {
+				return a.searchConversations(cmd.Context(), past, query, limit)
+			}
 			if remote || a.registry != "" {
 				return a.searchRemote(cmd.Context(), query, limit)
 			}
@@ -58,6 +68,7 @@ func newSearchCmd(a *app) *cobra.Command {
 	cmd.Flags().IntVar(&limit, "limit", 5, "show at most this many skills, and as many memories and notes")
 	cmd.Flags().BoolVar(&remote, "remote", false, "search a registry's catalog instead")
 	cmd.Flags().StringVar(&a.registry, "registry", "", "search `REGISTRY`: host/namespace, or a folder (implies --remote)")
+	past.register(cmd)
 	a.globalFlag(cmd)
 	a.networkFlags(cmd)
 	return cmd

@@ -1,0 +1,47 @@
+package cli
+
+import (
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/shelf-skills/shelf/internal/distill"
+	"github.com/shelf-skills/shelf/internal/fault"
+)
+
+// wordingFlags choose who words what distill or dream found: the user's own agent, a model, or by default no one.
+type wordingFlags struct {
+	request       bool
+	answer, model string
+}
+
+func (w *wordingFlags) register(cmd *cobra.Command, what string) {
+	flags := cmd.Flags()
+	flags.BoolVar(&w.request, "request", false, "print the evidence and a schema, for your own agent to word "+what)
+	flags.StringVar(&w.answer, "answer", "", "take the agent's reply to --request from `FILE`")
+	flags.StringVar(&w.model, "model", "", "have `MODEL` word "+what+": anthropic:NAME, openai:NAME, claude or codex")
+	cmd.MarkFlagsMutuallyExclusive("request", "answer", "model")
+}
+
+func (w *wordingFlags) used() bool { return *w != wordingFlags{} }
+
+func (a *app) printRequest(request string) error {
+	result := struct {
+		Request string `json:"request"`
+	}{request}
+	return a.print(result, func(p *page) { p.styled(plain, request) })
+}
+
+// readAnswer reads one byte past the limit, so that the parser can name it.
+func (a *app) readAnswer(file string) ([]byte, error) {
+	input := a.stdin
+	if file != "-" {
+		var err error
+		if input, err = os.Open(file); err != nil {
+			return nil, fault.New("no_answer", "cannot read the answer: %w", err).WithHint("save the reply to --request in that file")
+		}
+		defer input.Close()
+	}
+	return io.ReadAll(io.LimitReader(input, distill.MaxAnswer+1))
+}
