@@ -240,7 +240,7 @@ func (f finding) shared(other finding) (n int) {
 func (a Advice) before(found []finding) []finding {
 	return slices.Concat(a.findings, slices.DeleteFunc(found, func(f finding) bool {
 		return f.takesASide(a.findings) || slices.ContainsFunc(a.findings, func(advised finding) bool {
-			return advised.kind == f.kind && (advised.shared(f) >= 2 || advised.sameJob(f))
+			return advised.kind == f.kind && (advised.draft == nil) == (f.draft == nil) && (advised.shared(f) >= 2 || advised.sameJob(f))
 		})
 	}))
 }
