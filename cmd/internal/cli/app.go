@@ -6,20 +6,19 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/shelf-skills/shelf/internal/home"
 	"github.com/shelf-skills/shelf/internal/text"
 	"github.com/shelf-skills/shelf/registry"
-	"github.com/shelf-skills/shelf/resolver"
 )
 
 // An app holds what commands share: the streams and the common flags.
 type app struct {
 	stdin, stdout, stderr *os.File
 
-	json     bool
-	global   bool
-	network  registry.Options
-	registry string
+	directory string
+	json      bool
+	global    bool
+	network   registry.Options
+	registry  string
 
 	started  bool // the command line was accepted
 	reported bool // a JSON result is on stdout already
@@ -43,44 +42,6 @@ func (a *app) networkFlags(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&a.network.CAFile, "ca-file", "", "also trust the certificate authority in `FILE` (or set SHELF_CA_FILE)")
 }
 
-func (a *app) client() *registry.Client { return registry.NewClient(a.network) }
-
-func (a *app) project() (*resolver.Project, error) {
-	return resolver.Open(resolver.Options{
-		Dir: ".", Global: a.global, Registry: a.registry, Network: a.network, Progress: a.showProgress,
-	})
-}
-
-// root is the project's folder, or with --global the home folder.
-func (a *app) root() (string, error) {
-	project, err := a.project()
-	if err != nil {
-		return "", err
-	}
-	return project.Root(), nil
-}
-
-// folders are the project's root and the user's own folders.
-func (a *app) folders() (string, home.Dirs, error) {
-	root, err := a.root()
-	if err != nil {
-		return "", home.Dirs{}, err
-	}
-	dirs, err := home.Find()
-	return root, dirs, err
-}
-
-// registryLocation is host/namespace or an absolute folder: the flag's value,
-// else the manifest's, SHELF_REGISTRY or the personal registry.
-func (a *app) registryLocation(flag string) (string, error) {
-	a.registry = flag
-	project, err := a.project()
-	if err != nil {
-		return "", err
-	}
-	return project.Registry()
-}
-
 // warnUninstalled says when the lock holds skills that are not on disk.
 func (a *app) warnUninstalled() {
 	project, err := a.project()
@@ -92,4 +53,12 @@ func (a *app) warnUninstalled() {
 	} else if len(missing) > 0 {
 		a.warn("locked but not installed yet: %s; run: shelf install", text.Some(missing, 5))
 	}
+}
+
+// enterDirectory obeys -C.
+func (a *app) enterDirectory() error {
+	if a.directory == "" {
+		return nil
+	}
+	return os.Chdir(a.directory)
 }

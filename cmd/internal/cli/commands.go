@@ -59,4 +59,5 @@ func addCommands(root *cobra.Command, a *app) {
 		newHistoryCmd(a),
 		newRollbackCmd(a),
 	})
+	root.AddCommand(newCompletionCmd(a))
 }

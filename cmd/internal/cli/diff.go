@@ -17,6 +17,7 @@ func newDiffCmd(a *app) *cobra.Command {
 		Example: `  shelf diff                        # your edits, as a patch for git apply
   shelf diff release-notes@latest   # the locked version against the newest
   shelf diff 'planning#main'        # against a git branch, tag or commit`,
+		ValidArgsFunction: a.completeMany(a.offerSkills),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx, stop := interruptible(cmd)
 			defer stop()

@@ -60,7 +60,7 @@ No model is called unless --model names one. Nothing is overwritten.`,
 	flags.BoolVar(&opts.apply, "apply", false, "make the edit, where one to an existing skill is offered")
 	flags.BoolVar(&opts.Force, "force", false, "make a new skill, even of little or beside a similar one")
 	flags.BoolVar(&opts.dryRun, "dry-run", false, "show the result, and write nothing")
-	opts.register(cmd, "the skill")
+	a.wordingFlags(cmd, &opts.wordingFlags, "the skill")
 	return cmd
 }
 

@@ -51,7 +51,7 @@ Nothing in the project changes until you accept a proposal with shelf review.`,
 	flags.StringVar(&opts.Focus, "focus", "", "keep only proposals about `TEXT`")
 	flags.IntVar(&opts.Limit, "limit", dream.DefaultLimit, "make at most `N` proposals")
 	flags.BoolVar(&opts.dryRun, "dry-run", false, "show the proposals, and keep none for review")
-	opts.register(cmd, "the proposals")
+	a.wordingFlags(cmd, &opts.wordingFlags, "the proposals")
 	flags.IntVar(&opts.maxTokens, "max-tokens", 0, "fit a request and its answer in `N` tokens (default: SHELF_MODEL_WINDOW, else 16384)")
 	return cmd
 }

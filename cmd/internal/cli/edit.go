@@ -19,7 +19,8 @@ func newEditCmd(a *app) *cobra.Command {
 		Short: "Replace a file of one of this project's own skills, keeping its history",
 		Example: `  shelf edit house-style --file new.md --if-hash HASH
   shelf edit house-style references/tone.md < tone.md`,
-		Args: cobra.RangeArgs(1, 2),
+		Args:              cobra.RangeArgs(1, 2),
+		ValidArgsFunction: a.completeArgs(anyOf(a.offerListed, a.offerShelved, a.offerRecalled), a.offerSkillFiles),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			if edit.Name = args[0]; len(args) == 2 {
 				edit.File = args[1]
@@ -56,12 +57,4 @@ func newEditCmd(a *app) *cobra.Command {
 	cmd.Flags().StringVar(&from, "file", "", "read the new text from `PATH`, not from stdin")
 	cmd.Flags().StringVar(&edit.IfHash, "if-hash", "", "refuse unless the file still has `HASH`, from load --json")
 	return cmd
-}
-
-func (a *app) recall() (*recall.Store, error) {
-	project, err := a.project()
-	if err != nil {
-		return nil, err
-	}
-	return recall.Open(project.Root())
 }

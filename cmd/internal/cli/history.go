@@ -10,16 +10,13 @@ import (
 	"github.com/shelf-skills/shelf/internal/fault"
 	"github.com/shelf-skills/shelf/internal/guard"
 	"github.com/shelf-skills/shelf/internal/linediff"
-	"github.com/shelf-skills/shelf/internal/memory"
 )
+
+const minuteFormat = "2006-01-02 15:04"
 
 // guardedTarget finds the file that a name or a path means.
 func (a *app) guardedTarget(target string) (*guard.Store, string, error) {
-	root, dirs, err := a.folders()
-	if err != nil {
-		return nil, "", err
-	}
-	store, err := guard.Open(root, dirs)
+	store, err := a.guard()
 	if err != nil {
 		return nil, "", err
 	}
@@ -36,10 +33,11 @@ func newHistoryCmd(a *app) *cobra.Command {
 	var diff bool
 	var show int
 	cmd := &cobra.Command{
-		Use:     "history TARGET",
-		Short:   "List the versions of a memory, a note or one of this project's skills",
-		Example: "  shelf history deploy-days --diff\n  shelf history skills/review/SKILL.md --show 2",
-		Args:    cobra.MatchAll(needArgs("a name or a path"), cobra.MaximumNArgs(1)),
+		Use:               "history TARGET",
+		Short:             "List the versions of a memory, a note or one of this project's skills",
+		Example:           "  shelf history deploy-days --diff\n  shelf history skills/review/SKILL.md --show 2",
+		Args:              cobra.MatchAll(needArgs("a name or a path"), cobra.MaximumNArgs(1)),
+		ValidArgsFunction: a.completeNameOrPath(a.offerGuarded),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			store, path, err := a.guardedTarget(args[0])
 			if err != nil {
@@ -57,6 +55,7 @@ func newHistoryCmd(a *app) *cobra.Command {
 	}
 	cmd.Flags().BoolVar(&diff, "diff", false, "show what each version changed")
 	cmd.Flags().IntVar(&show, "show", 0, "print version `N`")
+	a.completeFlag(cmd, "show", a.offerVersions)
 	cmd.MarkFlagsMutuallyExclusive("diff", "show")
 	return cmd
 }
@@ -85,7 +84,7 @@ func (a *app) printHistory(store *guard.Store, path string, versions []guard.Ver
 		if v.Hash == guard.Absent {
 			v.Reason = strings.TrimSuffix("deleted: "+v.Reason, ": ")
 		}
-		rows[i] = []string{strconv.Itoa(v.Number), v.Time.Local().Format("2006-01-02 15:04"), v.Author, v.Conversation, v.Reason}
+		rows[i] = []string{strconv.Itoa(v.Number), v.Time.Local().Format(minuteFormat), v.Author, v.Conversation, v.Reason}
 		if diff {
 			content, err := store.Content(path, v)
 			if err != nil {
@@ -113,10 +112,11 @@ func (a *app) printHistory(store *guard.Store, path string, versions []guard.Ver
 func newRollbackCmd(a *app) *cobra.Command {
 	var change guard.Change
 	cmd := &cobra.Command{
-		Use:     "rollback TARGET [VERSION]",
-		Short:   "Bring back an earlier version, by default the one before this",
-		Example: "  shelf rollback deploy-days\n  shelf rollback deploy-days 2",
-		Args:    cobra.MatchAll(needArgs("a name or a path"), cobra.MaximumNArgs(2)),
+		Use:               "rollback TARGET [VERSION]",
+		Short:             "Bring back an earlier version, by default the one before this",
+		Example:           "  shelf rollback deploy-days\n  shelf rollback deploy-days 2",
+		Args:              cobra.MatchAll(needArgs("a name or a path"), cobra.MaximumNArgs(2)),
+		ValidArgsFunction: a.completeArgs(a.offerGuarded, a.offerVersions),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			number := guard.Previous
 			if len(args) == 2 {
@@ -156,11 +156,7 @@ func newRollbackCmd(a *app) *cobra.Command {
 
 // refreshMemoryIndex brings MEMORY.md up to date after a write that may have been to a memory.
 func (a *app) refreshMemoryIndex() error {
-	root, dirs, err := a.folders()
-	if err != nil {
-		return err
-	}
-	memories, err := memory.Open(root, dirs)
+	memories, err := a.memories()
 	if err == nil {
 		a.memoryWarnings(memories.Refresh())
 	}

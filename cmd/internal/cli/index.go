@@ -8,18 +8,6 @@ import (
 	"github.com/shelf-skills/shelf/internal/text"
 )
 
-// index opens the project's skills, or with --global the user's.
-func (a *app) index() (*index.Index, error) {
-	root, err := a.root()
-	if err != nil {
-		return nil, err
-	}
-	if a.global {
-		return index.OpenUser(root)
-	}
-	return index.Open(root)
-}
-
 type indexOptions struct {
 	all, dryRun  bool
 	format, file string
@@ -51,6 +39,7 @@ func newIndexCmd(a *app) *cobra.Command {
 	}
 	cmd.Flags().BoolVar(&opts.all, "all", false, "include shelved skills")
 	cmd.Flags().StringVar(&opts.format, "format", string(index.Text), "write the listing as `text|xml`")
+	a.completeFlag(cmd, "format", oneOf(index.Text, index.XML))
 	cmd.Flags().StringVar(&opts.file, "write", "", "keep the listing in a marked block of `FILE`")
 	cmd.Flags().BoolVar(&opts.dryRun, "dry-run", false, "with --write, only say whether the file would change")
 	cmd.Flags().IntVar(&opts.budget, "budget", 0, "shorten the listing to at most `N` tokens")

@@ -26,6 +26,7 @@ func newInitCmd(a *app) *cobra.Command {
 	}
 	cmd.Flags().StringVar(&a.registry, "registry", "", "where bare names live: `HOST/NAMESPACE` or a folder")
 	cmd.Flags().StringSliceVar(&agents, "agent", nil, "`AGENT`s or folders to install for (default claude-code,codex)")
+	a.completeFlag(cmd, "agent", offerAgents)
 	a.globalFlag(cmd)
 	return cmd
 }

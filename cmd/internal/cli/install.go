@@ -49,6 +49,7 @@ func newUpdateCmd(a *app) *cobra.Command {
 		SuggestFor: []string{"upgrade"},
 		Example: `  shelf update
   shelf update release-notes --merge`,
+		ValidArgsFunction: a.completeMany(a.offerSkills),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return a.change(cmd, func(ctx context.Context, project *resolver.Project) (*resolver.Report, error) {
 				return project.Update(ctx, args, opts)
@@ -64,11 +65,12 @@ func newUpdateCmd(a *app) *cobra.Command {
 func newRemoveCmd(a *app) *cobra.Command {
 	var opts resolver.ChangeOptions
 	cmd := &cobra.Command{
-		Use:        "remove NAME...",
-		Short:      "Remove skills, and what only they required",
-		SuggestFor: []string{"rm", "uninstall", "delete"},
-		Example:    "  shelf remove release-notes",
-		Args:       needArgs("a skill's name"),
+		Use:               "remove NAME...",
+		Short:             "Remove skills, and what only they required",
+		SuggestFor:        []string{"rm", "uninstall", "delete"},
+		Example:           "  shelf remove release-notes",
+		Args:              needArgs("a skill's name"),
+		ValidArgsFunction: a.completeMany(a.offerSkills),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return a.change(cmd, func(ctx context.Context, project *resolver.Project) (*resolver.Report, error) {
 				return project.Remove(ctx, args, opts)

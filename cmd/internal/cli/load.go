@@ -40,7 +40,8 @@ func newLoadCmd(a *app) *cobra.Command {
 		Example: `  shelf load code-review
   shelf load code-review references/checklist.md
   shelf load memory:deploy-window`,
-		Args: cobra.RangeArgs(1, 2),
+		Args:              cobra.RangeArgs(1, 2),
+		ValidArgsFunction: a.completeArgs(a.offerLoadable, a.offerSkillFiles),
 		RunE: func(_ *cobra.Command, args []string) error {
 			ix, err := a.index()
 			if err != nil {

@@ -30,11 +30,7 @@ func newMemoryCmd(a *app) *cobra.Command {
 // withMemories makes a command's RunE of run.
 func (a *app) withMemories(run func(*memory.Store, []string) error) func(*cobra.Command, []string) error {
 	return func(_ *cobra.Command, args []string) error {
-		root, dirs, err := a.folders()
-		if err != nil {
-			return err
-		}
-		store, err := memory.Open(root, dirs)
+		store, err := a.memories()
 		if err != nil {
 			return err
 		}
@@ -52,11 +48,17 @@ func (a *app) memoryWarnings(warnings []string) {
 	}
 }
 
+func memoryTypes() offerer {
+	return oneOf(memory.User, memory.Feedback, memory.Project, memory.Reference)
+}
+
 type memoryFilter struct{ scope, kind string }
 
-func (f *memoryFilter) flags(cmd *cobra.Command) {
+func (a *app) memoryFilterFlags(cmd *cobra.Command, f *memoryFilter) {
 	cmd.Flags().StringVar(&f.scope, "scope", "", "only this `SCOPE`: private, team or organisation")
+	a.completeFlag(cmd, "scope", oneOf(memory.Private, memory.Team, memory.Organisation))
 	cmd.Flags().StringVar(&f.kind, "type", "", "only this `TYPE`: user, feedback, project or reference")
+	a.completeFlag(cmd, "type", memoryTypes())
 }
 
 func (a *app) chosenMemories(store *memory.Store, f memoryFilter) ([]memory.Memory, error) {
@@ -74,7 +76,7 @@ func (a *app) chosenMemories(store *memory.Store, f memoryFilter) ([]memory.Memo
 func newMemoryListCmd(a *app) *cobra.Command {
 	var filter memoryFilter
 	cmd := &cobra.Command{Use: "list", Aliases: []string{"ls"}, Short: "List the memories", Example: "  shelf memory list --scope team", Args: cobra.NoArgs}
-	filter.flags(cmd)
+	a.memoryFilterFlags(cmd, &filter)
 	cmd.RunE = a.withMemories(func(store *memory.Store, _ []string) error {
 		memories, err := a.chosenMemories(store, filter)
 		if err != nil {
@@ -112,6 +114,7 @@ func withMemoryText(m memory.Memory) memoryWithText {
 func newMemoryShowCmd(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use: "show NAME", Short: "Print a memory; --json adds the hash that --if-hash takes", Example: "  shelf memory show deploy-days", Args: oneMemory(),
+		ValidArgsFunction: a.completeArgs(a.offerMemories),
 		RunE: a.withMemories(func(store *memory.Store, args []string) error {
 			m, err := store.Get(args[0])
 			if err != nil {
@@ -163,7 +166,9 @@ func newMemoryImportCmd(a *app) *cobra.Command {
 		Args:    cobra.MaximumNArgs(1),
 	}
 	cmd.Flags().StringVar((*string)(&opts.Scope), "scope", "", "put them all in this `SCOPE`: private or team (default: by type)")
+	a.completeFlag(cmd, "scope", oneOf(memory.Private, memory.Team))
 	cmd.Flags().StringVar((*string)(&opts.Type), "type", "", "the `TYPE` of a list's items (default user)")
+	a.completeFlag(cmd, "type", memoryTypes())
 	cmd.Flags().BoolVar(&opts.DryRun, "dry-run", false, "say what would be imported")
 	cmd.RunE = a.withMemories(func(store *memory.Store, args []string) (err error) {
 		opts.Origin.Reason = "imported"
@@ -216,7 +221,7 @@ func newMemoryExportCmd(a *app) *cobra.Command {
 		Example: "  shelf memory export --scope private\n  shelf memory export ~/backup/memory",
 		Args:    cobra.MaximumNArgs(1),
 	}
-	filter.flags(cmd)
+	a.memoryFilterFlags(cmd, &filter)
 	cmd.RunE = a.withMemories(func(store *memory.Store, args []string) error {
 		memories, err := a.chosenMemories(store, filter)
 		if err != nil {

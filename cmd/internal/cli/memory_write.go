@@ -60,7 +60,9 @@ func newMemoryAddCmd(a *app) *cobra.Command {
 	flags.StringVar(&draft.Description, "description", "", "the `LINE` that agents always see (default: the first)")
 	flags.StringVar(&draft.Body, "body", "", "the `TEXT` that agents read on demand")
 	flags.StringVar((*string)(&draft.Type), "type", "", "its `TYPE`: user, feedback, project or reference (default project)")
+	a.completeFlag(cmd, "type", memoryTypes())
 	flags.StringVar((*string)(&draft.Scope), "scope", "", "its `SCOPE`: private or team (default: private for the type user, else team)")
+	a.completeFlag(cmd, "scope", oneOf(memory.Private, memory.Team))
 	file := flags.String("file", "", "read the text from `FILE`, or - for standard input")
 	cmd.MarkFlagsMutuallyExclusive("body", "file")
 	cmd.RunE = a.withMemories(func(store *memory.Store, args []string) error {
@@ -112,16 +114,18 @@ func (a *app) fillMemoryDraft(draft *memory.Draft, args []string, file string) e
 func newMemoryEditCmd(a *app) *cobra.Command {
 	var edit memory.Edit
 	cmd := &cobra.Command{
-		Use:     "edit NAME",
-		Short:   "Change a memory, by flags, from standard input or in $EDITOR",
-		Example: "  shelf memory edit deploy-days --append \"Hotfixes are exempt.\"\n  shelf memory edit deploy-days --file new.md --if-hash HASH",
-		Args:    oneMemory(),
+		Use:               "edit NAME",
+		Short:             "Change a memory, by flags, from standard input or in $EDITOR",
+		Example:           "  shelf memory edit deploy-days --append \"Hotfixes are exempt.\"\n  shelf memory edit deploy-days --file new.md --if-hash HASH",
+		Args:              oneMemory(),
+		ValidArgsFunction: a.completeArgs(a.offerMemories),
 	}
 	flags, by := cmd.Flags(), memoryOriginFlags(cmd)
 	flags.StringVar(&edit.Body, "body", "", "replace the body with `TEXT`")
 	flags.StringVar(&edit.Append, "append", "", "add `TEXT` to the end")
 	flags.StringVar(&edit.Description, "description", "", "replace the description with `LINE`")
 	flags.StringVar((*string)(&edit.Type), "type", "", "change its `TYPE`: user, feedback, project or reference")
+	a.completeFlag(cmd, "type", memoryTypes())
 	flags.StringVar(&edit.IfHash, "if-hash", "", "refuse unless the file still has this `HASH`")
 	file := flags.String("file", "", "replace it with `FILE`, or - for standard input; only the body if that has no frontmatter")
 	cmd.MarkFlagsMutuallyExclusive("body", "file")
@@ -193,6 +197,7 @@ func (a *app) editMemoryByHand(ctx context.Context, store *memory.Store, name, i
 
 func newMemoryRemoveCmd(a *app) *cobra.Command {
 	cmd := &cobra.Command{Use: "rm NAME", Aliases: []string{"remove"}, Short: "Remove a memory; shelf rollback brings it back", Example: "  shelf memory rm deploy-days", Args: oneMemory()}
+	cmd.ValidArgsFunction = a.completeArgs(a.offerMemories)
 	by := memoryOriginFlags(cmd)
 	ifHash := cmd.Flags().String("if-hash", "", "refuse unless the file still has this `HASH`")
 	cmd.RunE = a.withMemories(func(store *memory.Store, args []string) error {

@@ -10,7 +10,6 @@ import (
 
 	"github.com/shelf-skills/shelf/internal/evidence"
 	"github.com/shelf-skills/shelf/internal/fault"
-	"github.com/shelf-skills/shelf/internal/home"
 	"github.com/shelf-skills/shelf/internal/notes"
 )
 
@@ -40,15 +39,7 @@ func newNotesCmd(a *app) *cobra.Command {
 
 func (c *notesCommands) command(use, short string, args cobra.PositionalArgs, run func(*cobra.Command, *notes.Book, []string) error) *cobra.Command {
 	return &cobra.Command{Use: use, Short: short, Args: args, RunE: func(cmd *cobra.Command, args []string) error {
-		root, err := c.root()
-		if err != nil {
-			return err
-		}
-		dirs, err := home.Find()
-		if err != nil {
-			return err
-		}
-		book, err := notes.Open(root, dirs)
+		book, err := c.notes()
 		if err != nil {
 			return err
 		}
@@ -58,6 +49,7 @@ func (c *notesCommands) command(use, short string, args cobra.PositionalArgs, ru
 
 func (c *notesCommands) noteFlag(cmd *cobra.Command) *cobra.Command {
 	cmd.Flags().StringVarP(&c.name, "note", "n", "", "work on the note called `NAME`, not the most recently updated")
+	c.completeFlag(cmd, "note", c.offerNotes)
 	return cmd
 }
 
@@ -69,6 +61,11 @@ func (c *notesCommands) writeFlags(cmd *cobra.Command) *cobra.Command {
 	cmd.Flags().StringVar(&c.writer.IfHash, "if-hash", "", "refuse unless the note still has this `HASH`")
 	c.authorFlag(cmd)
 	return c.noteFlag(cmd)
+}
+
+func (c *notesCommands) onNote(cmd *cobra.Command) *cobra.Command {
+	cmd.ValidArgsFunction = c.completeArgs(c.offerNotes)
+	return cmd
 }
 
 func (c *notesCommands) named(args []string) string { return cmp.Or(strings.Join(args, ""), c.name) }
@@ -146,6 +143,7 @@ func (c *notesCommands) add() *cobra.Command {
 	cmd.Example = `  shelf notes add "Write the test"
   shelf notes add --to rejected "A longer timeout" --reason "It hides the race"`
 	cmd.Flags().StringVar(&to, "to", "todo", "the `SECTION`: goal, criteria, todo, doing, done, blocked, facts or rejected")
+	c.completeFlag(cmd, "to", oneOf(notes.Goal, notes.Criteria, notes.Todo, notes.Doing, notes.Done, notes.Blocked, notes.Facts, notes.Rejected))
 	cmd.Flags().StringVar(&reason, "reason", "", "`WHY` it is blocked or rejected")
 	return c.writeFlags(cmd)
 }
@@ -167,13 +165,13 @@ func (c *notesCommands) step(verb, short string, section notes.Section) *cobra.C
 }
 
 func (c *notesCommands) view(use, short string, render func(*page, *notes.Note)) *cobra.Command {
-	return c.noteFlag(c.command(use, short, cobra.MaximumNArgs(1), func(_ *cobra.Command, book *notes.Book, args []string) error {
+	return c.onNote(c.noteFlag(c.command(use, short, cobra.MaximumNArgs(1), func(_ *cobra.Command, book *notes.Book, args []string) error {
 		note, err := book.Get(c.named(args))
 		if err != nil {
 			return err
 		}
 		return c.printNote(note, func(p *page) { render(p, note) })
-	}))
+	})))
 }
 
 func (c *notesCommands) show() *cobra.Command {
@@ -192,13 +190,13 @@ func (c *notesCommands) recite() *cobra.Command {
 }
 
 func (c *notesCommands) archive() *cobra.Command {
-	return c.writeFlags(c.command("archive [NAME]", "Move a note to .agent-notes/archive", cobra.MaximumNArgs(1), func(cmd *cobra.Command, book *notes.Book, args []string) error {
+	return c.onNote(c.writeFlags(c.command("archive [NAME]", "Move a note to .agent-notes/archive", cobra.MaximumNArgs(1), func(cmd *cobra.Command, book *notes.Book, args []string) error {
 		note, err := book.Archive(cmd.Context(), c.named(args), c.writer)
 		if err != nil {
 			return err
 		}
 		return c.print(note, func(p *page) { p.line("Archived %s as %s", note.Name, note.Path) })
-	}))
+	})))
 }
 
 func (c *notesCommands) list(use, short string) *cobra.Command {

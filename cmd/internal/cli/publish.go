@@ -51,6 +51,7 @@ func newPublishCmd(a *app) *cobra.Command {
 	cmd.Flags().StringVar(&opts.Registry, "registry", "", "publish to `REGISTRY`: host/namespace, or a folder")
 	cmd.Flags().StringVar(&opts.Version, "version", "", "publish as `VERSION`, whatever the frontmatter says")
 	cmd.Flags().StringVar(&opts.Bump, "bump", "", "if the content changed, raise the highest published version's `PART`: major, minor or patch")
+	a.completeFlag(cmd, "bump", oneOf("major", "minor", "patch"))
 	cmd.Flags().StringVar(&keyFile, "key", "", "sign with the private key in `FILE`, from shelf keygen or cosign")
 	cmd.Flags().BoolVar(&all, "all", false, "publish every skill under DIR")
 	cmd.Flags().BoolVar(&opts.DryRun, "dry-run", false, "show what would be published, and write nothing")

@@ -58,6 +58,9 @@ A rejected proposal does not return.`
 			func(r reviewer, ctx context.Context, args []string) error { return r.accept(ctx, args[0], nil) }),
 		command("reject ID", "Drop a proposal, or dismiss a contradiction, for good", cobra.ExactArgs(1), reviewer.reject),
 	)
+	for _, byID := range cmd.Commands()[1:] {
+		byID.ValidArgsFunction = a.completeArgs(a.offerProposals)
+	}
 	return cmd
 }
 

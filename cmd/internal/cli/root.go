@@ -54,7 +54,6 @@ func interruptible(cmd *cobra.Command) (context.Context, context.CancelFunc) {
 }
 
 func newRoot(a *app) *cobra.Command {
-	var dir string
 	root := &cobra.Command{
 		Use:           "shelf",
 		Short:         "Install, publish, distill and audit Agent Skills",
@@ -66,15 +65,13 @@ func newRoot(a *app) *cobra.Command {
 				return err
 			}
 			a.started = true
-			if dir == "" {
-				return nil
-			}
-			return os.Chdir(dir)
+			return a.enterDirectory()
 		},
 	}
 	root.SetVersionTemplate("shelf {{.Version}}\n")
-	root.PersistentFlags().StringVarP(&dir, "directory", "C", "", "run as if started in `DIR`")
+	root.PersistentFlags().StringVarP(&a.directory, "directory", "C", "", "run as if started in `DIR`")
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print the result as JSON")
+	root.CompletionOptions.DisableDefaultCmd = true
 	addCommands(root, a)
 	return root
 }

@@ -12,11 +12,11 @@ import (
 func newSetupCmd(a *app) *cobra.Command {
 	var opts setup.Options
 	cmd := &cobra.Command{
-		Use:       "setup " + strings.Join(setup.Agents(), "|"),
-		Short:     "Connect an agent to this project's skills",
-		Example:   "  shelf setup claude-code\n  shelf setup codex --dry-run",
-		Args:      cobra.ExactArgs(1),
-		ValidArgs: setup.Agents(),
+		Use:               "setup " + strings.Join(setup.Agents(), "|"),
+		Short:             "Connect an agent to this project's skills",
+		Example:           "  shelf setup claude-code\n  shelf setup codex --dry-run",
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: a.completeArgs(oneOf(setup.Agents()...)),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			project, err := a.project()
 			if err != nil {

@@ -20,7 +20,7 @@ func newShelveCmd(a *app) *cobra.Command {
 		}
 		return project.Shelve(ctx, names, opts)
 	}
-	cmd := a.shelvingCmd("shelve", "Keep skills installed, but out of agents' listings", shelve)
+	cmd := a.shelvingCmd("shelve", "Keep skills installed, but out of agents' listings", a.offerListed, shelve)
 	cmd.Example += "\n  shelf shelve --unused --since 30d --dry-run"
 	byName := cmd.Args
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
@@ -41,12 +41,12 @@ func newShelveCmd(a *app) *cobra.Command {
 }
 
 func newUnshelveCmd(a *app) *cobra.Command {
-	return a.shelvingCmd("unshelve", "List shelved skills again", (*resolver.Project).Unshelve)
+	return a.shelvingCmd("unshelve", "List shelved skills again", a.offerShelved, (*resolver.Project).Unshelve)
 }
 
 type shelving func(*resolver.Project, context.Context, []string, resolver.ChangeOptions) (*resolver.Report, error)
 
-func (a *app) shelvingCmd(verb, short string, move shelving) *cobra.Command {
+func (a *app) shelvingCmd(verb, short string, movable offerer, move shelving) *cobra.Command {
 	var opts resolver.ChangeOptions
 	var all bool
 	cmd := &cobra.Command{
@@ -61,6 +61,7 @@ func (a *app) shelvingCmd(verb, short string, move shelving) *cobra.Command {
 			}
 			return nil
 		},
+		ValidArgsFunction: a.completeMany(movable),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if all {
 				args = []string{"*"}

@@ -7,7 +7,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/shelf-skills/shelf/internal/fault"
-	"github.com/shelf-skills/shelf/internal/home"
 	"github.com/shelf-skills/shelf/internal/server/token"
 )
 
@@ -28,14 +27,11 @@ func newTokenCmd(a *app) *cobra.Command {
 	cmd.PersistentFlags().StringVar(&dir, "dir", "", "the registry's `FOLDER` (default: your personal registry)")
 	sub := func(use, short, example string, args cobra.PositionalArgs, action tokenAction) *cobra.Command {
 		child := &cobra.Command{Use: use, Short: short, Example: example, Args: args, RunE: func(_ *cobra.Command, args []string) error {
-			if dir == "" {
-				dirs, err := home.Find()
-				if err != nil {
-					return err
-				}
-				dir = dirs.Registry()
+			folder, err := servedFolder(dir)
+			if err != nil {
+				return err
 			}
-			return action(token.Open(dir), args)
+			return action(token.Open(folder), args)
 		}}
 		cmd.AddCommand(child)
 		return child
@@ -46,7 +42,8 @@ func newTokenCmd(a *app) *cobra.Command {
 	create.Flags().StringSliceVar(&read, "read", nil, "allow reading the repositories that match `GLOB`")
 	create.Flags().StringSliceVar(&publish, "publish", nil, "allow publishing and yanking in, and reading, those that match `GLOB`")
 	sub("list", "List the tokens and their grants", "  shelf token list", cobra.NoArgs, a.listTokens)
-	sub("revoke NAME", "Revoke a token, at once", "  shelf token revoke ci", oneName, a.revokeToken)
+	revoke := sub("revoke NAME", "Revoke a token, at once", "  shelf token revoke ci", oneName, a.revokeToken)
+	revoke.ValidArgsFunction = a.completeArgs(func([]string) []offer { return offerTokens(dir) })
 	return cmd
 }
 

@@ -11,10 +11,11 @@ import (
 
 func newWhyCmd(a *app) *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "why NAME",
-		Short:   "Show what requires a skill",
-		Example: "  shelf why house-style",
-		Args:    cobra.MatchAll(needArgs("a skill's name"), cobra.MaximumNArgs(1)),
+		Use:               "why NAME",
+		Short:             "Show what requires a skill",
+		Example:           "  shelf why house-style",
+		Args:              cobra.MatchAll(needArgs("a skill's name"), cobra.MaximumNArgs(1)),
+		ValidArgsFunction: a.completeArgs(a.offerSkills),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			project, err := a.project()
 			if err != nil {

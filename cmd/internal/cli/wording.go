@@ -16,11 +16,12 @@ type wordingFlags struct {
 	answer, model string
 }
 
-func (w *wordingFlags) register(cmd *cobra.Command, what string) {
+func (a *app) wordingFlags(cmd *cobra.Command, w *wordingFlags, what string) {
 	flags := cmd.Flags()
 	flags.BoolVar(&w.request, "request", false, "print the evidence and a schema, for your own agent to word "+what)
 	flags.StringVar(&w.answer, "answer", "", "take the agent's reply to --request from `FILE`")
 	flags.StringVar(&w.model, "model", "", "have `MODEL` word "+what+": anthropic:NAME, openai:NAME, claude or codex")
+	a.completeFlag(cmd, "model", oneOf("claude", "codex"))
 	cmd.MarkFlagsMutuallyExclusive("request", "answer", "model")
 }
 
