@@ -38,10 +38,7 @@ func (c *corpus) encode() []byte {
 	for _, list := range [][]watched{c.skills, c.others} {
 		out = order.AppendUint32(out, uint32(len(list)))
 		for _, w := range list {
-			s := w.stamp
-			for _, n := range [...]uint64{uint64(s.Size), uint64(s.Modified), uint64(s.Changed), s.Inode, uint64(s.Mode), uint64(len(w.path))} {
-				out = order.AppendUint64(out, n)
-			}
+			out = order.AppendUint64(w.stamp.Append(out), uint64(len(w.path)))
 			var shelved byte
 			if w.shelved {
 				shelved = 1

@@ -25,9 +25,10 @@ const (
 type run struct {
 	Options
 	*Report
-	entries []index.Entry // in step with Report.Skills, until those are sorted
-	plugins []index.Entry
-	heads   map[string]*skill.Skill // by the path of SKILL.md
+	entries  []index.Entry // in step with Report.Skills, until those are sorted
+	plugins  []index.Entry
+	heads    map[string]*skill.Skill // by the path of SKILL.md
+	realDirs map[string]string       // folders with their links resolved
 }
 
 // Run measures the project's skills, the user's and those of plugins.
@@ -37,7 +38,7 @@ func Run(ctx context.Context, opts Options) (*Report, error) {
 	if opts.Counter != nil {
 		report.Tokenizer = opts.Counter.Name
 	}
-	r := &run{Options: opts, Report: report, heads: map[string]*skill.Skill{}}
+	r := &run{Options: opts, Report: report, heads: map[string]*skill.Skill{}, realDirs: map[string]string{}}
 	if err := r.gather(); err != nil {
 		return nil, err
 	}

@@ -3,6 +3,7 @@ package audit
 import (
 	"context"
 	"crypto/sha256"
+	"encoding/hex"
 	"encoding/json"
 	"fmt"
 	"io/fs"
@@ -135,27 +136,19 @@ func (c *costs) recount(ctx context.Context, entry index.Entry, bundle *skill.Bu
 
 // stampOf changes with any file of the skill. It is empty where it cannot be relied on.
 func (c *costs) stampOf(entry index.Entry) string {
-	sum, newest := sha256.New(), int64(0)
-	fmt.Fprintln(sum, entry.Name)
-	// The separator makes the walk follow a linked skill folder.
-	err := filepath.WalkDir(entry.Dir+string(filepath.Separator), func(path string, found fs.DirEntry, err error) error {
-		if err != nil || found.IsDir() && !skill.Litter(found.Name()) {
-			return err
-		} else if found.IsDir() {
-			return fs.SkipDir
+	facts, newest := []byte(entry.Name+"\x00"+entry.Dir), int64(0)
+	err := fsx.Walk(entry.Dir, func(name string) bool { return !skill.Litter(name) }, func(path string, stamp fsx.Stamp) {
+		if stamp.Mode&fs.ModeSymlink != 0 { // it counts as what it leads to
+			stamp = fsx.Stamp{Modified: math.MaxInt64}
+			if info, err := os.Stat(filepath.Join(entry.Dir, path)); err == nil {
+				stamp = fsx.StampOf(info)
+			}
 		}
-		info, err := os.Stat(path)
-		if err != nil {
-			newest = math.MaxInt64
-			return err
-		}
-		stamp := fsx.StampOf(info)
-		newest = max(newest, stamp.Newest())
-		fmt.Fprintln(sum, path, stamp.Size, stamp.Modified, stamp.Changed, stamp.Inode)
-		return nil
+		facts, newest = stamp.Append(append(append(facts, 0), path...)), max(newest, stamp.Newest())
 	})
 	if err != nil || newest > c.settled {
 		return ""
 	}
-	return fmt.Sprintf("%x", sum.Sum(nil)[:16])
+	sum := sha256.Sum256(facts)
+	return hex.EncodeToString(sum[:16])
 }

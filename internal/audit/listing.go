@@ -112,7 +112,7 @@ func (r *run) walk(found []sighting, dir string, how habits, within string, visi
 			continue
 		}
 		if !child.IsDir() {
-			target, _ = filepath.EvalSymlinks(target)
+			target = r.follow(target)
 		}
 		if target == "" || visited[target] || within != "" && !fsx.Within(within, target) {
 			continue
@@ -131,6 +131,25 @@ func (r *run) walk(found []sighting, dir string, how habits, within string, visi
 		}
 	}
 	return found
+}
+
+// follow resolves a link in a real folder, or gives "". Most links lead into one
+// folder, which is resolved only once.
+func (r *run) follow(link string) string {
+	if target, err := os.Readlink(link); err == nil && !filepath.IsAbs(target) {
+		way, name := filepath.Split(target)
+		way = filepath.Dir(link) + string(filepath.Separator) + way // not cleaned, since it may hold links
+		if _, known := r.realDirs[way]; !known {
+			r.realDirs[way], _ = filepath.EvalSymlinks(way)
+		}
+		if path := filepath.Join(r.realDirs[way], name); r.realDirs[way] != "" {
+			if info, err := os.Lstat(path); err == nil && info.IsDir() {
+				return path
+			}
+		}
+	}
+	resolved, _ := filepath.EvalSymlinks(link)
+	return resolved
 }
 
 func (r *run) head(path string, mayLeave bool) *skill.Skill {

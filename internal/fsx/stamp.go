@@ -1,6 +1,9 @@
 package fsx
 
-import "io/fs"
+import (
+	"encoding/binary"
+	"io/fs"
+)
 
 // A Stamp is what stat says of a file: when it is unchanged, so are the bytes,
 // provided that the stamp was taken later than [Stamp.Newest].
@@ -21,3 +24,11 @@ func StampOf(info fs.FileInfo) Stamp {
 
 // Newest is the time of the last change of any kind.
 func (s Stamp) Newest() int64 { return max(s.Modified, s.Changed) }
+
+// Append adds the stamp's fields to data, in order, as five little-endian 64-bit numbers.
+func (s Stamp) Append(data []byte) []byte {
+	for _, n := range [...]uint64{uint64(s.Size), uint64(s.Modified), uint64(s.Changed), s.Inode, uint64(s.Mode)} {
+		data = binary.LittleEndian.AppendUint64(data, n)
+	}
+	return data
+}

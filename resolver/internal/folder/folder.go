@@ -5,11 +5,12 @@ package folder
 import (
 	"bytes"
 	"crypto/sha256"
-	"encoding/binary"
 	"encoding/hex"
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
+	"path"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -54,12 +55,11 @@ func List(root string) (*Listing, error) {
 		l.Link, err = os.Readlink(root)
 		facts = []byte("link " + l.Link)
 	case l.Mode.IsDir():
-		var size int64
-		facts, err = l.walk("", []byte("folder "), &size)
+		facts, err = l.walk()
 	default:
 		stamp := fsx.StampOf(info)
 		stamp.Changed = 0 // renaming moves it
-		facts = appendStamp(nil, stamp)
+		facts = stamp.Append(nil)
 	}
 	sum := sha256.Sum256(facts)
 	l.Fingerprint = hex.EncodeToString(sum[:16])
@@ -72,45 +72,24 @@ func (l *Listing) Exists() bool { return l.Fingerprint != "" }
 // Empty reports whether the path is a folder that holds only litter, if that.
 func (l *Listing) Empty() bool { return l.Mode.IsDir() && len(l.files)+len(l.Extras) == 0 }
 
-func (l *Listing) walk(prefix string, facts []byte, size *int64) ([]byte, error) {
-	entries, err := os.ReadDir(filepath.Join(l.root, prefix))
-	if err != nil {
-		return nil, err
-	}
-	for _, entry := range entries {
-		name := prefix + entry.Name()
-		repository := slices.Contains([]string{".git", ".hg", ".svn", ".jj"}, entry.Name())
-		if skill.Litter(entry.Name()) && !repository {
-			continue
+// walk lists the files, and returns what their fingerprint is made of.
+func (l *Listing) walk() ([]byte, error) {
+	facts, size := append(make([]byte, 0, 512), "folder "...), int64(0)
+	err := fsx.Walk(l.root, func(name string) bool { return !skill.Litter(name) }, func(name string, stamp fsx.Stamp) {
+		repository := slices.Contains([]string{".git", ".hg", ".svn", ".jj"}, path.Base(name))
+		if skill.Litter(path.Base(name)) && !repository {
+			return
 		}
-		if entry.IsDir() && !repository {
-			if facts, err = l.walk(name+"/", facts, size); err != nil {
-				return nil, err
-			}
-			continue
-		}
-		info, err := entry.Info()
-		if err != nil {
-			return nil, err
-		}
-		stamp := fsx.StampOf(info)
-		facts = appendStamp(append(append(facts, name...), 0), stamp)
+		facts = stamp.Append(append(append(facts, name...), 0))
 		l.Newest = max(l.Newest, stamp.Newest())
-		if repository || !info.Mode().IsRegular() || *size+stamp.Size > 2*skill.MaxSize {
+		if repository || !stamp.Mode.IsRegular() || size+stamp.Size > 2*skill.MaxSize {
 			l.Extras = append(l.Extras, name)
-			continue
+			return
 		}
-		*size += stamp.Size
+		size += stamp.Size
 		l.files = append(l.files, listed{name, stamp})
-	}
-	return facts, nil
-}
-
-func appendStamp(facts []byte, stamp fsx.Stamp) []byte {
-	for _, n := range []uint64{uint64(stamp.Size), uint64(stamp.Modified), uint64(stamp.Changed), stamp.Inode, uint64(stamp.Mode)} {
-		facts = binary.LittleEndian.AppendUint64(facts, n)
-	}
-	return facts
+	})
+	return facts, err
 }
 
 // Read returns the listed regular files, sorted by path.
@@ -167,9 +146,7 @@ func Changed(base, files []skill.File) []string {
 		}
 		delete(before, file.Path)
 	}
-	for path := range before {
-		changed = append(changed, path)
-	}
+	changed = slices.AppendSeq(changed, maps.Keys(before))
 	slices.Sort(changed)
 	return changed
 }
