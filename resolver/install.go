@@ -178,16 +178,12 @@ func (p *Project) Remove(ctx context.Context, names []string, opts ChangeOptions
 	if err != nil {
 		return nil, err
 	}
-	asRead, _, err := s.readManifest()
-	if err != nil {
-		return nil, err
-	}
 	dependants := dependantsIn(solved.Lock)
 	var notes []string
 	for name := range setOf(names) {
 		if by := text.Some(dependants[name], 10); by == "" {
 			continue
-		} else if _, wasRoot := asRead.Skills[name]; !wasRoot {
+		} else if _, wasRoot := s.manifest.AsRead().Skills[name]; !wasRoot {
 			return nil, fault.New("required", "%s is installed only because %s requires it", name, by).WithHint("remove that instead")
 		} else {
 			notes = append(notes, name+" is out of "+manifest.FileName+", but stays installed: "+by+" requires it")

@@ -75,11 +75,7 @@ func remembering(m *manifest.Manifest) []string {
 
 // weighMemories counts shelved skills too, since their memories are still listed.
 func (s *session) weighMemories(ctx context.Context, c *change) (before, after int, err error) {
-	old, err := manifest.Parse(s.manifestFile.Data)
-	if err != nil {
-		return 0, 0, err
-	}
-	for _, name := range remembering(old) {
+	for _, name := range remembering(s.manifest.AsRead()) {
 		if entry, had := s.locked[name]; had {
 			if bundle, err := s.content(ctx, name, entry); err == nil { // a version that is gone counts as nothing
 				before += memoryCost(bundle)

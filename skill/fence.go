@@ -66,6 +66,9 @@ func (s *Skill) openingFence(document string) int {
 
 // blockSize measures the text up to the closing fence.
 func blockSize(rest string) (size int, closed bool) {
+	if end := strings.Index(rest, "\n"+fence+"\n"); end >= 0 { // spares the library a copy of the body
+		rest = rest[:end+len(fence)+2]
+	}
 	// The library takes an indented fence for the closing one, though it is part
 	// of a value. It is shown a copy of the same length in which that is masked.
 	masked := strings.ReplaceAll(strings.ReplaceAll(rest, " "+fence, " ~~~"), "\t"+fence, "\t~~~")

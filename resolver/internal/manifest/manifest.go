@@ -5,8 +5,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/shelf-skills/shelf/internal/agent"
@@ -37,7 +39,8 @@ type Manifest struct {
 	Skills   map[string]Entry // by folder
 	Trust    []Trust
 
-	data []byte
+	data   []byte
+	asRead *Manifest // what data says
 }
 
 // A Budget is in tokens; 0 sets no limit.
@@ -89,8 +92,14 @@ func Parse(data []byte) (*Manifest, error) {
 	if err := doc.Err(); err != nil {
 		return nil, invalid(err)
 	}
+	asRead := *m
+	asRead.Agents, asRead.Skills = slices.Clone(m.Agents), maps.Clone(m.Skills)
+	m.asRead = &asRead
 	return m, nil
 }
+
+// AsRead is the manifest before any edit. It must not be changed.
+func (m *Manifest) AsRead() *Manifest { return m.asRead }
 
 func invalid(err error) error {
 	return fault.New("bad_manifest", "%s:%w", FileName, err).WithHint("correct that line, and run the command again")
@@ -241,9 +250,9 @@ func (e Entry) literal() string {
 // Encode returns the file that m was parsed from, edited to say what m now says
 // of the registry, the agents and the skills.
 func (m *Manifest) Encode() ([]byte, error) {
-	old, err := Parse(m.data)
-	if err != nil {
-		return nil, err
+	old := m.AsRead()
+	if m.Registry == old.Registry && m.Builtin == old.Builtin && slices.Equal(m.Agents, old.Agents) && maps.Equal(m.Skills, old.Skills) {
+		return m.data, nil
 	}
 	doc, err := tomldoc.Parse(m.data)
 	if err != nil {
@@ -266,18 +275,14 @@ func (m *Manifest) Encode() ([]byte, error) {
 			skills[name] = ""
 		}
 	}
-	changed := len(top) > 0
 	for name, entry := range m.Skills {
 		if before, ok := old.Skills[name]; ok && before == entry {
 			continue
-		} else if changed = true; doc.Root.Get("skills").Get(name).HasLines() {
+		} else if doc.Root.Get("skills").Get(name).HasLines() {
 			doc.Set([]string{"skills", name}, entry.section())
 		} else {
 			skills[name] = entry.literal()
 		}
-	}
-	if !changed && len(skills) == 0 {
-		return m.data, nil
 	}
 	doc.Set(nil, top)
 	doc.Set([]string{"skills"}, skills)

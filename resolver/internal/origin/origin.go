@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"path"
 	"strings"
+	"sync"
 
 	"github.com/Masterminds/semver/v3"
 
@@ -121,7 +122,7 @@ func (s Source) Check() error {
 
 // Check refuses a range that cannot be read, and a ref that git could take for an option.
 func (t Track) Check() error {
-	if _, err := semver.NewConstraint(t.Range); t.Range != "" && err != nil {
+	if _, err := parseRange(cmp.Or(t.Range, "*")); err != nil {
 		return fmt.Errorf("%q is not a range of versions such as ^1.2, ~1.2.3 or 1.2.3", t.Range)
 	}
 	if strings.HasPrefix(t.Ref, "-") || strings.HasPrefix(t.Ref, "+") || strings.ContainsFunc(t.Ref, isControl) ||
@@ -133,13 +134,28 @@ func (t Track) Check() error {
 
 func isControl(r rune) bool { return r < ' ' || r == 0x7f }
 
+// ranges maps a range to its *semver.Constraints. A project repeats a few of
+// them, and parsing one takes longer than reading the rest of its entry.
+var ranges sync.Map
+
+func parseRange(written string) (*semver.Constraints, error) {
+	if known, ok := ranges.Load(written); ok {
+		return known.(*semver.Constraints), nil
+	}
+	constraint, err := semver.NewConstraint(written)
+	if err == nil {
+		ranges.Store(strings.Clone(written), constraint)
+	}
+	return constraint, err
+}
+
 // Matcher tells which versions are in a range. No range allows anything, and
 // is all that a skill with no version meets.
 func Matcher(versions string) func(version string) bool {
 	if versions == "" {
 		return func(string) bool { return true }
 	}
-	constraint, err := semver.NewConstraint(versions)
+	constraint, err := parseRange(versions)
 	return func(version string) bool {
 		parsed, parseErr := semver.StrictNewVersion(version)
 		return err == nil && parseErr == nil && constraint.Check(parsed)

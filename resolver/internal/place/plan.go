@@ -130,25 +130,26 @@ func Prepare(ctx context.Context, request Request) (*Plan, error) {
 func (p *Plan) runJobs(ctx context.Context) error {
 	refusals := make([]error, len(p.jobs))
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(source.Parallel)
-	var done atomic.Int64
-	for i, j := range p.jobs {
+	var taken, done atomic.Int64
+	for range source.Parallel { // a goroutine for each job would spend longer on growing its stack
 		group.Go(func() error {
-			if err := ctx.Err(); err != nil {
-				return err
+			for i := int(taken.Add(1)) - 1; i < len(p.jobs) && ctx.Err() == nil; i = int(taken.Add(1)) - 1 {
+				j := p.jobs[i]
+				err := j.run(ctx)
+				if finished := done.Add(1); j.Wrote && p.Progress != nil {
+					p.Progress(int(finished), len(p.jobs))
+				}
+				switch {
+				case err == nil:
+				case !slices.Contains([]string{"not_owned", "edited", "conflict"}, fault.Code(err)):
+					return err
+				case p.Mode == Look:
+					j.Drift = append(j.Drift, err.Error())
+				default:
+					refusals[i] = err
+				}
 			}
-			err := j.run(ctx)
-			if finished := done.Add(1); j.Wrote && p.Progress != nil {
-				p.Progress(int(finished), len(p.jobs))
-			}
-			if !slices.Contains([]string{"not_owned", "edited", "conflict"}, fault.Code(err)) {
-				return err
-			} else if p.Mode == Look {
-				j.Drift = append(j.Drift, err.Error())
-			} else {
-				refusals[i] = err
-			}
-			return nil
+			return ctx.Err()
 		})
 	}
 	if err := group.Wait(); err != nil {

@@ -90,16 +90,18 @@ func (t *Txn) Discard() {
 
 // Commit takes the steps, in order.
 func (t *Txn) Commit(steps []Step) error {
+	made := map[string]bool{}
 	for _, step := range steps {
 		if now, err := folder.List(step.Dest); err != nil {
 			return err
 		} else if now.Fingerprint != step.Before {
 			return changedMeanwhile(step.Dest)
 		}
-		if step.Staged != "" || step.Link != "" {
-			if err := os.MkdirAll(filepath.Dir(step.Dest), 0o755); err != nil {
+		if parent := filepath.Dir(step.Dest); !made[parent] && (step.Staged != "" || step.Link != "") {
+			if err := os.MkdirAll(parent, 0o755); err != nil {
 				return err
 			}
+			made[parent] = true
 		}
 	}
 	r := record{formatVersion, t.staging, steps}
@@ -110,7 +112,7 @@ func (t *Txn) Commit(steps []Step) error {
 	if err := fsx.WriteFile(t.journal, data, 0o600); err != nil {
 		return err
 	}
-	return r.finish(t.journal)
+	return r.finish(t.journal, Step.take)
 }
 
 var errChanged = errors.New("was changed while shelf was working, and is left as it is")
@@ -132,7 +134,7 @@ func Recover(local, journal string) error {
 		if i := slices.IndexFunc(r.Steps, Step.rerouted); i >= 0 {
 			r.Steps = r.Steps[:i]
 		}
-		if err := r.finish(journal); err != nil && !errors.Is(err, errChanged) {
+		if err := r.finish(journal, Step.retake); err != nil && !errors.Is(err, errChanged) {
 			return err
 		}
 	} else if !errors.Is(err, fs.ErrNotExist) {
@@ -153,11 +155,11 @@ func (s Step) rerouted() bool {
 	return err != nil || resolved != filepath.Dir(s.Dest)
 }
 
-func (r record) finish(journal string) error {
+func (r record) finish(journal string, take func(s Step, aside string) error) error {
 	var err error
 	// Staging is gone only if the project was cleaned or replaced.
 	for i := 0; err == nil && i < len(r.Steps) && fsx.Exists(r.Staging); i++ {
-		err = r.Steps[i].take(filepath.Join(r.Staging, "old-"+strconv.Itoa(i)))
+		err = take(r.Steps[i], filepath.Join(r.Staging, "old-"+strconv.Itoa(i)))
 	}
 	if err != nil && !errors.Is(err, errChanged) {
 		return fault.New("unfinished", "%w", err).WithHint("mend that, and the next shelf command will finish the change")
@@ -169,8 +171,8 @@ func (r record) finish(journal string) error {
 	return err
 }
 
-// take may be repeated after dying at any point. What it displaces goes to aside.
-func (s Step) take(aside string) error {
+// retake is [Step.take] after dying at any point.
+func (s Step) retake(aside string) error {
 	if s.Staged != "" {
 		switch staged, err := folder.List(s.Staged); {
 		case err != nil:
@@ -181,6 +183,11 @@ func (s Step) take(aside string) error {
 			return changedMeanwhile(s.Dest)
 		}
 	}
+	return s.take(aside)
+}
+
+// take moves what it displaces to aside.
+func (s Step) take(aside string) error {
 	now, err := folder.List(s.Dest)
 	switch {
 	case err != nil:
