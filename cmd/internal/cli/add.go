@@ -11,8 +11,9 @@ import (
 func newAddCmd(a *app) *cobra.Command {
 	var opts resolver.AddOptions
 	cmd := &cobra.Command{
-		Use:   "add SOURCE...",
-		Short: "Add skills to this project, and install them",
+		Use:        "add SOURCE...",
+		Short:      "Add skills to this project, and install them",
+		SuggestFor: []string{"get", "pull"},
 		Long: `Add skills to shelf.toml, lock them, and install them with what they require.
 
 A source is told by its spelling:
@@ -24,7 +25,6 @@ A source is told by its spelling:
 		Example: `  shelf add release-notes@^1.2
   shelf add ../team-skills --skill 'review-*'
   shelf add registry.example.com/acme --all --shelved`,
-		Args: needArgs("a source"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if a.interactive() && !opts.All && len(opts.Skills) == 0 {
 				opts.Pick = func(source string, choices []resolver.Choice) ([]int, error) {

@@ -26,7 +26,6 @@ func newAuditCmd(a *app) *cobra.Command {
 		Use:     "audit",
 		Short:   "Show what each skill costs in context",
 		Example: "  shelf audit --window 1m\n  shelf audit --check",
-		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if cmd.Flags().Changed("base") {
 				return a.compareAudit(cmd, exports.base)

@@ -15,9 +15,9 @@ import (
 )
 
 func newCacheCmd(a *app) *cobra.Command {
-	view := func(use, short string, render func(*page, *resolver.CacheReport)) *cobra.Command {
+	view := func(use, short, example string, render func(*page, *resolver.CacheReport)) *cobra.Command {
 		return &cobra.Command{
-			Use: use, Short: short, Args: cobra.NoArgs,
+			Use: use, Short: short, Example: example,
 			RunE: func(*cobra.Command, []string) error {
 				report, err := resolver.Cache()
 				if err != nil {
@@ -27,13 +27,12 @@ func newCacheCmd(a *app) *cobra.Command {
 			},
 		}
 	}
-	cmd := view("cache", "Show or prune the cache that your projects share", func(p *page, r *resolver.CacheReport) {
+	cmd := view("cache", "Show or prune the cache that your projects share", "  shelf cache\n  shelf cache prune --older-than 7d", func(p *page, r *resolver.CacheReport) {
 		p.line("Folder   %s\nEntries  %d\nSize     %s", r.Dir, r.Entries, fsx.Size(r.Bytes))
 	})
-	cmd.Example = "  shelf cache\n  shelf cache prune --older-than 7d"
 	cmd.AddCommand(
-		view("dir", "Print the cache's folder", func(p *page, r *resolver.CacheReport) { p.line("%s", r.Dir) }),
-		view("size", "Print the cache's size", func(p *page, r *resolver.CacheReport) { p.line("%s", spellCacheSize(r.CacheSize)) }),
+		view("dir", "Print the cache's folder", "  shelf cache dir", func(p *page, r *resolver.CacheReport) { p.line("%s", r.Dir) }),
+		view("size", "Print the cache's size", "  shelf cache size --json", func(p *page, r *resolver.CacheReport) { p.line("%s", spellCacheSize(r.CacheSize)) }),
 		newCachePruneCmd(a),
 	)
 	return cmd
@@ -44,12 +43,12 @@ func newCachePruneCmd(a *app) *cobra.Command {
 	var olderThan string
 	var all bool
 	cmd := &cobra.Command{
-		Use:   "prune",
-		Short: "Remove what has not been used for 30 days",
+		Use:        "prune",
+		Short:      "Remove what has not been used for 30 days",
+		SuggestFor: []string{"clean", "clear", "gc"},
 		Long: "Remove cache entries that have not been used for 30 days, and abandoned temporary files.\n" +
 			"Installed skills are not touched, and it is safe while other projects install.",
 		Example: "  shelf cache prune --dry-run\n  shelf cache prune --all",
-		Args:    cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) (err error) {
 			if !all {
 				if opts.OlderThan, err = parseCacheAge(olderThan); err != nil {

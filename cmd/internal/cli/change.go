@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/shelf-skills/shelf/internal/fault"
 	"github.com/shelf-skills/shelf/internal/text"
 	"github.com/shelf-skills/shelf/resolver"
 )
@@ -112,16 +111,5 @@ func printChange(p *page, change resolver.Change) {
 	}
 	if change.Backup != "" {
 		p.line("    backup in %s", change.Backup)
-	}
-}
-
-// needArgs is cobra.MinimumNArgs(1), with an error that says what is missing.
-func needArgs(what string) cobra.PositionalArgs {
-	return func(cmd *cobra.Command, args []string) error {
-		if len(args) > 0 {
-			return nil
-		}
-		example, _, _ := strings.Cut(strings.TrimSpace(cmd.Example), "\n")
-		return fault.Usage("%s needs %s", cmd.CommandPath(), what).WithHint("for example: %s", example)
 	}
 }

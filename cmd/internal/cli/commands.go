@@ -5,9 +5,7 @@ import "github.com/spf13/cobra"
 func addCommands(root *cobra.Command, a *app) {
 	cobra.EnableCommandSorting = false
 	group := func(title string, commands []*cobra.Command) {
-		if len(commands) > 0 {
-			root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
-		}
+		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
 		for _, cmd := range commands {
 			cmd.GroupID = title
 			root.AddCommand(cmd)
@@ -41,14 +39,14 @@ func addCommands(root *cobra.Command, a *app) {
 	group("Context", []*cobra.Command{
 		newIndexCmd(a),
 		newLoadCmd(a),
+		newSearchCmd(a),
+		newAuditCmd(a),
+		newShelveCmd(a),
+		newUnshelveCmd(a),
 		newEditCmd(a),
 		newSetupCmd(a),
 		newMCPCmd(a),
 		newHookCmd(a),
-		newShelveCmd(a),
-		newUnshelveCmd(a),
-		newSearchCmd(a),
-		newAuditCmd(a),
 	})
 	group("Learn", []*cobra.Command{
 		newDistillCmd(a),
@@ -59,5 +57,7 @@ func addCommands(root *cobra.Command, a *app) {
 		newHistoryCmd(a),
 		newRollbackCmd(a),
 	})
-	root.AddCommand(newCompletionCmd(a))
+	help := newHelpCmd()
+	root.SetHelpCommand(help)
+	group("Shell", []*cobra.Command{newCompletionCmd(a), help})
 }

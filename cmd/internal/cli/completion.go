@@ -16,7 +16,6 @@ their files, memories and notes. Put your shell's line in its start-up file.`,
   source <(shelf completion zsh)    # after compinit
   shelf completion fish | source
   shelf completion powershell | Out-String | Invoke-Expression`,
-		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: a.completeArgs(oneOf("bash", "zsh", "fish", "powershell")),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			switch args[0] {

@@ -35,7 +35,6 @@ No model is called unless --model names one. Nothing is overwritten.`,
 		Example: `  shelf distill --last --install
   shelf distill chat.md --focus "database migration" --name migrate-db
   shelf distill --last --request     # then: shelf distill --last --answer answer.json`,
-		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			opts.file = cmp.Or(args...)
 			if opts.last && opts.file != "" {

@@ -35,7 +35,6 @@ Nothing in the project changes until you accept a proposal with shelf review.`,
 		Example: `  shelf dream
   shelf dream --transcripts team-chats/ --focus testing
   shelf dream --request     # then: shelf dream --answer answer.json`,
-		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if opts.Limit < 1 {
 				return fault.Usage("--limit must be at least 1").WithHint("for example: --limit 20")

@@ -19,7 +19,6 @@ func newEditCmd(a *app) *cobra.Command {
 		Short: "Replace a file of one of this project's own skills, keeping its history",
 		Example: `  shelf edit house-style --file new.md --if-hash HASH
   shelf edit house-style references/tone.md < tone.md`,
-		Args:              cobra.RangeArgs(1, 2),
 		ValidArgsFunction: a.completeArgs(anyOf(a.offerListed, a.offerShelved, a.offerRecalled), a.offerSkillFiles),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			if edit.Name = args[0]; len(args) == 2 {

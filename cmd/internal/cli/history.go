@@ -35,8 +35,8 @@ func newHistoryCmd(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:               "history TARGET",
 		Short:             "List the versions of a memory, a note or one of this project's skills",
+		SuggestFor:        []string{"log"},
 		Example:           "  shelf history deploy-days --diff\n  shelf history skills/review/SKILL.md --show 2",
-		Args:              cobra.MatchAll(needArgs("a name or a path"), cobra.MaximumNArgs(1)),
 		ValidArgsFunction: a.completeNameOrPath(a.offerGuarded),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			store, path, err := a.guardedTarget(args[0])
@@ -114,8 +114,8 @@ func newRollbackCmd(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:               "rollback TARGET [VERSION]",
 		Short:             "Bring back an earlier version, by default the one before this",
+		SuggestFor:        []string{"undo", "revert"},
 		Example:           "  shelf rollback deploy-days\n  shelf rollback deploy-days 2",
-		Args:              cobra.MatchAll(needArgs("a name or a path"), cobra.MaximumNArgs(2)),
 		ValidArgsFunction: a.completeArgs(a.offerGuarded, a.offerVersions),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			number := guard.Previous

@@ -10,9 +10,9 @@ const hookName = "hook"
 
 func newHookCmd(a *app) *cobra.Command {
 	return &cobra.Command{
-		Use:   hookName,
-		Short: "Answer a Claude Code hook event, given on stdin",
-		Args:  cobra.NoArgs,
+		Use:     hookName,
+		Short:   "Answer a Claude Code hook event, given on stdin",
+		Example: `  shelf hook < event.json   # Claude Code runs this; shelf setup claude-code arranges it`,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			defer func() { // a panic exits 2, which would block the user's prompt
 				if cause := recover(); cause != nil {

@@ -22,7 +22,6 @@ A skill with a recorded source is locked to it; if its folder differs, the folde
 is kept and counts as edited. Any other skill is adopted where it is.`,
 		Example: `  shelf import --dry-run
   shelf import --global`,
-		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			ctx, stop := interruptible(cmd)
 			defer stop()

@@ -29,7 +29,6 @@ func newIndexCmd(a *app) *cobra.Command {
 		Example: `  shelf index
   shelf index --all --format xml
   shelf index --write AGENTS.md`,
-		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if cmd.Flags().Changed("budget") && opts.budget < 1 {
 				return fault.Usage("--budget must be 1 or more").WithHint("for example: shelf index --budget 2000")

@@ -19,7 +19,6 @@ func newInfoCmd(a *app) *cobra.Command {
 		SuggestFor: []string{"show", "inspect"},
 		Example: `  shelf info release-notes
   shelf info ./skills/review --json`,
-		Args:              cobra.MatchAll(needArgs("a source or a skill's name"), cobra.MaximumNArgs(1)),
 		ValidArgsFunction: a.completeNameOrPath(a.offerSkills),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			project, err := a.project()

@@ -8,7 +8,6 @@ func newInitCmd(a *app) *cobra.Command {
 		Use:     "init",
 		Short:   "Create shelf.toml",
 		Example: "  shelf init --registry registry.example.com/acme --agent claude-code,cursor",
-		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			project, err := a.project()
 			if err != nil {

@@ -14,8 +14,9 @@ func newInstallCmd(a *app) *cobra.Command {
 	var opts resolver.InstallOptions
 	var check bool
 	cmd := &cobra.Command{
-		Use:   "install",
-		Short: "Install this project's skills, as locked",
+		Use:        "install",
+		Short:      "Install this project's skills, as locked",
+		SuggestFor: []string{"i", "sync", "ci"},
 		Example: `  shelf install
   shelf install --frozen   # in CI: fail if the lock is out of date`,
 		Args: func(_ *cobra.Command, args []string) error {
@@ -69,7 +70,6 @@ func newRemoveCmd(a *app) *cobra.Command {
 		Short:             "Remove skills, and what only they required",
 		SuggestFor:        []string{"rm", "uninstall", "delete"},
 		Example:           "  shelf remove release-notes",
-		Args:              needArgs("a skill's name"),
 		ValidArgsFunction: a.completeMany(a.offerSkills),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return a.change(cmd, func(ctx context.Context, project *resolver.Project) (*resolver.Report, error) {

@@ -33,7 +33,6 @@ func newKeygenCmd(a *app) *cobra.Command {
 The private key is encrypted with SHELF_PASSWORD, COSIGN_PASSWORD or a typed password.`,
 		Example: `  shelf keygen ~/keys/acme
   shelf publish skills/release-notes --key ~/keys/acme.key`,
-		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			name := "cosign"
 			if len(args) > 0 {

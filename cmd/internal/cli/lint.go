@@ -14,12 +14,12 @@ func newLintCmd(a *app) *cobra.Command {
 	var opts lint.Options
 	var strict bool
 	cmd := &cobra.Command{
-		Use:   "lint [DIR]",
-		Short: "Check a skill, or every skill under a folder",
+		Use:        "lint [DIR]",
+		Short:      "Check a skill, or every skill under a folder",
+		SuggestFor: []string{"check", "validate"},
 		Long: `Check a skill, or every skill under a folder: the format's rules, links, secrets,
 hidden characters, what runs on load and what is left out. Exits 3 on an error.`,
 		Example: "  shelf lint skills/release-notes\n  shelf lint --fix --dry-run",
-		Args:    cobra.MaximumNArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			report, err := lint.Run(append(args, ".")[0], opts)
 			if err != nil {

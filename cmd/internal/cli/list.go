@@ -16,7 +16,6 @@ func newListCmd(a *app) *cobra.Command {
 		Short:      "List this project's skills, and which are edited",
 		SuggestFor: []string{"ls", "status"},
 		Example:    "  shelf list --json",
-		Args:       cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			project, err := a.project()
 			if err != nil {

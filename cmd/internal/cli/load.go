@@ -35,12 +35,12 @@ type loadFileReport struct {
 
 func newLoadCmd(a *app) *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "load NAME [FILE]",
-		Short: "Print a skill's instructions or one of its files, a memory or a note",
+		Use:        "load NAME [FILE]",
+		Short:      "Print a skill's instructions or one of its files, a memory or a note",
+		SuggestFor: []string{"read", "cat"},
 		Example: `  shelf load code-review
   shelf load code-review references/checklist.md
   shelf load memory:deploy-window`,
-		Args:              cobra.RangeArgs(1, 2),
 		ValidArgsFunction: a.completeArgs(a.offerLoadable, a.offerSkillFiles),
 		RunE: func(_ *cobra.Command, args []string) error {
 			ix, err := a.index()

@@ -22,7 +22,6 @@ func newLoginCmd(a *app) *cobra.Command {
 		Use:     "login HOST",
 		Short:   "Log in to a registry, sharing Docker's credentials",
 		Example: `  echo "$TOKEN" | shelf login ghcr.io --username acme --password-stdin`,
-		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			var password string
 			switch {
@@ -102,9 +101,9 @@ func untilCanceled(ctx context.Context, read func() (string, error)) (string, er
 
 func newLogoutCmd(a *app) *cobra.Command {
 	return &cobra.Command{
-		Use:   "logout HOST",
-		Short: "Forget the login for a registry",
-		Args:  cobra.ExactArgs(1),
+		Use:     "logout HOST",
+		Short:   "Forget the login for a registry",
+		Example: `  shelf logout ghcr.io`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			host, removed, err := a.client().Logout(cmd.Context(), args[0])
 			if err != nil {

@@ -10,9 +10,9 @@ import (
 
 func newMCPCmd(a *app) *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "mcp",
-		Short: "Serve skills to an agent over MCP, on stdin and stdout",
-		Args:  cobra.NoArgs,
+		Use:     "mcp",
+		Short:   "Serve skills to an agent over MCP, on stdin and stdout",
+		Example: `  shelf mcp   # an agent runs this; shelf setup AGENT arranges it`,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			a.reported = true // stdout is the protocol's alone
 			if dir := os.Getenv("CLAUDE_PROJECT_DIR"); dir != "" && !cmd.Flags().Changed("directory") {

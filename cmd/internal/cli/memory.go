@@ -17,10 +17,7 @@ func newMemoryCmd(a *app) *cobra.Command {
 		Use:     "memory",
 		Short:   "Keep facts that outlast a conversation",
 		Example: "  shelf memory add \"Deploys freeze on Fridays\"\n  shelf memory list",
-		Args:    cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error {
-			return fault.Usage("shelf memory needs add, list, show, edit, rm, check, import or export").WithHint("see: shelf memory --help")
-		},
+		RunE:    needSubcommand,
 	}
 	cmd.AddCommand(newMemoryAddCmd(a), newMemoryListCmd(a), newMemoryShowCmd(a), newMemoryEditCmd(a),
 		newMemoryRemoveCmd(a), newMemoryCheckCmd(a), newMemoryImportCmd(a), newMemoryExportCmd(a))
@@ -36,10 +33,6 @@ func (a *app) withMemories(run func(*memory.Store, []string) error) func(*cobra.
 		}
 		return run(store, args)
 	}
-}
-
-func oneMemory() cobra.PositionalArgs {
-	return cobra.MatchAll(needArgs("a memory's name"), cobra.MaximumNArgs(1))
 }
 
 func (a *app) memoryWarnings(warnings []string) {
@@ -75,7 +68,7 @@ func (a *app) chosenMemories(store *memory.Store, f memoryFilter) ([]memory.Memo
 
 func newMemoryListCmd(a *app) *cobra.Command {
 	var filter memoryFilter
-	cmd := &cobra.Command{Use: "list", Aliases: []string{"ls"}, Short: "List the memories", Example: "  shelf memory list --scope team", Args: cobra.NoArgs}
+	cmd := &cobra.Command{Use: "list", Aliases: []string{"ls"}, Short: "List the memories", Example: "  shelf memory list --scope team"}
 	a.memoryFilterFlags(cmd, &filter)
 	cmd.RunE = a.withMemories(func(store *memory.Store, _ []string) error {
 		memories, err := a.chosenMemories(store, filter)
@@ -113,7 +106,7 @@ func withMemoryText(m memory.Memory) memoryWithText {
 
 func newMemoryShowCmd(a *app) *cobra.Command {
 	return &cobra.Command{
-		Use: "show NAME", Short: "Print a memory; --json adds the hash that --if-hash takes", Example: "  shelf memory show deploy-days", Args: oneMemory(),
+		Use: "show NAME", Short: "Print a memory; --json adds the hash that --if-hash takes", Example: "  shelf memory show deploy-days",
 		ValidArgsFunction: a.completeArgs(a.offerMemories),
 		RunE: a.withMemories(func(store *memory.Store, args []string) error {
 			m, err := store.Get(args[0])
@@ -127,7 +120,7 @@ func newMemoryShowCmd(a *app) *cobra.Command {
 
 func newMemoryCheckCmd(a *app) *cobra.Command {
 	const day = 24 * time.Hour
-	cmd := &cobra.Command{Use: "check", Short: "Find memories that name missing files, repeat others or are old", Example: "  shelf memory check --days 90", Args: cobra.NoArgs}
+	cmd := &cobra.Command{Use: "check", Short: "Find memories that name missing files, repeat others or are old", Example: "  shelf memory check --days 90"}
 	days := cmd.Flags().Uint16("days", uint16(memory.DefaultMaxAge/day), "a memory is old after `N` days without a change")
 	cmd.RunE = a.withMemories(func(store *memory.Store, _ []string) error {
 		if *days == 0 {
@@ -160,10 +153,9 @@ func newMemoryCheckCmd(a *app) *cobra.Command {
 func newMemoryImportCmd(a *app) *cobra.Command {
 	var opts memory.ImportOptions
 	cmd := &cobra.Command{
-		Use:     "import FOLDER|FILE|-",
+		Use:     "import [FOLDER|FILE|-]",
 		Short:   "Take in Claude Code's memory folder, or a list from another assistant",
 		Example: "  shelf memory import ~/.claude/projects/-srv-app/memory --dry-run\n  shelf memory import - < pasted.txt",
-		Args:    cobra.MaximumNArgs(1),
 	}
 	cmd.Flags().StringVar((*string)(&opts.Scope), "scope", "", "put them all in this `SCOPE`: private or team (default: by type)")
 	a.completeFlag(cmd, "scope", oneOf(memory.Private, memory.Team))
@@ -219,7 +211,6 @@ func newMemoryExportCmd(a *app) *cobra.Command {
 		Use:     "export [FOLDER]",
 		Short:   "Print the memories as a list, or copy them to a folder",
 		Example: "  shelf memory export --scope private\n  shelf memory export ~/backup/memory",
-		Args:    cobra.MaximumNArgs(1),
 	}
 	a.memoryFilterFlags(cmd, &filter)
 	cmd.RunE = a.withMemories(func(store *memory.Store, args []string) error {

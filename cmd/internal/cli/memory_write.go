@@ -53,7 +53,6 @@ func newMemoryAddCmd(a *app) *cobra.Command {
 		Short: "Save a fact",
 		Example: "  shelf memory add \"Deploys freeze on Fridays\"\n  shelf memory add tone \"Prefers short answers\" --type user\n" +
 			"  shelf memory add staging --description \"How to reach staging\" --file staging.md",
-		Args: cobra.MaximumNArgs(2),
 	}
 	flags, by := cmd.Flags(), memoryOriginFlags(cmd)
 	flags.StringVar(&draft.Name, "name", "", "the memory's `NAME` (default: its first words)")
@@ -117,7 +116,6 @@ func newMemoryEditCmd(a *app) *cobra.Command {
 		Use:               "edit NAME",
 		Short:             "Change a memory, by flags, from standard input or in $EDITOR",
 		Example:           "  shelf memory edit deploy-days --append \"Hotfixes are exempt.\"\n  shelf memory edit deploy-days --file new.md --if-hash HASH",
-		Args:              oneMemory(),
 		ValidArgsFunction: a.completeArgs(a.offerMemories),
 	}
 	flags, by := cmd.Flags(), memoryOriginFlags(cmd)
@@ -196,7 +194,7 @@ func (a *app) editMemoryByHand(ctx context.Context, store *memory.Store, name, i
 }
 
 func newMemoryRemoveCmd(a *app) *cobra.Command {
-	cmd := &cobra.Command{Use: "rm NAME", Aliases: []string{"remove"}, Short: "Remove a memory; shelf rollback brings it back", Example: "  shelf memory rm deploy-days", Args: oneMemory()}
+	cmd := &cobra.Command{Use: "rm NAME", Aliases: []string{"remove"}, Short: "Remove a memory; shelf rollback brings it back", Example: "  shelf memory rm deploy-days"}
 	cmd.ValidArgsFunction = a.completeArgs(a.offerMemories)
 	by := memoryOriginFlags(cmd)
 	ifHash := cmd.Flags().String("if-hash", "", "refuse unless the file still has this `HASH`")

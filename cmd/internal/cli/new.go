@@ -12,11 +12,11 @@ import (
 func newNewCmd(a *app) *cobra.Command {
 	var description string
 	cmd := &cobra.Command{
-		Use:     "new NAME|PATH",
-		Short:   "Start a skill",
-		Long:    "Start a skill in ./NAME, or at a path whose last part is its name. Nothing is overwritten.",
-		Example: `  shelf new skills/release-notes --description "Drafts release notes. Use before tagging a release."`,
-		Args:    cobra.ExactArgs(1),
+		Use:        "new NAME|PATH",
+		Short:      "Start a skill",
+		SuggestFor: []string{"create"},
+		Long:       "Start a skill in ./NAME, or at a path whose last part is its name. Nothing is overwritten.",
+		Example:    `  shelf new skills/release-notes --description "Drafts release notes. Use before tagging a release."`,
 		RunE: func(_ *cobra.Command, args []string) error {
 			file, err := lint.Create(args[0], description)
 			if err != nil {

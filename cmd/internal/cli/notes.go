@@ -22,23 +22,23 @@ type notesCommands struct {
 
 func newNotesCmd(a *app) *cobra.Command {
 	c := &notesCommands{app: a}
-	cmd := c.list("notes", "Keep a task's state in a note that outlasts a cleared window")
-	cmd.Example = `  shelf notes new fix-login --goal "Users stay signed in" --todo "Reproduce it"
+	const example = `  shelf notes new fix-login --goal "Users stay signed in" --todo "Reproduce it"
   shelf notes start
   shelf notes block --reason "Staging is down"
   shelf notes recite`
+	cmd := c.list("notes", "Keep a task's state in a note that outlasts a cleared window", example)
 	cmd.AddCommand(
 		c.create(), c.add(),
-		c.step("start", "Put a step in progress, by default the first to do", notes.Doing),
-		c.step("done", "Finish a step, by default the one in progress", notes.Done),
-		c.step("block", "Mark a step as blocked, by default the one in progress", notes.Blocked),
-		c.show(), c.recite(), c.archive(), c.list("list", "List the notes, the active one first"),
+		c.step("start", "Put a step in progress, by default the first to do", "  shelf notes start\n  shelf notes start 2 --switch", notes.Doing),
+		c.step("done", "Finish a step, by default the one in progress", "  shelf notes done", notes.Done),
+		c.step("block", "Mark a step as blocked, by default the one in progress", `  shelf notes block --reason "Staging is down"`, notes.Blocked),
+		c.show(), c.recite(), c.archive(), c.list("list", "List the notes, the active one first", "  shelf notes list"),
 	)
 	return cmd
 }
 
-func (c *notesCommands) command(use, short string, args cobra.PositionalArgs, run func(*cobra.Command, *notes.Book, []string) error) *cobra.Command {
-	return &cobra.Command{Use: use, Short: short, Args: args, RunE: func(cmd *cobra.Command, args []string) error {
+func (c *notesCommands) command(use, short, example string, run func(*cobra.Command, *notes.Book, []string) error) *cobra.Command {
+	return &cobra.Command{Use: use, Short: short, Example: example, RunE: func(cmd *cobra.Command, args []string) error {
 		book, err := c.notes()
 		if err != nil {
 			return err
@@ -85,8 +85,8 @@ func (c *notesCommands) create() *cobra.Command {
 	var goal string
 	var criteria, todo []string
 	var from distillOptions
-	args := cobra.MatchAll(needArgs("a name"), cobra.MaximumNArgs(1))
-	cmd := c.command("new NAME", "Start a note for a task", args, func(cmd *cobra.Command, book *notes.Book, args []string) error {
+	const example = "  shelf notes new fix-login --goal \"Users stay signed in\"\n  shelf notes new fix-login --from chat.jsonl"
+	cmd := c.command("new NAME", "Start a note for a task", example, func(cmd *cobra.Command, book *notes.Book, args []string) error {
 		draft := notes.Draft{}
 		if from.file != "" {
 			conversation, err := c.chooseConversation(from)
@@ -113,7 +113,6 @@ func (c *notesCommands) create() *cobra.Command {
 			}
 		})
 	})
-	cmd.Example = "  shelf notes new fix-login --goal \"Users stay signed in\"\n  shelf notes new fix-login --from chat.jsonl"
 	cmd.Flags().StringVar(&goal, "goal", "", "what the task is for, as `TEXT`")
 	cmd.Flags().StringArrayVar(&criteria, "done-when", nil, "a done criterion, as `TEXT` (repeatable)")
 	cmd.Flags().StringArrayVar(&todo, "todo", nil, "a `STEP` to do (repeatable)")
@@ -133,24 +132,24 @@ func (c *notesCommands) edit(cmd *cobra.Command, book *notes.Book, edit notes.Ed
 
 func (c *notesCommands) add() *cobra.Command {
 	var to, reason string
-	cmd := c.command("add TEXT", "Add an entry, by default a step to do", needArgs("the entry's text"), func(cmd *cobra.Command, book *notes.Book, args []string) error {
+	const example = `  shelf notes add "Write the test"
+  shelf notes add --to rejected "A longer timeout" --reason "It hides the race"`
+	cmd := c.command("add TEXT...", "Add an entry, by default a step to do", example, func(cmd *cobra.Command, book *notes.Book, args []string) error {
 		section, err := notes.ParseSection(to)
 		if err != nil {
 			return err
 		}
 		return c.edit(cmd, book, notes.Edit{Section: section, Text: strings.Join(args, " "), Reason: reason})
 	})
-	cmd.Example = `  shelf notes add "Write the test"
-  shelf notes add --to rejected "A longer timeout" --reason "It hides the race"`
 	cmd.Flags().StringVar(&to, "to", "todo", "the `SECTION`: goal, criteria, todo, doing, done, blocked, facts or rejected")
 	c.completeFlag(cmd, "to", oneOf(notes.Goal, notes.Criteria, notes.Todo, notes.Doing, notes.Done, notes.Blocked, notes.Facts, notes.Rejected))
 	cmd.Flags().StringVar(&reason, "reason", "", "`WHY` it is blocked or rejected")
 	return c.writeFlags(cmd)
 }
 
-func (c *notesCommands) step(verb, short string, section notes.Section) *cobra.Command {
+func (c *notesCommands) step(verb, short, example string, section notes.Section) *cobra.Command {
 	edit := notes.Edit{Section: section}
-	cmd := c.command(verb+" [STEP]", short, cobra.ArbitraryArgs, func(cmd *cobra.Command, book *notes.Book, args []string) error {
+	cmd := c.command(verb+" [STEP...]", short, example, func(cmd *cobra.Command, book *notes.Book, args []string) error {
 		edit.Text = strings.Join(args, " ")
 		return c.edit(cmd, book, edit)
 	})
@@ -164,8 +163,8 @@ func (c *notesCommands) step(verb, short string, section notes.Section) *cobra.C
 	return c.writeFlags(cmd)
 }
 
-func (c *notesCommands) view(use, short string, render func(*page, *notes.Note)) *cobra.Command {
-	return c.onNote(c.noteFlag(c.command(use, short, cobra.MaximumNArgs(1), func(_ *cobra.Command, book *notes.Book, args []string) error {
+func (c *notesCommands) view(use, short, example string, render func(*page, *notes.Note)) *cobra.Command {
+	return c.onNote(c.noteFlag(c.command(use, short, example, func(_ *cobra.Command, book *notes.Book, args []string) error {
 		note, err := book.Get(c.named(args))
 		if err != nil {
 			return err
@@ -175,7 +174,7 @@ func (c *notesCommands) view(use, short string, render func(*page, *notes.Note))
 }
 
 func (c *notesCommands) show() *cobra.Command {
-	return c.view("show [NAME]", "Print a note; --json adds its hash and entries", func(p *page, note *notes.Note) {
+	return c.view("show [NAME]", "Print a note; --json adds its hash and entries", "  shelf notes show fix-login", func(p *page, note *notes.Note) {
 		if p.terminal {
 			note.Text = strings.ReplaceAll(note.Text, "\r\n", "\n")
 		}
@@ -184,13 +183,13 @@ func (c *notesCommands) show() *cobra.Command {
 }
 
 func (c *notesCommands) recite() *cobra.Command {
-	return c.view("recite [NAME]", "Print the goal, the step in progress and the blocks", func(p *page, note *notes.Note) {
+	return c.view("recite [NAME]", "Print the goal, the step in progress and the blocks", "  shelf notes recite", func(p *page, note *notes.Note) {
 		p.line("%s", cmp.Or(note.Recite(), note.Path+" has no goal, open step or block"))
 	})
 }
 
 func (c *notesCommands) archive() *cobra.Command {
-	return c.onNote(c.writeFlags(c.command("archive [NAME]", "Move a note to .agent-notes/archive", cobra.MaximumNArgs(1), func(cmd *cobra.Command, book *notes.Book, args []string) error {
+	return c.onNote(c.writeFlags(c.command("archive [NAME]", "Move a note to .agent-notes/archive", "  shelf notes archive fix-login", func(cmd *cobra.Command, book *notes.Book, args []string) error {
 		note, err := book.Archive(cmd.Context(), c.named(args), c.writer)
 		if err != nil {
 			return err
@@ -199,8 +198,8 @@ func (c *notesCommands) archive() *cobra.Command {
 	})))
 }
 
-func (c *notesCommands) list(use, short string) *cobra.Command {
-	return c.command(use, short, cobra.NoArgs, func(_ *cobra.Command, book *notes.Book, _ []string) error {
+func (c *notesCommands) list(use, short, example string) *cobra.Command {
+	return c.command(use, short, example, func(_ *cobra.Command, book *notes.Book, _ []string) error {
 		all, err := book.List()
 		if err != nil {
 			return err

@@ -17,7 +17,6 @@ func newOutdatedCmd(a *app) *cobra.Command {
 		Use:     "outdated",
 		Short:   "List skills that have newer versions, changing nothing",
 		Example: "  shelf outdated",
-		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			ctx, stop := interruptible(cmd)
 			defer stop()

@@ -15,11 +15,11 @@ func newPublishCmd(a *app) *cobra.Command {
 	var all bool
 	var keyFile string
 	cmd := &cobra.Command{
-		Use:   "publish [DIR]",
-		Short: "Publish a skill, or a tree of skills, to a registry",
+		Use:        "publish [DIR]",
+		Short:      "Publish a skill, or a tree of skills, to a registry",
+		SuggestFor: []string{"push", "upload", "release"},
 		Example: `  shelf publish skills/release-notes
   shelf publish skills --all --bump patch --registry ghcr.io/acme/skills`,
-		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			dir := "."
 			if len(args) > 0 {

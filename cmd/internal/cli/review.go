@@ -32,8 +32,8 @@ type reviewer struct {
 }
 
 func newReviewCmd(a *app) *cobra.Command {
-	command := func(use, short string, args cobra.PositionalArgs, run func(reviewer, context.Context, []string) error) *cobra.Command {
-		return &cobra.Command{Use: use, Short: short, Args: args, RunE: func(cmd *cobra.Command, args []string) error {
+	command := func(use, short, example string, run func(reviewer, context.Context, []string) error) *cobra.Command {
+		return &cobra.Command{Use: use, Short: short, Example: example, RunE: func(cmd *cobra.Command, args []string) error {
 			project, err := a.project()
 			if err != nil {
 				return err
@@ -45,18 +45,17 @@ func newReviewCmd(a *app) *cobra.Command {
 			return run(reviewer{a, project, dirs, dream.OpenQueue(project.Root(), dirs)}, cmd.Context(), args)
 		}}
 	}
-	cmd := command("review", "Accept, edit or reject what dream proposed", cobra.NoArgs, reviewer.walk)
+	cmd := command("review", "Accept, edit or reject what dream proposed", "  shelf review\n  shelf review accept 3fa9c1d2", reviewer.walk)
 	cmd.Long = `Go through the proposals of the last shelf dream. Without a terminal, list them.
 
 An accepted change is in shelf history, and shelf rollback undoes it.
 A rejected proposal does not return.`
-	cmd.Example = "  shelf review\n  shelf review show 3fa9c1d2\n  shelf review accept 3fa9c1d2"
 	cmd.AddCommand(
-		command("list", "List the proposals that wait", cobra.NoArgs, reviewer.list),
-		command("show ID", "Show a proposal's diff and quotes", cobra.ExactArgs(1), reviewer.show),
-		command("accept ID", "Make a proposal's change, or print it as a patch for a skill from elsewhere", cobra.ExactArgs(1),
+		command("list", "List the proposals that wait", "  shelf review list", reviewer.list),
+		command("show ID", "Show a proposal's diff and quotes", "  shelf review show 3fa9c1d2", reviewer.show),
+		command("accept ID", "Make a proposal's change, or print it as a patch for a skill from elsewhere", "  shelf review accept 3fa9c1d2",
 			func(r reviewer, ctx context.Context, args []string) error { return r.accept(ctx, args[0], nil) }),
-		command("reject ID", "Drop a proposal, or dismiss a contradiction, for good", cobra.ExactArgs(1), reviewer.reject),
+		command("reject ID", "Drop a proposal, or dismiss a contradiction, for good", "  shelf review reject 3fa9c1d2", reviewer.reject),
 	)
 	for _, byID := range cmd.Commands()[1:] {
 		byID.ValidArgsFunction = a.completeArgs(a.offerProposals)

@@ -7,17 +7,14 @@ import (
 	"errors"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"github.com/shelf-skills/shelf/internal/fault"
 )
-
-// version is set by the release build.
-var version string
 
 // Run runs one command, and returns its exit status.
 func Run(args []string) int {
@@ -54,10 +51,14 @@ func interruptible(cmd *cobra.Command) (context.Context, context.CancelFunc) {
 }
 
 func newRoot(a *app) *cobra.Command {
+	var showVersion bool
 	root := &cobra.Command{
-		Use:           "shelf",
-		Short:         "Install, publish, distill and audit Agent Skills",
-		Version:       buildVersion(),
+		Use:   "shelf",
+		Short: "Install, publish, distill and audit Agent Skills",
+		Example: `  shelf publish ./skills --all   # to your own registry, which needs no set-up
+  shelf add release-notes        # lock a skill, and install it in this project
+  shelf distill --last           # turn your latest conversation into a skill
+  shelf audit                    # see what each skill costs in context`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
@@ -67,21 +68,32 @@ func newRoot(a *app) *cobra.Command {
 			a.started = true
 			return a.enterDirectory()
 		},
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if showVersion {
+				return a.printVersion()
+			}
+			return cmd.Help()
+		},
 	}
-	root.SetVersionTemplate("shelf {{.Version}}\n")
+	// cobra's own flag would answer "shelf publsh --version 1.0.0" with success.
+	root.Flags().BoolVarP(&showVersion, "version", "v", false, "print shelf's version")
+	root.SetFlagErrorFunc(explainFlagError)
 	root.PersistentFlags().StringVarP(&a.directory, "directory", "C", "", "run as if started in `DIR`")
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print the result as JSON")
 	root.CompletionOptions.DisableDefaultCmd = true
 	addCommands(root, a)
+	applyDefaults(root)
 	return root
 }
 
-func buildVersion() string {
-	if version != "" {
-		return version
+func applyDefaults(cmd *cobra.Command) {
+	if cmd.Args == nil {
+		cmd.Args = checkArgs
 	}
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "(devel)" && info.Main.Version != "" {
-		return info.Main.Version
+	if takesArgs := strings.Contains(cmd.Use, " "); !takesArgs {
+		cmd.ValidArgsFunction = cobra.NoFileCompletions
 	}
-	return "dev"
+	for _, child := range cmd.Commands() {
+		applyDefaults(child)
+	}
 }

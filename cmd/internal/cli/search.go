@@ -30,17 +30,20 @@ func newSearchCmd(a *app) *cobra.Command {
 	var remote bool
 	var past conversationSearch
 	cmd := &cobra.Command{
-		Use:   "search QUERY...",
-		Short: "Find skills, memories and notes by keywords or a whole task",
+		Use:        "search QUERY...",
+		Short:      "Find skills, memories and notes by keywords or a whole task",
+		SuggestFor: []string{"find"},
 		Example: `  shelf search pdf forms
   shelf search "why is this Postgres query slow?" --limit 3
   shelf search --remote changelog --registry ghcr.io/acme/skills
   shelf search --conversations "flaky login test"`,
 		Args: func(cmd *cobra.Command, args []string) error {
-			if past.show != "" {
-				return cobra.NoArgs(cmd, args)
+			if past.show == "" {
+				return checkArgs(cmd, args)
+			} else if len(args) > 0 {
+				return fault.Usage("give a query or --show, not both")
 			}
-			return needArgs("some words to search for")(cmd, args)
+			return nil
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if limit < 1 {

@@ -25,7 +25,6 @@ func newServeCmd(a *app) *cobra.Command {
 		Use:     "serve",
 		Short:   "Run a registry for your team, with a web page",
 		Example: "  shelf serve\n  shelf serve --dir /srv/skills --addr :443 --tls-cert cert.pem --tls-key key.pem\n  shelf serve --dir /srv/skills --gc",
-		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
 			switch {
 			case (opts.TLSCert == "") != (opts.TLSKey == ""):

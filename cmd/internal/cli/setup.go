@@ -15,7 +15,6 @@ func newSetupCmd(a *app) *cobra.Command {
 		Use:               "setup " + strings.Join(setup.Agents(), "|"),
 		Short:             "Connect an agent to this project's skills",
 		Example:           "  shelf setup claude-code\n  shelf setup codex --dry-run",
-		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: a.completeArgs(oneOf(setup.Agents()...)),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			project, err := a.project()

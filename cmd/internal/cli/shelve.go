@@ -55,7 +55,7 @@ func (a *app) shelvingCmd(verb, short string, movable offerer, move shelving) *c
 		Example: "  shelf " + verb + " pdf 'review-*'\n  shelf " + verb + " --all",
 		Args: func(cmd *cobra.Command, args []string) error {
 			if !all {
-				return needArgs("a name, a glob or --all")(cmd, args)
+				return checkArgs(cmd, args)
 			} else if len(args) > 0 {
 				return fault.Usage("give names or --all, not both")
 			}

@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/shelf-skills/shelf/internal/fault"
 	"github.com/shelf-skills/shelf/internal/server/token"
 )
 
@@ -19,14 +18,11 @@ func newTokenCmd(a *app) *cobra.Command {
 		Use:     "token",
 		Short:   "Create, list and revoke the tokens of shelf serve",
 		Example: "  shelf token create ci --read 'org/**' --publish 'team-a/**'",
-		Args:    cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error {
-			return fault.Usage("shelf token needs create, list or revoke").WithHint("see: shelf token --help")
-		},
+		RunE:    needSubcommand,
 	}
 	cmd.PersistentFlags().StringVar(&dir, "dir", "", "the registry's `FOLDER` (default: your personal registry)")
-	sub := func(use, short, example string, args cobra.PositionalArgs, action tokenAction) *cobra.Command {
-		child := &cobra.Command{Use: use, Short: short, Example: example, Args: args, RunE: func(_ *cobra.Command, args []string) error {
+	sub := func(use, short, example string, action tokenAction) *cobra.Command {
+		child := &cobra.Command{Use: use, Short: short, Example: example, RunE: func(_ *cobra.Command, args []string) error {
 			folder, err := servedFolder(dir)
 			if err != nil {
 				return err
@@ -36,13 +32,12 @@ func newTokenCmd(a *app) *cobra.Command {
 		cmd.AddCommand(child)
 		return child
 	}
-	oneName := cobra.MatchAll(needArgs("a name"), cobra.MaximumNArgs(1))
-	create := sub("create NAME", "Create a token, and print it once", cmd.Example+"\n  shelf token create anonymous --read 'org/**'", oneName,
+	create := sub("create NAME", "Create a token, and print it once", cmd.Example+"\n  shelf token create anonymous --read 'org/**'",
 		func(store *token.Store, args []string) error { return a.createToken(store, args[0], read, publish) })
 	create.Flags().StringSliceVar(&read, "read", nil, "allow reading the repositories that match `GLOB`")
 	create.Flags().StringSliceVar(&publish, "publish", nil, "allow publishing and yanking in, and reading, those that match `GLOB`")
-	sub("list", "List the tokens and their grants", "  shelf token list", cobra.NoArgs, a.listTokens)
-	revoke := sub("revoke NAME", "Revoke a token, at once", "  shelf token revoke ci", oneName, a.revokeToken)
+	sub("list", "List the tokens and their grants", "  shelf token list", a.listTokens)
+	revoke := sub("revoke NAME", "Revoke a token, at once", "  shelf token revoke ci", a.revokeToken)
 	revoke.ValidArgsFunction = a.completeArgs(func([]string) []offer { return offerTokens(dir) })
 	return cmd
 }

@@ -14,7 +14,6 @@ func newWhyCmd(a *app) *cobra.Command {
 		Use:               "why NAME",
 		Short:             "Show what requires a skill",
 		Example:           "  shelf why house-style",
-		Args:              cobra.MatchAll(needArgs("a skill's name"), cobra.MaximumNArgs(1)),
 		ValidArgsFunction: a.completeArgs(a.offerSkills),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			project, err := a.project()

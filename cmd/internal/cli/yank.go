@@ -17,7 +17,6 @@ func newYankCmd(a *app) *cobra.Command {
 		SuggestFor: []string{"unpublish", "deprecate"},
 		Example: `  shelf yank release-notes@1.2.0 --reason "deletes the changelog"
   shelf yank ghcr.io/acme/skills/release-notes@1.2.0 --undo`,
-		Args: cobra.MatchAll(needArgs("a skill and its version"), cobra.MaximumNArgs(1)),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if undo && reason != "" {
 				return fault.Usage("--undo takes no --reason").WithHint("give one of them")

@@ -1,0 +1,24 @@
+package cli
+
+import "runtime/debug"
+
+// version is set by the linker in a release, to the tag. Otherwise it is the
+// one that Go records from the checkout or the module.
+var version string
+
+func buildVersion() string {
+	if version != "" {
+		return version
+	}
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "(devel)" && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "dev"
+}
+
+func (a *app) printVersion() error {
+	result := struct {
+		Version string `json:"version"`
+	}{buildVersion()}
+	return a.print(result, func(p *page) { p.line("shelf %s", result.Version) })
+}
