@@ -69,7 +69,7 @@ func readCorpus(file string) *corpus {
 		}
 	}
 	c.terms = data
-	if now := time.Now(); now.Sub(time.Unix(0, stampAt(file).Modified)) > 24*time.Hour {
+	if now := time.Now(); now.Sub(time.Unix(0, fsx.StampAt(file).Modified)) > 24*time.Hour {
 		_ = os.Chtimes(file, now, now) // the cache is pruned by age
 	}
 	return c

@@ -30,20 +30,14 @@ type watched struct {
 	shelved bool
 }
 
-func stampAt(path string) fsx.Stamp {
-	info, err := os.Stat(path)
-	if err != nil {
-		return fsx.Stamp{}
-	}
-	return fsx.StampOf(info)
-}
-
 func unchanged(files []watched) bool {
 	var changed atomic.Bool
 	var checkers sync.WaitGroup
 	for part := range slices.Chunk(files, len(files)/runtime.GOMAXPROCS(0)+1) {
 		checkers.Go(func() {
-			if slices.ContainsFunc(part, func(w watched) bool { return stampAt(w.path) != w.stamp }) {
+			var stamper fsx.Stamper
+			defer stamper.Close()
+			if slices.ContainsFunc(part, func(w watched) bool { return stamper.At(w.path) != w.stamp }) {
 				changed.Store(true)
 			}
 		})
@@ -74,7 +68,7 @@ func (ix *Index) refresh(old *corpus) (*corpus, error) {
 		return nil, err
 	}
 	watch := func(path string, shelved bool) watched {
-		stamp := stampAt(path)
+		stamp := fsx.StampAt(path)
 		if at := stamp.Newest(); at > began.Add(-clockTick).UnixNano() && at <= time.Now().UnixNano() {
 			stamp.Size = -1 // too fresh to trust: look again next time
 		}

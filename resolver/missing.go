@@ -2,6 +2,8 @@ package resolver
 
 import (
 	"os"
+	"path/filepath"
+	"slices"
 
 	"github.com/shelf-skills/shelf/resolver/internal/lock"
 	"github.com/shelf-skills/shelf/resolver/internal/place"
@@ -18,18 +20,23 @@ func (p *Project) Missing() ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	present := map[string]bool{}
+	locked := lock.Names(file.Data)
+	present := make(map[string]bool, len(locked))
 	for _, dir := range []string{layout.Listed, layout.Shelved} {
-		entries, _ := os.ReadDir(dir) // a folder that is not there holds nothing
-		for _, entry := range entries {
-			present[entry.Name()] = true
+		for _, name := range namesIn(dir) {
+			present[name] = true
 		}
 	}
-	var missing []string
-	for _, name := range lock.Names(file.Data) {
-		if !present[name] {
-			missing = append(missing, name)
-		}
+	return slices.DeleteFunc(locked, func(name string) bool { return present[name] }), nil
+}
+
+// namesIn spares the sorting of os.ReadDir. A folder that is not there holds nothing.
+func namesIn(dir string) []string {
+	folder, err := os.Open(dir + string(filepath.Separator)) // which refuses a pipe
+	if err != nil {
+		return nil
 	}
-	return missing, nil
+	defer folder.Close()
+	names, _ := folder.Readdirnames(-1)
+	return names
 }

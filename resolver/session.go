@@ -1,6 +1,7 @@
 package resolver
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -11,6 +12,7 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/shelf-skills/shelf/internal/fault"
 	"github.com/shelf-skills/shelf/internal/fsx"
@@ -102,13 +104,15 @@ func (p *Project) exclude(ctx context.Context, layout *place.Layout) (release fu
 }
 
 func (s *session) read(offline bool) (err error) {
-	if s.manifest, s.manifestFile, err = s.readManifest(); err != nil {
+	var beside errgroup.Group
+	beside.Go(func() (err error) {
+		s.manifest, s.manifestFile, err = s.readManifest()
 		return err
+	})
+	if s.lockFile, err = s.readFile(lock.FileName); err == nil {
+		s.locked, err = lock.Parse(s.lockFile.Data)
 	}
-	if s.lockFile, err = s.readFile(lock.FileName); err != nil {
-		return err
-	}
-	if s.locked, err = lock.Parse(s.lockFile.Data); err != nil {
+	if err := cmp.Or(beside.Wait(), err); err != nil {
 		return err
 	}
 	if s.layout, err = place.NewLayout(s.root, s.opts.Global, s.manifest.Agents, s.dirs); err != nil {

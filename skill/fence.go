@@ -1,7 +1,9 @@
 package skill
 
 import (
+	"bufio"
 	"strings"
+	"sync"
 
 	"github.com/adrg/frontmatter"
 
@@ -64,6 +66,9 @@ func (s *Skill) openingFence(document string) int {
 	return -1
 }
 
+// Given anything else, the library makes a reader of its own for each file.
+var lineReaders = sync.Pool{New: func() any { return bufio.NewReader(nil) }}
+
 // blockSize measures the text up to the closing fence.
 func blockSize(rest string) (size int, closed bool) {
 	if end := strings.Index(rest, "\n"+fence+"\n"); end >= 0 { // spares the library a copy of the body
@@ -76,6 +81,9 @@ func blockSize(rest string) (size int, closed bool) {
 		size = len(block)
 		return nil
 	})
-	_, err := frontmatter.MustParse(strings.NewReader(fence+"\n"+masked), nil, measure)
+	lines := lineReaders.Get().(*bufio.Reader)
+	defer lineReaders.Put(lines)
+	lines.Reset(strings.NewReader(fence + "\n" + masked))
+	_, err := frontmatter.MustParse(lines, nil, measure)
 	return size, err == nil
 }

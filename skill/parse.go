@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -44,6 +45,9 @@ func Parse(data []byte, folder string) (*Skill, error) {
 	return s, nil
 }
 
+// Listing a thousand skills would otherwise spend longest on fresh memory.
+var heads = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
 // ReadHead parses the SKILL.md at path, reading little past its frontmatter.
 // Body is left empty.
 func ReadHead(path string) (*Skill, error) {
@@ -52,11 +56,13 @@ func ReadHead(path string) (*Skill, error) {
 		return nil, err
 	}
 	defer file.Close()
-	var head bytes.Buffer
+	head := heads.Get().(*bytes.Buffer)
+	defer heads.Put(head)
+	head.Reset()
 	var s *Skill
 	// The second step holds the largest frontmatter, even as UTF-16.
 	for _, step := range []int64{2 << 10, 2 * MaxFrontmatterSize} {
-		_, err := io.CopyN(&head, file, step)
+		_, err := io.CopyN(head, file, step)
 		whole := errors.Is(err, io.EOF)
 		if err != nil && !whole {
 			return nil, err

@@ -42,8 +42,6 @@ func Run(ctx context.Context, opts Options) (*Report, error) {
 	if err := r.gather(); err != nil {
 		return nil, err
 	}
-	report.Agents = r.listings()
-	report.Instructions = r.instructions()
 	if err := r.measure(ctx); err != nil {
 		return nil, err
 	}
@@ -115,29 +113,33 @@ func (r *run) instructions() []Instruction {
 	return files
 }
 
+// measure builds the listings, and counts what they and the skills cost.
 func (r *run) measure(ctx context.Context) error {
 	costs := openCosts(r.Options)
 	defer costs.save()
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(8)
-	for i, entry := range r.entries {
-		group.Go(func() error {
-			cost, err := costs.ofSkill(ctx, entry)
-			r.Skills[i].Tokens, r.Skills[i].sections = cost.Tokens, cost.Sections
-			return err
-		})
-	}
-	for i := range r.Instructions {
-		group.Go(func() (err error) {
+	group.Go(func() (err error) {
+		r.Report.Agents = r.listings()
+		r.Instructions = r.instructions()
+		for i := 0; i < len(r.Instructions) && err == nil; i++ {
 			r.Instructions[i].Tokens, err = costs.ofText(ctx, r.Instructions[i].text)
+		}
+		return err
+	})
+	measured := make([]cost, len(r.entries))
+	for i, entry := range r.entries {
+		group.Go(func() (err error) {
+			measured[i], err = costs.ofSkill(ctx, entry)
 			return err
 		})
 	}
 	if err := group.Wait(); err != nil {
 		return err
 	}
-	for i := range r.Skills {
-		if s := &r.Skills[i]; !s.Shelved {
+	for i, cost := range measured {
+		s := &r.Skills[i]
+		if s.Tokens, s.sections = cost.Tokens, cost.Sections; !s.Shelved {
 			s.AlwaysOn = s.Tokens.Index
 			r.IndexTokens += s.AlwaysOn
 		}

@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io/fs"
-	"math"
 	"os"
 	"path/filepath"
 	"sync"
@@ -139,10 +138,7 @@ func (c *costs) stampOf(entry index.Entry) string {
 	facts, newest := []byte(entry.Name+"\x00"+entry.Dir), int64(0)
 	err := fsx.Walk(entry.Dir, func(name string) bool { return !skill.Litter(name) }, func(path string, stamp fsx.Stamp) {
 		if stamp.Mode&fs.ModeSymlink != 0 { // it counts as what it leads to
-			stamp = fsx.Stamp{Modified: math.MaxInt64}
-			if info, err := os.Stat(filepath.Join(entry.Dir, path)); err == nil {
-				stamp = fsx.StampOf(info)
-			}
+			stamp = fsx.StampAt(filepath.Join(entry.Dir, path))
 		}
 		facts, newest = stamp.Append(append(append(facts, 0), path...)), max(newest, stamp.Newest())
 	})

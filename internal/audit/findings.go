@@ -103,12 +103,13 @@ func overlaps(skills []Skill) []Finding {
 	const compared, enough = 16, 0.6
 	var found []Finding
 	holders, words := map[string][]int{}, make([][]string, len(skills))
+	shared := map[int]int{}
 	for i, s := range skills {
 		if s.AlwaysOn == 0 {
 			continue
 		}
 		words[i] = wordsOf(s.description)
-		shared := map[int]int{}
+		clear(shared)
 		for _, word := range words[i] {
 			for _, other := range holders[word][max(len(holders[word])-compared, 0):] {
 				shared[other]++

@@ -101,9 +101,13 @@ func (r *run) sightings(known agent.Agent, how habits) []sighting {
 // walk stays inside within, if that is set.
 func (r *run) walk(found []sighting, dir string, how habits, within string, visited map[string]bool) []sighting {
 	resolved, err := filepath.EvalSymlinks(dir)
-	if err != nil || how.depth == 0 {
+	if err != nil {
 		return found
 	}
+	return r.walkResolved(found, dir, resolved, how, within, visited)
+}
+
+func (r *run) walkResolved(found []sighting, dir, resolved string, how habits, within string, visited map[string]bool) []sighting {
 	children, _ := os.ReadDir(resolved) // an unreadable folder is in the scan's warnings
 	slices.SortStableFunc(children, func(a, b os.DirEntry) int { return cmp.Compare(claudeOrder(a.Name()), claudeOrder(b.Name())) })
 	for _, child := range children {
@@ -127,7 +131,7 @@ func (r *run) walk(found []sighting, dir string, how habits, within string, visi
 		}
 		if deeper := how; how.depth > 1 {
 			deeper.depth--
-			found = r.walk(found, target, deeper, within, visited)
+			found = r.walkResolved(found, target, target, deeper, within, visited)
 		}
 	}
 	return found

@@ -3,6 +3,7 @@ package fsx
 import (
 	"encoding/binary"
 	"io/fs"
+	"os"
 )
 
 // A Stamp is what stat says of a file: when it is unchanged, so are the bytes,
@@ -20,6 +21,15 @@ func StampOf(info fs.FileInfo) Stamp {
 	stamp := Stamp{Size: info.Size(), Modified: info.ModTime().UnixNano(), Mode: info.Mode()}
 	stamp.Changed, stamp.Inode = identity(info)
 	return stamp
+}
+
+// StampAt follows links, and is zero where nothing can be seen.
+func StampAt(path string) Stamp {
+	info, err := os.Stat(path)
+	if err != nil {
+		return Stamp{}
+	}
+	return StampOf(info)
 }
 
 // Newest is the time of the last change of any kind.

@@ -19,7 +19,3 @@ func identity(info fs.FileInfo) (changed int64, inode uint64) {
 
 // Exchange swaps two paths in one step. Not every file system can.
 func Exchange(a, b string) error { return unix.RenamexNp(a, b, unix.RENAME_SWAP) }
-
-func walk(root string, enter func(string) bool, visit func(string, Stamp)) error {
-	return walkByPath(root, "", enter, visit)
-}

@@ -13,7 +13,3 @@ func identity(fs.FileInfo) (changed int64, inode uint64) { return 0, 0 }
 
 // Exchange swaps two paths in one step, which this platform cannot do.
 func Exchange(_, _ string) error { return errors.ErrUnsupported }
-
-func walk(root string, enter func(string) bool, visit func(string, Stamp)) error {
-	return walkByPath(root, "", enter, visit)
-}

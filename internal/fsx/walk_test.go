@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-func TestWalkIsTheSameOnEveryPlatform(t *testing.T) {
+func TestStampsAreTheSameOnEveryPlatform(t *testing.T) {
 	root := t.TempDir()
 	names := []string{"a/deep/file", "b", "closed/unseen"}
 	for i := range 100 { // more than one read of the folder holds
@@ -31,5 +31,10 @@ func TestWalkIsTheSameOnEveryPlatform(t *testing.T) {
 	require.Equal(t, append([]string{"a/deep/file", "b", "closed", "link"}, names[3:]...), paths)
 	require.Equal(t, portable, stamps)
 
+	var stamper Stamper
+	defer stamper.Close()
+	for _, name := range append(paths, "link/deep/file", "a/gone/file", "gone/gone/file") {
+		require.Equal(t, StampAt(filepath.Join(root, name)), stamper.At(filepath.Join(root, name)), name)
+	}
 	require.ErrorIs(t, Walk(filepath.Join(root, "gone"), enter, nil), fs.ErrNotExist)
 }

@@ -5,12 +5,14 @@ import (
 	"io/fs"
 	"os"
 	"slices"
+	"strings"
 
 	"golang.org/x/sys/unix"
 )
 
-// walk names each file from its open folder. With os.ReadDir and os.Lstat, the
-// kernel would look up the whole path every time, which takes twice as long.
+// Here each file is named from a folder that is open. With os.Stat the kernel
+// would look up the whole path every time, which is most of what a quick command does.
+
 func walk(root string, enter func(string) bool, visit func(string, Stamp)) error {
 	w := walker{root, enter, visit}
 	return w.folder(unix.AT_FDCWD, root, "", 0)
@@ -46,11 +48,11 @@ func (w *walker) folder(parent int, name, prefix string, flags int) error {
 func (w *walker) child(parent int, name, path string) error {
 	var stat unix.Stat_t
 	err := unix.Fstatat(parent, name, &stat, unix.AT_SYMLINK_NOFOLLOW)
-	switch kind := stat.Mode & unix.S_IFMT; {
-	case err == nil && kind == unix.S_IFDIR && w.enter(name):
+	switch {
+	case err == nil && stat.Mode&unix.S_IFMT == unix.S_IFDIR && w.enter(name):
 		return w.folder(parent, name, path+"/", unix.O_NOFOLLOW)
-	case err == nil && kind == unix.S_IFREG && stat.Mode&0o7000 == 0:
-		w.visit(path, Stamp{stat.Size, stat.Mtim.Nano(), stat.Ctim.Nano(), stat.Ino, fs.FileMode(stat.Mode) & fs.ModePerm})
+	case err == nil && isPlain(&stat):
+		w.visit(path, plainStamp(&stat))
 		return nil
 	}
 	info, err := os.Lstat(w.root + "/" + path) // whatever is rare, errors too
@@ -78,4 +80,40 @@ func readNames(fd int) (names []string, err error) {
 		}
 		_, _, names = unix.ParseDirent(buffer[:n], -1, names)
 	}
+}
+
+func isPlain(stat *unix.Stat_t) bool { return stat.Mode&^0o777 == unix.S_IFREG }
+
+func plainStamp(stat *unix.Stat_t) Stamp {
+	return Stamp{stat.Size, stat.Mtim.Nano(), stat.Ctim.Nano(), stat.Ino, fs.FileMode(stat.Mode) & fs.ModePerm}
+}
+
+// A Stamper is [StampAt] for a run of files in neighbouring folders.
+type Stamper struct {
+	above string // the open folder, with its last slash
+	fd    int
+}
+
+// At is [StampAt].
+func (s *Stamper) At(path string) Stamp {
+	folder := path[:max(strings.LastIndexByte(path, '/'), 0)]
+	if above := folder[:strings.LastIndexByte(folder, '/')+1]; above != s.above {
+		s.Close()
+		if fd, err := unix.Open(above, unix.O_PATH|unix.O_CLOEXEC, 0); err == nil {
+			s.above, s.fd = above, fd
+		}
+	}
+	var stat unix.Stat_t
+	if s.above != "" && unix.Fstatat(s.fd, path[len(s.above):], &stat, 0) == nil && isPlain(&stat) {
+		return plainStamp(&stat)
+	}
+	return StampAt(path)
+}
+
+// Close lets go of the open folder.
+func (s *Stamper) Close() {
+	if s.above != "" {
+		_ = unix.Close(s.fd) // it was only read
+	}
+	*s = Stamper{}
 }
