@@ -3,7 +3,8 @@ WORKDIR /src
 COPY go.mod go.sum ./
 RUN go mod download
 COPY . .
-RUN CGO_ENABLED=0 go build -trimpath -ldflags=-s -o /out/shelf ./cmd/shelf && mkdir /out/empty
+ARG VERSION=dev
+RUN CGO_ENABLED=0 go build -trimpath -ldflags="-s -X github.com/shelf-skills/shelf/cmd/internal/cli.version=$VERSION" -o /out/shelf ./cmd/shelf && mkdir /out/empty
 
 # The image has no shell and no git, so git sources need another base.
 FROM scratch
