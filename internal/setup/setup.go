@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -56,7 +57,7 @@ func Run(ctx context.Context, project *resolver.Project, name string, opts Optio
 	if targets == nil {
 		return nil, fault.Usage("shelf cannot set up %q", name).WithHint("name one of: %s", strings.Join(Agents(), ", "))
 	}
-	if fsx.Exists(filepath.Join(root, manifestName)) {
+	if stillNeeded := opts.Remove && anotherIsSetUp(a.ID, root); !stillNeeded && fsx.Exists(filepath.Join(root, manifestName)) {
 		targets = append(targets, target{manifestName, []edit{manifestAgent(a.ID)}})
 	}
 	report := &Report{Agent: a.ID, Changes: []Change{}, Warnings: []string{}, DryRun: opts.DryRun}
@@ -87,6 +88,15 @@ func Run(ctx context.Context, project *resolver.Project, name string, opts Optio
 		}
 	}
 	return report, nil
+}
+
+func anotherIsSetUp(id, root string) bool {
+	return slices.ContainsFunc(Agents(), func(other string) bool {
+		return other != id && slices.ContainsFunc(targetsOf(other, root), func(t target) bool {
+			change, err := t.plan(other, root, true)
+			return err == nil && change.before != change.after
+		})
+	})
 }
 
 func obstacles(id, root string) []string {
