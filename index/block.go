@@ -31,14 +31,9 @@ type Block struct {
 
 // Block prepares the listing of skills for a file in the project, which need
 // not exist. Paths in it are relative to the project, and every byte outside
-// the markers is kept. Nothing is written until [Block.Save].
-func (ix *Index) Block(file string, skills []Entry, format Format) (*Block, error) {
-	return ix.BlockWithin(file, skills, format, 0, 0)
-}
-
-// BlockWithin is [Index.Block] in at most budget tokens, markers included; 0
-// means no limit. Unlisted counts further skills, which the block says how to search.
-func (ix *Index) BlockWithin(file string, skills []Entry, format Format, budget, unlisted int) (*Block, error) {
+// the markers is kept. The budget covers the markers too. Nothing is written
+// until [Block.Save].
+func (ix *Index) Block(file string, skills []Entry, opts ListingOptions) (*Block, error) {
 	target, err := fsx.Resolve(file)
 	if err != nil {
 		return nil, err
@@ -52,11 +47,11 @@ func (ix *Index) BlockWithin(file string, skills []Entry, format Format, budget,
 		return nil, err
 	}
 	newline := lineEnding(string(old))
-	block, fits := fit(skills, budget, func(kept []Entry, omitted int) string {
-		return strings.ReplaceAll(ix.blockText(kept, format, omitted+unlisted), "\n", newline) + newline
+	block, fits := fit(skills, opts.Budget, func(kept []Entry, omitted int) string {
+		return strings.ReplaceAll(ix.blockText(kept, opts.Format, omitted+opts.Unlisted), "\n", newline) + newline
 	})
 	if !fits {
-		return nil, fault.Check("over_budget", "the shortest index block for %s is over the budget of %d", file, budget).
+		return nil, fault.Check("over_budget", "the shortest index block for %s is over the budget of %d", file, opts.Budget).
 			WithHint("try --budget 50 or more")
 	}
 	content, err := splice(file, string(old), strings.TrimSuffix(block, newline))

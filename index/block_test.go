@@ -41,7 +41,7 @@ func TestBlockKeepsTheRest(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			ix, file := withInstructions(t, c.old, nil)
 			for _, changed := range []bool{true, false} {
-				b, err := ix.Block(file, scan(t, ix).Skills, index.Text)
+				b, err := ix.Block(file, scan(t, ix).Skills, index.ListingOptions{})
 				require.NoError(t, err)
 				require.NoError(t, b.Save())
 				assert.Equal(t, changed, b.Changed)
@@ -63,7 +63,7 @@ func TestBlockRefusesWhatItCannotKeep(t *testing.T) {
 		"\xff\xfea\x00":                   "not UTF-8",
 	} {
 		ix, file := withInstructions(t, old, nil)
-		_, err := ix.Block(file, nil, index.Text)
+		_, err := ix.Block(file, nil, index.ListingOptions{})
 		assert.ErrorContains(t, err, message)
 	}
 }
@@ -72,10 +72,10 @@ func TestBlockFollowsLinksOnlyInsideTheProject(t *testing.T) {
 	ix, file := withInstructions(t, "", map[string]string{"CLAUDE.md": "AGENTS.md", "out.md": "../new.md", "up": "..", "hook": ".git/config"})
 	root := filepath.Dir(file)
 	for _, name := range []string{"out.md", "up/new.md", "hook"} {
-		_, err := ix.Block(filepath.Join(root, name), nil, index.Text)
+		_, err := ix.Block(filepath.Join(root, name), nil, index.ListingOptions{})
 		assert.Equal(t, "unsafe_path", fault.Code(err), name)
 	}
-	b, err := ix.Block(filepath.Join(root, "CLAUDE.md"), scan(t, ix).Skills, index.XML)
+	b, err := ix.Block(filepath.Join(root, "CLAUDE.md"), scan(t, ix).Skills, index.ListingOptions{Format: index.XML})
 	require.NoError(t, err)
 	require.NoError(t, b.Save())
 	data, err := os.ReadFile(file)

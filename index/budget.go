@@ -10,19 +10,6 @@ import (
 	"github.com/shelf-skills/shelf/internal/text"
 )
 
-// ListingWithin is [Listing] in at most budget tokens; 0 means no limit. It
-// shortens descriptions at sentence ends, then keeps names alone, then says how
-// to search the rest. It is empty if not even that fits.
-func ListingWithin(skills []Entry, format Format, budget int) string {
-	listing, _ := fit(skills, budget, func(kept []Entry, omitted int) string {
-		if omitted > 0 && len(kept) == 0 {
-			return searchHint(omitted)
-		}
-		return Listing(kept, format) + searchHint(omitted)
-	})
-	return listing
-}
-
 func searchHint(omitted int) string {
 	if omitted == 0 {
 		return ""

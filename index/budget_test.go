@@ -22,8 +22,8 @@ func TestListingStaysWithinAnyBudget(t *testing.T) {
 		}
 		for _, format := range []Format{Text, XML} {
 			budget := 1 + random.IntN(250)
-			require.LessOrEqual(t, Count(ListingWithin(skills, format, budget)), budget)
-			require.Equal(t, Listing(skills, format), ListingWithin(skills, format, 1e6))
+			require.LessOrEqual(t, Count(Listing(skills, ListingOptions{Format: format, Budget: budget})), budget)
+			require.Equal(t, Listing(skills, ListingOptions{Format: format}), Listing(skills, ListingOptions{Format: format, Budget: 1e6}))
 		}
 	}
 }
@@ -34,7 +34,7 @@ func TestBudgetCutsAtSentenceEnds(t *testing.T) {
 		{Name: "b", Description: "查询潮汐。也可以画图。"},
 	}
 	for _, want := range []string{"- a: Reads v1.2 files, e.g. Tides.\n- b: 查询潮汐。\n", "- a\n- b\n"} {
-		assert.Equal(t, want, ListingWithin(skills, Text, Count(want)))
+		assert.Equal(t, want, Listing(skills, ListingOptions{Budget: Count(want)}))
 	}
-	assert.Contains(t, ListingWithin(make([]Entry, 100), Text, 30), "shelf search")
+	assert.Contains(t, Listing(make([]Entry, 100), ListingOptions{Budget: 30}), "shelf search")
 }

@@ -21,9 +21,30 @@ const (
 	XML  Format = "xml"  // the <available_skills> form of the Agent Skills reference
 )
 
-// Listing writes skills for a prompt. Whatever a name or a description holds,
-// it stays on its one line and opens or closes no tag.
-func Listing(skills []Entry, format Format) string {
+// ListingOptions shape a listing. The zero value gives all of it, as [Text].
+type ListingOptions struct {
+	Format Format
+	// Budget is the most tokens to use, or 0 for no limit. To fit, descriptions are
+	// cut at sentence ends, then names stand alone, then the rest are left to a search.
+	Budget int
+	// Unlisted counts further skills, which the listing says how to search.
+	Unlisted int
+}
+
+// Listing writes skills for a prompt. Whatever a name or a description holds, it
+// stays on its one line and opens or closes no tag. It is empty if nothing fits the budget.
+func Listing(skills []Entry, opts ListingOptions) string {
+	listing, _ := fit(skills, opts.Budget, func(kept []Entry, omitted int) string {
+		hint := searchHint(omitted + opts.Unlisted)
+		if hint != "" && len(kept) == 0 {
+			return hint
+		}
+		return wholeListing(kept, opts.Format) + hint
+	})
+	return listing
+}
+
+func wholeListing(skills []Entry, format Format) string {
 	if format == XML {
 		return xmlListing(skills, func(e Entry) string { return filepath.Join(e.realDir, filepath.Base(e.Path)) })
 	}

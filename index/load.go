@@ -32,7 +32,7 @@ func (e Entry) Files() ([]string, error) {
 		switch {
 		case err != nil || name == "." || name == filepath.Base(e.Path):
 			return err
-		case skill.Litter(found.Name()):
+		case fsx.Litter(found.Name()):
 			if found.IsDir() {
 				return fs.SkipDir
 			}

@@ -12,7 +12,7 @@ import (
 	"sync"
 
 	"github.com/shelf-skills/shelf/internal/fault"
-	"github.com/shelf-skills/shelf/skill"
+	"github.com/shelf-skills/shelf/internal/fsx"
 )
 
 const (
@@ -93,7 +93,7 @@ func (s *scanner) children(group folder) []folder {
 	for _, child := range found {
 		dir := folder{filepath.Join(group.path, child.Name()), filepath.Join(group.resolved, child.Name()), group.shelved}
 		switch {
-		case skill.Litter(child.Name()):
+		case fsx.Litter(child.Name()):
 		case child.Type()&fs.ModeSymlink != 0:
 			linked = append(linked, dir)
 		case child.IsDir() && s.first(dir.resolved):

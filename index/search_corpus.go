@@ -11,7 +11,6 @@ import (
 
 	"github.com/shelf-skills/shelf/internal/fsx"
 	"github.com/shelf-skills/shelf/internal/rank"
-	"github.com/shelf-skills/shelf/skill"
 )
 
 // File times are coarse: a second edit this soon may leave the same stamp.
@@ -121,7 +120,7 @@ func (ix *Index) surroundings(dir string, depth int, seen map[string]bool, visit
 	seen[resolved] = true
 	children, _ := os.ReadDir(dir) // the scan has warned of it
 	for _, child := range children {
-		if path := filepath.Join(dir, child.Name()); !seen[path] && !child.Type().IsRegular() && !skill.Litter(child.Name()) {
+		if path := filepath.Join(dir, child.Name()); !seen[path] && !child.Type().IsRegular() && !fsx.Litter(child.Name()) {
 			ix.surroundings(path, depth+1, seen, visit)
 		}
 	}

@@ -72,7 +72,7 @@ func (r *Repository) bundle(ctx context.Context, referrer digest.Digest) ([]byte
 
 // sign adds a signature to a publication, unless the key has signed it before.
 func (r *Repository) sign(ctx context.Context, bundle *skill.Bundle, opts PublishOptions, result *Publication) error {
-	public := opts.Key.Public()
+	public := opts.Key.public()
 	result.Key = public.Hint()
 	if result.Status == Unchanged {
 		signatures, err := r.Signatures(ctx, result.Digest)

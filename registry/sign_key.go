@@ -43,8 +43,7 @@ func ParsePrivateKey(data []byte, password func() (string, error)) (*PrivateKey,
 	return &PrivateKey{key}, nil
 }
 
-// Public is the key that verifies k's signatures.
-func (k *PrivateKey) Public() *PublicKey { return &PublicKey{&k.key.PublicKey} }
+func (k *PrivateKey) public() *PublicKey { return &PublicKey{&k.key.PublicKey} }
 
 // Hint is the key's SHA-256 fingerprint in base64, as in [Signature].
 func (k *PublicKey) Hint() string { return cosign.Hint(k.key) }

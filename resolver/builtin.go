@@ -7,25 +7,9 @@ import (
 
 	"github.com/shelf-skills/shelf/internal/builtin"
 	"github.com/shelf-skills/shelf/internal/fsx"
-	"github.com/shelf-skills/shelf/resolver/internal/graph"
 	"github.com/shelf-skills/shelf/resolver/internal/place"
 	"github.com/shelf-skills/shelf/skill"
 )
-
-// KeepBuiltin says whether the built-in skill is listed even with nothing shelved.
-func (p *Project) KeepBuiltin(ctx context.Context, on bool, opts ChangeOptions) (*Report, error) {
-	s, err := p.begin(ctx, opts.access())
-	if err != nil {
-		return nil, err
-	}
-	defer s.close()
-	s.manifest.Builtin = on
-	solved, err := s.resolve(ctx, graph.Request{})
-	if err != nil {
-		return nil, err
-	}
-	return s.apply(ctx, &change{ChangeOptions: opts, Result: solved, named: setOf(nil)})
-}
 
 func (s *session) wantsBuiltin(shelved map[string]bool) bool {
 	for _, is := range shelved {

@@ -101,7 +101,7 @@ func memoryCost(bundle *skill.Bundle) (tokens int) {
 		}
 		name := strings.TrimSuffix(base, path.Ext(base))
 		if head, err := skill.Parse(file.Data, name); err == nil {
-			tokens += index.Count(index.Listing([]index.Entry{{Name: name, Description: cmp.Or(head.Description, head.Lead)}}, index.Text))
+			tokens += index.Count(index.Listing([]index.Entry{{Name: name, Description: cmp.Or(head.Description, head.Lead)}}, index.ListingOptions{}))
 		}
 	}
 	return tokens

@@ -66,10 +66,10 @@ func TestBuiltinFollowsShelving(t *testing.T) {
 	_, err = p.Unshelve(t.Context(), []string{"a"}, ChangeOptions{})
 	require.NoError(t, err)
 	require.NoFileExists(t, own)
-	_, err = p.KeepBuiltin(t.Context(), true, ChangeOptions{})
+	put(t, p.root+"/shelf.toml", "builtin = true\n"+get(t, p.root+"/shelf.toml"))
+	_, err = p.Install(t.Context(), InstallOptions{})
 	require.NoError(t, err)
 	require.FileExists(t, own)
-	require.Contains(t, get(t, p.root+"/shelf.toml"), "builtin = true")
 
 	put(t, own, "mine")
 	_, err = p.Install(t.Context(), InstallOptions{ChangeOptions: ChangeOptions{Force: true}})

@@ -167,7 +167,7 @@ func (a *archiveReader) unwrap() string {
 	var inside []Entry
 	for _, entry := range a.entries {
 		top, rest, nested := strings.Cut(entry.Path, "/")
-		if Litter(top) {
+		if fsx.Litter(top) {
 			continue
 		}
 		if !nested || wrapper != "" && top != wrapper {

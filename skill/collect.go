@@ -5,6 +5,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/shelf-skills/shelf/internal/fsx"
 )
 
 // Load reads the skill in the tree's folder dir. It owns everything beneath it,
@@ -75,7 +77,7 @@ func (c *collector) collect(folder *node, prefix string, above []*node) error {
 			return checkTotals(c.visits, 0)
 		}
 		child := folder.children[name]
-		if child.Link != "" && !Litter(name) {
+		if child.Link != "" && !fsx.Litter(name) {
 			child = c.tree.resolve(child.Path)
 		}
 		name = prefix + name
@@ -109,7 +111,7 @@ const (
 
 func (c *collector) whyNot(name string, child *node, above []*node) string {
 	switch {
-	case Litter(path.Base(name)):
+	case fsx.Litter(path.Base(name)):
 		return ReasonLitter
 	case !strings.EqualFold(name, FileName) && c.rules.ignore(name, child != nil && child.children != nil):
 		return ReasonIgnored

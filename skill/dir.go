@@ -20,7 +20,7 @@ func OpenDir(dir string) (*Tree, error) {
 	}
 	var entries []Entry
 	err = filepath.WalkDir(root, func(name string, found fs.DirEntry, err error) error {
-		if err != nil || name == root || found.IsDir() && !Litter(found.Name()) {
+		if err != nil || name == root || found.IsDir() && !fsx.Litter(found.Name()) {
 			return err
 		}
 		entry, err := diskEntry(root, name, found)

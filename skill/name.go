@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/shelf-skills/shelf/internal/fsx"
 )
 
 // Leaves room for a suffix within the 255 bytes that file systems allow.
@@ -16,7 +18,7 @@ const maxFolderBytes = 200
 func SafeName(name string) bool {
 	unsafe := func(r rune) bool { return !wordRune(r) && !strings.ContainsRune("-_.", r) }
 	return name != "" && len(name) <= maxFolderBytes && !strings.ContainsFunc(name, unsafe) &&
-		name[0] != '.' && name[0] != '-' && !strings.HasSuffix(name, ".") && !windowsDevice(name) && !Litter(name)
+		name[0] != '.' && name[0] != '-' && !strings.HasSuffix(name, ".") && !windowsDevice(name) && !fsx.Litter(name)
 }
 
 func wordRune(r rune) bool {

@@ -9,25 +9,14 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/internal/fsx"
 )
-
-// Litter reports whether a file or folder of this name belongs to version
-// control or a cache, and so to no skill.
-func Litter(name string) bool {
-	switch name = strings.ToLower(name); name {
-	case ".git", ".hg", ".svn", ".jj", ".shelf",
-		"node_modules", "__pycache__", ".venv", ".pytest_cache", ".mypy_cache", ".ruff_cache",
-		".ds_store", "__macosx", "thumbs.db":
-		return true
-	}
-	return strings.HasSuffix(name, ".pyc") || strings.HasPrefix(name, "._") // macOS's tar adds the latter
-}
 
 // litterIn returns the part of name that ends in litter, or "".
 func litterIn(name string) string {
 	end := 0
 	for segment := range strings.SplitSeq(name, "/") {
-		if end += len(segment); Litter(segment) {
+		if end += len(segment); fsx.Litter(segment) {
 			return name[:end]
 		}
 		end++

@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/shelf-skills/shelf/internal/fsx"
 )
 
 // An Entry is a file or a link in a [Tree].
@@ -51,7 +53,7 @@ func (t *Tree) insert(entry Entry) error {
 		child := at.children[segment]
 		last := end == len(entry.Path)
 		switch {
-		case Litter(segment): // kept only to be named
+		case fsx.Litter(segment): // kept only to be named
 			at.children[segment] = &node{Entry: Entry{Path: entry.Path[:end]}}
 			return nil
 		case child != nil && (last || child.children == nil):

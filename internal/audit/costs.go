@@ -110,7 +110,7 @@ func (c *costs) ofSkill(ctx context.Context, entry index.Entry) (cost, error) {
 // recount asks the counter, and scales the sections by what it says of the body.
 func (c *costs) recount(ctx context.Context, entry index.Entry, bundle *skill.Bundle, local cost) (found cost, err error) {
 	if entry.Shelved = false; !bundle.Hidden {
-		if found.Tokens.Index, err = c.count(ctx, index.Listing([]index.Entry{entry}, index.Text)); err != nil {
+		if found.Tokens.Index, err = c.count(ctx, index.Listing([]index.Entry{entry}, index.ListingOptions{})); err != nil {
 			return found, err
 		}
 	}
@@ -136,7 +136,7 @@ func (c *costs) recount(ctx context.Context, entry index.Entry, bundle *skill.Bu
 // stampOf changes with any file of the skill. It is empty where it cannot be relied on.
 func (c *costs) stampOf(entry index.Entry) string {
 	facts, newest := []byte(entry.Name+"\x00"+entry.Dir), int64(0)
-	err := fsx.Walk(entry.Dir, func(name string) bool { return !skill.Litter(name) }, func(path string, stamp fsx.Stamp) {
+	err := fsx.Walk(entry.Dir, func(name string) bool { return !fsx.Litter(name) }, func(path string, stamp fsx.Stamp) {
 		if stamp.Mode&fs.ModeSymlink != 0 { // it counts as what it leads to
 			stamp = fsx.StampAt(filepath.Join(entry.Dir, path))
 		}

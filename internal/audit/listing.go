@@ -112,7 +112,7 @@ func (r *run) walkResolved(found []sighting, dir, resolved string, how habits, w
 	slices.SortStableFunc(children, func(a, b os.DirEntry) int { return cmp.Compare(claudeOrder(a.Name()), claudeOrder(b.Name())) })
 	for _, child := range children {
 		name, target := child.Name(), filepath.Join(resolved, child.Name())
-		if skill.Litter(name) || !how.dots && name[0] == '.' || child.Type().IsRegular() {
+		if fsx.Litter(name) || !how.dots && name[0] == '.' || child.Type().IsRegular() {
 			continue
 		}
 		if !child.IsDir() {

@@ -65,9 +65,10 @@ func (a *app) runIndex(opts indexOptions) error {
 	a.warnUninstalled()
 	report := indexReport{Skills: catalog.Offered(opts.all), Warnings: catalog.Warnings}
 	shelved := len(catalog.Offered(true)) - len(report.Skills)
-	listing := index.ListingWithin(report.Skills, format, opts.budget)
+	listing := index.Listing(report.Skills, index.ListingOptions{Format: format, Budget: opts.budget})
 	if opts.file != "" {
-		if report.Block, err = ix.BlockWithin(opts.file, report.Skills, format, opts.budget, shelved); err == nil && !opts.dryRun {
+		report.Block, err = ix.Block(opts.file, report.Skills, index.ListingOptions{Format: format, Budget: opts.budget, Unlisted: shelved})
+		if err == nil && !opts.dryRun {
 			err = report.Block.Save()
 		}
 		if err != nil {

@@ -75,9 +75,9 @@ func (l *Listing) Empty() bool { return l.Mode.IsDir() && len(l.files)+len(l.Ext
 // walk lists the files, and returns what their fingerprint is made of.
 func (l *Listing) walk() ([]byte, error) {
 	facts, size := append(make([]byte, 0, 512), "folder "...), int64(0)
-	err := fsx.Walk(l.root, func(name string) bool { return !skill.Litter(name) }, func(name string, stamp fsx.Stamp) {
+	err := fsx.Walk(l.root, func(name string) bool { return !fsx.Litter(name) }, func(name string, stamp fsx.Stamp) {
 		repository := slices.Contains([]string{".git", ".hg", ".svn", ".jj"}, path.Base(name))
-		if skill.Litter(path.Base(name)) && !repository {
+		if fsx.Litter(path.Base(name)) && !repository {
 			return
 		}
 		facts = stamp.Append(append(append(facts, name...), 0))

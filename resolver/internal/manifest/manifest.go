@@ -251,7 +251,7 @@ func (e Entry) literal() string {
 // of the registry, the agents and the skills.
 func (m *Manifest) Encode() ([]byte, error) {
 	old := m.AsRead()
-	if m.Registry == old.Registry && m.Builtin == old.Builtin && slices.Equal(m.Agents, old.Agents) && maps.Equal(m.Skills, old.Skills) {
+	if m.Registry == old.Registry && slices.Equal(m.Agents, old.Agents) && maps.Equal(m.Skills, old.Skills) {
 		return m.data, nil
 	}
 	doc, err := tomldoc.Parse(m.data)
@@ -264,11 +264,6 @@ func (m *Manifest) Encode() ([]byte, error) {
 	}
 	if list := tomldoc.List(m.Agents); list != tomldoc.List(old.Agents) {
 		top["agents"] = list
-	}
-	if m.Builtin && !old.Builtin {
-		top["builtin"] = "true"
-	} else if old.Builtin && !m.Builtin {
-		top["builtin"] = ""
 	}
 	for name := range old.Skills {
 		if _, kept := m.Skills[name]; !kept {

@@ -180,7 +180,7 @@ func (s *site) loadFiles(entry siteEntry) (*skill.Bundle, error) {
 	if i := slices.IndexFunc(names, func(name string) bool { return !fs.ValidPath(name) || strings.Contains(name, `\`) }); i >= 0 {
 		return nil, fault.New("unsafe_path", "%s lists the file %q, which is not inside %s", s.index.Redacted(), names[i], entry.Name)
 	}
-	names = slices.DeleteFunc(names, func(name string) bool { return slices.ContainsFunc(strings.Split(name, "/"), skill.Litter) })
+	names = slices.DeleteFunc(names, func(name string) bool { return slices.ContainsFunc(strings.Split(name, "/"), fsx.Litter) })
 	files := make([]skill.File, len(names))
 	var size atomic.Int64
 	group, failed := errgroup.WithContext(context.Background())
