@@ -29,6 +29,7 @@ type run struct {
 	plugins  []index.Entry
 	heads    map[string]*skill.Skill // by the path of SKILL.md
 	realDirs map[string]string       // folders with their links resolved
+	alone    map[string]bool         // skills' folders with no other skill beneath them
 }
 
 // Run measures the project's skills, the user's and those of plugins.
@@ -38,7 +39,7 @@ func Run(ctx context.Context, opts Options) (*Report, error) {
 	if opts.Counter != nil {
 		report.Tokenizer = opts.Counter.Name
 	}
-	r := &run{Options: opts, Report: report, heads: map[string]*skill.Skill{}, realDirs: map[string]string{}}
+	r := &run{Options: opts, Report: report, heads: map[string]*skill.Skill{}, realDirs: map[string]string{}, alone: map[string]bool{}}
 	if err := r.gather(); err != nil {
 		return nil, err
 	}
@@ -117,24 +118,26 @@ func (r *run) instructions() []Instruction {
 func (r *run) measure(ctx context.Context) error {
 	costs := openCosts(r.Options)
 	defer costs.save()
-	group, ctx := errgroup.WithContext(ctx)
+	group, working := errgroup.WithContext(ctx)
 	group.SetLimit(8)
-	group.Go(func() (err error) {
-		r.Report.Agents = r.listings()
-		r.Instructions = r.instructions()
-		for i := 0; i < len(r.Instructions) && err == nil; i++ {
-			r.Instructions[i].Tokens, err = costs.ofText(ctx, r.Instructions[i].text)
-		}
-		return err
-	})
-	measured := make([]cost, len(r.entries))
+	surveys, measured := make([]survey, len(r.entries)), make([]cost, len(r.entries))
 	for i, entry := range r.entries {
 		group.Go(func() (err error) {
-			measured[i], err = costs.ofSkill(ctx, entry)
+			surveys[i] = costs.survey(entry)
+			measured[i], err = costs.ofSkill(working, entry, surveys[i].stamp)
 			return err
 		})
 	}
-	if err := group.Wait(); err != nil {
+	err := group.Wait()
+	for i, entry := range r.entries {
+		r.alone[entry.Dir] = surveys[i].alone
+	}
+	r.Report.Agents = r.listings()
+	r.Instructions = r.instructions()
+	for i := 0; i < len(r.Instructions) && err == nil; i++ {
+		r.Instructions[i].Tokens, err = costs.ofText(ctx, r.Instructions[i].text)
+	}
+	if err != nil {
 		return err
 	}
 	for i, cost := range measured {

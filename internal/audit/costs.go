@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"time"
 	"unicode/utf8"
@@ -88,8 +89,8 @@ func (c *costs) ofText(ctx context.Context, text string) (int, error) {
 	return found.Tokens.Body, err
 }
 
-func (c *costs) ofSkill(ctx context.Context, entry index.Entry) (cost, error) {
-	return c.remembered(c.stampOf(entry), func() (found cost, err error) {
+func (c *costs) ofSkill(ctx context.Context, entry index.Entry, stamp string) (cost, error) {
+	return c.remembered(stamp, func() (found cost, err error) {
 		bundle, err := skill.Load(entry.Dir)
 		if err != nil { // an agent still reads the body of a skill that cannot be packed
 			head := *entry.Head
@@ -133,18 +134,26 @@ func (c *costs) recount(ctx context.Context, entry index.Entry, bundle *skill.Bu
 	return found, nil
 }
 
-// stampOf changes with any file of the skill. It is empty where it cannot be relied on.
-func (c *costs) stampOf(entry index.Entry) string {
-	facts, newest := []byte(entry.Name+"\x00"+entry.Dir), int64(0)
+// A survey is what one walk of a skill's folder shows.
+type survey struct {
+	stamp string // changes with any file; empty where it cannot be relied on
+	alone bool   // no other skill can lie beneath it
+}
+
+func (c *costs) survey(entry index.Entry) survey {
+	facts, newest, alone := []byte(entry.Name+"\x00"+entry.Dir), int64(0), true
 	err := fsx.Walk(entry.Dir, func(name string) bool { return !fsx.Litter(name) }, func(path string, stamp fsx.Stamp) {
 		if stamp.Mode&fs.ModeSymlink != 0 { // it counts as what it leads to
-			stamp = fsx.StampAt(filepath.Join(entry.Dir, path))
+			stamp, alone = fsx.StampAt(filepath.Join(entry.Dir, path)), false
+		}
+		if dir, name := filepath.Split(path); dir != "" && strings.EqualFold(name, skill.FileName) {
+			alone = false
 		}
 		facts, newest = stamp.Append(append(append(facts, 0), path...)), max(newest, stamp.Newest())
 	})
 	if err != nil || newest > c.settled {
-		return ""
+		return survey{}
 	}
 	sum := sha256.Sum256(facts)
-	return hex.EncodeToString(sum[:16])
+	return survey{hex.EncodeToString(sum[:16]), alone}
 }

@@ -102,28 +102,35 @@ func sectionsToMove(s *skill.Skill, tokens int) []Section {
 func overlaps(skills []Skill) []Finding {
 	const compared, enough = 16, 0.6
 	var found []Finding
-	holders, words := map[string][]int{}, make([][]string, len(skills))
-	shared := map[int]int{}
+	numbers := map[string]int{}
+	var holders [][]int // by a word's number, the skills that have it
+	words, shared := make([][]int, len(skills)), make([]int, len(skills))
 	for i, s := range skills {
 		if s.AlwaysOn == 0 {
 			continue
 		}
-		words[i] = wordsOf(s.description)
-		clear(shared)
-		for _, word := range words[i] {
-			for _, other := range holders[word][max(len(holders[word])-compared, 0):] {
-				shared[other]++
+		var candidates []int
+		for _, word := range wordsOf(s.description) {
+			n, known := numbers[word]
+			if !known {
+				n, numbers[word], holders = len(holders), len(holders), append(holders, nil)
 			}
-			holders[word] = append(holders[word], i)
+			for _, other := range holders[n][max(len(holders[n])-compared, 0):] {
+				if shared[other]++; shared[other] == 1 {
+					candidates = append(candidates, other)
+				}
+			}
+			words[i], holders[n] = append(words[i], n), append(holders[n], i)
 		}
+		slices.Sort(words[i])
 		best, likeness := -1, enough
-		for other, count := range shared {
-			if count*4 < len(words[i]) || skills[other].Name == s.Name {
-				continue
+		for _, other := range candidates {
+			if shared[other]*4 >= len(words[i]) && skills[other].Name != s.Name {
+				if score := jaccard(words[i], words[other]); score > likeness || score == likeness && other > best {
+					best, likeness = other, score
+				}
 			}
-			if score := jaccard(words[i], words[other]); score > likeness || score == likeness && other > best {
-				best, likeness = other, score
-			}
+			shared[other] = 0
 		}
 		if best >= 0 && len(words[i]) > 3 {
 			found = append(found, Finding{Kind: "overlap", Skills: []string{skills[best].Name, s.Name}, Saves: s.AlwaysOn, Per: "request",
@@ -149,11 +156,17 @@ func wordsOf(description string) []string {
 	return slices.Compact(words)
 }
 
-func jaccard(a, b []string) float64 {
+// jaccard compares two sorted sets.
+func jaccard(a, b []int) float64 {
 	shared := 0
-	for _, word := range a {
-		if _, ok := slices.BinarySearch(b, word); ok {
-			shared++
+	for i, j := 0, 0; i < len(a) && j < len(b); {
+		switch {
+		case a[i] < b[j]:
+			i++
+		case a[i] > b[j]:
+			j++
+		default:
+			i, j, shared = i+1, j+1, shared+1
 		}
 	}
 	return float64(shared) / float64(len(a)+len(b)-shared)

@@ -129,7 +129,7 @@ func (r *run) walkResolved(found []sighting, dir, resolved string, how habits, w
 				found = append(found, sighting{head, name, filepath.Join(dir, name, skill.FileName), linked})
 			}
 		}
-		if deeper := how; how.depth > 1 {
+		if deeper := how; how.depth > 1 && !r.alone[target] {
 			deeper.depth--
 			found = r.walkResolved(found, target, target, deeper, within, visited)
 		}

@@ -3,6 +3,7 @@ package audit
 import (
 	"fmt"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -32,4 +33,23 @@ func TestImportsRulesAndPluginsAreCounted(t *testing.T) {
 	assert.ElementsMatch(t, []string{"CLAUDE.md", "docs/a.md", ".claude/rules/always.md"}, paths)
 	require.Len(t, report.Skills, 1)
 	assert.Equal(t, "tools:tides", report.Skills[0].Name)
+}
+
+func TestOnlyAgentsThatLookDeepListANestedSkill(t *testing.T) {
+	counts := func(files map[string]string) map[string]int {
+		files[".agents/skills/outer/SKILL.md"] = document("outer", "Holds another.", "")
+		opts := auditedProject(t, files)
+		opts.Agents = []string{"codex", "gemini"}
+		time.Sleep(30 * time.Millisecond) // until then, folders are walked twice anyway
+		report, err := Run(t.Context(), opts)
+		require.NoError(t, err)
+		listed := map[string]int{}
+		for _, a := range report.Agents {
+			listed[a.ID] = a.Skills
+		}
+		return listed
+	}
+	assert.Equal(t, map[string]int{"codex": 1, "gemini": 1}, counts(map[string]string{}))
+	assert.Equal(t, map[string]int{"codex": 2, "gemini": 1},
+		counts(map[string]string{".agents/skills/outer/more/inner/SKILL.md": document("inner", "Lies beneath.", "")}))
 }
