@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"github.com/shelf-skills/shelf/internal/secret"
+	"github.com/shelf-skills/shelf/internal/text"
 )
 
 func lazyPattern(expr string) func() *regexp.Regexp {
@@ -14,19 +15,15 @@ func lazyPattern(expr string) func() *regexp.Regexp {
 }
 
 var (
-	escapePattern = lazyPattern(`\x1b(?:\[[0-?]*[ -/]*[@-~]|[\]P^_][^\x07\x1b\n]*(?:\x07|\x1b\\)?|[ -/]*[0-~])`)
-	homePattern   = lazyPattern(`(^|[^\w.~-])(?:(?:/mnt/[a-z]|/[a-z]|/var|[A-Za-z]:)?/(?:Users|home)/[\pL\pN_.-]+|/root\b|(?i:[a-z]:\\+Users\\+)(?:[\pL\pN_. -]+(\\)|[\pL\pN_.-]+))`)
-	emailPattern  = lazyPattern(`[\w.%+-]+@(?:[A-Za-z0-9-]+\.)+[A-Za-z]{2,}`)
+	homePattern  = lazyPattern(`(^|[^\w.~-])(?:(?:/mnt/[a-z]|/[a-z]|/var|[A-Za-z]:)?/(?:Users|home)/[\pL\pN_.-]+|/root\b|(?i:[a-z]:\\+Users\\+)(?:[\pL\pN_. -]+(\\)|[\pL\pN_.-]+))`)
+	emailPattern = lazyPattern(`[\w.%+-]+@(?:[A-Za-z0-9-]+\.)+[A-Za-z]{2,}`)
 )
 
 // Scrub removes secrets, home paths, e-mail addresses, terminal escapes and
 // hidden characters from s.
 func Scrub(s string) string {
-	if strings.Contains(s, "\x1b") {
-		s = escapePattern().ReplaceAllString(s, "")
-	}
 	// Hidden characters go first, since one could split a secret in two.
-	s = secret.Redact(strings.Map(visible, s))
+	s = secret.Redact(strings.Map(visible, text.Unstyled(s)))
 	if strings.Contains(s, "sers") || strings.Contains(s, "/home/") || strings.Contains(s, "/root") {
 		s = homePattern().ReplaceAllString(s, "${1}~${2}")
 	}

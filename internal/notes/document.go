@@ -49,9 +49,9 @@ type entry struct {
 const labelLevel = 7
 
 var (
-	headingLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^ {0,3}(#{1,6})(\s.*|\p{Han}.*)$`) })
+	headingLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^ {0,3}(#{1,6})([\s\pZ].*|\p{Han}.*)$`) })
 	itemLine    = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^\s*([-*+](?:\s+|$)|\d{1,3}[.)]\s+|\d{1,3}、)(\[[ xX]\](?:\s+|$))?`)
+		return regexp.MustCompile(`^\s*([-*+](?:[\s\pZ]+|$)|\d{1,3}[.)][\s\pZ]+|\d{1,3}、)(\[[ xX]\](?:[\s\pZ]+|$))?`)
 	})
 )
 

@@ -97,6 +97,8 @@ func (b *Book) read(n *Note) (data []byte, err error) {
 	}
 	if decoded := text.Decode(data); !utf8.ValidString(decoded) || strings.Contains(decoded, "\x00") {
 		return nil, fault.New("encoding", "%s is not UTF-8 text", n.Path).WithHint("save it as UTF-8")
+	} else if text.EndsLinesInCR(decoded) {
+		return nil, fault.New("encoding", "the lines of %s end in a bare carriage return", n.Path).WithHint("save it with LF or CRLF line endings")
 	}
 	n.fill(parse(data))
 	return data, nil

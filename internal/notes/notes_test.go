@@ -36,6 +36,7 @@ func TestReadsHandWrittenNotes(t *testing.T) {
 		"labels":       "**Goal:** a b\n\nTODO:\n- c\n\n已完成：d",
 		"checkboxes":   "---\ngoal: no\n---\n# Goal\na b\n# Week one\n- [X] d\n- [ ] c\n- an aside\n",
 		"underlined":   "T\n===\nGoal\n----\na b\n\nPlan\n----\n- c\n- [x] d\n",
+		"from a page":  "##\u00a0Goal\n-\u00a0a b\n## Plan\n1.\u00a0c\n-\u3000[x]\u00a0d\n",
 		"code ignored": "## Goal\n- a\n  b\n```sh\n# Done\n- x\n```\n<!--\n- y\n-->\n## To do\n### First\n- c\n## Done\n- d\n",
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -92,6 +93,8 @@ func TestRefusedEdits(t *testing.T) {
 
 	_, err = bookWith(t, "## \xc4\xbf\xb1\xea\n").Get("")
 	assert.Equal(t, "encoding", fault.Code(err))
+	_, err = bookWith(t, "## Goal\r- a\r").Get("")
+	assert.ErrorContains(t, err, "carriage return")
 }
 
 func TestRandomEditsLoseNoStep(t *testing.T) {

@@ -5,7 +5,9 @@ package text
 import (
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
+	"sync"
 	"unicode"
 
 	encoding "golang.org/x/text/encoding/unicode"
@@ -27,6 +29,22 @@ func NewReader(r io.Reader) io.Reader {
 
 // LF turns CRLF line endings into LF.
 func LF(s string) string { return strings.ReplaceAll(s, "\r\n", "\n") }
+
+// EndsLinesInCR reports text whose lines end in a bare carriage return, which
+// agents and git read as one line.
+func EndsLinesInCR(s string) bool { return strings.Count(s, "\r") > 1 && !strings.Contains(s, "\n") }
+
+var escapeSequence = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\x1b(?:\[[0-?]*[ -/]*[@-~]|[\]P^_][^\x07\x1b\n]*(?:\x07|\x1b\\)?|[ -/]*[0-~])`)
+})
+
+// Unstyled drops a terminal's colour codes and other escape sequences.
+func Unstyled(s string) string {
+	if !strings.Contains(s, "\x1b") {
+		return s
+	}
+	return escapeSequence().ReplaceAllString(s, "")
+}
 
 // Printable spells out what a terminal would obey instead of showing:
 // control characters other than newline and tab, and direction overrides.

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/shelf-skills/shelf/internal/text"
 )
 
 var errNotUTF8 = errors.New("its text is neither UTF-8 nor UTF-16")
@@ -51,6 +53,7 @@ func readPasted(b *builder, s *splitter) error {
 		} else if utf8.RuneCountInString(line) < len(line) {
 			valid++
 		}
+		line = strings.ReplaceAll(text.Unstyled(line), "\u00a0", " ") // pages and terminals indent with these
 		p.line(strings.TrimRight(line, jsonSpace), number)
 		if err != nil {
 			break

@@ -56,11 +56,14 @@ func Read(r io.Reader, name string) ([]*Conversation, error) {
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, fault.New("unreadable", "reading %s: %w", name, err)
 	}
-	if err := refuseBinary(head, name); err != nil {
+	if err := refuseUnreadable(head, name); err != nil {
 		return nil, err
 	}
 	file := &reading{name: name, formats: formats(), share: maxKept}
-	if err := file.read(&splitter{in: in, line: 1}, layoutOf(head)); err != nil {
+	fenced := opensWith(head, "```json")
+	if err := file.read(&splitter{in: in, line: 1}, layoutOf(head)); fenced && fault.Code(err) == CodeNotConversation {
+		return nil, notConversation(name, "its JSON is inside a Markdown fence").WithHint("delete the ``` lines around it")
+	} else if err != nil {
 		return nil, err
 	}
 	if _, err := io.Copy(io.Discard, in); err != nil {
@@ -79,7 +82,7 @@ func notConversation(name, why string) *fault.Error {
 		WithHint(`give an agent's session file, a chat export, or text whose turns start with "User:" and "Assistant:"`)
 }
 
-func refuseBinary(head []byte, name string) error {
+func refuseUnreadable(head []byte, name string) error {
 	switch {
 	case len(bytes.TrimSpace(head)) == 0 && len(head) < readBuffer:
 		return notConversation(name, "it is empty")
@@ -90,6 +93,8 @@ func refuseBinary(head []byte, name string) error {
 			WithHint("for OpenCode, run `opencode export SESSION > session.json` and give that file")
 	case bytes.IndexByte(head[:min(len(head), 512)], 0) >= 0:
 		return notConversation(name, "it is not text").WithHint("save the chat as UTF-8 text")
+	case text.EndsLinesInCR(string(head)):
+		return notConversation(name, "its lines end in a bare carriage return").WithHint("save it with LF or CRLF line endings")
 	}
 	return nil
 }

@@ -95,6 +95,15 @@ func TestSamplesReadTheSameHoweverSaved(t *testing.T) {
 	}
 }
 
+func TestPastedTextMayHaveColoursAndNoBreakSpaces(t *testing.T) {
+	for _, name := range []string{"terminal.txt", "pasted-en.md"} {
+		plain := sampleText(t, name)
+		want := sketch(readSole(t, plain))
+		assert.Equal(t, want, sketch(readSole(t, strings.ReplaceAll(plain, " ", "\u00a0"))), name)
+		assert.Equal(t, want, sketch(readSole(t, strings.ReplaceAll(plain, "\n", "\x1b[0m\n\x1b[32m"))), name)
+	}
+}
+
 func TestClaudeCodeDetails(t *testing.T) {
 	sample := sampleText(t, "claude-code.jsonl")
 	c := readSole(t, sample)
@@ -167,19 +176,21 @@ func TestChatGPTExport(t *testing.T) {
 
 func TestWhatIsNoConversation(t *testing.T) {
 	for input, why := range map[string]string{
-		" \n":                               "it is empty",
-		"PK\x03\x04":                        "archive",
-		"SQLite format 3\x00":               "SQLite",
-		"\x7fELF\x00\x00":                   "not text",
-		"# Notes\n\n> a quotation\n":        "who is speaking",
-		"# Notes\n● one\n● two\n":           "who is speaking",
-		"user: admin\nport: 80\n":           "who is speaking",
-		"assistant: none\n":                 "who is speaking",
-		`{"name":"package"}`:                "known transcript format",
-		"[{\"role\":\"user\",\n":            "cut short",
-		"\xd3\xc3\xbb\xa7\xa3\xba\n":        "UTF-8",
-		`{"type":"x","sessionId":"s"}`:      "holds no messages",
-		strings.Repeat("{\"a\":1}\n", 2000): "known transcript format",
+		" \n":                                   "it is empty",
+		"PK\x03\x04":                            "archive",
+		"SQLite format 3\x00":                   "SQLite",
+		"\x7fELF\x00\x00":                       "not text",
+		"# Notes\n\n> a quotation\n":            "who is speaking",
+		"# Notes\n● one\n● two\n":               "who is speaking",
+		"user: admin\nport: 80\n":               "who is speaking",
+		"User: a\rAssistant: b\r":               "carriage return",
+		"```json\n[{\"role\":\"user\"}]\n```\n": "Markdown fence",
+		"assistant: none\n":                     "who is speaking",
+		`{"name":"package"}`:                    "known transcript format",
+		"[{\"role\":\"user\",\n":                "cut short",
+		"\xd3\xc3\xbb\xa7\xa3\xba\n":            "UTF-8",
+		`{"type":"x","sessionId":"s"}`:          "holds no messages",
+		strings.Repeat("{\"a\":1}\n", 2000):     "known transcript format",
 	} {
 		_, err := Read(strings.NewReader(input), "input")
 		require.ErrorContains(t, err, why)
