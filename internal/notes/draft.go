@@ -43,9 +43,10 @@ func DraftFrom(e *evidence.Evidence) Draft {
 		add(Done, say("Changed ", "已修改 ")+text.Some(e.Files, 6))
 	}
 	for _, s := range weightiest(slices.Concat(e.Corrections, e.Facts), 12, func(s evidence.Statement) float64 { return s.Weight }) {
-		if s.Voice == evidence.User {
+		switch s.Voice {
+		case evidence.User:
 			add(Facts, say("The user said: ", "用户说：")+s.Text)
-		} else if s.Voice == evidence.Assistant {
+		case evidence.Assistant:
 			add(Facts, say("The agent found: ", "助手发现：")+s.Text)
 		}
 	}
