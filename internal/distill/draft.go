@@ -22,9 +22,9 @@ const (
 // A rule with this many keywords needs no word on what it answered.
 const selfContained = 5
 
-// Worthwhile reports whether the evidence teaches something: a correction, a
+// worthwhile reports whether the evidence teaches something: a correction, a
 // mended failure, a rejection, or a procedure of several commands.
-func Worthwhile(ev *evidence.Evidence) bool {
+func worthwhile(ev *evidence.Evidence) bool {
 	const procedure = 3
 	telling := slices.DeleteFunc(slices.Clone(ev.Commands), func(c evidence.Command) bool { return routine().MatchString(c.Command) })
 	return len(ev.Corrections) > 0 || len(telling) >= procedure ||
@@ -34,8 +34,8 @@ func Worthwhile(ev *evidence.Evidence) bool {
 
 func mended(f evidence.Failure) bool { return f.Fix != "" || f.FixCommand != "" }
 
-// Compose words a draft from the evidence alone, with rules in the user's words.
-func Compose(ev *evidence.Evidence) Draft {
+// compose words a draft from the evidence alone, with rules in the user's words.
+func compose(ev *evidence.Evidence) Draft {
 	w := wordingFor(ev.Chinese)
 	draft := Draft{Name: nameFor(ev)}
 	for _, said := range best(ev.Corrections, maxRules, statementPlace) {

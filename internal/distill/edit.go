@@ -12,6 +12,7 @@ import (
 	"github.com/shelf-skills/shelf/internal/evidence"
 	"github.com/shelf-skills/shelf/internal/fault"
 	"github.com/shelf-skills/shelf/internal/fsx"
+	"github.com/shelf-skills/shelf/internal/guard"
 	"github.com/shelf-skills/shelf/internal/linediff"
 	"github.com/shelf-skills/shelf/internal/rank"
 	"github.com/shelf-skills/shelf/skill"
@@ -146,8 +147,8 @@ func planEdit(root string, target source, ev *evidence.Evidence, draft Draft) (*
 	relative = filepath.ToSlash(relative)
 	return &Result{
 		Outcome: Edit, Name: target.Folder, Path: target.dir,
-		Diff:  linediff.Unified("a/"+relative, "b/"+relative, string(before), after),
-		files: []skill.File{{Path: bundle.Document, Data: []byte(after)}},
+		Diff: linediff.Unified("a/"+relative, "b/"+relative, string(before), after),
+		edit: guard.Change{Path: file, Data: []byte(after), IfHash: guard.Hash(before), Conversation: ev.Conversation, Reason: "distilled"},
 	}, nil
 }
 

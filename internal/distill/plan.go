@@ -2,6 +2,7 @@ package distill
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -11,6 +12,7 @@ import (
 	"github.com/shelf-skills/shelf/internal/evidence"
 	"github.com/shelf-skills/shelf/internal/fault"
 	"github.com/shelf-skills/shelf/internal/fsx"
+	"github.com/shelf-skills/shelf/internal/guard"
 	"github.com/shelf-skills/shelf/skill"
 )
 
@@ -47,7 +49,8 @@ type Result struct {
 	Dropped []Dropped `json:"dropped"`
 	Written bool      `json:"written"`
 
-	files []skill.File
+	files []skill.File // of a new skill
+	edit  guard.Change
 }
 
 // CheckName refuses a name that a skill cannot have.
@@ -65,7 +68,7 @@ func Plan(ev *evidence.Evidence, answer *Draft, opts Options) (*Result, error) {
 	if err := CheckName(opts.Name); err != nil {
 		return nil, err
 	}
-	draft := Compose(ev)
+	draft := compose(ev)
 	ownName := draft.Name
 	if answer != nil {
 		draft = *answer
@@ -76,7 +79,7 @@ func Plan(ev *evidence.Evidence, answer *Draft, opts Options) (*Result, error) {
 	if answer != nil {
 		result.Reason = "the answer holds nothing that the conversation shows"
 	}
-	if opts.Force || !draft.Empty() && (answer != nil || Worthwhile(ev)) {
+	if opts.Force || !draft.Empty() && (answer != nil || worthwhile(ev)) {
 		var err error
 		if result, err = place(ev, draft, opts); err != nil {
 			return nil, err
@@ -140,14 +143,14 @@ func freeName(parent, name string) string {
 	return name
 }
 
-// Save writes the new skill or applies the edit, in one step.
-func (r *Result) Save() error {
+// Save writes the new skill or applies the edit, in one step. An edit can be rolled back.
+func (r *Result) Save(ctx context.Context, store *guard.Store) error {
 	var err error
 	switch r.Outcome {
 	case NewSkill:
 		err = r.create()
 	case Edit:
-		err = fsx.WriteFile(filepath.Join(r.Path, r.files[0].Path), r.files[0].Data, 0o644)
+		_, err = store.Write(ctx, r.edit)
 	case None:
 		return nil
 	}

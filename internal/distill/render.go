@@ -62,7 +62,7 @@ func Render(ev *evidence.Evidence, draft Draft, name string) []skill.File {
 }
 
 func frontmatter(ev *evidence.Evidence, draft Draft, name string) string {
-	description := cmp.Or(oneLine(draft.Description), oneLine(Compose(ev).Description))
+	description := cmp.Or(oneLine(draft.Description), oneLine(compose(ev).Description))
 	description = strings.NewReplacer("<", "", ">", "", "`", "", "---", "-").Replace(description) // listings are often XML
 	conversation := path.Base(strings.ReplaceAll(ev.Conversation, `\`, "/"))
 	conversation = strings.ReplaceAll(clip(oneLine(conversation), 200), "---", "-") // some readers end the frontmatter at any ---

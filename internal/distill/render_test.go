@@ -79,7 +79,7 @@ func TestComposeNamesTheJobInTheUsersLanguage(t *testing.T) {
 		"":                                              {"project-notes", "## Rules"},
 	} {
 		ev := &evidence.Evidence{Goal: evidence.Statement{Text: goal}, Chinese: hasHan(goal)}
-		draft := Compose(ev)
+		draft := compose(ev)
 		assert.Equal(t, want[0], draft.Name)
 		draft.Rules = []Note{{Text: "x"}}
 		assert.Contains(t, rendered(t, ev, draft, draft.Name).Body, want[1])
@@ -92,7 +92,7 @@ func TestAnEditKeepsLineEndingsAndOneHeading(t *testing.T) {
 }
 
 func TestComposeStatesRulesAndWarnsOfDestructiveSteps(t *testing.T) {
-	draft := Compose(&evidence.Evidence{
+	draft := compose(&evidence.Evidence{
 		Corrections: []evidence.Statement{{Text: "hmm, can't we reuse the pool?"}, {Text: "why is it global?"}},
 		Commands:    []evidence.Command{{Command: "git reset --hard origin/main"}},
 	})

@@ -1,6 +1,6 @@
 // Package distill turns the evidence of a conversation into a skill.
 //
-// A [Draft] is worded by [Compose], which needs no model, by a model through
+// A [Draft] is worded by compose, which needs no model, by a model through
 // [Ask], or by the user's agent from [Request]. Every draft then goes through
 // [Check], and one renderer. What comes out is a valid skill, holds no secret
 // and runs nothing on load. No skill is ever overwritten.

@@ -165,7 +165,7 @@ func (s *Store) Rollback(ctx context.Context, change Change, number int) (restor
 		return restored, err
 	}
 	if len(versions) == 0 || number == Previous && len(versions) == 1 && versions[0].Author == outsideAuthor {
-		return restored, fault.New("not_found", "%s has no earlier version: shelf has not written it", change.Path)
+		return restored, fault.New("not_found", "%s has no earlier version", change.Path)
 	}
 	versions = slices.Insert(versions, 0, Version{Hash: Absent})
 	i := slices.IndexFunc(versions, func(v Version) bool { return v.Number == number })

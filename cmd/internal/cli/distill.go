@@ -102,7 +102,11 @@ func (a *app) runDistill(cmd *cobra.Command, opts distillOptions) error {
 		a.warn("dropped from %s", dropped)
 	}
 	if !opts.dryRun && (result.Outcome == distill.NewSkill || opts.apply) {
-		if err := result.Save(); err != nil {
+		store, err := a.guard()
+		if err != nil {
+			return err
+		}
+		if err := result.Save(cmd.Context(), store); err != nil {
 			return err
 		}
 	}
