@@ -159,7 +159,7 @@ func (k *knowledge) propose(f finding) (p Proposal, ok bool, err error) {
 		f.kind, target, quotes = KindContradiction, "", append([]Quote{quote}, quotes...)
 		f.summary = fmt.Sprintf("Conversations say “%s”, but %s says otherwise", f.subject, filepath.Base(quote.File))
 	}
-	p = NewProposal(f.kind, f.subject, f.summary)
+	p = newProposal(f.kind, f.subject, f.summary)
 	p.Conversations, p.Evidence = f.conversations(), quotes
 	if target != "" {
 		err = p.Change(k.root, target, content)

@@ -50,9 +50,9 @@ type Proposal struct {
 	Content       []byte  `json:"-"` // the whole target, once accepted
 }
 
-// NewProposal starts a proposal that changes nothing, as a contradiction stays.
+// newProposal starts a proposal that changes nothing, as a contradiction stays.
 // Its ID depends on kind and key alone.
-func NewProposal(kind Kind, key, summary string) Proposal {
+func newProposal(kind Kind, key, summary string) Proposal {
 	sum := sha256.Sum256([]byte(string(kind) + "\x00" + key))
 	return Proposal{ID: hex.EncodeToString(sum[:4]), Key: key, Kind: kind, Summary: summary, Evidence: []Quote{}}
 }

@@ -31,7 +31,7 @@ func scratchQueue(t *testing.T) *Queue {
 
 func queueChange(t *testing.T, q *Queue, target string, content []byte) Proposal {
 	t.Helper()
-	p := NewProposal(KindSkillEdit, target, "A change")
+	p := newProposal(KindSkillEdit, target, "A change")
 	require.NoError(t, p.Change(q.root, target, content))
 	_, err := q.Save(t.Context(), []Proposal{p})
 	require.NoError(t, err)
@@ -46,7 +46,7 @@ func requireBytes(t *testing.T, want string, path ...string) {
 }
 
 func quoting(kind Kind, key string, quotes ...string) Proposal {
-	p := NewProposal(kind, key, key)
+	p := newProposal(kind, key, key)
 	for _, quote := range quotes {
 		p.Evidence = append(p.Evidence, Quote{"chat.md", 1, quote})
 	}

@@ -41,7 +41,7 @@ func (k *knowledge) upkeep(ctx context.Context) ([]Proposal, error) {
 		if content == nil {
 			verb = "Remove"
 		}
-		p := NewProposal(kind, m.Name+" "+f.Other, verb+" the memory "+m.Name+": it "+f.Message)
+		p := newProposal(kind, m.Name+" "+f.Other, verb+" the memory "+m.Name+": it "+f.Message)
 		lines := strings.Split(text.Decode(m.Data), "\n")
 		if i := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, sought) }); i >= 0 {
 			p.Evidence = append(p.Evidence, Quote{m.Path, i + 1, strings.TrimSpace(lines[i])})

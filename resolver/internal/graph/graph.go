@@ -41,12 +41,12 @@ type Result struct {
 // HeldBack is a refreshed skill that is not at the newest version in its range.
 type HeldBack struct{ Name, Newest, Why string }
 
-// ErrStale is wrapped by the error for a lock that a frozen request cannot use.
-var ErrStale = errors.New(lock.FileName + " does not match " + manifest.FileName)
+// errStale is wrapped by the error for a lock that a frozen request cannot use.
+var errStale = errors.New(lock.FileName + " does not match " + manifest.FileName)
 
 // Stale explains why the lock does not match.
 func Stale(why string) error {
-	return fault.Check("stale_lock", "%w: %s", ErrStale, why).WithHint("run shelf install, and commit %s", lock.FileName)
+	return fault.Check("stale_lock", "%w: %s", errStale, why).WithHint("run shelf install, and commit %s", lock.FileName)
 }
 
 type graph struct {

@@ -2,8 +2,6 @@
 package manifest
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -197,104 +195,4 @@ func ReadSource(table *tomldoc.Value) origin.Source {
 		table.Fail("%s: %v", table.Key, err)
 	}
 	return source
-}
-
-// A Pair is a key and its value as TOML; an empty value leaves the key out.
-type Pair struct{ Key, Value string }
-
-// TextPair quotes value, unless it is empty.
-func TextPair(key, value string) Pair {
-	if value != "" {
-		value = tomldoc.Quote(value)
-	}
-	return Pair{key, value}
-}
-
-// SourcePairs is the inverse of [ReadSource].
-func SourcePairs(source origin.Source) []Pair {
-	location, dirKey := source.Location, "skill"
-	if source.Kind == origin.Git {
-		dirKey = "path"
-	} else if source.Kind == origin.Path && !strings.HasPrefix(location, "./~") {
-		location = strings.TrimPrefix(location, "./")
-	}
-	return []Pair{TextPair(string(source.Kind), location), TextPair(dirKey, source.Dir)}
-}
-
-var entryKeys = []string{"oci", "git", "path", "url", "skill", "version", "ref", "shelved", "memory"}
-
-func (e Entry) pairs() []Pair {
-	pairs := append(SourcePairs(e.Source), TextPair("version", e.Range), TextPair("ref", e.Ref))
-	if e.Shelved {
-		pairs = append(pairs, Pair{"shelved", "true"})
-	}
-	if e.Memory {
-		pairs = append(pairs, Pair{"memory", "true"})
-	}
-	return pairs
-}
-
-func (e Entry) literal() string {
-	if e.Location == "" && e.Ref == "" && !e.Shelved && !e.Memory {
-		return tomldoc.Quote(cmp.Or(e.Range, "*"))
-	}
-	var parts []string
-	for _, pair := range e.pairs() {
-		if pair.Value != "" {
-			parts = append(parts, pair.Key+" = "+pair.Value)
-		}
-	}
-	return "{ " + strings.Join(parts, ", ") + " }"
-}
-
-// Encode returns the file that m was parsed from, edited to say what m now says
-// of the registry, the agents and the skills.
-func (m *Manifest) Encode() ([]byte, error) {
-	old := m.AsRead()
-	if m.Registry == old.Registry && slices.Equal(m.Agents, old.Agents) && maps.Equal(m.Skills, old.Skills) {
-		return m.data, nil
-	}
-	doc, err := tomldoc.Parse(m.data)
-	if err != nil {
-		return nil, err
-	}
-	top, skills := map[string]string{}, map[string]string{}
-	if m.Registry != old.Registry {
-		top["registry"] = TextPair("", m.Registry).Value
-	}
-	if list := tomldoc.List(m.Agents); list != tomldoc.List(old.Agents) {
-		top["agents"] = list
-	}
-	for name := range old.Skills {
-		if _, kept := m.Skills[name]; !kept {
-			skills[name] = ""
-		}
-	}
-	for name, entry := range m.Skills {
-		if before, ok := old.Skills[name]; ok && before == entry {
-			continue
-		} else if doc.Root.Get("skills").Get(name).HasLines() {
-			doc.Set([]string{"skills", name}, entry.section())
-		} else {
-			skills[name] = entry.literal()
-		}
-	}
-	doc.Set(nil, top)
-	doc.Set([]string{"skills"}, skills)
-	data, err := doc.Bytes()
-	if _, isLine := errors.AsType[*tomldoc.Error](err); isLine {
-		return nil, invalid(err)
-	}
-	return data, err
-}
-
-func (e Entry) section() map[string]string {
-	literals := map[string]string{}
-	for _, key := range entryKeys {
-		literals[key] = ""
-	}
-	for _, pair := range e.pairs() {
-		literals[pair.Key] = pair.Value
-	}
-	return literals
 }

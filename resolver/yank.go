@@ -1,9 +1,6 @@
 package resolver
 
 import (
-	"context"
-	"slices"
-
 	"github.com/shelf-skills/shelf/internal/fault"
 	"github.com/shelf-skills/shelf/resolver/internal/origin"
 	"github.com/shelf-skills/shelf/resolver/internal/source"
@@ -52,21 +49,4 @@ func (s *session) warnYanked(c *change, r *Report) {
 			r.warn("%s\nit stays because it is locked or pinned; see what could replace it with: shelf outdated", source.SayYanked(name, yanked))
 		}
 	}
-}
-
-// namespaceInfo lists the skills at an address that failed as a skill's, or returns that failure.
-func (s *session) namespaceInfo(ctx context.Context, typed origin.Typed, failure error) (*Info, error) {
-	absent := slices.Contains([]string{"not_found", "denied", "refused", "unauthorized"}, fault.Code(failure))
-	if !absent || typed.Name != "" || typed.Track != (origin.Track{}) {
-		return nil, failure
-	}
-	entries, _ := s.from.Client.Catalog(ctx, s.from.Address(typed.Location))
-	if len(entries) == 0 {
-		return nil, failure
-	}
-	info := &Info{Source: typed.Source.String(), Requires: []string{}, Warnings: []string{}}
-	for _, entry := range entries {
-		info.Skills = append(info.Skills, Choice{Name: entry.Name, Version: entry.Version, Description: entry.Description})
-	}
-	return info, nil
 }
