@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/shelf-skills/shelf/internal/fault"
@@ -60,52 +59,10 @@ func (c *Catalog) find(name string) (Entry, error) {
 	switch len(claiming) {
 	case 0:
 		return Entry{}, fault.New("not_found", "there is no skill named %q", name).
-			WithHint("%s", suggest(name, all, "see every skill with: shelf index --all"))
+			WithHint("%s", text.Suggest(name, all, "see every skill with: shelf index --all"))
 	case 1:
 		return found, nil
 	}
 	return Entry{}, fault.New("ambiguous", "%d skills call themselves %q", len(claiming), name).
 		WithHint("name one by its folder: %s", text.Some(claiming, 5))
-}
-
-// suggest offers the names nearest to what was typed, or else the fallback.
-func suggest(typed string, names []string, fallback string) string {
-	typed = strings.ToLower(typed)
-	want := []rune(typed)
-	tolerance := min(3, len(want)/4+1)
-	distances := map[string]int{}
-	var near []string
-	for _, name := range names {
-		lower := strings.ToLower(name)
-		distance := tolerance + 1
-		if have := []rune(lower); max(len(have)-len(want), len(want)-len(have)) <= tolerance {
-			distance = editDistance(want, have)
-		}
-		if distance <= tolerance || len(typed) > 2 && strings.Contains(lower, typed) {
-			near, distances[name] = append(near, name), distance
-		}
-	}
-	if len(near) == 0 {
-		return fallback
-	}
-	slices.SortStableFunc(near, func(a, b string) int { return distances[a] - distances[b] })
-	return "did you mean " + text.Line(strings.Join(near[:min(len(near), 3)], " or ")) + "?"
-}
-
-func editDistance(a, b []rune) int {
-	row := make([]int, len(b)+1)
-	for j := range row {
-		row[j] = j
-	}
-	for i := range a {
-		diagonal := row[0]
-		row[0] = i + 1
-		for j := range b {
-			if a[i] != b[j] {
-				diagonal++
-			}
-			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
-		}
-	}
-	return row[len(b)]
 }

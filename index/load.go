@@ -62,7 +62,7 @@ func (e Entry) ReadFile(name string) ([]byte, error) {
 	}
 	if !isRegular(path) {
 		files, _ := e.Files() // only for a better hint
-		return nil, fault.New("not_found", "the skill %s has no file %q", e.Name, name).WithHint("%s", suggest(name, files, listThem))
+		return nil, fault.New("not_found", "the skill %s has no file %q", e.Name, name).WithHint("%s", text.Suggest(name, files, listThem))
 	}
 	return fsx.ReadFile(path, skill.MaxSize)
 }

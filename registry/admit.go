@@ -8,6 +8,7 @@ import (
 
 	"github.com/shelf-skills/shelf/internal/fault"
 	"github.com/shelf-skills/shelf/internal/fsx"
+	"github.com/shelf-skills/shelf/internal/linediff"
 	"github.com/shelf-skills/shelf/internal/secret"
 	"github.com/shelf-skills/shelf/internal/text"
 	"github.com/shelf-skills/shelf/skill"
@@ -19,6 +20,11 @@ func admit(bundle *skill.Bundle, dir, registry string) error {
 	for _, problem := range bundle.Problems {
 		if problem.Blocking {
 			blocking = append(blocking, located(dir, problem))
+		}
+	}
+	for _, file := range bundle.Files {
+		if line := linediff.Unresolved(file.Data); line > 0 {
+			blocking = append(blocking, located(dir, skill.Problem{File: file.Path, Line: line, Message: "a merge left a conflict here"}))
 		}
 	}
 	if len(blocking) > 0 {

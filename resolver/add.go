@@ -22,6 +22,7 @@ type AddOptions struct {
 	As      string // the folder for the one skill, in place of its name
 	Shelved bool   // keep them out of every agent's listing
 	Memory  bool   // take their memory/ folders as read-only memories
+	Merge   bool   // as [UpdateOptions.Merge]
 }
 
 // Add puts skills in the manifest, creating it if need be, and installs them
@@ -74,7 +75,7 @@ func (s *session) add(ctx context.Context, found *finding, opts AddOptions) (*Re
 			s.manifest.Skills[name] = entry
 		}
 	}
-	c := &change{ChangeOptions: opts.ChangeOptions, Result: solved, named: named, asked: opts.Shelved, budgeted: true}
+	c := &change{ChangeOptions: opts.ChangeOptions, Result: solved, named: named, asked: opts.Shelved, adding: true, markers: opts.Merge, budgeted: true}
 	for _, name := range slices.Sorted(maps.Keys(named)) {
 		if inPlace[name] && solved.Lock[name].Hash != "" {
 			if err := s.takeOver(ctx, c, name); err != nil {

@@ -32,6 +32,7 @@ type change struct {
 	*graph.Result
 	named    map[string]bool // whom Force concerns; nil for all
 	asked    bool            // the named are to be removed or shelved
+	adding   bool
 	markers  bool
 	frozen   bool
 	budgeted bool            // the budget may refuse it
@@ -110,7 +111,7 @@ func (s *session) prepare(ctx context.Context, c *change, mode place.Mode) (*pla
 	request := place.Request{
 		Layout: s.layout, Cache: s.from.Cache, Journal: s.journal(), Backups: filepath.Join(s.dirs.Project(s.root), "backups"),
 		Old: map[string]place.Skill{}, Want: map[string]place.Skill{},
-		Mode: mode, Markers: c.markers,
+		Mode: mode, Markers: c.markers, Adding: c.adding,
 		Force: func(name string) bool {
 			return c.Force && (c.named == nil || c.named[name] || c.Lock[name].Hash != s.locked[name].Hash)
 		},

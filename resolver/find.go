@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/internal/fsx"
 	"github.com/shelf-skills/shelf/internal/text"
 	"github.com/shelf-skills/shelf/resolver/internal/origin"
 	"github.com/shelf-skills/shelf/resolver/internal/source"
@@ -96,6 +97,9 @@ func (s *session) find(ctx context.Context, spelled string, selection Selection,
 	if err != nil {
 		return err
 	}
+	if typed.Latest && origin.Matcher("^"+release.Version)(release.Version) {
+		typed.Range = "^" + release.Version
+	}
 	name := release.Folder
 	if typed.Name != "" { // the manifest's key is what finds it again
 		name = typed.Name
@@ -120,15 +124,29 @@ func (s *session) newestRelease(ctx context.Context, typed origin.Typed) (*sourc
 	if len(offers) == 0 {
 		hint := "check the name; for all the skills in a namespace, add --all"
 		if typed.Name != "" {
-			hint = "name another registry with --registry; a folder starts with ./"
+			hint = s.hintForName(ctx, typed)
 		}
 		return nil, fault.New("not_found", "there is no skill %s in the registry %s", typed.Base(), typed.Namespace()).WithHint("%s", hint)
 	}
 	if i < 0 {
 		return nil, fault.New("no_solution", "no version of %s matches %s", typed.Base(), cmp.Or(typed.Range, "*, which leaves out pre-releases")).
-			WithHint("there are %s; ask for one with %s@VERSION", text.Some(offers, 10), typed.Base())
+			WithHint("it has %s; ask for one with %s@VERSION", text.Some(offers, 10), typed.Base())
 	}
 	return s.from.Release(ctx, typed.Source, typed.Track, offers[i])
+}
+
+// hintForName guesses what was meant by a bare name that the registry lacks.
+func (s *session) hintForName(ctx context.Context, typed origin.Typed) string {
+	if fsx.Exists(filepath.Join(s.opts.Dir, typed.Name)) {
+		return "for the one on disk, type " + text.ShellWord("./"+typed.Name)
+	}
+	names := s.locked.Names()
+	if s.from.NeedNetwork(typed.Source) == nil {
+		published, _ := s.from.Client.Names(ctx, s.from.Address(typed.Namespace())) // not every registry can tell
+		names = slices.Compact(slices.Sorted(slices.Values(append(names, published...))))
+	}
+	names = slices.DeleteFunc(names, func(name string) bool { return name == typed.Name })
+	return text.Suggest(typed.Name, names, "name another registry with --registry; a folder starts with ./")
 }
 
 func (s *session) findInNamespace(ctx context.Context, typed origin.Typed, selection Selection, found *finding) error {
@@ -168,6 +186,10 @@ func (s *session) findInTree(ctx context.Context, asked origin.Typed, selection 
 	}
 	choices, notes := s.offer(typed, snapshot)
 	found.notes = append(found.notes, notes...)
+	if len(choices) == 0 && typed.Kind == origin.URL && !origin.IsArchive(typed.Location) {
+		_, address, _ := strings.Cut(typed.Location, "://")
+		return fault.New("no_skill", "%s holds no skill", typed.Source).WithHint("if it is in a registry, leave out the scheme: %s", text.ShellWord(address))
+	}
 	if err := s.choose(ctx, typed, choices, selection, found); err != nil {
 		return err
 	}

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 
 	"github.com/shelf-skills/shelf/internal/fsx"
+	"github.com/shelf-skills/shelf/internal/linediff"
 	"github.com/shelf-skills/shelf/resolver/internal/graph"
 	"github.com/shelf-skills/shelf/skill"
 )
@@ -18,9 +19,10 @@ type Status struct {
 	Path       string   `json:"path"` // its folder, from the project's root
 	Shelved    bool     `json:"shelved"`
 	Edited     bool     `json:"edited"`
-	Installed  bool     `json:"installed"` // its folder and links are there, at the locked version
-	Linked     bool     `json:"linked"`    // its source is in the project
-	Direct     bool     `json:"direct"`    // the manifest names it
+	Conflicts  []string `json:"conflicts,omitempty"` // edited files that still hold a merge's markers
+	Installed  bool     `json:"installed"`           // its folder and links are there, at the locked version
+	Linked     bool     `json:"linked"`              // its source is in the project
+	Direct     bool     `json:"direct"`              // the manifest names it
 	RequiredBy []string `json:"required_by,omitempty"`
 }
 
@@ -49,6 +51,13 @@ func (p *Project) List(ctx context.Context) ([]Status, error) {
 			status.Installed = status.Installed && fsx.Exists(dir)
 			if head, err := skill.ReadHead(filepath.Join(dir, skill.FileName)); err == nil {
 				status.Version = head.Version
+			}
+		}
+		for _, file := range outcomes[name].EditedFiles {
+			if path, err := fsx.ResolveWithin(home, filepath.Join(home, file)); err == nil {
+				if data, _ := fsx.ReadFile(path, skill.MaxDocumentSize); linediff.Unresolved(data) > 0 {
+					status.Conflicts = append(status.Conflicts, file)
+				}
 			}
 		}
 		statuses = append(statuses, status)

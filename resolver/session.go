@@ -174,7 +174,7 @@ func (s *session) needLocked(names ...string) error {
 			if len(s.locked) > 0 {
 				hint = "it has " + text.Some(s.locked.Names(), 20)
 			}
-			return fault.New("not_found", "%s is not a skill that shelf manages in this project", name).WithHint("%s", hint)
+			return fault.New("not_found", "%s is not a skill that shelf manages in this project", name).WithHint("%s", text.Suggest(name, s.locked.Names(), hint))
 		}
 	}
 	return nil

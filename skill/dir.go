@@ -7,6 +7,7 @@ import (
 
 	"github.com/shelf-skills/shelf/internal/fault"
 	"github.com/shelf-skills/shelf/internal/fsx"
+	"github.com/shelf-skills/shelf/internal/text"
 )
 
 // OpenDir lists a folder on disk as a tree.
@@ -15,8 +16,10 @@ func OpenDir(dir string) (*Tree, error) {
 	if err != nil {
 		return nil, err
 	}
-	if info, err := os.Stat(root); err != nil || !info.IsDir() {
-		return nil, fault.New("not_found", "there is no folder %s", dir)
+	if info, err := os.Stat(root); err != nil {
+		return nil, fault.New("not_found", "there is no folder %s", dir).WithHint("check the path; a folder that shelf.toml names must be committed too")
+	} else if !info.IsDir() {
+		return nil, fault.New("not_found", "%s is not a folder", dir).WithHint("name the skill's folder, such as %s", text.ShellWord(filepath.Dir(dir)))
 	}
 	var entries []Entry
 	err = filepath.WalkDir(root, func(name string, found fs.DirEntry, err error) error {

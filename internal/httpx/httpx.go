@@ -181,7 +181,11 @@ func Explain(err error, host string) error {
 		return fault.New("network", "the download from %s was cut short: %w", host, cut.cause).WithHint("try again")
 	}
 	if failed, ok := errors.AsType[*url.Error](err); ok {
-		return fault.New("network", "cannot reach %s: %w", host, failed.Err).WithHint("check the address, your network and HTTPS_PROXY")
+		hint := "check the address, your network and HTTPS_PROXY"
+		if Loopback(host) {
+			hint = "check the port, and that the server is running; shelf serve starts a registry"
+		}
+		return fault.New("network", "cannot reach %s: %w", host, failed.Err).WithHint("%s", hint)
 	}
 	return err
 }

@@ -16,6 +16,8 @@ import (
 	"github.com/shelf-skills/shelf/skill"
 )
 
+const placeholder = "Say what this skill does, and when an agent should use it."
+
 const template = `---
 name: %s
 description: %s
@@ -45,14 +47,16 @@ func Create(dir, description string) (string, error) {
 		return "", fault.Usage("%q cannot be a skill's name", name).
 			WithHint("use up to %d %s, as in: shelf new release-notes", maxNameLength, nameRule)
 	}
-	description = cmp.Or(strings.Join(strings.Fields(description), " "), "Say what this skill does, and when an agent should use it.")
+	description = cmp.Or(strings.Join(strings.Fields(description), " "), placeholder)
 	document := fmt.Appendf(nil, template, yamlText(name), strconv.Quote(description), name)
 	bundle, err := skill.NewBundle([]skill.File{{Path: skill.FileName, Data: document}}, name)
 	if err != nil {
 		return "", err
 	}
-	if findings := Check(bundle); len(findings) > 0 {
-		return "", fault.Usage("cannot start %s: %s", name, findings[0].Message)
+	for _, finding := range Check(bundle) {
+		if finding.Code != "placeholder" {
+			return "", fault.Usage("cannot start %s: %s", name, finding.Message)
+		}
 	}
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return "", err

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/shelf-skills/shelf/internal/linediff"
 	"github.com/shelf-skills/shelf/internal/secret"
 	"github.com/shelf-skills/shelf/internal/text"
 	"github.com/shelf-skills/shelf/skill"
@@ -53,12 +54,18 @@ func Check(bundle *skill.Bundle) []Finding {
 	c := checker{Bundle: bundle}
 	c.checkProblems()
 	c.checkSpec()
+	if bundle.Description == placeholder {
+		c.add(Note, "placeholder", c.Document, c.Fields.Get("description").Line, "this is still the template's description, and agents choose a skill by it")
+	}
 	c.checkPowers()
 	c.checkLeftOut()
 	targets := linkTargets(bundle)
 	for _, file := range bundle.Files {
 		c.checkPortable(file.Path)
 		c.checkSecrets(file)
+		if line := linediff.Unresolved(file.Data); line > 0 {
+			c.add(Error, "conflict", file.Path, line, "a merge left a conflict here, and agents would read both sides")
+		}
 		if content, ok := c.textOf(file); ok {
 			c.checkHidden(file.Path, content)
 			c.checkLinks(file.Path, content, targets)

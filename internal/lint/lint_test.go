@@ -136,7 +136,7 @@ func TestFixChangesOnlyWhatIsMechanical(t *testing.T) {
 }
 
 func TestANewSkillIsClean(t *testing.T) {
-	for name, description := range map[string]string{"notes": "", "周报": "Use when: \"x\" #1\n---\n\\", "null": "null", "123": "[a]"} {
+	for name, description := range map[string]string{"notes": "Takes notes.", "周报": "Use when: \"x\" #1\n---\n\\", "null": "null", "123": "[a]"} {
 		dir := filepath.Join(t.TempDir(), name)
 		_, err := lint.Create(dir, description)
 		require.NoError(t, err)

@@ -12,7 +12,7 @@ import (
 // A Draft is the entries of a new note.
 type Draft map[Section][]string
 
-// DraftFrom drafts a note of under [MaxLines] from what a conversation shows.
+// DraftFrom drafts a note of under maxLines from what a conversation shows.
 // A transcript does not say what is finished, so the last request is to do, and
 // only changed files and commands that worked are done.
 func DraftFrom(e *evidence.Evidence) Draft {

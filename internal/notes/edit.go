@@ -73,8 +73,8 @@ func (d *document) moveStep(e Edit) (string, error) {
 			return "", fault.New("step_in_progress", "another step is in progress: %s", others[0].text).
 				WithHint("end it with shelf notes done or shelf notes block, or put it back with --switch")
 		}
-		if len(others) > MaxLines { // each move reads the note again
-			return "", fault.New("limit", "%d steps are in progress, and --switch puts back at most %d", len(others), MaxLines).
+		if len(others) > maxLines { // each move reads the note again
+			return "", fault.New("limit", "%d steps are in progress, and --switch puts back at most %d", len(others), maxLines).
 				WithHint("move them to To do in your editor")
 		}
 		if len(others) > 0 {
@@ -122,12 +122,12 @@ func (d *document) move(step entry, to Section, reason string) string {
 func (d *document) findStep(e Edit) (entry, error) {
 	todo := d.in(Todo)
 	if e.Text == "" {
-		candidates, problem := d.in(Doing), "no step is in progress"
+		candidates, problem, hint := d.in(Doing), "no step is in progress", "name the step, by its words or its number in To do"
 		if e.Section == Doing {
-			candidates, problem = todo, "nothing is left to do"
+			candidates, problem, hint = todo, "nothing is left to do", "add a step with: shelf notes add TEXT"
 		}
 		if len(candidates) == 0 {
-			return entry{}, fault.New("no_step", "%s", problem).WithHint("name the step, by its words or its number in To do")
+			return entry{}, fault.New("no_step", "%s", problem).WithHint("%s", hint)
 		}
 		return candidates[0], nil
 	}

@@ -10,8 +10,8 @@ import (
 	"github.com/shelf-skills/shelf/internal/text"
 )
 
-// MaxLines is the length past which a note should be trimmed.
-const MaxLines = 80
+// maxLines is the length past which a note should be trimmed.
+const maxLines = 80
 
 const (
 	maxEntry   = 300  // characters of one entry in a prompt
@@ -42,8 +42,8 @@ func (n *Note) fill(d *document) {
 	if count := len(n.Entries[Doing]); count > 1 {
 		n.Warnings = append(n.Warnings, fmt.Sprintf("%s has %d steps in progress; keep one with: shelf notes start --switch STEP", n.Path, count))
 	}
-	if len(d.lines) > MaxLines {
-		n.Warnings = append(n.Warnings, fmt.Sprintf("%s has %d lines, over %d: %s", n.Path, len(d.lines), MaxLines, d.trimAdvice()))
+	if len(d.lines) > maxLines {
+		n.Warnings = append(n.Warnings, fmt.Sprintf("%s has %d lines, over %d: %s", n.Path, len(d.lines), maxLines, d.trimAdvice()))
 	}
 }
 
@@ -56,7 +56,7 @@ func (d *document) trimAdvice() string {
 	}
 	size[""] = other - 2*len(d.headings)
 	var advice []string
-	excess := len(d.lines) - MaxLines
+	excess := len(d.lines) - maxLines
 	for _, cut := range []struct {
 		section Section
 		how     string

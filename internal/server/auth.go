@@ -5,13 +5,12 @@ import (
 	"context"
 	"errors"
 	"net/http"
-	"net/netip"
-	"net/url"
 	"slices"
 	"strings"
 
 	oci "cuelabs.dev/go/oci/ociregistry"
 
+	"github.com/shelf-skills/shelf/internal/httpx"
 	"github.com/shelf-skills/shelf/internal/server/token"
 )
 
@@ -70,18 +69,12 @@ func (s *Server) identify(r *http.Request) (caller, error) {
 			err = refusal(http.StatusUnauthorized, oci.ErrUnauthorized.Code(), "%v", err)
 		}
 		return who, err
-	case !s.opts.AllowAnonymous && !loopbackName(r.Host):
+	case !s.opts.AllowAnonymous && !httpx.Loopback(r.Host):
 		// Any site can point its own name at 127.0.0.1.
 		return who, refusal(http.StatusForbidden, oci.ErrDenied.Code(), "a server with no tokens answers only to localhost: run shelf token create")
 	}
 	who.open = true
 	return who, nil
-}
-
-func loopbackName(hostAndPort string) bool {
-	host := strings.ToLower((&url.URL{Host: hostAndPort}).Hostname())
-	address, err := netip.ParseAddr(host)
-	return host == "localhost" || err == nil && address.IsLoopback()
 }
 
 // needsLogin is for the routes that belong to no one repository. Clients learn

@@ -21,3 +21,13 @@ func TestShellWord(t *testing.T) {
 	assert.Equal(t, "./skills/周报", ShellWord("./skills/周报"))
 	assert.Equal(t, `'it'\''s $(x)'`, ShellWord("it's $(x)"))
 }
+
+func TestNearest(t *testing.T) {
+	names := []string{"list", "lint", "install", "frozen", "release-notes", "周报生成"}
+	for typed, want := range map[string][]string{
+		"lsit": {"list"}, "lit": {"list", "lint"}, "ISNTALL": {"install"}, "notes": {"release-notes"},
+		"frozen-lockfile": {"frozen"}, "周报生产": {"周报生成"}, "x": nil, "": nil, "publish": nil,
+	} {
+		assert.Equal(t, want, Nearest(typed, names), typed)
+	}
+}

@@ -45,8 +45,10 @@ A source is told by its spelling:
 	cmd.Flags().StringVar(&opts.As, "as", "", "install the skill as `NAME`")
 	cmd.Flags().BoolVar(&opts.Shelved, "shelved", false, "keep them out of agents' listings, to be found by search")
 	cmd.Flags().BoolVar(&opts.Memory, "memory", false, "take their memory/ folders as read-only memories")
+	cmd.Flags().BoolVar(&opts.Merge, "merge", false, "write conflict markers where your edits conflict with a new version")
 	cmd.Flags().StringVar(&a.registry, "registry", "", "where bare names live: `HOST/NAMESPACE` or a folder")
 	cmd.MarkFlagsMutuallyExclusive("all", "skill")
 	a.changeFlags(cmd, &opts.ChangeOptions)
+	cmd.MarkFlagsMutuallyExclusive("merge", "force")
 	return cmd
 }

@@ -96,7 +96,9 @@ func printChange(p *page, change resolver.Change) {
 	if tokens := change.Tokens; tokens.Index+tokens.Body > 0 {
 		notes = append(notes, fmt.Sprintf("%d tokens to list, %d on use", tokens.Index, tokens.Body))
 	}
-	if change.Merged {
+	if len(change.Conflicts) > 0 {
+		notes = append(notes, "merged with conflicts")
+	} else if change.Merged {
 		notes = append(notes, "your edits merged")
 	}
 	p.styled(color, mark+" ")

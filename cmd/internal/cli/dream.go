@@ -35,6 +35,12 @@ Nothing in the project changes until you accept a proposal with shelf review.`,
 		Example: `  shelf dream
   shelf dream --transcripts team-chats/ --focus testing
   shelf dream --request     # then: shelf dream --answer answer.json`,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return nil
+			}
+			return fault.Usage("shelf dream takes no argument").WithHint("to read a file or folder: shelf dream --transcripts %s", text.ShellWord(args[0]))
+		},
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if opts.Limit < 1 {
 				return fault.Usage("--limit must be at least 1").WithHint("for example: --limit 20")

@@ -50,6 +50,7 @@ func printStatuses(p *page, skills []resolver.Status) {
 		}
 		note(!s.Installed, "needs shelf install")
 		note(s.Edited, "edited")
+		note(len(s.Conflicts) > 0, "conflicts in "+text.Some(s.Conflicts, 2))
 		note(s.Shelved, "shelved")
 		note(s.Linked, "linked")
 		note(!s.Direct && len(s.RequiredBy) > 0, "required by "+text.Some(s.RequiredBy, 2))

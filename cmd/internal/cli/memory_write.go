@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"unicode"
 
 	"github.com/spf13/cobra"
 	"mvdan.cc/sh/v3/shell"
@@ -96,7 +97,9 @@ func (a *app) fillMemoryDraft(draft *memory.Draft, args []string, file string) e
 		draft.Body, draft.Description, draft.Type = read.Body, cmp.Or(draft.Description, read.Description), cmp.Or(draft.Type, read.Type)
 	}
 	if draft.Name == "" && (len(args) == 2 || word && draft.Body+draft.Description != "") {
-		draft.Name, args = args[0], args[1:]
+		if draft.Name, args = args[0], args[1:]; len(args) == 1 && len(strings.Fields(args[0])) == 1 && !strings.ContainsFunc(args[0], func(r rune) bool { return r > unicode.MaxASCII }) {
+			a.warn("%s is taken as the name and %s as the text; if they are one fact, put them in quotes", text.Line(draft.Name), text.Line(args[0]))
+		}
 	}
 	switch {
 	case len(args) == 0:

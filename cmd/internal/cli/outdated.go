@@ -57,6 +57,9 @@ func (a *app) printOutdated(skills []resolver.Outdated) error {
 		} else if len(unchecked) == 0 {
 			p.line("Every skill is up to date")
 		}
+		if slices.ContainsFunc(skills, func(s resolver.Outdated) bool { return s.Error == "" && s.Latest != s.Wanted }) {
+			p.line("shelf update stays in range. To leave it, change shelf.toml or run: shelf add NAME@latest")
+		}
 		for _, s := range skills {
 			if s.Yanked != "" {
 				p.line("%s %s was yanked: %s", text.Line(s.Name), s.Current, text.Line(s.Yanked))

@@ -110,6 +110,7 @@ func (a *app) printHits(hits []searchResult) error {
 	return a.print(searchReport{hits}, func(p *page) {
 		if len(hits) == 0 {
 			p.line("No skill matches. Try other words, or see them all with: shelf index --all%s", scope)
+			p.line("To search the registry, add --remote.")
 			return
 		}
 		for _, hit := range hits {

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/internal/text"
 )
 
 // unknownCommand says what the user may have meant by a word that is none of parent's commands.
@@ -23,7 +24,7 @@ func unknownCommand(parent *cobra.Command, typed string) error {
 			return err.WithHint("did you mean %s?", child.CommandPath())
 		}
 	}
-	if near := nearest(typed, commandNames(parent)); len(near) > 0 {
+	if near := text.Nearest(typed, commandNames(parent)); len(near) > 0 {
 		return err.WithHint("did you mean %s %s?", path, strings.Join(near, " or "+path+" "))
 	}
 	if parent.HasParent() {
@@ -48,26 +49,11 @@ func explainFlagError(cmd *cobra.Command, err error) error {
 	usage := fault.Usage("%s has no flag %s%s", cmd.CommandPath(), dashes, name)
 	var names []string
 	cmd.Flags().VisitAll(func(flag *pflag.Flag) { names = append(names, flag.Name) })
-	if near := nearest(name, names); len(near) > 0 {
+	if near := text.Nearest(name, names); len(near) > 0 {
 		return usage.WithHint("did you mean --%s?", strings.Join(near, " or --"))
 	}
 	if slices.ContainsFunc(cmd.Commands(), func(child *cobra.Command) bool { return child.Flags().Lookup(name) != nil }) {
 		return usage.WithHint("put it after its command: %s COMMAND --%s", cmd.CommandPath(), name)
 	}
 	return usage.WithHint("see its flags with: %s --help", cmd.CommandPath())
-}
-
-// nearest returns the names that start with typed, or else are the fewest edits from it.
-func nearest(typed string, names []string) []string {
-	var speller cobra.Command // cobra measures the distance, but only to commands
-	for _, name := range names {
-		speller.AddCommand(&cobra.Command{Use: name, Run: func(*cobra.Command, []string) {}})
-	}
-	for edits := 0; edits <= min(2, (len(typed)-1)/2) && typed != ""; edits++ {
-		speller.SuggestionsMinimumDistance = edits
-		if near := speller.SuggestionsFor(typed); len(near) > 0 {
-			return near
-		}
-	}
-	return nil
 }

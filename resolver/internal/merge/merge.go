@@ -90,7 +90,7 @@ func mergeFile(base, ours, theirs *skill.File, label string) (_ *skill.File, cle
 	switch {
 	case folder.SameData(ours.Data, theirs.Data), base.Path != "" && folder.SameData(ours.Data, base.Data):
 	case linediff.IsText(base.Data) && linediff.IsText(ours.Data) && linediff.IsText(theirs.Data):
-		text, conflicts := linediff.Merge(string(base.Data), string(ours.Data), string(theirs.Data), "your edits", label)
+		text, conflicts := linediff.Merge(string(base.Data), string(ours.Data), string(theirs.Data), linediff.OurLabel, label)
 		file.Data = []byte(text)
 		return &file, conflicts == 0
 	case base.Path != "" && folder.SameData(theirs.Data, base.Data):

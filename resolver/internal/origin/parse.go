@@ -2,7 +2,6 @@ package origin
 
 import (
 	"fmt"
-	"net/netip"
 	"net/url"
 	"path"
 	"path/filepath"
@@ -10,6 +9,7 @@ import (
 
 	"github.com/Masterminds/semver/v3"
 
+	"github.com/shelf-skills/shelf/internal/httpx"
 	"github.com/shelf-skills/shelf/registry"
 	"github.com/shelf-skills/shelf/skill"
 )
@@ -20,6 +20,7 @@ type Typed struct {
 	Track
 	Name      string // a bare name, which has no Location yet
 	Shorthand bool   // owner/repo, which could be meant as a folder
+	Latest    bool   // @latest: the newest version, whatever range the manifest has
 	// RefAndDir is the rest of a forge's tree URL. Only the repository can
 	// tell where the ref ends, since refs may hold slashes.
 	RefAndDir string
@@ -27,7 +28,14 @@ type Typed struct {
 
 // Parse reads any spelling of a source.
 func Parse(spelled string) (Typed, error) {
-	typed, err := parse(strings.TrimSpace(spelled))
+	spelled = strings.TrimSpace(spelled)
+	typed, err := parse(spelled)
+	if rest, latest := strings.CutSuffix(spelled, "@latest"); latest {
+		if unranged, restErr := parse(rest); restErr == nil && unranged.Kind == OCI && unranged.Track == (Track{}) {
+			typed, err = unranged, nil
+			typed.Latest = true
+		}
+	}
 	if err == nil && typed.Name == "" {
 		err = typed.Source.Check()
 	}
@@ -72,9 +80,6 @@ func parse(s string) (Typed, error) {
 	name, versions, _ := strings.Cut(s, "@")
 	if !skill.SafeName(name) || IsArchive(name) {
 		return Typed{}, fmt.Errorf("%q is not a skill's name, and a folder or an archive starts with ./", s)
-	}
-	if versions == "latest" {
-		versions = ""
 	}
 	return Typed{Source: Source{Kind: OCI}, Track: Track{Range: versions}, Name: name}, nil
 }
@@ -203,18 +208,13 @@ func CheckWebURL(s string) error {
 	switch {
 	case err != nil || address.Host == "":
 		return fmt.Errorf("%q is not a URL", s)
-	case address.Scheme != "https" && (address.Scheme != "http" || !isLoopback(address.Hostname())):
+	case address.Scheme != "https" && (address.Scheme != "http" || !httpx.Loopback(address.Host)):
 		return fmt.Errorf("%s is refused: only https is used, and http on loopback", address.Redacted())
 	}
 	if _, hasPassword := address.User.Password(); hasPassword {
 		return fmt.Errorf("%s holds a password, which would be written into the project; use git's credential helper", address.Redacted())
 	}
 	return nil
-}
-
-func isLoopback(host string) bool {
-	address, err := netip.ParseAddr(host)
-	return host == "localhost" || err == nil && address.IsLoopback()
 }
 
 func checkGitURL(s string) error {

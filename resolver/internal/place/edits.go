@@ -17,6 +17,9 @@ func (j *job) merge(from *spot, hash string) (merge.Result, error) {
 		return merge.Files(nil, from.files, nil, from.Extras, ""), nil
 	}
 	refuse := func(err *fault.Error) (merge.Result, error) {
+		if j.Adding {
+			return merge.Result{}, err.WithHint("to resolve them by hand, run this again with --merge\nto take the new version, with a backup, run it with --force")
+		}
 		return merge.Result{}, err.WithHint("to resolve them by hand: shelf update --merge %[1]s\nto take the new version, with a backup: shelf update --force %[1]s", text.ShellWord(j.name))
 	}
 	var base []skill.File // with none, every difference is a conflict

@@ -29,8 +29,8 @@ type Mirror struct {
 	Copy bool // the agent cannot follow links
 }
 
-// LocalDir is the folder for a project's own state.
-func LocalDir(root string, user bool) string {
+// localDir is the folder for a project's own state.
+func localDir(root string, user bool) string {
 	if user {
 		return filepath.Join(root, ".agents", ".shelf")
 	}
@@ -40,7 +40,7 @@ func LocalDir(root string, user bool) string {
 // NewLayout places agents, which are IDs or folders, under root.
 func NewLayout(root string, user bool, agents []string, dirs home.Dirs) (*Layout, error) {
 	l := &Layout{Root: root, User: user}
-	local := LocalDir(root, user)
+	local := localDir(root, user)
 	for _, path := range []string{local, filepath.Join(local, "skills")} {
 		// Whatever they led to would be hidden from git, and swept.
 		if info, err := os.Lstat(path); !user && err == nil && info.Mode().Type() != fs.ModeDir {

@@ -64,6 +64,7 @@ type Request struct {
 	Force    func(name string) bool // whose edits may go, after a backup
 	Skip     func(name string) bool // who is left exactly as found; may be nil
 	Markers  bool                   // write conflicts into the files
+	Adding   bool                   // the manifest changes too, so an update could not redo this
 	Progress func(done, total int)
 }
 
