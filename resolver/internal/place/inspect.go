@@ -25,16 +25,16 @@ const (
 // A spot is one path where a skill is or could be.
 type spot struct {
 	*folder.Listing
-	path string
-	kind kind
+	path     string
+	kind     kind
+	unproven bool // it seems to be as shelf made it, but the lock does not say so: back it up before it goes
 
 	// Of a copy:
-	base     string // the hash that it started as
-	edited   bool
-	unproven bool          // it seems unedited, but the lock does not say so: back it up before it goes
-	changed  []string      // the edited files, if the base could be had
-	files    []skill.File  // if they had to be read
-	from     *skill.Bundle // the base, if it had to be read
+	base    string // the hash that it started as
+	edited  bool
+	changed []string      // the edited files, if the base could be had
+	files   []skill.File  // if they had to be read
+	from    *skill.Bundle // the base, if it had to be read
 }
 
 func (j *job) inspect(ctx context.Context, path string) (*spot, error) {
@@ -49,29 +49,37 @@ func (j *job) inspect(ctx context.Context, path string) (*spot, error) {
 	case s.Empty():
 		s.kind = absent
 	case s.Link != "":
-		if j.madeLink(path, s.Link) {
-			s.kind = link
-		}
+		j.inspectLink(s, s.Link)
 	case s.Mode.IsDir():
 		return s, j.inspectFolder(ctx, s)
 	default:
 		// Where links are off, git checks one out as a file that holds its target.
-		if target, err := fsx.ReadFile(path, 4096); err == nil && len(target) > 0 && j.madeLink(path, string(target)) {
-			s.kind = link
+		if target, err := fsx.ReadFile(path, 4096); err == nil && len(target) > 0 {
+			j.inspectLink(s, string(target))
 		}
 	}
 	return s, nil
 }
 
-func (j *job) madeLink(path, target string) bool {
+func (j *job) inspectLink(s *spot, target string) {
+	switch {
+	case j.leadsToSkill(s.path, target):
+		s.kind = link
+	// The state may be forged, so it vouches only for what is spelled like
+	// shelf's links, and that is backed up unless it leads nowhere.
+	case j.state.Paths[j.Layout.Rel(s.path)].Link == target && strings.HasPrefix(target, ".."):
+		_, err := os.Stat(s.path)
+		s.kind, s.unproven = link, err == nil
+	}
+}
+
+func (j *job) leadsToSkill(path, target string) bool {
 	ours := []string{j.Layout.Home(j.name, false), j.Layout.Home(j.name, true), j.want.Linked, j.old.Linked}
 	leadsTo := filepath.FromSlash(target)
 	if !filepath.IsAbs(leadsTo) {
 		leadsTo = filepath.Join(filepath.Dir(path), leadsTo)
 	}
-	// The state may be forged, so it vouches only for what is spelled like shelf's links.
-	recorded := j.state.Paths[j.Layout.Rel(path)].Link == target && strings.HasPrefix(target, "..")
-	if slices.Contains(ours, leadsTo) || recorded {
+	if slices.Contains(ours, leadsTo) {
 		return true
 	}
 	parent, err := fsx.Resolve(filepath.Dir(leadsTo))
