@@ -71,6 +71,10 @@ func (r *remote) explain(err error) error {
 	case failed.mentions("could not read username", "could not read password", "authentication failed", "permission denied (", "error: 403"):
 		return fault.New("unauthorized", "%s does not exist, or needs credentials: %w", r.url, err).
 			WithHint("check the spelling; if it is private, sign in so that this works: %s", try)
+	case failed.mentions("host key verification failed"):
+		return fault.New("git", "cannot fetch %s: %w", r.url, err).WithHint("ssh does not trust this host's key; check the key on a terminal with: %s", try)
+	case failed.mentions("certificate verification failed", "ssl certificate problem"):
+		return fault.New("git", "cannot fetch %s: %w", r.url, err).WithHint("if the server has a private CA, set git's http.sslCAInfo so that this works: %s", try)
 	case failed.mentions("' not found", "repository not found", "does not appear to be a git repository", "is this a git repository"):
 		return fault.New("not_found", "there is no git repository at %s", r.url).WithHint("check the spelling, and your access with: %s", try)
 	}
