@@ -123,6 +123,7 @@ func (x *extractor) findCommands() {
 	x.Rejected = lastOfEach(x.Rejected, func(r Rejection) string { return r.Command })
 
 	x.withdrawForbidden(all)
+	x.withdrawRedone(histories)
 
 	slices.SortStableFunc(all, func(a, b *history) int { return a.order - b.order })
 	for _, h := range all {

@@ -12,7 +12,15 @@ const (
 	contrasts cues = "instead|rather than|not correct|incorrect|that's wrong|is wrong|not right|not what i|i said|i told you|i meant|you forgot|you missed|should have|supposed to|use only|only use|" +
 		"而不是|改用|改成|换成|不对|错了|我说过|我是说|你忘了|应该用|只用|只能"
 	// bans come just before the name of what is ruled out.
-	bans        cues = "don't use |don't run |do not use |do not run |never use |never run |stop using |instead of |rather than |, not |不要用|不要使用|不要运行|别用|而不是"
+	bans cues = "don't use |don't run |do not use |do not run |never use |never run |stop using |should not have run |shouldn't have run |should not have used |shouldn't have used |i was wrong about |instead of |rather than |, not |不要用|不要使用|不要运行|别用|而不是"
+	// retractions take back what the user said before.
+	retractions cues = "scratch that|strike that|forget that|forget what i said|i was wrong|i take that back|changed my mind|on second thought|on second thoughts|算了|我说错了|我搞错了|改主意"
+	// clarifications take back only what they rule out.
+	clarifications cues = "i meant|我是说"
+	additions      cues = "also|as well|in addition|也|还要|另外"
+	// waivers forbid so gently that, beside thanks, they only end the job.
+	waivers     cues = "no need to|不用|不需要"
+	thanks      cues = "thanks|thank you|谢谢|多谢|辛苦了"
 	norms       cues = "should|must|has to|have to|needs to|prefer|unless|应该|应当|需要先|要先|优先"
 	objections  cues = "no|nope|wrong|wait|stop|actually|but|really|not that|不对|不是|不行|错了|等等|等一下|其实"
 	suggestions cues = "why not|why don't|why didn't|why aren't|we not|you not|can't we|can't you|couldn't we|shouldn't|instead|rather than|为什么不|为啥不|能不能|不是应该"
@@ -25,7 +33,7 @@ const (
 	remarks    cues = "it|it's|its|this|that|that's|there|the|i'm|i am|i see|looks|seems|if so|let's|think|explain|tell me|show me|这个|看起来|好像"
 	exceptions cues = "if not|if there is no|if there's no|otherwise|else|unless|except|failing that|否则|除非|如果没有"
 	forNow     cues = "for now|this time|just this once|yet|right now|暂时|这次|先别|先不"
-	fillers    cues = "ok|okay|oh|ah|hmm|yeah|yes|yep|no|nope|well|so|and|also|but|please|actually|wait|好的|不对|不是|好|嗯|另外|还有"
+	fillers    cues = "ok|okay|oh|ah|hmm|yeah|yes|yep|no|nope|well|so|and|also|but|please|actually|wait|sorry|scratch that|strike that|on second thought|好的|不对|不是|好|嗯|另外|还有|算了"
 
 	confirmations cues = "that worked|it worked|that works|it works|works now|working now|that fixed|fixed it|that did it|solved|worked|perfect|可以了|成功了|好了|解决了|搞定|有效|能用了"
 	denials       cues = "didn't work|doesn't work|not work|not working|did not|still|same error|fails|failed|error|不行|没用|还是|仍然|报错|失败|没有解决|没解决|无效"

@@ -45,14 +45,36 @@ func (x *extractor) withdrawForbidden(all []*history) {
 		}
 	}
 	for _, h := range all {
-		for n := 1; n <= min(len(h.step.words), 4) && !h.withdrawn; n++ {
-			rule, ok := rules[strings.ToLower(strings.Join(h.step.words[:n], " "))]
-			if ok && x.events[x.runs[h.lastGood].event].Line < rule.Line {
-				h.withdrawn = true
-				x.Rejected = append(x.Rejected, Rejection{Place: rule.Place, Command: x.scrub(h.step.text), Reason: rule.Text, Voice: User})
+		if h.lastGood < 0 {
+			continue
+		}
+		event, words := x.runs[h.lastGood].event, h.step.words
+		_, answer := x.nextMessage(event)
+		for from := range words {
+			for to := from + 1; to <= min(len(words), from+4) && !h.withdrawn; to++ {
+				rule, ok := rules[strings.ToLower(strings.Join(words[from:to], " "))]
+				// An argument says less than a program does, so it counts only in the very next message.
+				if ok && x.events[event].Line < rule.Line && (from == 0 || rule.Line == answer.Line) {
+					x.withdraw(h, rule)
+				}
 			}
 		}
 	}
+}
+
+func (x *extractor) withdraw(h *history, why Statement) {
+	h.withdrawn = true
+	x.Rejected = append(x.Rejected, Rejection{Place: why.Place, Command: x.scrub(h.step.text), Reason: why.Text, Voice: User})
+}
+
+// nextMessage returns the user's first message after an event, or -1 if none comes soon.
+func (x *extractor) nextMessage(event int) (int, transcript.Event) {
+	for i, e := range x.after(event) {
+		if e.Kind == transcript.User {
+			return event + 1 + i, e
+		}
+	}
+	return -1, transcript.Event{}
 }
 
 // forbiddenName returns "npm install" for "never run npm install here".

@@ -17,6 +17,7 @@ const (
 // findUserWords sorts the user's messages into the goal, corrections and requests.
 func (x *extractor) findUserWords() {
 	han, latin, answered := 0, 0, false
+	previous := 0 // the line of the user's last message
 	for i, e := range x.events {
 		if e.Kind != transcript.User {
 			answered = true
@@ -33,7 +34,9 @@ func (x *extractor) findUserWords() {
 				latin++
 			}
 		}
+		x.retract(previous, said)
 		corrected := x.findCorrections(i, said, answered)
+		previous = e.Line
 		request := Statement{Place: x.place(i, 0.3), Text: gist(said), Voice: User}
 		opening := fold(request.Text)
 		switch {
@@ -174,10 +177,15 @@ func forbids(sentence string) bool {
 // ruleWeight is how surely a sentence says how to work, or 0 if it does not.
 // objects says that its message stopped or contradicted the agent.
 func ruleWeight(sentence string, answered, objects bool) float64 {
+	retracts := fold(sentence).has(retractions)
 	sentence = dropOpening(sentence, fillers)
 	f := fold(sentence)
+	enough := 2
+	if f.has(standing) && f.has("use|run") { // "always use pnpm"
+		enough = 1
+	}
 	switch {
-	case len(terms(sentence)) < 2, f.has(hedges), f.opens(handovers), f.has("try again|wondering if|i'm wondering"), f.has(forNow), f.opens("fix this|fix the|i get|i got|it says"):
+	case len(terms(sentence)) < enough, f.has(hedges), f.opens(handovers), f.has("try again|wondering if|i'm wondering"), f.has(forNow), f.opens("fix this|fix the|i get|i got|it says"):
 		return 0
 	case isQuestion(sentence):
 		if answered && f.has(suggestions) || objects && f.opens("can you|can we|could you|could we") {
@@ -186,11 +194,13 @@ func ruleWeight(sentence string, answered, objects bool) float64 {
 		return 0
 	case f.has(standing):
 		return 0.95
+	case f.has(waivers) && f.has(thanks):
+		return 0
 	case forbids(sentence) && (answered || f.opens(prohibitions)):
 		return 0.85
 	case !answered:
 		return 0
-	case f.has(contrasts), strings.Contains(sentence, ", not "):
+	case retracts, f.has(contrasts), strings.Contains(sentence, ", not "):
 		return 0.8
 	case f.has(norms):
 		return 0.6
