@@ -32,7 +32,8 @@ func (p *Project) Outdated(ctx context.Context) ([]Outdated, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.close() // the rest needs only what was read
+	s.unlock() // the rest needs only what was read
+	defer s.from.Close()
 	if err := s.needManifest(); err != nil {
 		return nil, err
 	}

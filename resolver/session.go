@@ -38,7 +38,7 @@ type session struct {
 	from     *source.Sources
 
 	manifestFile, lockFile place.File
-	close                  func()
+	unlock                 func()
 }
 
 // access is what a session may do.
@@ -53,7 +53,7 @@ func (p *Project) begin(ctx context.Context, may access) (*session, error) {
 		return nil, err
 	}
 	s := &session{Project: p}
-	if s.close, err = p.exclude(ctx, layout); err != nil {
+	if s.unlock, err = p.exclude(ctx, layout); err != nil {
 		return nil, err
 	}
 	if !may.readOnly {
@@ -63,15 +63,15 @@ func (p *Project) begin(ctx context.Context, may access) (*session, error) {
 		err = s.read(may.offline)
 	}
 	if err != nil {
-		s.close()
+		s.unlock()
 		return nil, err
 	}
-	unlock := s.close
-	s.close = func() {
-		s.from.Close()
-		unlock()
-	}
 	return s, nil
+}
+
+func (s *session) close() {
+	s.from.Close()
+	s.unlock()
 }
 
 func (p *Project) journal() string { return filepath.Join(p.dirs.Project(p.root), "journal.json") }
