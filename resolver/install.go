@@ -58,6 +58,7 @@ func (p *Project) Init(ctx context.Context, agents []string) (string, error) {
 type InstallOptions struct {
 	ChangeOptions
 	Frozen bool // require that the lock matches the manifest, and never write it
+	Merge  bool // as [UpdateOptions.Merge]
 }
 
 // Install makes the skill folders hold what the lock says, first locking
@@ -72,7 +73,7 @@ func (p *Project) Install(ctx context.Context, opts InstallOptions) (*Report, er
 	if err != nil {
 		return nil, err
 	}
-	return s.apply(ctx, &change{ChangeOptions: opts.ChangeOptions, Result: solved, frozen: opts.Frozen})
+	return s.apply(ctx, &change{ChangeOptions: opts.ChangeOptions, Result: solved, frozen: opts.Frozen, markers: opts.Merge})
 }
 
 func (s *session) resolveAsLocked(ctx context.Context, frozen bool) (*graph.Result, error) {

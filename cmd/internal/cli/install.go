@@ -37,8 +37,9 @@ func newInstallCmd(a *app) *cobra.Command {
 	}
 	cmd.Flags().BoolVar(&opts.Frozen, "frozen", false, "exit 3 unless the lock matches the manifest, and never write it")
 	cmd.Flags().BoolVar(&check, "check", false, "write nothing; exit 3 on a stale lock, an edit or a missing skill")
+	cmd.Flags().BoolVar(&opts.Merge, "merge", false, "write conflict markers where your edits conflict")
 	a.changeFlags(cmd, &opts.ChangeOptions)
-	cmd.MarkFlagsMutuallyExclusive("check", "force")
+	cmd.MarkFlagsMutuallyExclusive("check", "merge", "force")
 	return cmd
 }
 

@@ -20,6 +20,9 @@ func (j *job) merge(from *spot, hash string) (merge.Result, error) {
 		if j.Adding {
 			return merge.Result{}, err.WithHint("to resolve them by hand, run this again with --merge\nto take the new version, with a backup, run it with --force")
 		}
+		if hash == j.old.Hash { // the lock moved first, and an update might go past it
+			return merge.Result{}, err.WithHint("to resolve them by hand: shelf install --merge\nto discard your edits in every skill, with a backup: shelf install --force")
+		}
 		return merge.Result{}, err.WithHint("to resolve them by hand: shelf update --merge %[1]s\nto take the new version, with a backup: shelf update --force %[1]s", text.ShellWord(j.name))
 	}
 	var base []skill.File // with none, every difference is a conflict
