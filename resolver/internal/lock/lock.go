@@ -82,7 +82,7 @@ func Parse(data []byte) (Lock, error) {
 func invalid(err error) error {
 	hint := "restore it with: git checkout -- " + FileName + "\nor delete it, and shelf install will lock the newest versions that fit"
 	if line, ok := errors.AsType[*tomldoc.Error](err); ok && line.Message == tomldoc.ConflictMessage {
-		hint = "take one side, and shelf will add what it lacks: git checkout --theirs " + FileName + " && shelf install"
+		hint = "edit it to keep the same side of each conflict; shelf install then adds what is lacking\ntaking one branch's whole file would undo the other's updates"
 	}
 	return fault.New("bad_lock", "%s:%w", FileName, err).WithHint("%s", hint)
 }
