@@ -2,6 +2,7 @@ package cli
 
 import (
 	"os"
+	"regexp"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -23,6 +24,8 @@ type app struct {
 	started  bool // the command line was accepted
 	reported bool // a JSON result is on stdout already
 	progress progressLine
+
+	globalCommands *regexp.Regexp // nil without --global
 }
 
 func newApp() *app { return &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr} }

@@ -36,7 +36,7 @@ is kept and counts as edited. Any other skill is adopted where it is.`,
 			for _, warning := range report.Warnings {
 				a.warn("%s", warning)
 			}
-			if err := a.print(report, func(p *page) { printImport(p, report) }); err != nil || len(report.Failures) == 0 {
+			if err := a.print(report, func(p *page) { a.printImport(p, report) }); err != nil || len(report.Failures) == 0 {
 				return err
 			}
 			return fault.New("import_incomplete", "the import is not complete:\n%s", strings.Join(report.Failures, "\n")).
@@ -50,7 +50,7 @@ is kept and counts as edited. Any other skill is adopted where it is.`,
 	return cmd
 }
 
-func printImport(p *page, report *resolver.ImportReport) {
+func (a *app) printImport(p *page, report *resolver.ImportReport) {
 	states := map[resolver.ImportState]string{
 		resolver.ImportSame:      "same as",
 		resolver.ImportInstalled: "installed from",
@@ -77,6 +77,6 @@ func printImport(p *page, report *resolver.ImportReport) {
 		p.line("Imported %s", count)
 	}
 	if differing > 0 {
-		p.line("What differs counts as a local edit: shelf diff NAME shows it, and shelf update --force NAME takes the source's version")
+		p.line("%s", a.scoped("What differs counts as a local edit: shelf diff NAME shows it, and shelf update --force NAME takes the source's version"))
 	}
 }

@@ -90,7 +90,7 @@ func (a *app) printSkillBody(entry index.Entry) error {
 		p.content([]byte(strings.Trim(body, "\n") + "\n\n"))
 		p.line("Skill folder: %s", entry.Dir)
 		if len(files) > 0 {
-			p.line("Other files (read one with: shelf load %s FILE):", text.ShellWord(entry.Name))
+			p.line("Other files (read one with: %s %s FILE):", a.scoped("shelf load"), text.ShellWord(entry.Name))
 		}
 		for _, file := range files[:min(len(files), maxFilesShown)] {
 			p.line("- %s", text.Line(file))

@@ -58,7 +58,7 @@ func (a *app) printOutdated(skills []resolver.Outdated) error {
 			p.line("Every skill is up to date")
 		}
 		if slices.ContainsFunc(skills, func(s resolver.Outdated) bool { return s.Error == "" && s.Latest != s.Wanted }) {
-			p.line("shelf update stays in range. To leave it, change shelf.toml or run: shelf add NAME@latest")
+			p.line("%s", a.scoped("shelf update stays in range. To leave it, change shelf.toml or run: shelf add NAME@latest"))
 		}
 		for _, s := range skills {
 			if s.Yanked != "" {

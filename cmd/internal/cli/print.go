@@ -42,7 +42,7 @@ func (a *app) aside(color style, label, message string) {
 	a.clearProgress()
 	p := newPage(a.stderr)
 	p.styled(color, label)
-	p.line("%s", strings.ReplaceAll(message, "\n", "\n  "))
+	p.line("%s", strings.ReplaceAll(a.scoped(message), "\n", "\n  "))
 	_ = p.out.Flush() // nowhere is left to report it
 }
 
@@ -58,7 +58,7 @@ type errorReport struct {
 func (a *app) printError(err error) {
 	if a.json && !a.reported {
 		var report errorReport
-		report.Error.Code, report.Error.Message, report.Error.Hint = fault.Code(err), err.Error(), fault.Hint(err)
+		report.Error.Code, report.Error.Message, report.Error.Hint = fault.Code(err), err.Error(), a.scoped(fault.Hint(err))
 		if a.print(report, nil) == nil {
 			return
 		}

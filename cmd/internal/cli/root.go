@@ -65,7 +65,9 @@ func newRoot(a *app) *cobra.Command {
 			if err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups()); err != nil {
 				return err
 			}
-			a.started = true
+			if a.started = true; a.global {
+				a.globalCommands = globalCommands(cmd.Root())
+			}
 			return a.enterDirectory()
 		},
 		RunE: func(cmd *cobra.Command, _ []string) error {

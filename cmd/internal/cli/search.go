@@ -103,13 +103,9 @@ func (a *app) recalledResults(query string, limit int) (results []searchResult) 
 }
 
 func (a *app) printHits(hits []searchResult) error {
-	scope := ""
-	if a.global {
-		scope = " --global"
-	}
 	return a.print(searchReport{hits}, func(p *page) {
 		if len(hits) == 0 {
-			p.line("No skill matches. Try other words, or see them all with: shelf index --all%s", scope)
+			p.line("No skill matches. Try other words, or see them all with: %s", a.scoped("shelf index --all"))
 			p.line("To search the registry, add --remote.")
 			return
 		}
@@ -120,7 +116,7 @@ func (a *app) printHits(hits []searchResult) error {
 			}
 			p.line("- %s: %s", text.Line(hit.Name), string(description))
 		}
-		p.line("Read one with: shelf load%s NAME", scope)
+		p.line("Read one with: %s", a.scoped("shelf load NAME"))
 	})
 }
 

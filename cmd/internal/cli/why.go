@@ -30,7 +30,7 @@ func newWhyCmd(a *app) *cobra.Command {
 			}{args[0], chains}
 			return a.print(result, func(p *page) {
 				if len(chains) == 0 {
-					p.line("shelf.toml and shelf.lock disagree about %s; run: shelf install", args[0])
+					p.line("shelf.toml and shelf.lock disagree about %s; run: %s", args[0], a.scoped("shelf install"))
 				}
 				for _, chain := range chains {
 					printChain(p, chain)
