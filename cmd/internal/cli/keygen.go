@@ -41,6 +41,7 @@ The private key is encrypted with SHELF_PASSWORD, COSIGN_PASSWORD or a typed pas
 			if name == "" || os.IsPathSeparator(name[len(name)-1]) {
 				name += "cosign"
 			}
+			name = expandTilde(name)
 			report := keygenReport{name + ".key", name + ".pub"}
 			if err := a.writeKeys(cmd.Context(), report); err != nil {
 				return err

@@ -68,6 +68,7 @@ func newRoot(a *app) *cobra.Command {
 			if a.started = true; a.global {
 				a.globalCommands = globalCommands(cmd.Root())
 			}
+			expandPathFlags(cmd)
 			return a.enterDirectory()
 		},
 		RunE: func(cmd *cobra.Command, _ []string) error {

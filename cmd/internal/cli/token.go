@@ -6,6 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/internal/fsx"
 	"github.com/shelf-skills/shelf/internal/server/token"
 )
 
@@ -22,10 +24,17 @@ func newTokenCmd(a *app) *cobra.Command {
 	}
 	cmd.PersistentFlags().StringVar(&dir, "dir", "", "the registry's `FOLDER` (default: your personal registry)")
 	sub := func(use, short, example string, action tokenAction) *cobra.Command {
-		child := &cobra.Command{Use: use, Short: short, Example: example, RunE: func(_ *cobra.Command, args []string) error {
+		child := &cobra.Command{Use: use, Short: short, Example: example, RunE: func(child *cobra.Command, args []string) error {
 			folder, err := servedFolder(dir)
 			if err != nil {
 				return err
+			}
+			// A mistyped folder would leave the real registry open.
+			if dir != "" && !fsx.Exists(folder) {
+				if child.Name() != "create" {
+					return fault.New("not_found", "there is no folder %s", folder).WithHint("--dir names the folder that shelf serve is given")
+				}
+				a.warn("%s is a new folder; the token counts only for a shelf serve with that --dir", folder)
 			}
 			return action(token.Open(folder), args)
 		}}

@@ -5,6 +5,7 @@
 package token
 
 import (
+	"cmp"
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/json"
@@ -21,6 +22,7 @@ import (
 
 	"github.com/shelf-skills/shelf/internal/fault"
 	"github.com/shelf-skills/shelf/internal/fsx"
+	"github.com/shelf-skills/shelf/internal/text"
 	"github.com/shelf-skills/shelf/skill"
 )
 
@@ -177,7 +179,11 @@ func (s *Store) Create(name string, read, publish []string) (secret string, err 
 func (s *Store) Revoke(name string) error {
 	return s.update(func(f *file) error {
 		if !slices.ContainsFunc(f.Tokens, named(name)) {
-			return fault.New("not_found", "there is no token named %s in %s", name, s.path).WithHint("see: shelf token list")
+			names := make([]string, len(f.Tokens))
+			for i, t := range f.Tokens {
+				names[i] = t.Name
+			}
+			return fault.New("not_found", "there is no token named %s in %s", name, s.path).WithHint("it has %s", cmp.Or(text.Some(names, 10), "none"))
 		}
 		f.Tokens = slices.DeleteFunc(f.Tokens, named(name))
 		return nil
