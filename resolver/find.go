@@ -126,7 +126,7 @@ func (s *session) newestRelease(ctx context.Context, typed origin.Typed) (*sourc
 		if typed.Name != "" {
 			hint = s.hintForName(ctx, typed)
 		}
-		return nil, fault.New("not_found", "there is no skill %s in the registry %s", typed.Base(), typed.Namespace()).WithHint("%s", hint)
+		return nil, fault.New("not_found", "there is no skill %s in the registry %s", cmp.Or(typed.Name, typed.Base()), typed.Namespace()).WithHint("%s", hint)
 	}
 	if i < 0 {
 		return nil, fault.New("no_solution", "no version of %s matches %s", typed.Base(), cmp.Or(typed.Range, "*, which leaves out pre-releases")).
@@ -189,6 +189,10 @@ func (s *session) findInTree(ctx context.Context, asked origin.Typed, selection 
 	if len(choices) == 0 && typed.Kind == origin.URL && !origin.IsArchive(typed.Location) {
 		_, address, _ := strings.Cut(typed.Location, "://")
 		return fault.New("no_skill", "%s holds no skill", typed.Source).WithHint("if it is in a registry, leave out the scheme: %s", text.ShellWord(address))
+	}
+	if dir := s.from.Folder(typed.Source); len(choices) == 0 && dir != "" && fsx.Exists(filepath.Join(dir, "HEAD")) && fsx.Exists(filepath.Join(dir, "objects")) {
+		return fault.New("no_skill", "%s is a bare git repository", typed.Source).
+			WithHint("add it as %s", text.ShellWord("file:///"+strings.TrimPrefix(filepath.ToSlash(dir), "/")))
 	}
 	if err := s.choose(ctx, typed, choices, selection, found); err != nil {
 		return err

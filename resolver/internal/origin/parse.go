@@ -70,7 +70,7 @@ func parse(s string) (Typed, error) {
 		return parseGit("https://" + s), nil
 	case nested:
 		owner, repo, _ := strings.Cut(bare, "/")
-		if !skill.SafeName(owner) || !skill.SafeName(repo) {
+		if !skill.SafeName(owner) || !skill.SafeName(repo) || IsArchive(repo) {
 			return Typed{}, fmt.Errorf("%q is not owner/repo, and a folder starts with ./", s)
 		}
 		typed := parseGit("https://github.com/" + s)

@@ -64,7 +64,7 @@ func (j *job) run(ctx context.Context) error {
 func (j *job) placeHome(ctx context.Context, home string, spare *spot) error {
 	if j.want.Shelved && j.want.Linked != "" && (filepath.Dir(j.want.Linked) == j.Layout.Listed || j.Layout.mirrors(filepath.Dir(j.want.Linked))) {
 		return fault.New("not_owned", "%s cannot be shelved: its source, %s, is where agents list it", j.name, j.Layout.Rel(j.want.Linked)).
-			WithHint("move it to skills/%s, and add it from there", j.name)
+			WithHint("run shelf remove %s, which leaves the folder; move that to skills/, and add it from there", text.ShellWord(j.name))
 	}
 	if home == j.want.Linked {
 		return nil
@@ -274,7 +274,7 @@ func (j *job) differs(at *spot, how string) {
 
 func (j *job) notOwned(at *spot) error {
 	return fault.New("not_owned", "%s is in the way of %s, and shelf did not put it there", j.Layout.Rel(at.path), j.name).
-		WithHint("move it away, or add the skill under another name with --as NAME")
+		WithHint("move it away, or add %s itself under another name with --as NAME, also where another skill requires it", j.name)
 }
 
 func (j *job) editedError(at *spot, why string) error {

@@ -116,7 +116,10 @@ func (s *Sources) treeRelease(ctx context.Context, source origin.Source, track o
 		return nil, err
 	}
 	bundle, err := snapshot.Load(source.Dir)
-	if err != nil {
+	if fault.Code(err) == "no_skill" && source.Dir != "" {
+		return nil, fault.New("no_skill", "%s has no skill in %s", source.Tree(), source.Dir).
+			WithHint("if it has moved, shelf remove it and add it again; shelf update NAME moves the other skills meanwhile")
+	} else if err != nil {
 		return nil, fmt.Errorf("%s: %w", source, err)
 	}
 	release := &Release{
