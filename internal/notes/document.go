@@ -262,9 +262,14 @@ func (d *document) headingFor(section Section) int {
 	return line
 }
 
+func markerNumber(marker string) (n int, punctuation string, ok bool) {
+	punctuation = strings.TrimLeft(marker, "0123456789")
+	n, err := strconv.Atoi(strings.TrimSuffix(marker, punctuation))
+	return n, punctuation, err == nil
+}
+
 func nextMarker(marker string) string {
-	punctuation := strings.TrimLeft(marker, "0123456789")
-	if n, err := strconv.Atoi(strings.TrimSuffix(marker, punctuation)); err == nil {
+	if n, punctuation, ok := markerNumber(marker); ok {
 		return strconv.Itoa(n+1) + punctuation
 	}
 	return marker

@@ -2,7 +2,6 @@ package notes
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/shelf-skills/shelf/internal/fault"
@@ -117,43 +116,4 @@ func (d *document) move(step entry, to Section, reason string) string {
 	}
 	d.insert(to, first, step.checkbox, rest...)
 	return first
-}
-
-func (d *document) findStep(e Edit) (entry, error) {
-	todo := d.in(Todo)
-	if e.Text == "" {
-		candidates, problem, hint := d.in(Doing), "no step is in progress", "name the step, by its words or its number in To do"
-		if e.Section == Doing {
-			candidates, problem, hint = todo, "nothing is left to do", "add a step with: shelf notes add TEXT"
-		}
-		if len(candidates) == 0 {
-			return entry{}, fault.New("no_step", "%s", problem).WithHint("%s", hint)
-		}
-		return candidates[0], nil
-	}
-	if n, err := strconv.Atoi(e.Text); err == nil {
-		if n < 1 || n > len(todo) {
-			return entry{}, fault.New("no_step", "there is no step %d: To do has %s", n, text.Count(len(todo), "step")).
-				WithHint("see them with shelf notes show")
-		}
-		return todo[n-1], nil
-	}
-	var partial []entry
-	var names []string
-	for _, step := range d.in(Todo, Doing, Blocked) {
-		words := withoutReason(step.text)
-		if strings.EqualFold(words, e.Text) {
-			return step, nil
-		} else if strings.Contains(strings.ToLower(words), strings.ToLower(e.Text)) {
-			partial, names = append(partial, step), append(names, strconv.Quote(words))
-		}
-	}
-	switch len(partial) {
-	case 0:
-		return entry{first: e.Text, text: e.Text}, nil
-	case 1:
-		return partial[0], nil
-	}
-	return entry{}, fault.New("ambiguous_step", "%q fits several steps: %s", e.Text, text.Some(names, 5)).
-		WithHint("give more of the step's words")
 }

@@ -97,6 +97,25 @@ func TestRefusedEdits(t *testing.T) {
 	assert.ErrorContains(t, err, "carriage return")
 }
 
+func TestAStepIsFoundAsTheReaderSeesIt(t *testing.T) {
+	for _, test := range []struct{ content, typed, want string }{
+		{"## To do\n1. [x] a\n2. [ ] b\n3. [ ] c\n4. [ ] d\n", "3", "c"},
+		{"## To do\n2. b\n3. c\n4. d\n## Done\n1. a\n", "3", "c"},
+		{"## To do\n1. a\n1. b\n", "2", "b"},
+		{"- [x] a\n- [ ] b\n- [ ] c\n", "2", "b"},
+		{"## To do\n- Upgrade to Node 22\n- Upgrade Go\n", "upgrade node", "Upgrade to Node 22"},
+		{"## To do\n- Test the build\n- Test build flags\n", "test build", "Test build flags"},
+	} {
+		got, err := parse([]byte(test.content)).apply(Edit{Section: Done, Text: test.typed})
+		require.NoError(t, err, test.content)
+		assert.Equal(t, test.want, got, test.content)
+	}
+	for content, message := range map[string]string{"## To do\n1. [x] a\n2. [ ] b\n": "done already", "## To do\n2. b\n": "no step 1"} {
+		_, err := parse([]byte(content)).apply(Edit{Section: Done, Text: "1"})
+		assert.ErrorContains(t, err, message)
+	}
+}
+
 func TestRandomEditsLoseNoStep(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for _, content := range []string{
