@@ -98,5 +98,5 @@ func sentenceEnds(s string) []int {
 
 func endsInAbbreviation(s string) bool {
 	word := strings.ToLower(s[strings.LastIndexAny(s, " (")+1:])
-	return len(word) == 1 || slices.Contains([]string{"e.g", "i.e", "vs", "cf", "incl", "approx", "u.s", "dr", "mr", "ms"}, word)
+	return len(word) == 1 || slices.Contains([]string{"e.g", "i.e", "vs", "cf", "incl", "approx", "u.s", "dr", "mr", "mrs", "ms", "prof", "st", "mt", "fig"}, word)
 }

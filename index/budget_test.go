@@ -30,10 +30,10 @@ func TestListingStaysWithinAnyBudget(t *testing.T) {
 
 func TestBudgetCutsAtSentenceEnds(t *testing.T) {
 	skills := []Entry{
-		{Name: "a", Description: "Reads v1.2 files, e.g. Tides. Also writes them."},
+		{Name: "a", Description: "Reads v1.2 files, e.g. St. Ives. Also writes them."},
 		{Name: "b", Description: "查询潮汐。也可以画图。"},
 	}
-	for _, want := range []string{"- a: Reads v1.2 files, e.g. Tides.\n- b: 查询潮汐。\n", "- a\n- b\n"} {
+	for _, want := range []string{"- a: Reads v1.2 files, e.g. St. Ives.\n- b: 查询潮汐。\n", "- a\n- b\n"} {
 		assert.Equal(t, want, Listing(skills, ListingOptions{Budget: Count(want)}))
 	}
 	assert.Contains(t, Listing(make([]Entry, 100), ListingOptions{Budget: 30}), "shelf search")
