@@ -21,9 +21,14 @@ func (s *Store) Find(target string) (string, error) {
 	}
 	candidates := []string{typed, filepath.Join(typed, skill.FileName), filepath.Join(s.root, target)}
 	document := strings.TrimSuffix(target, ".md") + ".md"
-	for prefix, dir := range map[string]string{"team/": TeamMemory(s.root), "private/": PrivateMemory(s.dirs), "memory:": TeamMemory(s.root), "note:": Notes(s.root)} {
-		if name, ok := strings.CutPrefix(document, prefix); ok {
-			candidates = append(candidates, filepath.Join(dir, name))
+	team, private := TeamMemory(s.root), PrivateMemory(s.dirs)
+	for prefix, dirs := range map[string][]string{
+		"team/": {team}, "private/": {private}, "memory:": {team, private}, "memory:team/": {team}, "memory:private/": {private}, "note:": {Notes(s.root)},
+	} {
+		for _, dir := range dirs {
+			if name, ok := strings.CutPrefix(document, prefix); ok {
+				candidates = append(candidates, filepath.Join(dir, name))
+			}
 		}
 	}
 	if !strings.ContainsAny(target, `/\:`) && !strings.HasPrefix(target, ".") {

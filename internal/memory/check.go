@@ -7,13 +7,11 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
 	"time"
 
-	"github.com/shelf-skills/shelf/internal/fsx"
 	"github.com/shelf-skills/shelf/internal/secret"
 )
 
@@ -49,6 +47,7 @@ func (s *Store) Check(ctx context.Context, maxAge time.Duration) ([]Finding, err
 	}
 	committed := s.commitTimes(ctx)
 	originals := duplicates(catalog.Memories)
+	missing := s.missingFiles(ctx, catalog.Memories)
 	for _, m := range catalog.Memories {
 		if m.Scope == Organisation {
 			continue
@@ -57,13 +56,12 @@ func (s *Store) Check(ctx context.Context, maxAge time.Duration) ([]Finding, err
 			findings = append(findings, Finding{kind, m.Name, m.Path, other, fmt.Sprintf(format, args...)})
 		}
 		for _, path := range namedFiles(m.Description + "\n" + m.Body) {
-			// A private memory may speak of any project.
-			if m.Scope == Team && !fsx.Exists(filepath.Join(s.root, filepath.FromSlash(path))) {
+			if m.Scope == Team && missing[path] { // a private memory may speak of any project
 				report(MissingFile, path, "names %s, which is not in the project", path)
 			}
 		}
 		if original, ok := originals[m.Path]; ok {
-			report(Duplicate, original, "says much the same as %s", original)
+			report(Duplicate, original.Name, "says much the same as %s%s", original.Name, ownWords(m, original))
 		}
 		changed := m.Modified
 		if at, ok := committed[filepath.Base(m.Path)]; ok && m.Scope == Team && at.Before(changed) {
@@ -103,23 +101,6 @@ func (s *Store) commitTimes(ctx context.Context) map[string]time.Time {
 		delete(times, edited)
 	}
 	return times
-}
-
-// A project's file has a folder and an extension; a dot in the first segment
-// would make it a host.
-var filePattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^((?:\./)?\.?[\pL\pN_-]+(?:/[\pL\pN_.-]+)*/[\pL\pN_.-]*\.[a-z][a-z0-9]{0,7})(?::\d+)*$`)
-})
-
-func namedFiles(s string) []string {
-	var paths []string
-	for word := range strings.FieldsFuncSeq(s, func(r rune) bool { return strings.ContainsRune(" \t\n`\"'()[],;，。", r) }) {
-		if match := filePattern().FindStringSubmatch(strings.TrimRight(word, ".:!?")); match != nil && filepath.IsLocal(match[1]) {
-			paths = append(paths, match[1])
-		}
-	}
-	slices.Sort(paths)
-	return slices.Compact(paths)
 }
 
 type staleSign struct {

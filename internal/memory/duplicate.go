@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/shelf-skills/shelf/internal/text"
 )
 
 const (
@@ -47,9 +49,9 @@ func (w wordBag) denies() bool {
 	return slices.ContainsFunc([]string{"no", "not", "never", "t", "avoid", "不", "别", "没"}, func(word string) bool { return w[word] })
 }
 
-// duplicates maps a memory's path to the name of one that it repeats. The more
+// duplicates maps a memory's path to one that it repeats. The more
 // widely shared of the two is the original.
-func duplicates(memories []Memory) map[string]string {
+func duplicates(memories []Memory) map[string]Memory {
 	memories = slices.Clone(memories)
 	reach := map[Scope]int{Organisation: 2, Team: 1}
 	slices.SortStableFunc(memories, func(a, b Memory) int { return reach[b.Scope] - reach[a.Scope] })
@@ -61,7 +63,7 @@ func duplicates(memories []Memory) map[string]string {
 			uses[word]++
 		}
 	}
-	originals := map[string]string{}
+	originals := map[string]Memory{}
 	holders := map[string][]int{}
 	for i, set := range sets {
 		// Two sets that are alike share one of their rarest words.
@@ -74,7 +76,7 @@ func duplicates(memories []Memory) map[string]string {
 		slices.Sort(candidates)
 		candidates = slices.Compact(candidates)
 		if at := slices.IndexFunc(candidates, func(j int) bool { return alike(set, sets[j]) }); at >= 0 {
-			originals[memories[i].Path] = memories[candidates[at]].Name
+			originals[memories[i].Path] = memories[candidates[at]]
 			continue
 		}
 		for _, word := range rare {
@@ -84,4 +86,14 @@ func duplicates(memories []Memory) map[string]string {
 		}
 	}
 	return originals
+}
+
+// ownWords names what would go with m, since one word can make another fact.
+func ownWords(m, original Memory) string {
+	own, theirs := wordSet(m), wordSet(original)
+	maps.DeleteFunc(own, func(word string, _ bool) bool { return theirs[word] })
+	if len(own) == 0 {
+		return ""
+	}
+	return ", but only this one has: " + text.Some(slices.Sorted(maps.Keys(own)), 5)
 }

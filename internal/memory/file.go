@@ -192,6 +192,10 @@ func (e Edit) apply(m Memory) ([]byte, error) {
 	}
 	var err error
 	if e.Body != "" {
+		// A description that only repeats the body would keep the old fact in the index.
+		if e.Description == "" && hasFrontmatter(data) && m.Description == summary(m.Body) {
+			e.Description = summary(e.Body)
+		}
 		data, err = splice(data, func(doc *skill.Skill, lines []string) (int, int, string) {
 			start := min(doc.BodyLine-1, len(lines))
 			if doc.Body == "" {

@@ -3,6 +3,7 @@ package memory
 import (
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/shelf-skills/shelf/internal/fault"
 	"github.com/shelf-skills/shelf/internal/home"
+	"github.com/shelf-skills/shelf/internal/testenv"
 )
 
 func newStore(t testing.TB, team map[string]string) *Store {
@@ -56,6 +58,7 @@ func TestEditKeepsEveryOtherByte(t *testing.T) {
 		{"bare\n", Edit{Description: "d"}, "---\nname: m\ndescription: d\n---\n\nbare\n"},
 		{"bare\n", Edit{File: []byte(windows)}, windows},
 		{"bare\n", Edit{Body: "new"}, "new\n"},
+		{"---\ndescription: Fridays\n---\nFridays\n", Edit{Body: "Mondays"}, "---\ndescription: Mondays\n---\nMondays\n"},
 		{"---\ndescription: d\n---", Edit{File: []byte("body")}, "---\ndescription: d\n---\nbody\n"},
 		{"\xff\xfeh\x00i\x00", Edit{Append: "more"}, "hi\nmore\n"},
 	} {
@@ -128,6 +131,25 @@ func TestCheck(t *testing.T) {
 		got = append(got, f.Name+" "+f.Kind+" "+f.Other)
 	}
 	assert.Equal(t, []string{"b duplicate a", "files missing_file src/gone.go", "old old "}, got)
+}
+
+func TestCheckSparesWhatWasNeverTheProjects(t *testing.T) {
+	s := newStore(t, map[string]string{"m.md": "We use React/Next.js. Copy the sample to config/local.yml, as Docs/setup.md says."})
+	require.NoError(t, exec.CommandContext(t.Context(), "git", "init", "-q", s.root).Run())
+	testenv.WriteFiles(t, s.root, map[string]string{".gitignore": "local.yml\n", "Docs/index.md": ""})
+	findings, err := s.Check(t.Context(), 0)
+	require.NoError(t, err)
+	require.Len(t, findings, 1)
+	assert.Equal(t, "Docs/setup.md", findings[0].Other)
+}
+
+func TestADuplicateNamesWhatSetsItApart(t *testing.T) {
+	const fact = "The API server in the %s cluster listens for requests on port 8080"
+	s := newStore(t, map[string]string{"a.md": fmt.Sprintf(fact, "staging"), "b.md": fmt.Sprintf(fact, "production")})
+	findings, err := s.Check(t.Context(), 0)
+	require.NoError(t, err)
+	require.Len(t, findings, 1)
+	assert.Equal(t, "says much the same as a, but only this one has: production", findings[0].Message)
 }
 
 func TestStaleSigns(t *testing.T) {
