@@ -14,7 +14,7 @@ const (
 	// bans come just before the name of what is ruled out.
 	bans cues = "don't use |don't run |do not use |do not run |never use |never run |stop using |should not have run |shouldn't have run |should not have used |shouldn't have used |i was wrong about |instead of |rather than |, not |不要用|不要使用|不要运行|别用|而不是"
 	// retractions take back what the user said before.
-	retractions cues = "scratch that|strike that|forget that|forget what i said|i was wrong|i take that back|changed my mind|on second thought|on second thoughts|算了|我说错了|我搞错了|改主意"
+	retractions cues = "scratch that|strike that|forget what i said|i was wrong|i take that back|changed my mind|on second thought|on second thoughts|我说错了|我搞错了|改主意"
 	// clarifications take back only what they rule out.
 	clarifications cues = "i meant|我是说"
 	additions      cues = "also|as well|in addition|也|还要|另外"

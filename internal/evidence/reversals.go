@@ -7,18 +7,23 @@ import (
 	"github.com/shelf-skills/shelf/internal/transcript"
 )
 
+// retracts takes 算了 only as a clause of its own, since it also ends words such as 计算了.
+func (f folded) retracts() bool {
+	return f.has(retractions) || slices.Contains(strings.Fields(string(f)), "算了")
+}
+
 // retract drops the rule that a message takes back: the one that it names, or
 // else the closest in the user's previous message, which is at that line.
 func (x *extractor) retract(previous int, said []string) {
 	for _, sentence := range said {
 		f := fold(sentence)
-		if !f.has(retractions) && !f.has(clarifications) || f.has(forNow) {
+		if !f.retracts() && !f.has(clarifications) || f.has(forNow) {
 			continue
 		}
 		about, since, bans := Terms(strings.Join(said, " ")), previous, StanceOf(sentence).Bans
 		if named := Terms(forbiddenName(sentence)); f.has("wrong about") && len(named) > 0 {
 			about, since = named, 0
-		} else if !f.has(retractions) {
+		} else if !f.retracts() {
 			about = bans
 		}
 		closest, most := -1, 0
@@ -45,7 +50,7 @@ func (x *extractor) withdrawRedone(histories map[string]*history) {
 			continue
 		}
 		typed := clip(typedPart(message.Text), typedLimit)
-		if f := fold(typed); !f.opens(objections) && !f.has(retractions) && !f.has(contrasts) || f.has(additions) {
+		if f := fold(typed); !f.opens(objections) && !f.retracts() && !f.has(contrasts) || f.has(additions) {
 			continue
 		}
 		for _, old := range r.steps {

@@ -18,6 +18,8 @@ func TestARetractedRuleGivesWay(t *testing.T) {
 		{"以后都用横版打印。", "算了，还是竖版打印吧。", []string{"还是竖版打印吧。"}},
 
 		// These take nothing back.
+		{"Always sign the tag.", "Don't forget that the tag needs a date.", []string{"Always sign the tag.", "Don't forget that the tag needs a date."}},
+		{"以后运费都单独列出。", "你重复计算了运费。", []string{"以后运费都单独列出。"}},
 		{"Always use yarn.", "I meant yarn for the scripts as well.", []string{"Always use yarn.", "I meant yarn for the scripts as well."}},
 		{"Never print dollars.", "I meant euros, not dollars.", []string{"Never print dollars.", "I meant euros, not dollars."}},
 		{"Always sign the tag.", "On second thought, skip the tag for now.", []string{"Always sign the tag."}},

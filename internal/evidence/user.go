@@ -177,7 +177,7 @@ func forbids(sentence string) bool {
 // ruleWeight is how surely a sentence says how to work, or 0 if it does not.
 // objects says that its message stopped or contradicted the agent.
 func ruleWeight(sentence string, answered, objects bool) float64 {
-	retracts := fold(sentence).has(retractions)
+	retracts := fold(sentence).retracts()
 	sentence = dropOpening(sentence, fillers)
 	f := fold(sentence)
 	enough := 2
