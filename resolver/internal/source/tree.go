@@ -30,7 +30,7 @@ type Snapshot struct {
 	tree   tree
 	once   sync.Once
 	found  []skill.Found
-	byName map[string]*skill.Found
+	byName map[string][]skill.Found
 }
 
 type snapshotKey struct {
@@ -41,14 +41,32 @@ type snapshotKey struct {
 // Skills lists the snapshot's skills, sorted by folder.
 func (s *Snapshot) Skills() []skill.Found {
 	s.once.Do(func() {
-		s.found, s.byName = s.tree.Skills(), map[string]*skill.Found{}
-		for i := range s.found {
-			if s.found[i].DuplicateOf == "" {
-				s.byName[s.found[i].Folder] = &s.found[i]
-			}
+		s.found, s.byName = s.tree.Skills(), map[string][]skill.Found{}
+		for _, found := range s.found {
+			s.byName[found.Folder] = append(s.byName[found.Folder], found)
 		}
 	})
 	return s.found
+}
+
+// nearest finds, of the skills with a name, the one that shares most folders
+// with dir: two plugins of one repository may each have their own.
+func (s *Snapshot) nearest(name, dir string) (best skill.Found, ok bool) {
+	s.Skills()
+	most, steps := -1, strings.Split(dir, "/")
+	for _, found := range s.byName[name] {
+		shared := 0
+		for step := range strings.SplitSeq(path.Dir(found.Dir), "/") {
+			if shared == len(steps)-1 || step != steps[shared] {
+				break
+			}
+			shared++
+		}
+		if shared > most || shared == most && found.DuplicateOf == "" {
+			best, most = found, shared
+		}
+	}
+	return best, most >= 0
 }
 
 // Load reads the skill in a folder, "" being the root.
@@ -174,9 +192,12 @@ func (s *Sources) Sibling(ctx context.Context, source origin.Source, track origi
 		if err != nil {
 			return sibling, false, err
 		}
-		snapshot.Skills()
+		from := source.Dir
+		if within != source.Tree() {
+			from = source.Location
+		}
 		// What is in a project's dot folders was installed there from elsewhere.
-		if found := snapshot.byName[name]; found != nil && (within.Location != "." || !strings.HasPrefix(found.Dir, ".")) {
+		if found, ok := snapshot.nearest(name, from); ok && (within.Location != "." || !strings.HasPrefix(found.Dir, ".")) {
 			return s.Spell(within.At(found.Dir)), true, nil
 		}
 	}
