@@ -117,6 +117,8 @@ func (j *job) placeLink(at *spot, to string, remember bool) error {
 	case at.kind == foreign:
 		return j.notOwned(at)
 	case at.edited && !j.Force(j.name):
+		j.Edited, j.EditedFiles = true, append(j.EditedFiles, j.spell(at, at.changed)...)
+		j.EditedCopies = append(j.EditedCopies, EditedCopy{at.path, at.base})
 		return j.editedError(at, "it is to become a link")
 	case at.edited || at.unproven:
 		j.toBackUp = append(j.toBackUp, at.path)
