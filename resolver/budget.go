@@ -92,6 +92,13 @@ func (s *session) weigh(ctx context.Context, c *change) error {
 	if listsMore {
 		hint = "keep it out of the listing with shelf add --shelved\nor " + hint
 	}
+	if !s.wantsBuiltin(s.shelved) {
+		bundle, err := builtinBundle(builtin.Document())
+		if err != nil {
+			return err
+		}
+		hint += fmt.Sprintf("\nshelving lists one built-in skill instead, which takes %d tokens", index.Measure(bundle).Index)
+	}
 	if recalls > recalled {
 		hint += fmt.Sprintf("\nmemories take %d of those tokens, shelved or not", recalls)
 	}

@@ -60,8 +60,11 @@ func (s *Store) Add(ctx context.Context, d Draft, by Origin) (Saved, error) {
 }
 
 func exists(m Memory) error {
-	return fault.New("exists", "there is a %s memory named %s already", m.Scope, m.stem()).
-		WithHint("choose another name, or change it with: shelf memory edit %s", text.ShellWord(m.Name))
+	err := fault.New("exists", "the %s memory %s is there already", m.Scope, m.stem())
+	if m.Scope == Organisation {
+		return err.WithHint("choose another name, or add yours beside it with --scope team")
+	}
+	return err.WithHint("choose another name, or change it with: shelf memory edit %s", text.ShellWord(m.Name))
 }
 
 // stems are in lower case, since some file systems ignore it.

@@ -76,8 +76,11 @@ func Resolve(ctx context.Context, sources *source.Sources, request Request) (*Re
 		if g.Frozen {
 			return nil, Stale("\n" + conflict.Error())
 		}
-		return nil, fault.New("no_solution", "no set of versions fits:\n%w%s", conflict, g.yanks()).
-			WithHint("change a range in %s, or remove one of these skills", manifest.FileName)
+		hint := "change a range in " + manifest.FileName + ", or remove one of these skills"
+		if slices.ContainsFunc(slices.Collect(maps.Values(g.nodes)), func(n *node) bool { return n.missing }) {
+			hint = "a name under shelf.requires in a SKILL.md must be that of a skill in the same tree\nor " + hint
+		}
+		return nil, fault.New("no_solution", "no set of versions fits:\n%w%s", conflict, g.yanks()).WithHint("%s", hint)
 	} else if err != nil {
 		return nil, err
 	}
