@@ -72,7 +72,7 @@ func (r *Repository) shownTag(ctx context.Context) (string, error) {
 	if versions = slices.DeleteFunc(versions, func(v Version) bool { return v.Yanked }); len(versions) == 0 {
 		return "", nil
 	}
-	stable := slices.IndexFunc(versions, func(v Version) bool { return versionOf(v.Version).Prerelease() == "" })
+	stable := slices.IndexFunc(versions, Version.stable)
 	return versions[max(stable, 0)].Tag, nil
 }
 

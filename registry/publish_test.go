@@ -110,6 +110,7 @@ func TestVersionRules(t *testing.T) {
 			{"version: 1.10\n", "c", "", "minor", "published 1.11.0"},
 			{"version: 1.10\n", "b", "", "", "unchanged 1.10.0"},
 			{"version: 1.0.0\nmetadata:\n  version: 2.0.0-rc.1\n", "c", "", "", "published 2.0.0-rc.1"},
+			{"version: 1.10\n", "c", "", "patch", "unchanged 1.11.0"},
 			{"", "d", "", "patch", "published 2.0.0"},
 			{"", "e", "", "major", "published 3.0.0"},
 			{"version: 4.0.0+build\n", "e", "", "", "bad_version"},

@@ -156,7 +156,7 @@ func (c *Client) unmet(ctx context.Context, registry string, requirement skill.R
 func meets(version string, requirement skill.Requirement) bool {
 	parsed := versionOf(version)
 	if parsed == nil || requirement.Range == "" {
-		return parsed != nil
+		return parsed != nil && parsed.Prerelease() == "" // as in solving, where only a range admits a pre-release
 	}
 	constraint, err := semver.NewConstraint(requirement.Range)
 	return err == nil && constraint.Check(parsed)

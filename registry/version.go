@@ -39,6 +39,12 @@ func (r *Repository) chooseVersion(ctx context.Context, bundle *skill.Bundle, ha
 	}
 	stated := cmp.Or(opts.Version, declared)
 	if len(published) > 0 && (opts.Bump != "" || stated == "") {
+		// A pre-release from a branch must not turn the stable content into the next major version.
+		if i := slices.IndexFunc(published, Version.stable); i > 0 {
+			if release, err := r.releaseWith(ctx, published[i].Tag, bundle.Folder, hash); err != nil || release != nil {
+				return published[i].Version, release, err
+			}
+		}
 		return r.versionAfter(ctx, published[0], bundle.Folder, hash, opts.Bump)
 	}
 	parsed, err := parseVersion(cmp.Or(stated, firstVersion))
@@ -56,6 +62,8 @@ func (r *Repository) chooseVersion(ctx context.Context, bundle *skill.Bundle, ha
 	}
 	return version, release, err
 }
+
+func (v Version) stable() bool { return versionOf(v.Version).Prerelease() == "" }
 
 func (r *Repository) versionAfter(ctx context.Context, highest Version, name, hash, bump string) (string, *Release, error) {
 	if release, err := r.releaseWith(ctx, highest.Tag, name, hash); err != nil || release != nil {
