@@ -78,13 +78,17 @@ func (c *Client) registry(host string) (*remote.Registry, error) {
 // a folder registry. The repository need not exist.
 func (c *Client) Repository(location string) (*Repository, error) {
 	if filepath.IsAbs(location) {
-		return &Repository{location: location, store: folderStore{ocilayout.Layout(location)}}, nil
+		return folderRepository(location), nil
 	}
 	host, path, err := splitRepository(strings.TrimPrefix(location, scheme))
 	if err != nil {
 		return nil, err
 	}
 	return &Repository{location: host + "/" + path, store: remoteStore{client: c, host: host, path: path}}, nil
+}
+
+func folderRepository(dir string) *Repository {
+	return &Repository{location: dir, store: folderStore{ocilayout.Layout(dir)}}
 }
 
 // savedCredentials reads Docker's store when a host first asks, and once a host,

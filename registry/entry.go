@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"time"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/shelf-skills/shelf/index"
 	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/internal/fsx"
 	"github.com/shelf-skills/shelf/skill"
 )
 
@@ -23,11 +25,17 @@ const (
 	resourcesTokens = "shelf.tokens.resources"
 )
 
-// catalog is the catalog of r's namespace, or nil in a folder, which lists itself.
+func (r *Repository) inFolder() bool {
+	_, ok := r.store.(folderStore)
+	return ok
+}
+
+// catalog is the catalog of r's namespace. A folder lists itself, and has one
+// only for those who reach it through a server.
 func (r *Repository) catalog() *Repository {
 	remote, ok := r.store.(remoteStore)
 	if !ok {
-		return nil
+		return folderRepository(filepath.Join(filepath.Dir(r.location), CatalogRepository))
 	}
 	remote.path = path.Join(path.Dir(remote.path), CatalogRepository)
 	return &Repository{location: remote.host + "/" + remote.path, store: remote}
@@ -92,7 +100,7 @@ func (r *Repository) entryAt(ctx context.Context, tag string) (CatalogEntry, err
 // writers, the last then leaves the right entry.
 func (r *Repository) enter(ctx context.Context) error {
 	catalog := r.catalog()
-	if catalog == nil {
+	if r.inFolder() && !fsx.Exists(catalog.location) {
 		return nil
 	}
 	var written string

@@ -88,15 +88,11 @@ func (r *Repository) flagTag() string {
 }
 
 func (r *Repository) flag(ctx context.Context) error {
-	catalog := r.catalog()
-	if catalog == nil {
-		return nil
-	}
 	note, err := newNote(yankType, map[string]string{})
 	if err != nil {
 		return err
 	}
-	return catalog.setNote(ctx, note, r.flagTag())
+	return r.catalog().setNote(ctx, note, r.flagTag())
 }
 
 // readYanks reads the note of each version that has one, since it may have been undone.
@@ -137,10 +133,10 @@ type YankCheck struct {
 // Flagged reports whether [Repository.Versions] is worth asking for yanks. It is
 // false where the catalog cannot be read.
 func (c *YankCheck) Flagged(ctx context.Context, r *Repository) bool {
-	catalog := r.catalog()
-	if catalog == nil {
+	if r.inFolder() {
 		return true
 	}
+	catalog := r.catalog()
 	list, _ := c.catalogs.LoadOrStore(catalog.location, sync.OnceValue(func() []string {
 		tags, _ := catalog.store.tags(ctx)
 		slices.Sort(tags)
