@@ -124,6 +124,9 @@ func (c *Client) listRemote(ctx context.Context, namespace string) (names, enter
 	repositories, err := listPages(ctx, "repositories", registry.Repositories)
 	if err = c.explain(err, host, "the list of repositories"); err == nil || len(entered) > 0 && ctx.Err() == nil {
 		names = slices.Concat(entered, skillSegments(repositories, prefix))
+		if len(names) == 0 && fault.Code(catalogErr) == "unauthorized" { // it may only seem empty
+			return nil, nil, catalogErr
+		}
 		slices.Sort(names)
 		return slices.Compact(names), entered, nil
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/shelf-skills/shelf/internal/fault"
 	"github.com/shelf-skills/shelf/internal/fsx"
 	"github.com/shelf-skills/shelf/internal/text"
+	"github.com/shelf-skills/shelf/resolver/internal/manifest"
 	"github.com/shelf-skills/shelf/resolver/internal/origin"
 	"github.com/shelf-skills/shelf/resolver/internal/source"
 	"github.com/shelf-skills/shelf/skill"
@@ -130,7 +131,7 @@ func (s *session) newestRelease(ctx context.Context, typed origin.Typed) (*sourc
 	}
 	if i < 0 {
 		return nil, fault.New("no_solution", "no version of %s matches %s", typed.Base(), cmp.Or(typed.Range, "*, which leaves out pre-releases")).
-			WithHint("it has %s; ask for one with %s@VERSION", text.Some(offers, 10), typed.Base())
+			WithHint("it has %s; ask for one with %s@VERSION", text.Some(offers, 10), cmp.Or(typed.Name, typed.Location))
 	}
 	return s.from.Release(ctx, typed.Source, typed.Track, offers[i])
 }
@@ -139,6 +140,9 @@ func (s *session) newestRelease(ctx context.Context, typed origin.Typed) (*sourc
 func (s *session) hintForName(ctx context.Context, typed origin.Typed) string {
 	if fsx.Exists(filepath.Join(s.opts.Dir, typed.Name)) {
 		return "for the one on disk, type " + text.ShellWord("./"+typed.Name)
+	}
+	if locked := s.locked[typed.Name]; locked.Location != "" && locked.Source != typed.Source {
+		return "this project has it from " + locked.Source.String() + "; name that, or change its line in " + manifest.FileName
 	}
 	names := s.locked.Names()
 	if s.from.NeedNetwork(typed.Source) == nil {

@@ -167,11 +167,16 @@ func bundleInfo(bundle *skill.Bundle, source string) *Info {
 
 // namespaceInfo lists the skills at an address that failed as a skill's, or returns that failure.
 func (s *session) namespaceInfo(ctx context.Context, typed origin.Typed, failure error) (*Info, error) {
-	absent := slices.Contains([]string{"not_found", "denied", "refused", "unauthorized"}, fault.Code(failure))
-	if !absent || typed.Name != "" || typed.Track != (origin.Track{}) {
+	isAbsent := func(err error) bool {
+		return slices.Contains([]string{"not_found", "denied", "refused", "unauthorized"}, fault.Code(err))
+	}
+	if !isAbsent(failure) || typed.Name != "" || typed.Track != (origin.Track{}) {
 		return nil, failure
 	}
-	entries, _ := s.from.Client.Catalog(ctx, s.from.Address(typed.Location))
+	entries, err := s.from.Client.Catalog(ctx, s.from.Address(typed.Location))
+	if err != nil && !isAbsent(err) && fault.Code(err) != "no_catalog" && typed.Host() != "" {
+		return nil, err
+	}
 	if len(entries) == 0 {
 		return nil, failure
 	}

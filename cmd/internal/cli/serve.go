@@ -37,6 +37,9 @@ func newServeCmd(a *app) *cobra.Command {
 				return fault.Usage("a --gc-age under a minute could take the blobs of a publish that is under way")
 			case maxBlobMiB == 0 || opts.Timeout <= 0:
 				return fault.Usage("--max-blob-size and --timeout must be above zero")
+			case opts.Upstream != "" && opts.Dir != "" && !fsx.Exists(opts.Dir):
+				return fault.Usage("there is no folder %s, so the replica would have no tokens", opts.Dir).
+					WithHint("check --dir, or make a first token there with shelf token create")
 			}
 			if opts.Dir, err = servedFolder(opts.Dir); err != nil {
 				return err

@@ -168,7 +168,7 @@ func (s *Store) Create(name string, read, publish []string) (secret string, err 
 	}
 	return secret, s.update(func(f *file) error {
 		if slices.ContainsFunc(f.Tokens, named(name)) {
-			return fault.New("exists", "there is a token named %s already", name).WithHint("first run: shelf token revoke %s", name)
+			return fault.New("exists", "there is a token named %s already", name).WithHint("choose another name, or first revoke that one in %s", s.path)
 		}
 		f.Tokens = append(f.Tokens, t)
 		return nil
