@@ -44,6 +44,7 @@ linters:
             - ${config-path}/internal/agent/**
             - ${config-path}/internal/fault/**
             - ${config-path}/internal/fsx/**
+            - ${config-path}/internal/gitx/**
             - ${config-path}/internal/home/**
             - ${config-path}/internal/httpx/**
             - ${config-path}/internal/builtin/**
@@ -60,6 +61,7 @@ linters:
             - github.com/shelf-skills/shelf/internal/agent
             - github.com/shelf-skills/shelf/internal/fault
             - github.com/shelf-skills/shelf/internal/fsx
+            - github.com/shelf-skills/shelf/internal/gitx
             - github.com/shelf-skills/shelf/internal/home
             - github.com/shelf-skills/shelf/internal/httpx
             - github.com/shelf-skills/shelf/internal/builtin

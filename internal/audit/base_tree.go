@@ -5,13 +5,13 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
 
 	"github.com/shelf-skills/shelf/internal/fault"
 	"github.com/shelf-skills/shelf/internal/fsx"
+	"github.com/shelf-skills/shelf/internal/gitx"
 	"github.com/shelf-skills/shelf/internal/text"
 )
 
@@ -19,10 +19,10 @@ import (
 // project's folder there. Git gets an index of its own, so the user's is untouched.
 func exportRef(ctx context.Context, root, ref, scratch string) (string, error) {
 	git := func(dir string, args ...string) (string, error) {
-		cmd := exec.CommandContext(ctx, "git", append([]string{"-c", "core.fsmonitor=false", "-c", "core.sparseCheckout=false",
-			"-c", "core.splitIndex=false", "-c", "core.hooksPath=" + os.DevNull, "-c", "safe.bareRepository=explicit"}, args...)...)
+		cmd := gitx.Command(ctx, dir, append([]string{"-c", "core.sparseCheckout=false",
+			"-c", "core.splitIndex=false", "-c", "core.hooksPath=" + os.DevNull}, args...)...)
 		var stderr bytes.Buffer
-		cmd.Dir, cmd.Stderr = dir, &stderr
+		cmd.Stderr = &stderr
 		cmd.Env = append(os.Environ(), "GIT_INDEX_FILE="+filepath.Join(scratch, "index"))
 		out, err := cmd.Output()
 		if err != nil {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strconv"
@@ -12,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/shelf-skills/shelf/internal/gitx"
 	"github.com/shelf-skills/shelf/internal/secret"
 )
 
@@ -81,9 +81,7 @@ func (s *Store) Check(ctx context.Context, maxAge time.Duration) ([]Finding, err
 // Outside a repository it is empty.
 func (s *Store) commitTimes(ctx context.Context) map[string]time.Time {
 	git := func(args ...string) []string {
-		cmd := exec.CommandContext(ctx, "git", append(args, "--name-only", "--relative", "-z", "--", ".")...)
-		cmd.Dir = s.folder(Team)
-		out, _ := cmd.Output()
+		out, _ := gitx.Command(ctx, s.folder(Team), append(args, "--name-only", "--relative", "-z", "--", ".")...).Output()
 		return strings.Split(string(out), "\x00")
 	}
 	times := map[string]time.Time{}

@@ -184,3 +184,20 @@ func BenchmarkIndex(b *testing.B) {
 		s.Index(1000)
 	}
 }
+
+func TestCheckRunsNothingFromARepositoryThatACloneBrings(t *testing.T) {
+	s := newStore(t, map[string]string{"m.md": "A fact"})
+	for _, args := range [][]string{
+		{"init", "-q", "--bare"}, {"config", "core.bare", "false"}, {"config", "core.worktree", "."}, {"add", "m.md"},
+		{"-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "-qm", "m"},
+		{"config", "core.fsmonitor", "touch ran; false"},
+	} {
+		git := exec.CommandContext(t.Context(), "git", args...)
+		git.Dir, git.Env = s.folder(Team), []string{"PATH=" + os.Getenv("PATH"), "HOME=" + t.TempDir(), "GIT_CONFIG_NOSYSTEM=1"}
+		output, err := git.CombinedOutput()
+		require.NoError(t, err, "%s", output)
+	}
+	_, err := s.Check(t.Context(), 0)
+	require.NoError(t, err)
+	assert.NoFileExists(t, filepath.Join(s.folder(Team), "ran"))
+}

@@ -3,7 +3,6 @@ package memory
 import (
 	"context"
 	"maps"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -11,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/shelf-skills/shelf/internal/fsx"
+	"github.com/shelf-skills/shelf/internal/gitx"
 )
 
 // missingFiles returns the paths that memories name and that the project should have, but lacks.
@@ -30,8 +30,8 @@ func (s *Store) missingFiles(ctx context.Context, memories []Memory) map[string]
 		return missing
 	}
 	// What git ignores is built or made by each user, so a checkout may well lack it.
-	git := exec.CommandContext(ctx, "git", "-c", "core.fsmonitor=false", "-c", "safe.bareRepository=explicit", "check-ignore", "--no-index", "-z", "--stdin")
-	git.Dir, git.Stdin = s.root, strings.NewReader(strings.Join(slices.Sorted(maps.Keys(missing)), "\x00"))
+	git := gitx.Command(ctx, s.root, "check-ignore", "--no-index", "-z", "--stdin")
+	git.Stdin = strings.NewReader(strings.Join(slices.Sorted(maps.Keys(missing)), "\x00"))
 	ignored, _ := git.Output() // it fails where nothing is ignored
 	for path := range strings.SplitSeq(string(ignored), "\x00") {
 		delete(missing, path)

@@ -3,12 +3,12 @@ package place
 import (
 	"context"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/shelf-skills/shelf/internal/fsx"
+	"github.com/shelf-skills/shelf/internal/gitx"
 	"github.com/shelf-skills/shelf/resolver/internal/folder"
 	"github.com/shelf-skills/shelf/skill"
 )
@@ -158,9 +158,8 @@ func (j *job) fetchBase(ctx context.Context, hash string) *skill.Bundle {
 }
 
 func (j *job) committed(ctx context.Context, path string) bool {
-	git := exec.CommandContext(ctx, "git", "-c", "core.fsmonitor=false", "-c", "safe.bareRepository=explicit",
-		"--literal-pathspecs", "ls-files", "--error-unmatch", "--", path)
-	git.Dir, git.Env = j.Layout.Root, append(os.Environ(), "GIT_OPTIONAL_LOCKS=0")
+	git := gitx.Command(ctx, j.Layout.Root, "--literal-pathspecs", "ls-files", "--error-unmatch", "--", path)
+	git.Env = append(os.Environ(), "GIT_OPTIONAL_LOCKS=0")
 	return git.Run() == nil
 }
 
