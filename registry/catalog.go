@@ -43,7 +43,7 @@ func (c *Client) Catalog(ctx context.Context, namespace string) ([]CatalogEntry,
 	for i, name := range names {
 		group.Go(func() (err error) {
 			_, hasEntry := slices.BinarySearch(entered, name)
-			if entries[i], err = c.describe(ctx, namespace, name, hasEntry); refused(err) || unreadable(err) {
+			if entries[i], err = c.describe(ctx, namespace, name, hasEntry); fault.Withheld(err) || unreadable(err) {
 				return nil
 			}
 			return err
@@ -53,11 +53,6 @@ func (c *Client) Catalog(ctx context.Context, namespace string) ([]CatalogEntry,
 		return nil, err
 	}
 	return slices.DeleteFunc(entries, func(entry CatalogEntry) bool { return entry.Name == "" }), nil
-}
-
-// refused tells whether a registry lacks something or keeps it back. Many do not say which.
-func refused(err error) bool {
-	return err != nil && slices.Contains([]string{"not_found", "denied", "refused", "unauthorized"}, fault.Code(err))
 }
 
 func unreadable(err error) bool {
@@ -74,7 +69,7 @@ func (c *Client) describe(ctx context.Context, namespace, name string, hasEntry 
 		fields, err := repository.catalog().note(ctx, entryType, name)
 		if entry, ok := parseEntry(fields, repository.location); ok {
 			return entry, nil
-		} else if err != nil && !refused(err) && !unreadable(err) {
+		} else if err != nil && !fault.Withheld(err) && !unreadable(err) {
 			return CatalogEntry{}, err
 		}
 	}
@@ -117,7 +112,7 @@ func (c *Client) listRemote(ctx context.Context, namespace string) (names, enter
 		prefix += "/"
 	}
 	tags, catalogErr := remoteStore{client: c, host: host, path: prefix + CatalogRepository}.tags(ctx)
-	if catalogErr != nil && !refused(catalogErr) {
+	if catalogErr != nil && !fault.Withheld(catalogErr) {
 		return nil, nil, catalogErr
 	}
 	entered = skillSegments(tags, "")
@@ -130,7 +125,7 @@ func (c *Client) listRemote(ctx context.Context, namespace string) (names, enter
 		slices.Sort(names)
 		return slices.Compact(names), entered, nil
 	}
-	if !refused(err) {
+	if !fault.Withheld(err) {
 		return nil, nil, err
 	}
 	if fault.Code(err) == "unauthorized" && fault.Code(catalogErr) != "not_found" {

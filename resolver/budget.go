@@ -93,11 +93,11 @@ func (s *session) weigh(ctx context.Context, c *change) error {
 		hint = "keep it out of the listing with shelf add --shelved\nor " + hint
 	}
 	if !s.wantsBuiltin(s.shelved) {
-		bundle, err := builtinBundle(builtin.Document())
+		line, err := builtinLine()
 		if err != nil {
 			return err
 		}
-		hint += fmt.Sprintf("\nshelving lists one built-in skill instead, which takes %d tokens", index.Measure(bundle).Index)
+		hint += fmt.Sprintf("\nshelving lists one built-in skill instead, which takes %d tokens", line)
 	}
 	if recalls > recalled {
 		hint += fmt.Sprintf("\nmemories take %d of those tokens, shelved or not", recalls)
@@ -136,11 +136,13 @@ func (s *session) unlockedCost(c *change, shelved map[string]bool) (before, afte
 			after += line
 		}
 	}
-	bundle, err := builtinBundle(builtin.Document())
-	if err != nil || handMade != "" {
-		return before, after, err
+	if handMade != "" {
+		return before, after, nil
 	}
-	line := index.Measure(bundle).Index
+	line, err := builtinLine()
+	if err != nil {
+		return 0, 0, err
+	}
 	if s.wantsBuiltin(s.shelved) {
 		before += line
 	}
@@ -148,6 +150,15 @@ func (s *session) unlockedCost(c *change, shelved map[string]bool) (before, afte
 		after += line
 	}
 	return before, after, nil
+}
+
+// builtinLine is what the built-in skill costs in the listing.
+func builtinLine() (int, error) {
+	bundle, err := builtinBundle(builtin.Document())
+	if err != nil {
+		return 0, err
+	}
+	return index.Measure(bundle).Index, nil
 }
 
 // cost measures content, never a publisher's claim. An installed copy counts with its edits.

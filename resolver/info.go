@@ -167,14 +167,11 @@ func bundleInfo(bundle *skill.Bundle, source string) *Info {
 
 // namespaceInfo lists the skills at an address that failed as a skill's, or returns that failure.
 func (s *session) namespaceInfo(ctx context.Context, typed origin.Typed, failure error) (*Info, error) {
-	isAbsent := func(err error) bool {
-		return slices.Contains([]string{"not_found", "denied", "refused", "unauthorized"}, fault.Code(err))
-	}
-	if !isAbsent(failure) || typed.Name != "" || typed.Track != (origin.Track{}) {
+	if !fault.Withheld(failure) || typed.Name != "" || typed.Track != (origin.Track{}) {
 		return nil, failure
 	}
 	entries, err := s.from.Client.Catalog(ctx, s.from.Address(typed.Location))
-	if err != nil && !isAbsent(err) && fault.Code(err) != "no_catalog" && typed.Host() != "" {
+	if err != nil && !fault.Withheld(err) && fault.Code(err) != "no_catalog" && typed.Host() != "" {
 		return nil, err
 	}
 	if len(entries) == 0 {

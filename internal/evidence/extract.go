@@ -75,6 +75,16 @@ func (x *extractor) after(event int) []transcript.Event {
 	return x.events[event+1 : min(len(x.events), event+1+lookAhead)]
 }
 
+// nextMessage returns the user's first message after an event, or -1 if none comes soon.
+func (x *extractor) nextMessage(event int) (int, transcript.Event) {
+	for i, e := range x.after(event) {
+		if e.Kind == transcript.User {
+			return event + 1 + i, e
+		}
+	}
+	return -1, transcript.Event{}
+}
+
 // skillAt names the skill that was last invoked before a line.
 func (x *extractor) skillAt(line int) string {
 	i, _ := slices.BinarySearchFunc(x.uses, line, func(u transcript.Use, line int) int { return u.Line - line })

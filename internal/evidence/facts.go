@@ -34,13 +34,9 @@ func (x *extractor) findFacts() {
 
 // disputed reports whether the user's next words go against an event.
 func (x *extractor) disputed(event int) bool {
-	for _, e := range x.after(event) {
-		if e.Kind == transcript.User {
-			said := fold(clip(e.Text, 200))
-			return e.Interrupts || said.opens(objections) || said.has(denials)
-		}
-	}
-	return false
+	_, message := x.nextMessage(event)
+	said := fold(clip(message.Text, 200))
+	return message.Interrupts || said.opens(objections) || said.has(denials)
 }
 
 // echoesTool reports whether the agent's sentence repeats six words in a row of

@@ -30,8 +30,7 @@ func (x *extractor) explainRefusal(index int, histories map[string]*history) {
 	}
 	for _, s := range named {
 		if h := histories[s.key]; h.lastGood < index {
-			h.withdrawn = true
-			x.Rejected = append(x.Rejected, Rejection{Place: x.place(r.event, 0.8), Command: x.scrub(s.text), Reason: reason, Voice: User})
+			x.withdraw(h, s, x.place(r.event, 0.8), reason)
 		}
 	}
 }
@@ -55,26 +54,16 @@ func (x *extractor) withdrawForbidden(all []*history) {
 				rule, ok := rules[strings.ToLower(strings.Join(words[from:to], " "))]
 				// An argument says less than a program does, so it counts only in the very next message.
 				if ok && x.events[event].Line < rule.Line && (from == 0 || rule.Line == answer.Line) {
-					x.withdraw(h, rule)
+					x.withdraw(h, h.step, rule.Place, rule.Text)
 				}
 			}
 		}
 	}
 }
 
-func (x *extractor) withdraw(h *history, why Statement) {
+func (x *extractor) withdraw(h *history, s step, at Place, reason string) {
 	h.withdrawn = true
-	x.Rejected = append(x.Rejected, Rejection{Place: why.Place, Command: x.scrub(h.step.text), Reason: why.Text, Voice: User})
-}
-
-// nextMessage returns the user's first message after an event, or -1 if none comes soon.
-func (x *extractor) nextMessage(event int) (int, transcript.Event) {
-	for i, e := range x.after(event) {
-		if e.Kind == transcript.User {
-			return event + 1 + i, e
-		}
-	}
-	return -1, transcript.Event{}
+	x.Rejected = append(x.Rejected, Rejection{Place: at, Command: x.scrub(s.text), Reason: reason, Voice: User})
 }
 
 // forbiddenName returns "npm install" for "never run npm install here".

@@ -53,13 +53,14 @@ func (x *extractor) withdrawRedone(histories map[string]*history) {
 		if f := fold(typed); !f.opens(objections) && !f.retracts() && !f.has(contrasts) || f.has(additions) {
 			continue
 		}
+		named := terms(typed)
 		for _, old := range r.steps {
 			h := histories[old.key]
-			if h.withdrawn || h.lastGood != i || !x.redone(i, at, old, terms(typed)) {
+			if h.withdrawn || h.lastGood != i || !x.redone(i, at, old, named) {
 				continue
 			}
 			if said := sentences(x.scrub(typed)); len(said) > 0 {
-				x.withdraw(h, Statement{Place: x.place(at, 0.8), Text: gist(said)})
+				x.withdraw(h, h.step, x.place(at, 0.8), gist(said))
 			}
 		}
 	}

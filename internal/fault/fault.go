@@ -7,6 +7,7 @@ package fault
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"syscall"
 )
 
@@ -68,6 +69,11 @@ func Code(err error) string {
 		return e.code
 	}
 	return "failed"
+}
+
+// Withheld reports whether a registry lacks something or keeps it back. Many do not say which.
+func Withheld(err error) bool {
+	return err != nil && slices.Contains([]string{"not_found", "denied", "refused", "unauthorized"}, Code(err))
 }
 
 // Hint returns the advice that err carries, if any.

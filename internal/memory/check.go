@@ -55,10 +55,8 @@ func (s *Store) Check(ctx context.Context, maxAge time.Duration) ([]Finding, err
 		report := func(kind, other, format string, args ...any) {
 			findings = append(findings, Finding{kind, m.Name, m.Path, other, fmt.Sprintf(format, args...)})
 		}
-		for _, path := range namedFiles(m.Description + "\n" + m.Body) {
-			if m.Scope == Team && missing[path] { // a private memory may speak of any project
-				report(MissingFile, path, "names %s, which is not in the project", path)
-			}
+		for _, path := range missing[m.Path] {
+			report(MissingFile, path, "names %s, which is not in the project", path)
 		}
 		if original, ok := originals[m.Path]; ok {
 			report(Duplicate, original.Name, "says much the same as %s%s", original.Name, ownWords(m, original))

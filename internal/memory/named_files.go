@@ -2,7 +2,6 @@ package memory
 
 import (
 	"context"
-	"maps"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -13,30 +12,43 @@ import (
 	"github.com/shelf-skills/shelf/internal/gitx"
 )
 
-// missingFiles returns the paths that memories name and that the project should have, but lacks.
-func (s *Store) missingFiles(ctx context.Context, memories []Memory) map[string]bool {
+// missingFiles returns, by a memory's path, the files that it names and that the project should have, but lacks.
+func (s *Store) missingFiles(ctx context.Context, memories []Memory) map[string][]string {
 	exists := func(path string) bool { return fsx.Exists(filepath.Join(s.root, filepath.FromSlash(path))) }
-	missing := map[string]bool{}
+	missing := map[string][]string{}
+	var all []string
 	for _, m := range memories {
+		if m.Scope != Team { // the others may speak of any project
+			continue
+		}
 		for _, path := range namedFiles(m.Description + "\n" + m.Body) {
 			first, _, _ := strings.Cut(path, "/")
 			products := first != strings.ToLower(first) && !exists(first) // as in React/Next.js
 			if !products && !exists(path) {
-				missing[path] = true
+				missing[m.Path], all = append(missing[m.Path], path), append(all, path)
 			}
 		}
 	}
-	if len(missing) == 0 {
-		return missing
-	}
-	// What git ignores is built or made by each user, so a checkout may well lack it.
-	git := gitx.Command(ctx, s.root, "check-ignore", "--no-index", "-z", "--stdin")
-	git.Stdin = strings.NewReader(strings.Join(slices.Sorted(maps.Keys(missing)), "\x00"))
-	ignored, _ := git.Output() // it fails where nothing is ignored
-	for path := range strings.SplitSeq(string(ignored), "\x00") {
-		delete(missing, path)
+	ignored := s.ignoredByGit(ctx, all)
+	for memory, paths := range missing {
+		missing[memory] = slices.DeleteFunc(paths, func(path string) bool { return ignored[path] })
 	}
 	return missing
+}
+
+// ignoredByGit picks out what is built or made by each user, which a checkout may well lack.
+func (s *Store) ignoredByGit(ctx context.Context, paths []string) map[string]bool {
+	if len(paths) == 0 {
+		return nil
+	}
+	git := gitx.Command(ctx, s.root, "check-ignore", "--no-index", "-z", "--stdin")
+	git.Stdin = strings.NewReader(strings.Join(paths, "\x00"))
+	out, _ := git.Output() // it fails where nothing is ignored
+	ignored := map[string]bool{}
+	for path := range strings.SplitSeq(string(out), "\x00") {
+		ignored[path] = true
+	}
+	return ignored
 }
 
 // A project's file has a folder and an extension; a dot in the first segment
