@@ -35,7 +35,7 @@ type run struct {
 // Run measures the project's skills, the user's and those of plugins.
 func Run(ctx context.Context, opts Options) (*Report, error) {
 	opts.Window = cmp.Or(opts.Window, 200_000)
-	report := &Report{Tokenizer: "o200k", Window: opts.Window, Skills: []Skill{}, UnknownUses: map[string]int{}}
+	report := &Report{Tokenizer: localTokenizer, InstructionTokenizer: localTokenizer, Window: opts.Window, Skills: []Skill{}, UnknownUses: map[string]int{}}
 	if opts.Counter != nil {
 		report.Tokenizer = opts.Counter.Name
 	}
@@ -135,7 +135,7 @@ func (r *run) measure(ctx context.Context) error {
 	r.Report.Agents = r.listings()
 	r.Instructions = r.instructions()
 	for i := 0; i < len(r.Instructions) && err == nil; i++ {
-		r.Instructions[i].Tokens, err = costs.ofText(ctx, r.Instructions[i].text)
+		r.Instructions[i].Tokens, err = costs.ofInstruction(ctx, r.Instructions[i].text)
 	}
 	if err != nil {
 		return err

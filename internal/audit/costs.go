@@ -19,6 +19,8 @@ import (
 	"github.com/shelf-skills/shelf/skill"
 )
 
+const localTokenizer = "o200k"
+
 type cost struct {
 	Tokens   index.Tokens `json:"tokens"`
 	Sections []Section    `json:"sections,omitempty"`
@@ -81,10 +83,12 @@ func (c *costs) count(ctx context.Context, text string) (int, error) {
 	return c.counter.count(ctx, text)
 }
 
-func (c *costs) ofText(ctx context.Context, text string) (int, error) {
-	found, err := c.remembered(fmt.Sprintf("%x", sha256.Sum256([]byte(text))), func() (cost, error) {
-		n, err := c.count(ctx, text)
-		return cost{Tokens: index.Tokens{Body: n}}, err
+// ofInstruction never asks the counter: instruction files, memories and notes
+// may be private, so they do not leave the machine.
+func (c *costs) ofInstruction(ctx context.Context, text string) (int, error) {
+	key := fmt.Sprintf("%s:%x", localTokenizer, sha256.Sum256([]byte(text)))
+	found, err := c.remembered(key, func() (cost, error) {
+		return cost{Tokens: index.Tokens{Body: index.Count(text)}}, ctx.Err()
 	})
 	return found.Tokens.Body, err
 }

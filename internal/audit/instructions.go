@@ -47,8 +47,8 @@ type instructionSearch struct {
 	places     map[string]int // in found, by real path
 }
 
-// findInstructions lists each real file once. A cloned project is untrusted and
-// the text may go to a counting API, so its links and imports stay inside it.
+// findInstructions lists each real file once. A cloned project is untrusted,
+// so its links and imports stay inside it.
 func findInstructions(root, home string) []Instruction {
 	s := &instructionSearch{root: realPath(root), home: realPath(home), places: map[string]int{}}
 	s.repository = []string{s.root}

@@ -20,14 +20,17 @@ type Options struct {
 	// What the start hook gives Claude Code. Each counts as an instruction file.
 	MemoryIndex, ActiveNote string
 
-	Counter *Counter // nil counts o200k tokens here
+	Counter *Counter // is given only skills; nil counts o200k tokens here
 	History *History // nil counts no uses
 }
 
 // A Report is what a project's skills cost, in tokens.
 type Report struct {
-	Tokenizer string `json:"tokenizer"`
-	Window    int    `json:"window"`
+	Tokenizer string `json:"tokenizer"` // that counted the skills
+	// InstructionTokenizer counted Instructions, always on this machine.
+	InstructionTokenizer string `json:"instruction_tokenizer"`
+
+	Window int `json:"window"`
 	// AlwaysOn is IndexTokens, and the instruction files of the agent that reads most.
 	AlwaysOn     int            `json:"always_on"`
 	IndexTokens  int            `json:"index_tokens"` // the lines of listed skills
@@ -38,6 +41,15 @@ type Report struct {
 	Instructions []Instruction  `json:"instructions"`
 	Findings     []Finding      `json:"findings"`
 	Warnings     []string       `json:"warnings,omitempty"`
+}
+
+// Counting says how the counts were made, and what left the machine.
+func (r *Report) Counting() string {
+	if r.Tokenizer == r.InstructionTokenizer {
+		return "Counts are " + r.Tokenizer + " tokens, an estimate for other models."
+	}
+	return "Skills are in " + r.Tokenizer + " tokens, and only their text was sent. " +
+		"Instruction files, memories and notes were counted locally, in " + r.InstructionTokenizer + " tokens."
 }
 
 // A Skill is one skill's cost.

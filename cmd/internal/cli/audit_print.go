@@ -12,7 +12,7 @@ import (
 func printAudit(p *page, r *audit.Report) {
 	p.styled(bold, fmt.Sprintf("%d tokens are always in context", r.AlwaysOn))
 	p.line(": %d for %s, %d for instruction files", r.IndexTokens, text.Count(len(r.Skills), "skill"), r.AlwaysOn-r.IndexTokens)
-	p.line("Counts are %s tokens, an estimate for other models.", r.Tokenizer)
+	p.line("%s", r.Counting())
 	printSkillCosts(p, r)
 	printUsage(p, r)
 	var files [][]string
