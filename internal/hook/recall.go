@@ -34,6 +34,10 @@ func Recall(root string, dirs home.Dirs) (memories, note string, err error) {
 		memories = asData("Saved memories; read one with `shelf memory show NAME`.", "memory-index", lines)
 	}
 	active, err := activeNote(root, dirs)
+	if unchosen, ok := errors.AsType[*notes.UnchosenError](err); ok {
+		const intro = "Before you use a task note, ask the user which, and run `shelf notes use NAME`."
+		return memories, asData(intro, "task-notes", text.Inert(unchosen.Error(), 1000)), nil
+	}
 	if active != nil {
 		note = asData("The active task note, "+text.Inert(active.Path, 100)+"; keep it current with `shelf notes`.", "task-note", active.Brief())
 	}
@@ -73,6 +77,9 @@ func turnsPath(root, session string, dirs home.Dirs) string {
 // recite is empty until the active note has gone several prompts unchanged.
 func recite(root, session string, dirs home.Dirs) (string, error) {
 	note, err := activeNote(root, dirs)
+	if _, unchosen := errors.AsType[*notes.UnchosenError](err); unchosen {
+		return "", nil // the start hook has said so
+	}
 	if note == nil || session == "" || note.Finished() {
 		return "", err
 	}

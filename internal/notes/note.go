@@ -26,6 +26,7 @@ type Note struct {
 	Path     string               `json:"path"` // slash-separated, from the project's root
 	Hash     string               `json:"hash"`
 	Updated  time.Time            `json:"updated"`
+	Active   bool                 `json:"active,omitempty"` // set by [Book.List]
 	Title    string               `json:"title,omitempty"`
 	Entries  map[Section][]string `json:"entries"`
 	Warnings []string             `json:"warnings,omitempty"`

@@ -1,9 +1,10 @@
 // Package notes keeps a task's state in a Markdown file, so that it outlasts a
 // cleared context window.
 //
-// Start with [Open]. An empty name means the active note, which is the most
-// recently updated. An edit changes only the lines that it concerns, and every
-// write is guarded, so history keeps it and writers at once lose nothing.
+// Start with [Open]. An empty name means the active note, which is the one
+// last worked on in this checkout. An edit changes only the lines that it
+// concerns, and every write is guarded, so history keeps it and writers at once
+// lose nothing.
 package notes
 
 import (
@@ -13,12 +14,14 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
 
 	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/internal/fsx"
 	"github.com/shelf-skills/shelf/internal/guard"
 	"github.com/shelf-skills/shelf/internal/home"
 	"github.com/shelf-skills/shelf/internal/text"
@@ -35,8 +38,9 @@ var ErrNone = fault.New("no_note", "there is no task note in %s", folder).WithHi
 
 // A Book is one project's notes.
 type Book struct {
-	root  string
-	store *guard.Store
+	root       string
+	store      *guard.Store
+	choiceFile string // names the active note
 }
 
 // A Writer says who makes a change, and on what condition.
@@ -60,11 +64,16 @@ func (w Writer) check(n *Note, data []byte) error {
 
 // Open writes nothing.
 func Open(root string, dirs home.Dirs) (*Book, error) {
+	root, err := fsx.Resolve(root)
+	if err != nil {
+		return nil, err
+	}
+
 	store, err := guard.Open(root, dirs)
-	return &Book{root, store}, err
+	return &Book{root, store, filepath.Join(dirs.Project(root), "active-note.json")}, err
 }
 
-// files gives the notes unread, the most recently updated first.
+// files gives the notes unread, by name.
 func (b *Book) files() ([]*Note, error) {
 	entries, err := os.ReadDir(guard.Notes(b.root))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -80,7 +89,6 @@ func (b *Book) files() ([]*Note, error) {
 			found = append(found, &Note{Name: strings.TrimSuffix(file, ext), Path: folder + "/" + file, Updated: info.ModTime()})
 		}
 	}
-	slices.SortStableFunc(found, func(a, b *Note) int { return b.Updated.Compare(a.Updated) })
 	return found, nil
 }
 
@@ -104,41 +112,71 @@ func (b *Book) read(n *Note) (data []byte, err error) {
 	return data, nil
 }
 
-// List gives every note, the active one first. One that cannot be read has a
-// warning that says why, and no entries.
+// List gives every note: the active one, if there is one, and then the rest by
+// name. One that cannot be read has a warning that says why, and no entries.
 func (b *Book) List() ([]*Note, error) {
 	all, err := b.files()
+	if err != nil {
+		return nil, err
+	}
+	b.readAll(all)
+
+	i := b.activeIndex(all)
+	if i < 0 {
+		return all, nil
+	}
+	all[i].Active = true
+	return slices.Concat(all[i:i+1], all[:i], all[i+1:]), nil
+}
+
+func (b *Book) readAll(all []*Note) {
 	for _, n := range all {
 		if _, err := b.read(n); err != nil {
 			n.fill(parse(nil))
 			n.Warnings = []string{err.Error()}
 		}
 	}
-	return all, err
 }
 
-// Get reads one note. With no name and no notes, the error is [ErrNone].
+// Get reads one note. With no notes, the error is [ErrNone]. With no name and
+// no active note, it is an [UnchosenError].
 func (b *Book) Get(name string) (*Note, error) {
 	n, _, err := b.get(name)
 	return n, err
 }
 
 func (b *Book) get(name string) (*Note, []byte, error) {
+	n, err := b.find(name)
+	if err != nil {
+		return nil, nil, err
+	}
+
+	data, err := b.read(n)
+	if err != nil {
+		return nil, nil, err
+	}
+	return n, data, nil
+}
+
+// find gives a note unread.
+func (b *Book) find(name string) (*Note, error) {
 	all, err := b.files()
 	if err != nil {
-		return nil, nil, err
-	} else if len(all) == 0 {
-		return nil, nil, ErrNone
+		return nil, err
 	}
-	i := slices.IndexFunc(all, func(n *Note) bool { return name == "" || name == n.Name || name == n.Path || name == path.Base(n.Path) })
-	if i < 0 {
-		return nil, nil, fault.New("not_found", "there is no note %q", name).WithHint("see them with shelf notes list")
+	if len(all) == 0 {
+		return nil, ErrNone
 	}
-	data, err := b.read(all[i])
-	if err != nil {
-		return nil, nil, err
+	if name == "" {
+		return b.active(all)
 	}
-	return all[i], data, nil
+
+	for _, n := range all {
+		if name == n.Name || name == n.Path || name == path.Base(n.Path) {
+			return n, nil
+		}
+	}
+	return nil, fault.New("not_found", "there is no note %q", name).WithHint("see them with shelf notes list")
 }
 
 // New writes a note that does not exist yet.
@@ -153,7 +191,7 @@ func (b *Book) New(ctx context.Context, name string, draft Draft, w Writer) (*No
 	} else if err != nil {
 		return nil, err
 	}
-	return b.Get(file)
+	return b.Choose(file)
 }
 
 func isStale(err error) bool {
@@ -182,7 +220,7 @@ func (b *Book) Edit(ctx context.Context, name string, edit Edit, w Writer) (n *N
 		if err == nil {
 			n.Updated, n.Warnings = time.Now(), nil
 			n.fill(n.doc)
-			return n, entry, nil
+			return n, entry, b.remember(n)
 		} else if !isStale(err) || w.IfHash != "" || ctx.Err() != nil {
 			return nil, "", err
 		}
@@ -217,5 +255,5 @@ func (b *Book) Archive(ctx context.Context, name string, w Writer) (*Note, error
 		return nil, errors.Join(err, undone)
 	}
 	n.Path = target
-	return n, nil
+	return n, b.forget(n)
 }

@@ -74,7 +74,13 @@ func (s *Store) Write(ctx context.Context, skills *index.Index, edit Edit) (Writ
 		}
 	}
 	hash, err = s.guard.Write(ctx, change)
-	return Written{Path: path, Hash: hash}, err
+	written := Written{Path: path, Hash: hash}
+	if err == nil && kind == Note {
+		if _, err := s.notes.Choose(filepath.Base(path)); err != nil {
+			written.Warnings = []string{"it is not the active note: " + err.Error()}
+		}
+	}
+	return written, err
 }
 
 func (s *Store) addMemory(ctx context.Context, name string, edit Edit) (Written, error) {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -32,7 +33,7 @@ func newNotesCmd(a *app) *cobra.Command {
 		c.step("start", "Put a step in progress, by default the first to do", "  shelf notes start\n  shelf notes start 2 --switch", notes.Doing),
 		c.step("done", "Finish a step, by default the one in progress", "  shelf notes done", notes.Done),
 		c.step("block", "Mark a step as blocked, by default the one in progress", `  shelf notes block --reason "Staging is down"`, notes.Blocked),
-		c.show(), c.recite(), c.archive(), c.list("list", "List the notes, the active one first", "  shelf notes list"),
+		c.use(), c.show(), c.recite(), c.archive(), c.list("list", "List the notes, the active one first", "  shelf notes list"),
 	)
 	return cmd
 }
@@ -48,7 +49,7 @@ func (c *notesCommands) command(use, short, example string, run func(*cobra.Comm
 }
 
 func (c *notesCommands) noteFlag(cmd *cobra.Command) *cobra.Command {
-	cmd.Flags().StringVarP(&c.name, "note", "n", "", "work on the note called `NAME`, not the most recently updated")
+	cmd.Flags().StringVarP(&c.name, "note", "n", "", "work on the note called `NAME`, not the one you last worked on")
 	c.completeFlag(cmd, "note", c.offerNotes)
 	return cmd
 }
@@ -68,7 +69,46 @@ func (c *notesCommands) onNote(cmd *cobra.Command) *cobra.Command {
 	return cmd
 }
 
-func (c *notesCommands) named(args []string) string { return cmp.Or(strings.Join(args, ""), c.name) }
+// whichNote is the name that was given, or "" for the active note. On a
+// terminal, it first asks which that is if several could be.
+func (c *notesCommands) whichNote(book *notes.Book, args []string) (string, error) {
+	name := cmp.Or(strings.Join(args, ""), c.name)
+	if name != "" || !c.interactive() {
+		return name, nil
+	}
+
+	_, err := book.Get("")
+	unchosen, ok := errors.AsType[*notes.UnchosenError](err)
+	if !ok {
+		return "", err
+	}
+
+	rows := make([][]string, len(unchosen.Notes))
+	for i, note := range unchosen.Notes {
+		rows[i] = []string{note.Name, note.Summary()}
+	}
+	picked, err := c.pick("No task note is chosen in this checkout", rows, false)
+	if err != nil {
+		return "", err
+	}
+	if len(picked) == 0 {
+		return "", fault.New("nothing_chosen", "nothing was chosen")
+	}
+
+	name = unchosen.Notes[picked[0]].Path
+	_, err = book.Choose(name)
+	return name, err
+}
+
+func (c *notesCommands) use() *cobra.Command {
+	return c.onNote(c.command("use NAME", "Make a note the active one in this checkout", "  shelf notes use fix-login", func(_ *cobra.Command, book *notes.Book, args []string) error {
+		note, err := book.Choose(args[0])
+		if err != nil {
+			return err
+		}
+		return c.printNote(note, func(p *page) { p.line("%s is the active note", note.Name) })
+	}))
+}
 
 func (c *notesCommands) printNote(note *notes.Note, render func(*page)) error {
 	defer c.warnAbout(note)
@@ -123,7 +163,12 @@ func (c *notesCommands) create() *cobra.Command {
 }
 
 func (c *notesCommands) edit(cmd *cobra.Command, book *notes.Book, edit notes.Edit) error {
-	note, entry, err := book.Edit(cmd.Context(), c.name, edit, c.writer)
+	name, err := c.whichNote(book, nil)
+	if err != nil {
+		return err
+	}
+
+	note, entry, err := book.Edit(cmd.Context(), name, edit, c.writer)
 	if err != nil {
 		return err
 	}
@@ -165,7 +210,12 @@ func (c *notesCommands) step(verb, short, example string, section notes.Section)
 
 func (c *notesCommands) view(use, short, example string, render func(*page, *notes.Note)) *cobra.Command {
 	return c.onNote(c.noteFlag(c.command(use, short, example, func(_ *cobra.Command, book *notes.Book, args []string) error {
-		note, err := book.Get(c.named(args))
+		name, err := c.whichNote(book, args)
+		if err != nil {
+			return err
+		}
+
+		note, err := book.Get(name)
 		if err != nil {
 			return err
 		}
@@ -190,7 +240,12 @@ func (c *notesCommands) recite() *cobra.Command {
 
 func (c *notesCommands) archive() *cobra.Command {
 	return c.onNote(c.writeFlags(c.command("archive [NAME]", "Move a note to .agent-notes/archive", "  shelf notes archive fix-login", func(cmd *cobra.Command, book *notes.Book, args []string) error {
-		note, err := book.Archive(cmd.Context(), c.named(args), c.writer)
+		name, err := c.whichNote(book, args)
+		if err != nil {
+			return err
+		}
+
+		note, err := book.Archive(cmd.Context(), name, c.writer)
 		if err != nil {
 			return err
 		}
@@ -218,7 +273,11 @@ func (c *notesCommands) list(use, short, example string) *cobra.Command {
 				p.line(`No notes. Start one: shelf notes new NAME --goal "..."`)
 				return
 			}
-			rows[0][0] += " (active)"
+			if all[0].Active {
+				rows[0][0] += " (active)"
+			} else {
+				c.note("No note is active in this checkout. Choose one with: shelf notes use NAME")
+			}
 			p.table([]string{"NOTE", "UPDATED", ">DONE", "GOAL"}, rows)
 		})
 	})
