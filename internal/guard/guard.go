@@ -125,11 +125,14 @@ func (s *Store) Write(ctx context.Context, change Change) (hash string, err erro
 	if change.Delete {
 		return hash, os.Remove(f.path)
 	}
-	mode := fs.FileMode(0o644)
+	return hash, fsx.WriteFile(f.path, change.Data, f.mode())
+}
+
+func (f file) mode() fs.FileMode {
 	if f.private {
-		mode = 0o600
+		return 0o600
 	}
-	return hash, fsx.WriteFile(f.path, change.Data, mode)
+	return 0o644
 }
 
 func userName() string { return cmp.Or(os.Getenv("USER"), os.Getenv("USERNAME"), "user") }

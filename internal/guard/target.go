@@ -21,21 +21,10 @@ func (s *Store) Find(target string) (string, error) {
 	}
 	candidates := []string{typed, filepath.Join(typed, skill.FileName), filepath.Join(s.root, target)}
 	document := strings.TrimSuffix(target, ".md") + ".md"
-	team, private := TeamMemory(s.root), PrivateMemory(s.dirs)
-	for prefix, dirs := range map[string][]string{
-		"team/": {team}, "private/": {private}, "memory:": {team, private}, "memory:team/": {team}, "memory:private/": {private}, "note:": {Notes(s.root)},
-	} {
-		for _, dir := range dirs {
-			if name, ok := strings.CutPrefix(document, prefix); ok {
-				candidates = append(candidates, filepath.Join(dir, name))
-			}
-		}
-	}
+	candidates = append(candidates, s.prefixed(document)...)
 	if !strings.ContainsAny(target, `/\:`) && !strings.HasPrefix(target, ".") {
-		candidates = []string{
-			filepath.Join(TeamMemory(s.root), document), filepath.Join(PrivateMemory(s.dirs), document),
-			filepath.Join(Notes(s.root), document), filepath.Join(s.root, "skills", target, skill.FileName),
-		}
+		candidates = slices.Concat(s.prefixed("memory:"+document), s.prefixed("note:"+document))
+		candidates = append(candidates, filepath.Join(s.root, "skills", target, skill.FileName))
 		if skills, err := index.Open(s.root); err == nil {
 			if entry, err := skills.Find(target); err == nil {
 				candidates = append(candidates, entry.Path)
@@ -62,4 +51,36 @@ func (s *Store) Find(target string) (string, error) {
 		return found[0], nil
 	}
 	return "", fault.Usage("%s could be %s", target, strings.Join(found, " or ")).WithHint("name it by its path, such as %s", text.ShellWord(found[0]))
+}
+
+// prefixed gives the files that a name such as note:x.md or team/x.md may mean.
+func (s *Store) prefixed(document string) []string {
+	if name, isNote := strings.CutPrefix(document, "note:"); isNote {
+		return []string{filepath.Join(Notes(s.root), name)}
+	}
+
+	document, isMemory := strings.CutPrefix(document, "memory:")
+	place, name, hasPlace := strings.Cut(document, "/")
+	private := append(ProjectMemory(s.root, s.dirs), PrivateMemory(s.dirs))
+
+	var dirs []string
+	switch {
+	case !hasPlace && isMemory:
+		dirs, name = append([]string{TeamMemory(s.root)}, private...), document
+	case !hasPlace:
+	case place == "team":
+		dirs = []string{TeamMemory(s.root)}
+	case place == "private":
+		dirs = private
+	case place == "user" || place == "unassigned":
+		dirs = []string{PrivateMemory(s.dirs)}
+	case skill.SafeName(place):
+		dirs = []string{filepath.Join(AllProjectMemory(s.dirs), place)}
+	}
+
+	paths := make([]string, len(dirs))
+	for i, dir := range dirs {
+		paths[i] = filepath.Join(dir, name)
+	}
+	return paths
 }

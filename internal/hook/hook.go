@@ -38,6 +38,8 @@ type reply struct {
 	Event   string `json:"hookEventName"`
 	Context string `json:"additionalContext,omitempty"`
 	Reload  bool   `json:"reloadSkills,omitempty"`
+
+	notice string // for the user, not the model
 }
 
 // Run reads one event from in, and writes any reply to out, even if a part of
@@ -72,8 +74,9 @@ func Run(ctx context.Context, in io.Reader, out io.Writer) error {
 	}
 	r.Event = e.Name
 	return errors.Join(err, json.NewEncoder(out).Encode(struct {
-		Output reply `json:"hookSpecificOutput"`
-	}{r}))
+		Output reply  `json:"hookSpecificOutput"`
+		Notice string `json:"systemMessage,omitempty"`
+	}{r, r.notice}))
 }
 
 func paragraphs(parts ...string) string {
@@ -88,6 +91,9 @@ func start(ctx context.Context, project *resolver.Project, e event, dirs home.Di
 	}
 	memories, note, failed := Recall(project.Root(), dirs)
 	r.Context = paragraphs(r.Context, memories, note)
+	if e.Source == "startup" {
+		r.notice = unassignedNotice(project.Root(), dirs)
+	}
 	_ = os.Remove(turnsPath(project.Root(), e.Session, dirs)) // at worst, a recital comes early
 	return r, errors.Join(err, failed)
 }

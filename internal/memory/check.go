@@ -59,7 +59,7 @@ func (s *Store) Check(ctx context.Context, maxAge time.Duration) ([]Finding, err
 			report(MissingFile, path, "names %s, which is not in the project", path)
 		}
 		if original, ok := originals[m.Path]; ok {
-			report(Duplicate, original.Name, "says much the same as %s%s", original.Name, ownWords(m, original))
+			report(Duplicate, original.Name, "says the same as %s", original.Name)
 		}
 		changed := m.Modified
 		if at, ok := committed[filepath.Base(m.Path)]; ok && m.Scope == Team && at.Before(changed) {

@@ -3,6 +3,7 @@ package memory
 import (
 	"bytes"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/shelf-skills/shelf/internal/fault"
@@ -13,13 +14,17 @@ import (
 func AsList(memories []Memory) string {
 	var list strings.Builder
 	for _, m := range memories {
-		item := m.Body
-		if summary(m.Body) != m.Description {
-			item = strings.TrimSpace(m.Description + "\n" + m.Body)
-		}
-		list.WriteString("- " + strings.ReplaceAll(item, "\n", "\n  ") + "\n")
+		list.WriteString("- " + strings.ReplaceAll(m.fact(), "\n", "\n  ") + "\n")
 	}
 	return list.String()
+}
+
+// fact is all that a memory says: its body, after a description that adds to it.
+func (m Memory) fact() string {
+	if summary(m.Body) == m.Description {
+		return m.Body
+	}
+	return strings.TrimSpace(m.Description + "\n" + m.Body)
 }
 
 // Export copies memories into dir byte for byte, with a MEMORY.md: the layout
@@ -59,7 +64,8 @@ func (s *Store) Export(memories []Memory, dir string) error {
 			return err
 		}
 	}
-	return fsx.WriteFile(index, []byte(indexFile(dir, copies)), 0o600)
+	listed := slices.DeleteFunc(copies, Memory.withheld) // an agent may load this index
+	return fsx.WriteFile(index, []byte(indexFile(dir, listed)), 0o600)
 }
 
 func inTheWay(path string) error {

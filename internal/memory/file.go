@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 	"unicode"
@@ -31,11 +30,8 @@ func (m *Memory) parse(data []byte) error {
 		return fmt.Errorf("%s: %w", m.Path, err)
 	}
 	m.Data, m.Body = data, strings.Trim(doc.Body, "\n")
-	m.Description = cmp.Or(doc.Description, summary(doc.Lead))
-	m.Type = Type(strings.ToLower(cmp.Or(doc.Fields.Get("type").Text, doc.Fields.Get("metadata").Items.Get("type").Text)))
-	if m.Type == "" {
-		m.Type = Project
-	}
+	m.Description = cmp.Or(strings.TrimSpace(fieldNamed(doc.Fields, "description").Text), summary(doc.Lead))
+	m.Type = cmp.Or(declaredType(doc), Project)
 	return nil
 }
 
@@ -93,6 +89,9 @@ func ReadDraft(data []byte) (Draft, error) {
 	if m.Type.check() == nil {
 		draft.Type = m.Type
 	}
+	if m.Type != User && m.mayBePrivate() {
+		draft.Scope = Private
+	}
 	return draft, nil
 }
 
@@ -141,7 +140,8 @@ func (s *Store) render(d Draft) (Memory, error) {
 	if err := cmp.Or(d.Type.check(), d.Scope.Writable()); err != nil {
 		return Memory{}, err
 	}
-	m := Memory{Name: d.Name, Scope: d.Scope, Path: filepath.Join(s.folder(d.Scope), d.Name+".md")}
+	m := Memory{Name: d.Name, Scope: d.Scope, Type: d.Type}
+	m.Path = s.pathFor(m)
 	data := []byte("---\n" + field("name", d.Name) + field("description", d.Description) + field("type", string(d.Type)) +
 		"---\n\n" + asLines(cmp.Or(strings.Trim(d.Body, "\r\n"), d.Description)))
 	err := cmp.Or(checkSize(data), m.parse(data))
@@ -230,7 +230,7 @@ func hasFrontmatter(data []byte) bool {
 
 func setField(data []byte, name, key, value string) ([]byte, error) {
 	return splice(data, func(doc *skill.Skill, _ []string) (int, int, string) {
-		if old := doc.Fields.Get(key); old.Line > 0 {
+		if old := fieldNamed(doc.Fields, key); old.Line > 0 {
 			return old.Line - 1, old.EndLine, field(key, value)
 		}
 		if len(doc.Fields) == 0 {

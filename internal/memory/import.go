@@ -3,23 +3,22 @@ package memory
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
-	"slices"
 	"strings"
-	"sync"
 
 	"github.com/shelf-skills/shelf/internal/fault"
 	"github.com/shelf-skills/shelf/internal/fsx"
-	"github.com/shelf-skills/shelf/internal/guard"
+	"github.com/shelf-skills/shelf/internal/secret"
 	"github.com/shelf-skills/shelf/internal/text"
+	"github.com/shelf-skills/shelf/skill"
 )
 
 // ImportOptions steer [Store.Import] and [Store.ImportList].
 type ImportOptions struct {
-	Scope  Scope // default: as for a new memory of each one's type
-	Type   Type  // of a list's items; default: User, or Project for a MEMORY.md
+	Scope  Scope // default: by each one's type; the type User is always private
+	Type   Type  // of a list's items; default: User, or Project for a MEMORY.md or the team
 	DryRun bool
 	Origin Origin
 }
@@ -27,34 +26,42 @@ type ImportOptions struct {
 // An Imported says what became of each fact. One that fails never stops the rest.
 type Imported struct {
 	Added    []Memory `json:"added"`
-	Known    []string `json:"known"`  // the memories that held a fact already
-	Failed   []string `json:"failed"` // why
+	Known    []string `json:"known"`   // the memories that held a fact already
+	Skipped  []string `json:"skipped"` // what was not taken for a fact, and why
+	Failed   []string `json:"failed"`  // why
 	Warnings []string `json:"warnings,omitempty"`
 }
 
 type importer struct {
 	Imported
-	store  *Store
-	opts   ImportOptions
-	taken  map[string]bool
-	holder map[string]string // a fact's text, to its memory's name
+	store   *Store
+	opts    ImportOptions
+	taken   map[string]bool
+	holders map[string][]Memory // by the fact that they hold, on one line
 }
 
 func (s *Store) newImporter(opts ImportOptions) (*importer, error) {
 	if err := cmp.Or(cmp.Or(opts.Scope, Team).Writable(), cmp.Or(opts.Type, User).check()); err != nil {
 		return nil, err
 	}
-	existing := s.Scan().Memories
-	im := &importer{Imported{[]Memory{}, []string{}, []string{}, nil}, s, opts, stems(existing), map[string]string{}}
+
+	existing := s.With(ForPerson).Scan().Memories
+	im := &importer{
+		Imported: Imported{Added: []Memory{}, Known: []string{}, Skipped: []string{}, Failed: []string{}},
+		store:    s, opts: opts, taken: stems(existing), holders: map[string][]Memory{},
+	}
 	for _, m := range existing {
-		if m.Scope != Private || opts.Scope != Team { // sharing a private fact is not repeating it
-			im.holder[m.fact()] = m.Name
+		if !m.withheld() {
+			im.hold(m)
 		}
 	}
 	return im, nil
 }
 
-func (m Memory) fact() string { return text.Line(cmp.Or(m.Body, m.Description)) }
+func (im *importer) hold(m Memory) {
+	fact := text.Line(m.fact())
+	im.holders[fact] = append(im.holders[fact], m)
+}
 
 // Import takes a folder of memories such as Claude Code's, one memory's file,
 // or a file that holds a list. A memory's file is copied byte for byte.
@@ -67,9 +74,10 @@ func (s *Store) Import(ctx context.Context, path string, opts ImportOptions) (Im
 	if err != nil {
 		return Imported{}, fault.New("not_found", "%w", err).WithHint("give a folder of memories, a file, or - for a list on standard input")
 	}
+
 	paths := []string{path}
 	if info.IsDir() {
-		if paths, err = markdownIn(path); err != nil {
+		if paths, err = im.markdownIn(path); err != nil {
 			return Imported{}, err
 		}
 	}
@@ -79,41 +87,70 @@ func (s *Store) Import(ctx context.Context, path string, opts ImportOptions) (Im
 		case err != nil:
 			im.Failed = append(im.Failed, err.Error())
 		case strings.EqualFold(filepath.Base(file), IndexFile):
-			if !generated(data) {
-				im.addList(ctx, data, Project)
-			}
-		case info.IsDir() || hasFrontmatter(data):
+			im.addList(ctx, file, data, Project)
+		case info.IsDir() || isOneMemory(data):
 			im.addFile(ctx, file, data)
 		default:
-			im.addList(ctx, data, User)
+			im.addList(ctx, file, data, User)
 		}
 	}
 	return im.finish(ctx)
 }
 
-func markdownIn(dir string) (paths []string, err error) {
+// markdownIn lists the files to import, and names the rest as skipped.
+func (im *importer) markdownIn(dir string) (paths []string, err error) {
 	entries, err := os.ReadDir(dir)
 	for _, entry := range entries {
-		if name := entry.Name(); isMemoryFile(name) || strings.EqualFold(name, IndexFile) {
-			paths = append(paths, filepath.Join(dir, name))
+		name := entry.Name()
+		path := filepath.Join(dir, name)
+		switch {
+		case fsx.Litter(name) || name == ".gitignore":
+		case entry.IsDir():
+			im.skip(path, "a folder; import it by itself")
+		case isMemoryFile(name) || strings.EqualFold(name, IndexFile):
+			paths = append(paths, path)
+		default:
+			im.skip(path, "not named like a memory; import it by itself if it holds facts")
 		}
 	}
 	return paths, err
 }
 
-// ImportList makes a memory of each item in a list pasted from another assistant.
+// isOneMemory tells a memory's file from a list, which may have frontmatter too.
+func isOneMemory(data []byte) bool {
+	doc, err := skill.Parse(data, "")
+	if err != nil {
+		return true // importing it reports the error
+	}
+	return declaredType(doc) != "" || doc.Name != "" || fieldNamed(doc.Fields, "description").Text != ""
+}
+
+// ImportList makes a memory of each item in a list pasted from another
+// assistant. Text with a memory's frontmatter is one memory.
 func (s *Store) ImportList(ctx context.Context, list []byte, opts ImportOptions) (Imported, error) {
 	im, err := s.newImporter(opts)
 	if err != nil {
 		return Imported{}, err
 	}
-	im.addList(ctx, list, User)
+
+	if isOneMemory(list) {
+		im.addFile(ctx, pasted, list)
+	} else {
+		im.addList(ctx, pasted, list, User)
+	}
 	return im.finish(ctx)
 }
 
+// pasted stands for the path of text that has none.
+const pasted = "the input"
+
 func (im *importer) finish(ctx context.Context) (Imported, error) {
 	if len(im.Added)+len(im.Known)+len(im.Failed) == 0 {
-		return im.Imported, fault.New("empty", "found nothing to import").WithHint("give a folder of .md files, or a list with one fact on each line")
+		problem := "found nothing to import"
+		if len(im.Skipped) > 0 {
+			problem += "; skipped " + text.Some(im.Skipped, 20)
+		}
+		return im.Imported, fault.New("empty", "%s", problem).WithHint("give a folder of .md files, or a list with one fact on each line")
 	}
 	if !im.opts.DryRun {
 		im.Warnings = append(im.Warnings, im.store.Refresh()...)
@@ -121,87 +158,124 @@ func (im *importer) finish(ctx context.Context) (Imported, error) {
 	return im.Imported, ctx.Err()
 }
 
-func (im *importer) addList(ctx context.Context, list []byte, kind Type) {
+func (im *importer) skip(where, why string) {
+	im.Skipped = append(im.Skipped, where+": "+why)
+}
+
+func (im *importer) addList(ctx context.Context, path string, list []byte, kind Type) {
 	if checkText(list) != nil {
-		im.Failed = append(im.Failed, "the list is not UTF-8 text; save it as UTF-8")
+		im.Failed = append(im.Failed, path+" is not UTF-8 text; save it as UTF-8")
 		return
 	}
-	for _, item := range listItems(text.LF(text.Decode(list))) {
-		m, err := im.store.render(Draft{Body: item, Type: cmp.Or(im.opts.Type, kind), Scope: im.opts.Scope})
-		if name := freeName(m.Name, im.taken); err == nil && name != m.Name {
-			m, err = im.store.render(Draft{Name: name, Body: item, Type: m.Type, Scope: m.Scope})
+	if im.opts.Scope == Team {
+		kind = Project
+	}
+	kind = cmp.Or(im.opts.Type, kind)
+
+	items, skipped := readList(text.Decode(list))
+	for _, line := range skipped {
+		repeatsAFile := generated(list) && line.why == whyIndexEntry
+		if !repeatsAFile {
+			im.skip(fmt.Sprintf("%s, line %d", path, line.number), line.why+": "+text.Line(secret.Redact(line.text)))
 		}
-		im.add(ctx, m, err)
+	}
+
+	for _, item := range items {
+		draft := Draft{Body: item.text, Type: kind, Scope: im.opts.Scope}
+		if kind == User {
+			draft.Scope = Private
+		}
+		m, err := im.store.render(draft)
+		if err == nil && im.isKnown(m, "") {
+			continue
+		}
+		if draft.Name = freeName(m.Name, im.taken); err == nil && draft.Name != m.Name {
+			m, err = im.store.render(draft)
+		}
+		if err == nil {
+			err = im.add(ctx, m)
+		}
+		if err != nil {
+			im.Failed = append(im.Failed, fmt.Sprintf("%s, line %d: %v", path, item.number, err))
+		}
 	}
 }
 
 func (im *importer) addFile(ctx context.Context, path string, data []byte) {
-	m := Memory{Path: path, Scope: Team}
-	err := m.parse(data)
-	if m.Type == User {
-		m.Scope = Private
-	}
-	if m.Name = m.stem(); !usableName(m.Name) {
-		m.Name = nameFrom(m.Name)
-	}
-	m.Name, m.Scope = freeName(m.Name, im.taken), cmp.Or(im.opts.Scope, m.Scope)
-	m.Path = filepath.Join(im.store.folder(m.Scope), m.Name+".md")
-	im.add(ctx, m, err)
-}
-
-func (im *importer) add(ctx context.Context, m Memory, err error) {
-	if name, known := im.holder[m.fact()]; known && err == nil {
-		im.Known = append(im.Known, name)
-		return
-	}
-	if err == nil && !im.opts.DryRun {
-		var saved Saved
-		saved, err = im.store.save(ctx, m, guard.Absent, im.opts.Origin)
-		m = saved.Memory
-	}
-	if err != nil {
+	m := Memory{Path: path}
+	if err := m.parse(data); err != nil {
 		im.Failed = append(im.Failed, err.Error())
 		return
 	}
-	im.Added = append(im.Added, m)
-	im.taken[strings.ToLower(m.Name)], im.holder[m.fact()] = true, m.Name
-	for _, sign := range staleSigns(m.Body) {
-		im.Warnings = append(im.Warnings, m.Name+": "+sign)
+	document := text.Decode(data)
+	if strings.Contains(document, "\x00") { // its type cannot be read
+		im.Failed = append(im.Failed, path+" is not UTF-8 text; save it as UTF-8")
+		return
+	}
+	if strings.TrimSpace(document) == "" {
+		im.skip(path, "empty")
+		return
+	}
+
+	m.Scope = cmp.Or(im.opts.Scope, Team)
+	if m.Type == User || im.opts.Scope == "" && m.mayBePrivate() {
+		m.Scope = Private
+	}
+	switch m.Name = m.stem(); {
+	case path == pasted:
+		m.Name = nameFrom(m.Description)
+	case !usableName(m.Name):
+		m.Name = nameFrom(m.Name)
+	}
+	if im.isKnown(m, m.Name) {
+		return
+	}
+
+	m.Name = freeName(m.Name, im.taken)
+	m.Path = im.store.pathFor(m)
+	if err := im.add(ctx, m); err != nil {
+		im.Failed = append(im.Failed, fmt.Sprintf("%s: %v", path, err))
 	}
 }
 
-var (
-	itemMark = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?:(?:[-*+•]|\d+[.)])\s+|\d+、)?(?:\[[^\]]*\]\s+[-–—]\s+|\[[\d/-]+\][.:]?\s+)?`)
-	})
-	indexEntry = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\[[^\]]*\]\([^):]+\.md\)`) })
-)
+// isKnown looks for a memory that holds the fact already, and records it. A
+// file's name is part of its fact: staging.md and prod.md may say the same.
+func (im *importer) isKnown(m Memory, fileName string) bool {
+	for _, holder := range im.holders[text.Line(m.fact())] {
+		sharing := im.opts.Scope == Team && m.Scope == Team && holder.Scope == Private
+		sameName := fileName == "" || isNameOrNumbered(holder.stem(), fileName)
+		if sameName && !sharing {
+			im.Known = append(im.Known, holder.Name)
+			return true
+		}
+	}
+	return false
+}
 
-// listItems takes the marked items of a list with the lines indented under
-// them, or every line where none is marked. Prose around the items is the
-// other assistant talking, and a link to a .md file is only an index entry.
-func listItems(list string) []string {
-	var marked, plain [][]string
-	inItem := false
-	for line := range strings.SplitSeq(list, "\n") {
-		trimmed := strings.TrimSpace(line)
-		if inItem && (trimmed == "" || line[0] == ' ' || line[0] == '\t') {
-			marked[len(marked)-1] = append(marked[len(marked)-1], strings.TrimPrefix(line, "  "))
-			continue
+// isNameOrNumbered reports whether freeName could have made given of wanted.
+func isNameOrNumbered(given, wanted string) bool {
+	number, numbered := strings.CutPrefix(given, wanted+"-")
+	return given == wanted || numbered && strings.Trim(number, "0123456789") == ""
+}
+
+func (im *importer) add(ctx context.Context, m Memory) error {
+	if !im.opts.DryRun {
+		saved, err := im.store.create(ctx, m, im.opts.Origin)
+		if err != nil {
+			return err
 		}
-		mark := itemMark().FindString(trimmed)
-		if inItem = mark != ""; inItem {
-			marked = append(marked, []string{trimmed[len(mark):]})
-		} else if len(words(trimmed)) > 0 && trimmed[0] != '#' && !strings.HasPrefix(trimmed, "```") && !strings.HasSuffix(trimmed, ":") {
-			plain = append(plain, []string{trimmed})
-		}
+		m = saved.Memory
 	}
-	if len(marked) == 0 {
-		marked = plain
+
+	im.Added = append(im.Added, m)
+	im.taken[strings.ToLower(m.Name)] = true
+	im.hold(m)
+
+	if im.opts.Scope == Team && m.Scope == Private {
+		im.Warnings = append(im.Warnings, m.Name+" is of the type user, so it stays private")
 	}
-	items := make([]string, len(marked))
-	for i, lines := range marked {
-		items[i] = strings.TrimSpace(strings.Join(lines, "\n"))
+	for _, sign := range staleSigns(m.Body) {
+		im.Warnings = append(im.Warnings, m.Name+": "+sign)
 	}
-	return slices.DeleteFunc(items, indexEntry().MatchString)
+	return nil
 }

@@ -10,10 +10,11 @@ import (
 	"strings"
 
 	"github.com/shelf-skills/shelf/internal/fsx"
+	"github.com/shelf-skills/shelf/internal/guard"
 	"github.com/shelf-skills/shelf/internal/text"
 )
 
-// IndexFile is generated in the private and the team folder.
+// IndexFile is generated in each private folder and in the team's.
 const IndexFile = "MEMORY.md"
 
 const (
@@ -36,7 +37,7 @@ func (s *Store) Index(budget int) string {
 	if budget > 0 {
 		room = min(room, budget*bytesPerToken)
 	}
-	return listing(s.Scan().Memories, Memory.Line, indexLines, room)
+	return listing(s.With(ForAgent).Scan().Memories, Memory.Line, indexLines, room)
 }
 
 // listing puts first what is most costly to forget: what the user has said.
@@ -65,16 +66,20 @@ func listing(memories []Memory, line func(Memory) string, maxLines, room int) st
 // Refresh brings each MEMORY.md up to date. The memories do not depend on it,
 // so what goes wrong is returned as warnings.
 func (s *Store) Refresh() (warnings []string) {
-	for _, scope := range []Scope{Private, Team} {
-		if err := s.refresh(scope); err != nil {
+	refresh := func(scope Scope, dir string) {
+		if err := s.With(ForAgent).refresh(scope, dir); err != nil {
 			warnings = append(warnings, err.Error())
 		}
 	}
+
+	for _, dir := range append(guard.ProjectMemory(s.root, s.dirs), s.folder(Private)) {
+		refresh(Private, dir)
+	}
+	refresh(Team, s.folder(Team))
 	return warnings
 }
 
-func (s *Store) refresh(scope Scope) error {
-	dir := s.folder(scope)
+func (s *Store) refresh(scope Scope, dir string) error {
 	if !fsx.Exists(dir) {
 		return nil
 	}
@@ -92,7 +97,12 @@ func (s *Store) refresh(scope Scope) error {
 		if len(old) > 0 && !generated(old) {
 			return fmt.Errorf("%s was written by hand, so it is not updated; to keep its facts, run shelf memory import --scope %s on it, then delete it", path, scope)
 		}
-		shown := slices.DeleteFunc(s.Scan().Memories, func(m Memory) bool { return (m.Scope == Private) != (scope == Private) })
+		shown := slices.DeleteFunc(s.Scan().Memories, func(m Memory) bool {
+			if scope == Private {
+				return filepath.Dir(m.Path) != dir
+			}
+			return m.Scope == Private
+		})
 		index := indexFile(dir, shown)
 		if index == string(old) {
 			break

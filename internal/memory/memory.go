@@ -5,7 +5,8 @@
 //
 // The files are the truth: nothing is cached, and a hand-written file is read
 // and kept as it is. Every change goes through package guard. Nothing of a
-// private memory is written into the project.
+// private memory is written into the project, and only one of the type [User]
+// is seen in other projects.
 package memory
 
 import (
@@ -13,15 +14,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
-	"github.com/shelf-skills/shelf/internal/fault"
 	"github.com/shelf-skills/shelf/internal/fsx"
 	"github.com/shelf-skills/shelf/internal/guard"
 	"github.com/shelf-skills/shelf/internal/home"
-	"github.com/shelf-skills/shelf/internal/text"
 	"github.com/shelf-skills/shelf/resolver"
 )
 
@@ -61,34 +59,32 @@ type Memory struct {
 	Path        string    `json:"path"`            // absolute
 	Modified    time.Time `json:"modified"`
 	Hash        string    `json:"hash,omitempty"` // from Get, of a memory that can be written
-	Body        string    `json:"-"`
-	Data        []byte    `json:"-"` // the whole file
-}
+	// Unassigned marks a private memory that is about some project, but names none.
+	Unassigned bool `json:"unassigned,omitempty"`
+	// OtherProject is the folder of the other project that a private memory is about.
+	OtherProject string `json:"other_project,omitempty"`
 
-func (m Memory) stem() string {
-	return strings.TrimSuffix(filepath.Base(m.Path), filepath.Ext(m.Path))
-}
+	Body string `json:"-"`
+	Data []byte `json:"-"` // the whole file
 
-func (m Memory) qualified() string {
-	if m.Scope == Organisation {
-		return string(m.Scope) + "/" + m.Skill + "/" + m.stem()
-	}
-	return string(m.Scope) + "/" + m.stem()
+	everywhere bool // it is private, and seen in every project
 }
 
 // A Store is the memories of one user in one project.
 type Store struct {
 	root string
 	dirs home.Dirs
+	view View
 }
 
-// Open reads and creates nothing yet. root is the project's folder.
+// Open reads and creates nothing yet. root is the project's folder. The store
+// has the view [ForAgent].
 func Open(root string, dirs home.Dirs) (*Store, error) {
-	root, err := filepath.Abs(root)
+	root, err := fsx.Resolve(root)
 	if err != nil {
 		return nil, err
 	}
-	return &Store{root, dirs}, nil
+	return &Store{root, dirs, ForAgent}, nil
 }
 
 func (s *Store) folder(scope Scope) string {
@@ -112,7 +108,11 @@ func (s *Store) Scan() Catalog {
 	found := s.locate()
 	catalog := Catalog{Memories: []Memory{}, Warnings: found.Warnings}
 	for _, m := range found.Memories {
-		if err := s.read(&m); err == nil {
+		var err error
+		if m.Data == nil {
+			err = s.read(&m)
+		}
+		if err == nil {
 			catalog.Memories = append(catalog.Memories, m)
 		} else if !errors.Is(err, fs.ErrNotExist) {
 			catalog.Warnings = append(catalog.Warnings, err.Error())
@@ -121,10 +121,10 @@ func (s *Store) Scan() Catalog {
 	return catalog
 }
 
-// locate names the files without reading them.
+// locate names the files, and reads only those that it must to place them.
 func (s *Store) locate() Catalog {
 	var c Catalog
-	s.locateIn(&c, s.folder(Private), Memory{Scope: Private})
+	s.locatePrivate(&c)
 	s.locateIn(&c, s.folder(Team), Memory{Scope: Team})
 	folders, err := s.organisationFolders()
 	if err != nil {
@@ -133,15 +133,7 @@ func (s *Store) locate() Catalog {
 	for _, folder := range folders {
 		s.locateIn(&c, folder.Dir, Memory{Scope: Organisation, Skill: folder.Skill})
 	}
-	uses := map[string]int{}
-	for _, m := range c.Memories {
-		uses[m.Name]++
-	}
-	for i, m := range c.Memories {
-		if uses[m.Name] > 1 {
-			c.Memories[i].Name = m.qualified()
-		}
-	}
+	giveNames(c.Memories)
 	return c
 }
 
@@ -165,6 +157,9 @@ func (s *Store) locateIn(c *Catalog, dir string, m Memory) {
 	for _, entry := range entries {
 		m.Path = filepath.Join(dir, entry.Name())
 		m.Name = m.stem()
+		if m.Path == guard.AllProjectMemory(s.dirs) {
+			continue
+		}
 		if entry.IsDir() && !strings.HasPrefix(entry.Name(), ".") {
 			c.Warnings = append(c.Warnings, m.Path+" is a folder, so it is not read; move its memories up beside it")
 		} else if isMemoryFile(entry.Name()) {
@@ -226,25 +221,4 @@ func (s *Store) Get(name string) (Memory, error) {
 	}
 	err = m.parse(data)
 	return m, err
-}
-
-func (s *Store) find(name string) (Memory, error) {
-	matches := slices.DeleteFunc(s.locate().Memories, func(m Memory) bool {
-		return !slices.Contains([]string{m.stem(), filepath.Base(m.Path), m.qualified(), string(m.Scope) + "/" + m.stem()}, name)
-	})
-	switch len(matches) {
-	case 0:
-		return Memory{}, notFound(name)
-	case 1:
-		return matches[0], nil
-	}
-	names := make([]string, len(matches))
-	for i, m := range matches {
-		names[i] = m.Name
-	}
-	return Memory{}, fault.New("ambiguous", "%d memories are named %s", len(matches), name).WithHint("name one of: %s", text.Some(names, 5))
-}
-
-func notFound(name string) error {
-	return fault.New("not_found", "no memory is named %s", name).WithHint("see them all with: shelf memory list")
 }

@@ -143,13 +143,30 @@ func TestCheckSparesWhatWasNeverTheProjects(t *testing.T) {
 	assert.Equal(t, "Docs/setup.md", findings[0].Other)
 }
 
-func TestADuplicateNamesWhatSetsItApart(t *testing.T) {
-	const fact = "The API server in the %s cluster listens for requests on port 8080"
-	s := newStore(t, map[string]string{"a.md": fmt.Sprintf(fact, "staging"), "b.md": fmt.Sprintf(fact, "production")})
+func TestTwoFactsAreNeverDuplicates(t *testing.T) {
+	const server = "The API server in the %s cluster listens for requests on port 8080"
+	for _, pair := range [][2]string{
+		{fmt.Sprintf(server, "staging"), fmt.Sprintf(server, "production")},
+		{"Use pnpm, not npm", "Use npm, not pnpm"},
+		{"Write the parser in C++", "Write the parser in C#"},
+		{"Pass -v to the script", "Pass -V to the script"},
+		{"每周五下午不要发布任何新的版本到生产环境", "每周一下午不要发布任何新的版本到生产环境"},
+		{"---\ndescription: Staging needs the VPN\n---\nAsk ops.", "---\ndescription: Never migrate by hand\n---\nAsk ops."},
+	} {
+		findings, err := newStore(t, map[string]string{"a.md": pair[0], "b.md": pair[1]}).Check(t.Context(), 0)
+		require.NoError(t, err)
+		assert.Empty(t, findings, pair[0])
+	}
+}
+
+func TestWhatOtherProjectsNeedIsNoDuplicate(t *testing.T) {
+	s := newStore(t, map[string]string{"a.md": "Prefers short answers"})
+	_, err := s.Add(t.Context(), Draft{Body: "Prefers short answers", Type: User}, Origin{})
+	require.NoError(t, err)
+
 	findings, err := s.Check(t.Context(), 0)
 	require.NoError(t, err)
-	require.Len(t, findings, 1)
-	assert.Equal(t, "says much the same as a, but only this one has: production", findings[0].Message)
+	assert.Empty(t, findings)
 }
 
 func TestStaleSigns(t *testing.T) {
@@ -159,12 +176,6 @@ func TestStaleSigns(t *testing.T) {
 	for _, lasting := range []string{"Open a PR for every change", "Never push to the main branch", "The brand colour is #336699", "Staging is db.internal:5432"} {
 		assert.Empty(t, staleSigns(lasting), lasting)
 	}
-}
-
-func TestListItems(t *testing.T) {
-	assert.Equal(t, []string{"Likes tea", "Uses vim\nwith no plugins", "Lives by the sea"},
-		listItems("Sure! Here it is.\n```\n## You\n[2026-01-02] - Likes tea\n- Uses vim\n  with no plugins\n\n2. Lives by the sea\n- [Tone](tone.md) — brief\n```\nThat is all."))
-	assert.Equal(t, []string{"Likes tea", "喜欢简短的回答"}, listItems("Saved memories:\nLikes tea\n\n喜欢简短的回答\n"))
 }
 
 func TestWhatIsNotTextIsNotImported(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -27,8 +28,9 @@ func (s *Store) Add(ctx context.Context, d Draft, by Origin) (Saved, error) {
 	if err != nil {
 		return Saved{}, err
 	}
-	existing, _ := s.List()
+	existing := s.With(ForPerson).Scan().Memories
 	taken := stems(existing)
+	existing = slices.DeleteFunc(existing, Memory.withheld)
 	for _, other := range existing {
 		named := strings.EqualFold(other.stem(), m.Name) && (d.Name != "" || other.Body == m.Body)
 		if named && (other.Scope == m.Scope || d.Scope == "") {
@@ -41,7 +43,7 @@ func (s *Store) Add(ctx context.Context, d Draft, by Origin) (Saved, error) {
 			return Saved{}, err
 		}
 	}
-	saved, err := s.save(ctx, m, guard.Absent, by)
+	saved, err := s.create(ctx, m, by)
 	if isStale(err) {
 		return saved, exists(m)
 	}
@@ -52,7 +54,7 @@ func (s *Store) Add(ctx context.Context, d Draft, by Origin) (Saved, error) {
 	mine := wordSet(m)
 	for _, other := range existing {
 		if alike(mine, wordSet(other)) {
-			saved.Warnings = append(saved.Warnings, "it says much the same as "+other.Name)
+			saved.Warnings = append(saved.Warnings, "it is close to "+other.Name+"; if it replaces that one, remove that with shelf memory rm")
 			break
 		}
 	}
@@ -90,7 +92,8 @@ func isStale(err error) bool {
 }
 
 // Edit changes a memory. Without IfHash, an edit that another writer overtakes
-// is applied again to the new text, so neither is lost.
+// is applied again to the new text, so neither is lost. A change of type to or
+// from [User] moves the memory to where that type belongs.
 func (s *Store) Edit(ctx context.Context, name string, e Edit, by Origin) (Saved, error) {
 	for {
 		m, err := s.Get(name)
@@ -104,6 +107,7 @@ func (s *Store) Edit(ctx context.Context, name string, e Edit, by Origin) (Saved
 		if err != nil {
 			return Saved{}, err
 		}
+		wasUser := m.Type == User
 		if err := m.parse(data); err != nil {
 			return Saved{}, err
 		}
@@ -113,6 +117,11 @@ func (s *Store) Edit(ctx context.Context, name string, e Edit, by Origin) (Saved
 		saved, err := s.save(ctx, m, m.Hash, by)
 		if isStale(err) && e.IfHash == "" && ctx.Err() == nil {
 			continue
+		}
+		isUser := m.Type == User
+		misplaced := isUser != wasUser && (isUser || m.Scope == Private)
+		if err == nil && misplaced {
+			saved.Memory, err = s.moveToPrivate(ctx, saved.Memory)
 		}
 		if err == nil {
 			written := strings.Join([]string{text.Decode(e.File), e.Body, e.Append, e.Description}, "\n")
@@ -136,6 +145,15 @@ func (s *Store) Remove(ctx context.Context, name, ifHash string, by Origin) (Sav
 		return Saved{}, err
 	}
 	return Saved{m, s.Refresh()}, nil
+}
+
+// create saves a memory that must not exist yet.
+func (s *Store) create(ctx context.Context, m Memory, by Origin) (saved Saved, err error) {
+	m.Path, err = s.prepare(m)
+	if err != nil {
+		return Saved{}, err
+	}
+	return s.save(ctx, m, guard.Absent, by)
 }
 
 func (s *Store) save(ctx context.Context, m Memory, ifHash string, by Origin) (Saved, error) {

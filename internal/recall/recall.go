@@ -74,6 +74,14 @@ func Open(root string) (*Store, error) {
 	return s, err
 }
 
+// WithUnassigned returns a store that also has the private memories that belong
+// to no project. It is for a person's search, never for an agent.
+func (s *Store) WithUnassigned() *Store {
+	wider := *s
+	wider.memories = s.memories.With(memory.ForPerson)
+	return &wider
+}
+
 // Split takes a name apart. One with no prefix has no kind.
 func Split(name string) (kind, bare string) {
 	if kind, bare, ok := strings.Cut(name, ":"); ok && (kind == Memory || kind == Note) {

@@ -20,7 +20,7 @@ func newMemoryCmd(a *app) *cobra.Command {
 		RunE:    needSubcommand,
 	}
 	cmd.AddCommand(newMemoryAddCmd(a), newMemoryListCmd(a), newMemoryShowCmd(a), newMemoryEditCmd(a),
-		newMemoryRemoveCmd(a), newMemoryCheckCmd(a), newMemoryImportCmd(a), newMemoryExportCmd(a))
+		newMemoryRemoveCmd(a), newMemoryAssignCmd(a), newMemoryCheckCmd(a), newMemoryImportCmd(a), newMemoryExportCmd(a))
 	return cmd
 }
 
@@ -31,7 +31,7 @@ func (a *app) withMemories(run func(*memory.Store, []string) error) func(*cobra.
 		if err != nil {
 			return err
 		}
-		return run(store, args)
+		return run(store.With(memory.ForPerson), args)
 	}
 }
 
@@ -45,13 +45,17 @@ func memoryTypes() offerer {
 	return oneOf(memory.User, memory.Feedback, memory.Project, memory.Reference)
 }
 
-type memoryFilter struct{ scope, kind string }
+type memoryFilter struct {
+	scope, kind string
+	allProjects bool
+}
 
 func (a *app) memoryFilterFlags(cmd *cobra.Command, f *memoryFilter) {
 	cmd.Flags().StringVar(&f.scope, "scope", "", "only this `SCOPE`: private, team or organisation")
 	a.completeFlag(cmd, "scope", oneOf(memory.Private, memory.Team, memory.Organisation))
 	cmd.Flags().StringVar(&f.kind, "type", "", "only this `TYPE`: user, feedback, project or reference")
 	a.completeFlag(cmd, "type", memoryTypes())
+	cmd.Flags().BoolVar(&f.allProjects, "all-projects", false, "also your private memories about other projects")
 }
 
 func (a *app) chosenMemories(store *memory.Store, f memoryFilter) ([]memory.Memory, error) {
@@ -59,6 +63,13 @@ func (a *app) chosenMemories(store *memory.Store, f memoryFilter) ([]memory.Memo
 	if !slices.Contains([]memory.Scope{"", memory.Private, memory.Team, memory.Organisation}, scope) {
 		return nil, fault.Usage("%q is not a scope", scope).WithHint("use private, team or organisation")
 	}
+	if f.allProjects {
+		store = store.With(memory.AllProjects)
+	}
+	if cmp.Or(scope, memory.Private) == memory.Private && kind != memory.User {
+		a.noteWithheldMemories(store, f.allProjects)
+	}
+
 	catalog := store.Scan()
 	a.memoryWarnings(catalog.Warnings)
 	return slices.DeleteFunc(catalog.Memories, func(m memory.Memory) bool {
@@ -86,7 +97,7 @@ func newMemoryListCmd(a *app) *cobra.Command {
 			}
 			rows := make([][]string, len(memories))
 			for i, m := range memories {
-				rows[i] = []string{m.Name, string(m.Scope), string(m.Type), m.Description}
+				rows[i] = []string{m.Name, scopeLabel(m), string(m.Type), m.Description}
 			}
 			p.table([]string{"NAME", "SCOPE", "TYPE", "DESCRIPTION"}, rows)
 		})
@@ -157,7 +168,7 @@ func newMemoryImportCmd(a *app) *cobra.Command {
 		Short:   "Take in Claude Code's memory folder, or a list from another assistant",
 		Example: "  shelf memory import ~/.claude/projects/-srv-app/memory --dry-run\n  shelf memory import - < pasted.txt",
 	}
-	cmd.Flags().StringVar((*string)(&opts.Scope), "scope", "", "put them all in this `SCOPE`: private or team (default: by type)")
+	cmd.Flags().StringVar((*string)(&opts.Scope), "scope", "", "put all but the type user in this `SCOPE`: private or team (default: by type)")
 	a.completeFlag(cmd, "scope", oneOf(memory.Private, memory.Team))
 	cmd.Flags().StringVar((*string)(&opts.Type), "type", "", "the `TYPE` of a list's items (default user)")
 	a.completeFlag(cmd, "type", memoryTypes())
@@ -190,11 +201,18 @@ func (a *app) printImportedMemories(imported memory.Imported, dryRun bool) error
 		for _, m := range imported.Added {
 			p.line("+ %s (%s): %s", m.Name, m.Scope, text.Line(m.Description))
 		}
+		for _, name := range imported.Known {
+			p.line("= %s is there already", text.Line(name))
+		}
+		for _, skipped := range imported.Skipped {
+			p.line("Skipped %s", text.Line(skipped))
+		}
+
 		verb := "Imported"
 		if dryRun {
 			verb = "Would import"
 		}
-		p.line("%s %d; %d known already", verb, len(imported.Added), len(imported.Known))
+		p.line("%s %d; %d known already; %d skipped", verb, len(imported.Added), len(imported.Known), len(imported.Skipped))
 		if slices.ContainsFunc(imported.Added, func(m memory.Memory) bool { return m.Scope == memory.Team }) {
 			p.line("Team memories go in the project: read them before you commit.")
 		}

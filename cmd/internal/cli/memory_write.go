@@ -95,6 +95,7 @@ func (a *app) fillMemoryDraft(draft *memory.Draft, args []string, file string) e
 			return err
 		}
 		draft.Body, draft.Description, draft.Type = read.Body, cmp.Or(draft.Description, read.Description), cmp.Or(draft.Type, read.Type)
+		draft.Scope = cmp.Or(draft.Scope, read.Scope)
 	}
 	if draft.Name == "" && (len(args) == 2 || word && draft.Body+draft.Description != "") {
 		if draft.Name, args = args[0], args[1:]; len(args) == 1 && len(strings.Fields(args[0])) == 1 && !strings.ContainsFunc(args[0], func(r rune) bool { return r > unicode.MaxASCII }) {
