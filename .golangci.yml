@@ -53,6 +53,7 @@ linters:
             - ${config-path}/internal/ocilayout/**
             - ${config-path}/internal/rank/**
             - ${config-path}/internal/secret/**
+            - ${config-path}/internal/served/**
             - ${config-path}/internal/testenv/**
             - ${config-path}/internal/text/**
             - ${config-path}/internal/tomldoc/**
@@ -70,6 +71,7 @@ linters:
             - github.com/shelf-skills/shelf/internal/ocilayout
             - github.com/shelf-skills/shelf/internal/rank
             - github.com/shelf-skills/shelf/internal/secret
+            - github.com/shelf-skills/shelf/internal/served
             - github.com/shelf-skills/shelf/internal/testenv
             - github.com/shelf-skills/shelf/internal/text
             - github.com/shelf-skills/shelf/internal/tomldoc

@@ -26,6 +26,7 @@ import (
 	"github.com/shelf-skills/shelf/internal/fault"
 	"github.com/shelf-skills/shelf/internal/httpx"
 	"github.com/shelf-skills/shelf/internal/ocilayout"
+	"github.com/shelf-skills/shelf/internal/served"
 )
 
 // ErrNotFound is wrapped by the error for a repository, tag or digest that does not exist.
@@ -40,20 +41,24 @@ type Options struct {
 
 // A Client reaches registries, sharing connections and tokens. It is safe for concurrent use.
 type Client struct {
-	opts Options
-	auth func() (*auth.Client, error)
+	opts   Options
+	auth   func() (*auth.Client, error)
+	served served.Hosts
 }
 
 // NewClient returns a client, which reads nothing until it is used.
 func NewClient(opts Options) *Client {
 	opts.CAFile = cmp.Or(opts.CAFile, os.Getenv("SHELF_CA_FILE"))
-	return &Client{opts: opts, auth: sync.OnceValues(func() (*auth.Client, error) {
-		client, err := httpx.NewClient(httpx.Options{CAFile: opts.CAFile})
+
+	c := &Client{opts: opts}
+	c.auth = sync.OnceValues(func() (*auth.Client, error) {
+		client, err := httpx.NewClient(httpx.Options{CAFile: opts.CAFile, Wrap: c.served.Transport})
 		if err != nil {
 			return nil, err
 		}
 		return &auth.Client{Client: client, Cache: auth.NewCache(), ClientID: "shelf", Credential: savedCredentials()}, nil
-	})}
+	})
+	return c
 }
 
 func (c *Client) plainHTTP(host string) bool {

@@ -75,7 +75,7 @@ func TestDialects(t *testing.T) {
 		"tides/scripts/run.sh": "#!/bin/sh\n",
 		"draft.json":           `{"schemaVersion": "1", "name": "tides", "version": "1.2.0", "metadata": {"n": 1, "shelf.requires": "moon@^1"}}`,
 		"image.json":           `{"architecture": "amd64", "os": "linux"}`,
-		"toolhive.json":        `{"architecture": "amd64", "os": "linux", "config": {"Labels": {"dev.toolhive.skills.name": "tides", "dev.toolhive.skills.version": "1.2.0"}}}`,
+		"toolhive.json":        `{"architecture": "amd64", "os": "linux", "config": {"Labels": {"dev.toolhive.skills.name": "tides", "dev.toolhive.skills.version": "1.2.0", "dev.toolhive.skills.requires": "[\"example.com/moon:1.0.0\"]"}}}`,
 		"newer.json":           `{"name": "tides", "shelf": {"hash": {"shape": "new"}, "format": 2}}`,
 	})
 	run(t, work, "tar", "-czf", "rooted.tar.gz", "tides")
@@ -119,6 +119,9 @@ func TestDialects(t *testing.T) {
 			assert.Equal(t, source.Files, pulled.Files)
 			if name == "draft" {
 				assert.Equal(t, []skill.Requirement{{Name: "moon", Range: "^1"}}, release.Requires)
+			}
+			if name == "toolhive" {
+				assert.Equal(t, []skill.Requirement{{Reference: "example.com/moon:1.0.0"}}, release.Requires)
 			}
 			if name == "draft" || name == "toolhive" {
 				byDigest, err := repository.Release(t.Context(), release.Manifest)

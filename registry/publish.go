@@ -2,14 +2,11 @@ package registry
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/shelf-skills/shelf/internal/fault"
-	"github.com/shelf-skills/shelf/internal/ocilayout"
 	"github.com/shelf-skills/shelf/internal/text"
 	"github.com/shelf-skills/shelf/skill"
 )
@@ -19,10 +16,12 @@ import (
 type PublishOptions struct {
 	Registry string // host/namespace, or the absolute path of a folder registry
 	Version  string
-	Bump     string // major, minor or patch: raise the highest published version, if the content differs
+	Bump     string // major, minor or patch: raise the highest stable version, if the content differs
 	DryRun   bool   // read the registry, and write nothing
 	// Key, if set, signs each version that it has not signed yet, also an unchanged one.
 	Key *PrivateKey
+	// BaseOf, if set, tells which folders are installed copies. One that would undo a newer version is refused.
+	BaseOf func(dir string) (Base, error)
 	// Progress is told, one call at a time, of each skill that [Client.PublishAll] finishes.
 	Progress func(done, total int)
 }
@@ -59,7 +58,8 @@ type Publication struct {
 // A publisher that loses a version to another chooses again, this many times at most.
 const maxRaces = 50
 
-// Publish sends the skill in dir to a registry.
+// Publish sends the skill in dir to a registry. It refuses a skill whose
+// requirements are known to be met by nothing.
 func (c *Client) Publish(ctx context.Context, dir string, opts PublishOptions) (*Publication, error) {
 	if err := opts.check(); err != nil {
 		return nil, err
@@ -74,11 +74,13 @@ func (c *Client) Publish(ctx context.Context, dir string, opts PublishOptions) (
 		}
 		return nil, err
 	}
+
 	result := &Publication{Name: bundle.Folder, Dir: dir}
-	if err := c.publish(ctx, bundle, opts, result); err != nil {
-		return nil, err
+	load := func() (*skill.Bundle, error) { return bundle, nil }
+	c.publishJobs(ctx, []*job{{load: load, result: result}}, opts)
+	if result.Err != nil {
+		return nil, result.Err
 	}
-	c.warnUnmet(ctx, result, bundle.Requires, opts, map[string]*Publication{result.Name: result})
 	return result, nil
 }
 
@@ -105,84 +107,4 @@ func (c *Client) repositoryOf(registry, name string) (*Repository, error) {
 		return c.Repository(filepath.Join(registry, RepositoryName(name)))
 	}
 	return c.Repository(strings.TrimRight(registry, "/") + "/" + RepositoryName(name))
-}
-
-// publish fills in result.
-func (c *Client) publish(ctx context.Context, bundle *skill.Bundle, opts PublishOptions, result *Publication) error {
-	if err := admit(bundle, result.Dir, opts.Registry); err != nil {
-		return err
-	}
-	repository, err := c.repositoryOf(opts.Registry, bundle.Folder)
-	if err != nil {
-		return err
-	}
-	if remote, ok := repository.store.(remoteStore); ok && !opts.DryRun {
-		ctx = remote.asWriter(ctx)
-	}
-	result.Repository, result.Hash, result.LeftOut = repository.location, bundle.Hash(), bundle.LeftOut
-	for _, file := range bundle.Files {
-		result.Files = append(result.Files, file.Path)
-	}
-	for range maxRaces {
-		if err = repository.publish(ctx, bundle, opts, result); !errors.Is(err, ocilayout.ErrTagTaken) {
-			break
-		}
-	}
-	if errors.Is(err, ocilayout.ErrTagTaken) {
-		return immutable(bundle.Folder, result.Version)
-	} else if err != nil {
-		return err
-	}
-	if opts.Key != nil {
-		if err := repository.sign(ctx, bundle, opts, result); err != nil {
-			return fmt.Errorf("%s %s is in the registry, but signing it failed: %w", bundle.Folder, result.Version, err)
-		}
-	}
-	if result.Status == Unchanged {
-		repository.warnYanked(ctx, result)
-	}
-	if !opts.DryRun {
-		if err := repository.enter(ctx); err != nil {
-			result.Warnings = append(result.Warnings, repository.catalogWarning(err))
-		}
-	}
-	if result.Status == Published {
-		for _, problem := range bundle.Problems {
-			result.Warnings = append(result.Warnings, located(result.Dir, problem))
-		}
-		if declared, err := parseVersion(bundle.Version); err == nil && declared.GreaterThan(versionOf(result.Version)) {
-			result.Warnings = append(result.Warnings, fmt.Sprintf("%s becomes %s, though its frontmatter says %s", bundle.Folder, result.Version, declared))
-		}
-	}
-	return nil
-}
-
-func (r *Repository) warnYanked(ctx context.Context, result *Publication) {
-	if fields, _ := r.note(ctx, yankType, yankPrefix+result.Version); fields[yankedAnnotation] == "true" {
-		result.Warnings = append(result.Warnings, fmt.Sprintf("%s %s stays yanked; bring it back with: shelf yank %s --undo",
-			result.Name, result.Version, text.ShellWord(r.location+"@"+result.Version)))
-	}
-}
-
-func (r *Repository) publish(ctx context.Context, bundle *skill.Bundle, opts PublishOptions, result *Publication) error {
-	version, existing, err := r.chooseVersion(ctx, bundle, result.Hash, opts)
-	if err != nil {
-		return err
-	}
-	result.Version = version
-	if existing != nil {
-		result.Status, result.Digest = Unchanged, existing.Manifest
-		return nil
-	}
-	built, err := newArtifact(bundle, version)
-	if err != nil {
-		return err
-	}
-	if !opts.DryRun {
-		if err := r.store.push(ctx, []blob{built.layer, built.config}, built.manifest, version); err != nil {
-			return err
-		}
-	}
-	result.Status, result.Digest = Published, built.manifest.Digest.String()
-	return nil
 }

@@ -59,6 +59,8 @@ func onEachRegistry(t *testing.T, test func(t *testing.T, client *registry.Clien
 func TestRoundTrip(t *testing.T) {
 	onEachRegistry(t, func(t *testing.T, client *registry.Client, location string) {
 		dir := folder(t, map[string]string{"SKILL.md": document("周报", requires("moon@^1"), "Body"), "run.sh": "#!/bin/sh\n", ".skillignore": "draft.md\n", "draft.md": "x"})
+		_, err := client.Publish(t.Context(), folder(t, map[string]string{"SKILL.md": document("moon", "", "")}), options{Registry: location, Version: "1.0.0"})
+		require.NoError(t, err)
 		repository := open(t, client, location+"/"+registry.RepositoryName("周报"))
 		planned, err := client.Publish(t.Context(), dir, options{Registry: location, DryRun: true})
 		require.NoError(t, err)
@@ -69,7 +71,6 @@ func TestRoundTrip(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, planned, published)
 		assert.Equal(t, []skill.LeftOut{{Path: "draft.md", Reason: skill.ReasonIgnored}}, published.LeftOut)
-		assert.Contains(t, fmt.Sprint(published.Warnings), "requires moon@^1")
 
 		source, err := skill.Load(dir)
 		require.NoError(t, err)
@@ -87,11 +88,11 @@ func TestRoundTrip(t *testing.T) {
 		_, err = repository.Release(t.Context(), "9.0.0")
 		require.ErrorIs(t, err, registry.ErrNotFound)
 
-		_, err = client.Publish(t.Context(), dir, options{Registry: location + "/deeper"})
+		_, err = client.Publish(t.Context(), tides(t, "", ""), options{Registry: location + "/deeper"})
 		require.NoError(t, err)
 		names, err := client.Names(t.Context(), location)
 		require.NoError(t, err)
-		assert.Equal(t, []string{registry.RepositoryName("周报")}, names)
+		assert.Equal(t, []string{"moon", registry.RepositoryName("周报")}, names)
 	})
 }
 
@@ -111,8 +112,8 @@ func TestVersionRules(t *testing.T) {
 			{"version: 1.10\n", "b", "", "", "unchanged 1.10.0"},
 			{"version: 1.0.0\nmetadata:\n  version: 2.0.0-rc.1\n", "c", "", "", "published 2.0.0-rc.1"},
 			{"version: 1.10\n", "c", "", "patch", "unchanged 1.11.0"},
-			{"", "d", "", "patch", "published 2.0.0"},
-			{"", "e", "", "major", "published 3.0.0"},
+			{"", "d", "", "patch", "published 1.11.1"},
+			{"", "e", "", "major", "published 2.0.0"},
 			{"version: 4.0.0+build\n", "e", "", "", "bad_version"},
 			{"", "e", "4.0.0+build", "", "usage"},
 			{"", "e", "latest", "", "usage"},

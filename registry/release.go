@@ -89,7 +89,16 @@ func (r *Repository) Release(ctx context.Context, tagOrDigest string) (*Release,
 		release.Frontmatter, release.Hash = own.Frontmatter, own.Hash
 		release.Tokens = index.Tokens{Index: own.Tokens.Index, Body: own.Tokens.Body, Resources: own.Tokens.Resources}
 	}
-	for _, line := range config.requirements() {
+
+	lines := config.requirements()
+	if listed := notes.get(toolHivePrefix + "requires"); listed != "" {
+		var references []string
+		if err := json.Unmarshal([]byte(listed), &references); err != nil {
+			return nil, fault.New("bad_artifact", "%s has an unreadable list of requirements: %w", where, err)
+		}
+		lines = append(lines, references...)
+	}
+	for _, line := range lines {
 		requirement, err := skill.ParseRequirement(line)
 		if err != nil {
 			return nil, fault.New("bad_artifact", "%s: %w", where, err)

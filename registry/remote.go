@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"time"
 
 	"github.com/opencontainers/go-digest"
 	"oras.land/oras-go/v2/errdef"
@@ -15,6 +16,7 @@ import (
 	"github.com/shelf-skills/shelf/internal/fault"
 	"github.com/shelf-skills/shelf/internal/httpx"
 	"github.com/shelf-skills/shelf/internal/ocilayout"
+	"github.com/shelf-skills/shelf/internal/served"
 	"github.com/shelf-skills/shelf/internal/text"
 )
 
@@ -95,7 +97,8 @@ func (s remoteStore) asWriter(ctx context.Context) context.Context {
 	return auth.AppendRepositoryScope(ctx, oras.Reference{Registry: s.host, Repository: s.path}, auth.ActionPull, auth.ActionPush)
 }
 
-func (s remoteStore) push(ctx context.Context, blobs []blob, manifest blob, tag string) error {
+func (s remoteStore) push(ctx context.Context, blobs []blob, manifest blob, tag string) (time.Duration, error) {
+	var looked time.Time
 	err := s.do(ctx, tag, func(repository oras.Repository) error {
 		for _, blob := range blobs {
 			if err := pushBlob(ctx, repository, blob); err != nil {
@@ -103,6 +106,7 @@ func (s remoteStore) push(ctx context.Context, blobs []blob, manifest blob, tag 
 			}
 		}
 		// The protocol has no conditional write, so look as late as possible.
+		looked = time.Now()
 		switch existing, err := repository.Resolve(ctx, tag); {
 		case errors.Is(err, errdef.ErrNotFound):
 			err := repository.PushReference(ctx, manifest.Descriptor, bytes.NewReader(manifest.data), tag)
@@ -117,9 +121,14 @@ func (s remoteStore) push(ctx context.Context, blobs []blob, manifest blob, tag 
 		}
 	})
 	if errors.Is(err, ErrNotFound) {
-		return fault.New("refused", "%s has no place for %s", s.host, s.path).WithHint("check the address; some registries need the project or repository to be created first")
+		return 0, fault.New("refused", "%s has no place for %s", s.host, s.path).WithHint("check the address; some registries need the project or repository to be created first")
 	}
-	return err
+
+	atomic := s.client.served.Kind(s.host) != ""
+	if err != nil || atomic {
+		return 0, err
+	}
+	return max(time.Since(looked), time.Nanosecond), nil // a coarse clock may not have moved
 }
 
 func pushBlob(ctx context.Context, repository oras.Repository, blob blob) error {
@@ -141,10 +150,17 @@ func (c *Client) explain(err error, host, what string) error {
 	if errors.Is(err, errdef.ErrNotFound) {
 		return notFound(what)
 	}
-	if errors.Is(err, auth.ErrBasicCredentialNotFound) {
+
+	noLogin := errors.Is(err, auth.ErrBasicCredentialNotFound)
+	answer, ok := errors.AsType[*errcode.ErrorResponse](err)
+	wrongLogin := ok && answer.StatusCode == http.StatusUnauthorized
+	if (noLogin || wrongLogin) && c.served.Kind(host) == served.Personal {
+		return fault.New("unauthorized", "%s serves a personal registry, and only its owner may write to it", host).
+			WithHint("if it is yours, use the HOME and SHELF_HOME that shelf serve has; to let others publish, its owner runs shelf token create")
+	}
+	if noLogin {
 		return fault.New("unauthorized", "%s needs a login", host).WithHint("run shelf login %s", host)
 	}
-	answer, ok := errors.AsType[*errcode.ErrorResponse](err)
 	if !ok {
 		return httpx.Explain(err, host)
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"time"
 
 	"github.com/opencontainers/go-digest"
 	ocispec "github.com/opencontainers/image-spec/specs-go/v1"
@@ -21,7 +22,9 @@ type store interface {
 	blob(ctx context.Context, id digest.Digest, limit int64) ([]byte, error)
 	// push stores the blobs, then the manifest. It fails with
 	// [ocilayout.ErrTagTaken] where it can tell that the tag names something else.
-	push(ctx context.Context, blobs []blob, manifest blob, tag string) error
+	// Its window is the time for which another writer could have taken the tag
+	// unseen, and zero where the store rules that out.
+	push(ctx context.Context, blobs []blob, manifest blob, tag string) (window time.Duration, err error)
 	// putNote stores a note, and moves the tag to it.
 	putNote(ctx context.Context, note blob, tag string) error
 }
@@ -77,14 +80,11 @@ func (s folderStore) blob(_ context.Context, id digest.Digest, limit int64) ([]b
 	return data, missing(err, pinned(string(s.layout), id.String()))
 }
 
-func (s folderStore) push(ctx context.Context, blobs []blob, manifest blob, tag string) error {
-	for _, blob := range blobs {
+func (s folderStore) push(ctx context.Context, blobs []blob, manifest blob, tag string) (time.Duration, error) {
+	for _, blob := range append(blobs, manifest) {
 		if err := s.layout.PutBlob(blob.data); err != nil {
-			return err
+			return 0, err
 		}
 	}
-	if err := s.layout.PutBlob(manifest.data); err != nil {
-		return err
-	}
-	return s.layout.Tag(ctx, manifest.Descriptor, tag)
+	return 0, s.layout.Tag(ctx, manifest.Descriptor, tag)
 }

@@ -3,7 +3,6 @@ package registry
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/Masterminds/semver/v3"
@@ -28,25 +27,28 @@ func parseVersion(s string) (*semver.Version, error) {
 
 // chooseVersion returns the version that the content goes by, and its release if
 // that is published already.
-func (r *Repository) chooseVersion(ctx context.Context, bundle *skill.Bundle, hash string, opts PublishOptions) (string, *Release, error) {
-	published, err := r.Versions(ctx)
-	if err != nil && !errors.Is(err, ErrNotFound) {
-		return "", nil, err
-	}
+func (r *Repository) chooseVersion(ctx context.Context, published []Version, bundle *skill.Bundle, hash string, opts PublishOptions) (string, *Release, error) {
 	declared := bundle.Version
 	if _, err := semver.NewVersion(declared); err != nil {
 		declared = "" // the skill's problems say so
 	}
 	stated := cmp.Or(opts.Version, declared)
+
 	if len(published) > 0 && (opts.Bump != "" || stated == "") {
-		// A pre-release from a branch must not turn the stable content into the next major version.
-		if i := slices.IndexFunc(published, Version.stable); i > 0 {
-			if release, err := r.releaseWith(ctx, published[i].Tag, bundle.Folder, hash); err != nil || release != nil {
-				return published[i].Version, release, err
+		for _, head := range heads(published) {
+			release, err := r.releaseWith(ctx, head.Tag, bundle.Folder, hash)
+			if err != nil || release != nil {
+				return head.Version, release, err
 			}
 		}
-		return r.versionAfter(ctx, published[0], bundle.Folder, hash, opts.Bump)
+
+		if opts.Bump == "" {
+			return "", nil, fault.New("version_exists", "%s differs from the published %s, and states no version", bundle.Folder, published[0].Version).
+				WithHint(newVersionHint)
+		}
+		stated = bumped(published, declared, opts.Bump)
 	}
+
 	parsed, err := parseVersion(cmp.Or(stated, firstVersion))
 	if err != nil {
 		return "", nil, err
@@ -59,25 +61,62 @@ func (r *Repository) chooseVersion(ctx context.Context, bundle *skill.Bundle, ha
 	release, err := r.releaseWith(ctx, published[i].Tag, bundle.Folder, hash)
 	if err == nil && release == nil {
 		err = immutable(bundle.Folder, version)
+		if opts.Bump != "" {
+			err = fault.New("version_exists", "%w", err).WithHint("raise the pre-release in its frontmatter, or choose a version with --version VERSION")
+		}
 	}
 	return version, release, err
 }
 
 func (v Version) stable() bool { return versionOf(v.Version).Prerelease() == "" }
 
-func (r *Repository) versionAfter(ctx context.Context, highest Version, name, hash, bump string) (string, *Release, error) {
-	if release, err := r.releaseWith(ctx, highest.Tag, name, hash); err != nil || release != nil {
-		return highest.Version, release, err
+// heads are the highest stable version, and the highest pre-release if that is above it.
+func heads(published []Version) []Version {
+	if i := slices.IndexFunc(published, Version.stable); i > 0 {
+		return []Version{published[i], published[0]}
 	}
-	switch last := versionOf(highest.Version); bump {
-	case "major":
-		return last.IncMajor().String(), nil, nil
-	case "minor":
-		return last.IncMinor().String(), nil, nil
-	case "patch":
-		return last.IncPatch().String(), nil, nil
+	return published[:1]
+}
+
+// releaseOf turns 2.0.0-rc.1 into 2.0.0.
+func releaseOf(v *semver.Version) *semver.Version {
+	return semver.New(v.Major(), v.Minor(), v.Patch(), "", "")
+}
+
+// bumped is the version that a bump gives changed content: the highest stable
+// one with a part raised, unless the frontmatter declares one that goes further.
+// Yanked versions count, since their numbers can never be used again.
+func bumped(published []Version, declared, part string) string {
+	head := heads(published)[0]
+	next := raise(versionOf(head.Version), part)
+
+	wanted, err := semver.NewVersion(declared)
+	if err != nil {
+		return next.String()
 	}
-	return "", nil, fault.New("version_exists", "%s differs from the published %s, and states no version", name, highest.Version).WithHint(newVersionHint)
+
+	// A declared pre-release stays one. Once it is published, only a bump of a
+	// stable version may step to its release.
+	taken := slices.ContainsFunc(published, func(v Version) bool { return v.Version == wanted.String() })
+	leadsToNext := releaseOf(wanted).Equal(next)
+	if wanted.GreaterThan(next) || leadsToNext && (!taken || !head.stable()) {
+		return declared
+	}
+	return next.String()
+}
+
+// raise takes a pre-release to its release, whatever the part.
+func raise(v *semver.Version, part string) *semver.Version {
+	switch {
+	case v.Prerelease() != "":
+		return releaseOf(v)
+	case part == "major":
+		return new(v.IncMajor())
+	case part == "minor":
+		return new(v.IncMinor())
+	default:
+		return new(v.IncPatch())
+	}
 }
 
 // releaseWith returns the release at a tag if it has that content hash, else nil.

@@ -38,6 +38,8 @@ type Options struct {
 	CAFile string // PEM certificates to trust beside the system's; by default SHELF_CA_FILE
 	// Idle replaces the idle limit, for a server that thinks long before it answers.
 	Idle time.Duration
+	// Wrap, if set, goes beneath retries and redirects, and so sees each attempt.
+	Wrap func(http.RoundTripper) http.RoundTripper
 }
 
 // NewClient returns a client that is safe for concurrent use. It reads
@@ -65,7 +67,12 @@ func NewClient(opts Options) (*http.Client, error) {
 		}
 		base.TLSClientConfig = &tls.Config{RootCAs: roots}
 	}
-	return &http.Client{Transport: retrying{watched{base, idle}}, CheckRedirect: checkRedirect}, nil
+
+	var attempt http.RoundTripper = base
+	if opts.Wrap != nil {
+		attempt = opts.Wrap(base)
+	}
+	return &http.Client{Transport: retrying{watched{attempt, idle}}, CheckRedirect: checkRedirect}, nil
 }
 
 // IdleLimit is how long a transfer may move no byte.

@@ -8,10 +8,11 @@ import (
 	"github.com/shelf-skills/shelf/internal/fault"
 	"github.com/shelf-skills/shelf/internal/text"
 	"github.com/shelf-skills/shelf/registry"
+	"github.com/shelf-skills/shelf/resolver"
 )
 
 func newPublishCmd(a *app) *cobra.Command {
-	var opts registry.PublishOptions
+	opts := registry.PublishOptions{BaseOf: resolver.BaseOf}
 	var all bool
 	var keyFile string
 	cmd := &cobra.Command{
@@ -50,7 +51,7 @@ func newPublishCmd(a *app) *cobra.Command {
 	}
 	cmd.Flags().StringVar(&opts.Registry, "registry", "", "publish to `REGISTRY`: host/namespace, or a folder")
 	cmd.Flags().StringVar(&opts.Version, "version", "", "publish as `VERSION`, whatever the frontmatter says")
-	cmd.Flags().StringVar(&opts.Bump, "bump", "", "if the content changed, raise the highest published version's `PART`: major, minor or patch")
+	cmd.Flags().StringVar(&opts.Bump, "bump", "", "if the content changed, raise the highest stable version's `PART`: major, minor or patch")
 	a.completeFlag(cmd, "bump", oneOf("major", "minor", "patch"))
 	cmd.Flags().StringVar(&keyFile, "key", "", "sign with the private key in `FILE`, from shelf keygen or cosign")
 	cmd.Flags().BoolVar(&all, "all", false, "publish every skill under DIR")

@@ -1,0 +1,65 @@
+package registry
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	oras "oras.land/oras-go/v2/registry"
+
+	"github.com/shelf-skills/shelf/internal/fault"
+)
+
+// The OCI protocol has no conditional write. Two publishers can both find a tag
+// free, and the second write then replaces the first. A rival that found the
+// tag free before we wrote it is done within its own window, so we wait for
+// several of ours, within these bounds, and look again.
+const (
+	windowsToWait  = 3
+	minConfirmWait = 500 * time.Millisecond
+	maxConfirmWait = 5 * time.Second
+)
+
+// confirm fails each job whose tag another publisher has overwritten. It waits
+// once for the whole run, and not at all where writes are atomic.
+func (r *run) confirm(ctx context.Context) {
+	var widest time.Duration
+	for _, j := range r.jobs {
+		widest = max(widest, j.window)
+	}
+	if widest == 0 {
+		return
+	}
+
+	wait := min(max(windowsToWait*widest, minConfirmWait), maxConfirmWait)
+	select {
+	case <-time.After(wait):
+	case <-ctx.Done():
+	}
+
+	r.each(ctx, confirmTag)
+}
+
+func confirmTag(ctx context.Context, j *job) error {
+	remote, ok := j.repository.store.(remoteStore)
+	if !ok || j.window == 0 {
+		return nil
+	}
+	name, version := j.result.Name, j.result.Version
+
+	var current string
+	err := remote.do(ctx, version, func(repository oras.Repository) error {
+		tagged, err := repository.Resolve(ctx, version)
+		current = tagged.Digest.String()
+		return err
+	})
+	if err != nil {
+		return fmt.Errorf("%s %s was sent, but could not be read back; publish again to confirm it: %w", name, version, err)
+	}
+
+	if current != j.result.Digest {
+		return fault.New("version_exists", "%s %s went to another publisher, who sent other content at the same moment", name, version).
+			WithHint(newVersionHint)
+	}
+	return nil
+}
