@@ -160,7 +160,7 @@ func (c *checker) inCommand(command string, stance stance) *Dropped {
 // scrub comes before every check, so that they see what a reader would.
 func (c *checker) scrub(section string, field *string) {
 	before := strings.Count(*field, "[REDACTED")
-	*field = strings.TrimSpace(evidence.Scrub(*field))
+	*field = strings.TrimSpace(secret.Scrub(*field))
 	if strings.Count(*field, "[REDACTED") > before {
 		c.report(section, &Dropped{Kind: "secret", Text: *field, Reason: "a secret was removed"})
 	}

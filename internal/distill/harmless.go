@@ -7,7 +7,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/shelf-skills/shelf/internal/evidence"
+	"github.com/shelf-skills/shelf/internal/secret"
 	"github.com/shelf-skills/shelf/internal/text"
 )
 
@@ -25,7 +25,7 @@ var (
 )
 
 // oneLine scrubs s, and folds it onto a line.
-func oneLine(s string) string { return text.Line(evidence.Scrub(s)) }
+func oneLine(s string) string { return text.Line(secret.Scrub(s)) }
 
 // prose makes s one paragraph of Markdown that has code spans and no other structure.
 func prose(s string) string {
@@ -50,7 +50,7 @@ func prose(s string) string {
 // code writes a command after the text of a list item: in a span where one can
 // hold it, else in a fence that it cannot close.
 func code(command string) string {
-	command = strings.TrimSpace(text.Printable(text.LF(evidence.Scrub(command))))
+	command = strings.TrimSpace(text.Printable(text.LF(secret.Scrub(command))))
 	if !strings.ContainsAny(command, "`\n") && !strings.HasSuffix(command, "!") {
 		return "`" + command + "`"
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/shelf-skills/shelf/internal/evidence"
+	"github.com/shelf-skills/shelf/internal/secret"
 	"github.com/shelf-skills/shelf/internal/transcript"
 )
 
@@ -69,7 +70,7 @@ func excerpt(message, dir string, limit int) string {
 	if len(dir) > 1 {
 		message = strings.ReplaceAll(message, dir+"/", "")
 	}
-	runes := []rune(strings.Join(strings.Fields(evidence.Scrub(message)), " "))
+	runes := []rune(strings.Join(strings.Fields(secret.Scrub(message)), " "))
 	if len(runes) > limit {
 		return string(runes[:limit*2/3]) + " … " + string(runes[len(runes)-limit/3:])
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/shelf-skills/shelf/internal/fsx"
 	"github.com/shelf-skills/shelf/internal/home"
 	"github.com/shelf-skills/shelf/internal/memory"
+	"github.com/shelf-skills/shelf/internal/secret"
 	"github.com/shelf-skills/shelf/internal/text"
 	"github.com/shelf-skills/shelf/skill"
 )
@@ -176,7 +177,7 @@ func (k *knowledge) opposition(f finding) (Quote, bool) {
 	for _, d := range k.standing {
 		for _, s := range d.sayings {
 			if s.stance.Opposes(stance) {
-				return Quote{d.path, s.line, longestPart(evidence.Scrub(s.text), s.text)}, true
+				return Quote{d.path, s.line, longestPart(secret.Scrub(s.text), s.text)}, true
 			}
 		}
 	}

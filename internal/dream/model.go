@@ -12,6 +12,7 @@ import (
 	"github.com/shelf-skills/shelf/internal/evidence"
 	"github.com/shelf-skills/shelf/internal/fault"
 	"github.com/shelf-skills/shelf/internal/model"
+	"github.com/shelf-skills/shelf/internal/secret"
 	"github.com/shelf-skills/shelf/internal/text"
 )
 
@@ -65,7 +66,7 @@ func (c Consultation) Check(reply []byte) (Advice, error) {
 	}
 	var advice Advice
 	drop := func(what, reason string) {
-		advice.Dropped = append(advice.Dropped, fmt.Sprintf("“%s”: %s", abridge(evidence.Scrub(what), 80), reason))
+		advice.Dropped = append(advice.Dropped, fmt.Sprintf("“%s”: %s", abridge(secret.Scrub(what), 80), reason))
 	}
 	var passed []finding
 	for _, s := range suggestions {
@@ -197,7 +198,7 @@ func (s suggestion) checkedDraft(cited []clue) (distill.Draft, string) {
 			ev.Corrections = append(ev.Corrections, evidence.Statement{Place: at, Text: c.Text, Voice: evidence.User, Context: c.Context})
 		}
 	}
-	if evidence.Scrub(s.Name) != s.Name {
+	if secret.Scrub(s.Name) != s.Name {
 		return distill.Draft{}, "its name holds a secret or hidden text"
 	}
 	wording := strings.Join(strings.Fields(s.Text), " ")

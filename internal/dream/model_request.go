@@ -13,6 +13,7 @@ import (
 	"github.com/shelf-skills/shelf/internal/evidence"
 	"github.com/shelf-skills/shelf/internal/fault"
 	"github.com/shelf-skills/shelf/internal/memory"
+	"github.com/shelf-skills/shelf/internal/secret"
 )
 
 const dreamerInstructions = `Find what recurs in the evidence of several conversations, so that an agent need not be taught it again. Reply with one JSON object that follows the schema, best proposal first.
@@ -147,7 +148,7 @@ func (c Consultation) evidenceBlock() (string, error) {
 	var known []clue
 	for _, m := range store.Scan().Memories {
 		if m.Scope != memory.Private {
-			known = append(known, clue{Kind: "memory", Text: abridge(evidence.Scrub(m.Description), 200)})
+			known = append(known, clue{Kind: "memory", Text: abridge(secret.Scrub(m.Description), 200)})
 		}
 	}
 	left := write(known, room/5)

@@ -195,18 +195,6 @@ func TestEverythingIsScrubbed(t *testing.T) {
 	assert.Equal(t, []string{"a.go"}, e.Files)
 }
 
-func TestScrub(t *testing.T) {
-	for in, want := range map[string]string{
-		"\x1b[31mred\x1b[0m \x1b]0;title\x07x": "red x",
-		"a\u200bb\u202ec\U000E0041":            "abc",
-		`C:\Users\Some One\app`:                `~\app`,
-		"in /home/dev/app and src/home/page":   "in ~/app and src/home/page",
-		"git@example.com:shop.git":             "git@example.com:shop.git",
-	} {
-		assert.Equal(t, want, Scrub(in))
-	}
-}
-
 func TestFocusKeepsOneTopic(t *testing.T) {
 	c := chat(user("Migrate the database"), works("make migrate"), interrupt("Never skip the backup."),
 		user("Now translate the landing page"), works("make locales"))

@@ -19,7 +19,13 @@ type ruleSet struct {
 	Rules     []*rule
 
 	keywords *ahocorasick.Trie
-	owners   [][]*rule // by a keyword's number
+	owners   []owners // by a keyword's number
+}
+
+// owners are the rules and finders that one keyword wakes.
+type owners struct {
+	rules   []*rule
+	finders []finder
 }
 
 type rule struct {
@@ -31,8 +37,9 @@ type rule struct {
 	Keywords    []string
 	Allowlists  []allowlist
 
-	multiline bool
-	guess     bool // it goes by the words around a value, not by the value's shape
+	multiline  bool
+	guess      bool // it goes by the words around a value, not by the value's shape
+	structural bool // it is a finder's, not gitleaks's
 }
 
 type allowlist struct {
@@ -67,19 +74,34 @@ var loadRules = sync.OnceValue(func() *ruleSet {
 	if err := toml.Unmarshal([]byte(config.DefaultConfig), set); err != nil {
 		panic(err) // the text is part of the build
 	}
+
+	// The finders read curl's arguments, and leave the user's name in place.
+	set.Rules = slices.DeleteFunc(set.Rules, func(r *rule) bool { return r.ID == "curl-auth-user" })
+
 	var keywords []string
+	ownersOf := func(keyword string) *owners {
+		number := slices.Index(keywords, keyword)
+		if number < 0 {
+			number = len(keywords)
+			keywords = append(keywords, keyword)
+			set.owners = append(set.owners, owners{})
+		}
+		return &set.owners[number]
+	}
 	for _, r := range set.Rules {
 		r.adapt()
 		for _, keyword := range r.Keywords {
-			keyword = strings.ToLower(keyword)
-			number := slices.Index(keywords, keyword)
-			if number < 0 {
-				number = len(keywords)
-				keywords, set.owners = append(keywords, keyword), append(set.owners, nil)
-			}
-			set.owners[number] = append(set.owners[number], r)
+			woken := ownersOf(strings.ToLower(keyword))
+			woken.rules = append(woken.rules, r)
 		}
 	}
+	for _, f := range finders() {
+		for _, keyword := range f.keywords {
+			woken := ownersOf(keyword)
+			woken.finders = append(woken.finders, f)
+		}
+	}
+
 	set.keywords = ahocorasick.NewTrieBuilder().AddStrings(keywords).Build()
 	return set
 })

@@ -20,19 +20,29 @@ type hit struct {
 	rule *rule
 }
 
-// search runs each rule on the text around its keywords.
+// search runs each rule and finder on the text around its keywords.
 func search(path, content string, guesses bool) []hit {
 	set := loadRules()
+
+	var hits []hit
 	windows := map[*rule][]span{}
-	set.keywords.Walk(lowerASCII(content), func(end, _, keyword int64) bool {
-		for _, r := range set.owners[keyword] {
+	set.keywords.Walk(lowerASCII(content), func(last, length, number int64) bool {
+		keyword := span{int(last + 1 - length), int(last + 1)}
+		for _, r := range set.owners[number].rules {
 			if guesses || !r.guess {
-				windows[r] = r.widen(windows[r], content, int(end))
+				windows[r] = r.widen(windows[r], content, int(last))
+			}
+		}
+		for _, f := range set.owners[number].finders {
+			for _, found := range f.find(content, keyword) {
+				if r := found.rule(content); guesses || !r.guess {
+					hits = append(hits, hit{found.span, r})
+				}
 			}
 		}
 		return true
 	})
-	var hits []hit
+
 	for r, spans := range windows {
 		if r.Path.source != "" && !r.Path.compiled().MatchString(path) {
 			continue
@@ -131,21 +141,6 @@ func (set *ruleSet) dismisses(r *rule, c candidate) bool {
 	return entropy(c.secret) <= r.Entropy || placeholder(c.secret) ||
 		r.ID == genericRule && !strings.ContainsAny(c.secret, "0123456789") ||
 		global.allows(c) || slices.ContainsFunc(r.Allowlists, func(a allowlist) bool { return a.allows(c) })
-}
-
-// placeholder reports whether a person made the value up. The words are long
-// enough that a random key hardly ever holds one.
-func placeholder(secret string) bool {
-	counting := 0 // as in abcdef, 123456 or 000000
-	for i := 1; i < len(secret); i++ {
-		if secret[i]-secret[i-1] <= 1 {
-			counting++
-		}
-	}
-	return 5*counting > 3*len(secret) || containsAny(strings.ToLower(secret), []string{
-		"example", "sample", "placeholder", "redacted", "changeme", "dummy", "your_", "your-", "yourkey", "yourtoken",
-		"xxxxx", "...", "***",
-	})
 }
 
 // keyMaterial reports whether a line of base64 soon follows a PEM header.

@@ -1,7 +1,9 @@
-// Package secret finds credentials in files and text, with gitleaks's rules.
+// Package secret finds credentials in files and text: keys by the shape that
+// their issuer gives them, with gitleaks's rules, and passwords by their place.
 //
-// [Scan] gives what is sure enough to refuse a file for, [Suspects] what merely
-// looks like a credential, and [Redact] removes both. A finding says where a
+// [Scan] gives what is sure enough to refuse a file for, and [Suspects] what
+// merely looks like a credential. [Redact] removes both, and [Scrub] also what
+// names a person. A finding says where a
 // secret is, and never holds its text. Nothing is loaded before the first call,
 // and a rule is compiled only once its keyword has been seen.
 package secret
@@ -25,11 +27,12 @@ type Finding struct {
 }
 
 // Scan returns, in order, the keys and tokens in a file that have the shape
-// that their issuer gives them. Placeholders are passed over. data may be UTF-16.
+// that their issuer gives them, and its random-looking passwords. Placeholders
+// are passed over. data may be UTF-16.
 func Scan(path string, data []byte) []Finding { return scanFile(path, data, false) }
 
-// Suspects returns what [Scan] does not: random-looking values given to names
-// such as "token". Sample code is full of these, so they merit only a warning.
+// Suspects returns what [Scan] does not: any other value that stands in a
+// credential's place. Sample code is full of these, so they merit only a warning.
 func Suspects(path string, data []byte) []Finding { return scanFile(path, data, true) }
 
 func scanFile(path string, data []byte, guesses bool) []Finding {
@@ -47,8 +50,8 @@ func scanFile(path string, data []byte, guesses bool) []Finding {
 	return findings
 }
 
-// Redact replaces every secret and suspect in text with [REDACTED:rule]. It
-// heeds no [AllowMarker].
+// Redact replaces every secret and suspect in text with [REDACTED:rule], which
+// a shell reads as one word. It heeds no [AllowMarker].
 func Redact(text string) string {
 	var out strings.Builder
 	done := 0
@@ -99,9 +102,23 @@ func merge(hits []hit) []hit {
 			continue
 		}
 		last := &merged[len(merged)-1]
-		if last.end = max(last.end, next.end); last.rule.guess && !next.rule.guess {
+		last.end = max(last.end, next.end)
+		if next.rule.sureness() > last.rule.sureness() {
 			last.rule = next.rule
 		}
 	}
 	return merged
+}
+
+// sureness ranks the rules that find one value: its issuer's says most about it.
+func (r *rule) sureness() int {
+	switch {
+	case !r.guess && !r.structural:
+		return 3
+	case !r.guess:
+		return 2
+	case r.structural:
+		return 1
+	}
+	return 0
 }

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/shelf-skills/shelf/internal/evidence"
 	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/internal/secret"
 	"github.com/shelf-skills/shelf/internal/text"
 	"github.com/shelf-skills/shelf/internal/transcript"
 )
@@ -87,7 +87,7 @@ func firstWords(c *transcript.Conversation) transcript.Event {
 }
 
 func conversationTitle(c *transcript.Conversation) string {
-	return clip(text.Line(evidence.Scrub(cmp.Or(c.Title, firstWords(c).Text))), 100)
+	return clip(text.Line(secret.Scrub(cmp.Or(c.Title, firstWords(c).Text))), 100)
 }
 
 func (a *app) namedConversation(all []*transcript.Conversation, wanted string) (*transcript.Conversation, error) {
