@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/shelf-skills/shelf/internal/text"
+	"github.com/shelf-skills/shelf/internal/transcript"
 )
 
 // History says which conversations to count uses in.
@@ -25,6 +26,9 @@ type Usage struct {
 	Requests      int       `json:"requests"`
 	Period
 	UnusedTokens int `json:"unused_tokens"` // the part of ListedTokens for skills never used
+
+	// Unread may hide a use of any skill, so while it has entries none is called unused.
+	Unread []transcript.Unread `json:"unread,omitempty"`
 }
 
 // A Period is what was spent in the conversations that were read.
@@ -46,18 +50,24 @@ func (u *Usage) Summary() string {
 	if u.Skipped > 0 {
 		summary += "; skipped " + text.Count(u.Skipped, "file") + " with no agent's conversation"
 	}
+	if len(u.Unread) > 0 {
+		summary += "; " + text.Count(len(u.Unread), "file") + " could not be read, so no skill is called unused"
+	}
 	return summary
 }
 
 // HasUsage reports whether any conversation was read, without which 0 uses means nothing.
 func (r *Report) HasUsage() bool { return r.Usage != nil && r.Usage.Conversations > 0 }
 
-// LastDay is the date of the latest use, or "never".
-func (s Skill) LastDay() string {
-	if s.Uses == 0 {
-		return "never"
+// LastDay is the date of a skill's latest use, "never" or "unknown".
+func (u *Usage) LastDay(s Skill) string {
+	switch {
+	case s.Uses > 0:
+		return day(s.LastUsed)
+	case len(u.Unread) > 0:
+		return "unknown"
 	}
-	return day(s.LastUsed)
+	return "never"
 }
 
 func day(t time.Time) string { return t.Local().Format(time.DateOnly) }
@@ -81,7 +91,7 @@ func (r *run) countUses(ctx context.Context) error {
 		s.Period = Period{ListedTokens: s.AlwaysOn * r.Usage.Requests, LoadedTokens: s.Tokens.Body * s.Uses}
 		r.Usage.ListedTokens += s.ListedTokens
 		r.Usage.LoadedTokens += s.LoadedTokens
-		if s.Uses == 0 {
+		if s.Uses == 0 && len(r.Usage.Unread) == 0 {
 			r.Usage.UnusedTokens += s.ListedTokens
 		}
 	}

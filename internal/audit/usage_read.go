@@ -4,8 +4,10 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"hash/fnv"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -17,6 +19,7 @@ import (
 
 	"github.com/shelf-skills/shelf/internal/fault"
 	"github.com/shelf-skills/shelf/internal/fsx"
+	"github.com/shelf-skills/shelf/internal/text"
 	"github.com/shelf-skills/shelf/internal/transcript"
 )
 
@@ -27,6 +30,7 @@ type usageLog struct {
 	Requests int
 	Events   []mark
 	Uses     []loggedUse
+	Missing  string // what of it could not be read
 }
 
 type mark struct {
@@ -43,7 +47,7 @@ type loggedUse struct {
 
 // readLogs gives the newest first.
 func (r *run) readLogs(ctx context.Context) ([]usageLog, error) {
-	files, err := r.transcripts()
+	files, err := r.transcripts(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -62,21 +66,60 @@ func (r *run) readLogs(ctx context.Context) ([]usageLog, error) {
 		return nil, err
 	}
 	for i, file := range files {
-		if failures[i] != nil && slices.Contains(r.History.Paths, file.Path) {
-			return nil, failures[i]
-		} else if failures[i] != nil && !slices.Contains([]string{transcript.CodeNotConversation, codeNoUsage}, fault.Code(failures[i])) {
-			r.Warnings = append(r.Warnings, "uses may be missing: "+failures[i].Error())
-		} else if len(logs[i]) == 0 {
+		failure := failures[i]
+		switch {
+		case failure == nil:
+			if missing := logs[i][0].Missing; missing != "" {
+				r.noteUnread(file.Unread(errors.New(missing)))
+			}
+		case slices.Contains(r.History.Paths, file.Path):
+			return nil, failure
+		case r.holdsNoConversation(file, failure):
 			r.Usage.Skipped++
+		default:
+			r.noteUnread(file.Unread(failure))
 		}
 	}
 	return slices.Concat(logs...), nil
 }
 
-func (r *run) transcripts() (files []transcript.File, err error) {
+// holdsNoConversation reports whether a file that failed can hide no use.
+func (r *run) holdsNoConversation(file transcript.File, failure error) bool {
+	if errors.Is(failure, transcript.ErrEmpty) || errors.Is(failure, fs.ErrNotExist) {
+		return true
+	}
+
+	// A folder that the user names may hold anything; an agent's store does not.
+	expected := len(r.History.Paths) == 0 || file.NamedAsTranscript()
+	code := fault.Code(failure)
+	return !expected && (code == transcript.CodeNotConversation || code == codeNoUsage)
+}
+
+// noteUnread ignores what was last written before the period.
+func (r *run) noteUnread(unread transcript.Unread) {
+	if !unread.Modified.IsZero() && unread.Modified.Before(r.History.Since) {
+		return
+	}
+
+	const shown = 10
+	r.Usage.Unread = append(r.Usage.Unread, unread)
+	if len(r.Usage.Unread) <= shown {
+		r.Warnings = append(r.Warnings, "uses may be missing: "+unread.String())
+	} else if len(r.Usage.Unread) == shown+1 {
+		r.Warnings = append(r.Warnings, "more could not be read; shelf audit --json names all")
+	}
+}
+
+func (r *run) transcripts(ctx context.Context) (files []transcript.File, err error) {
 	if len(r.History.Paths) == 0 {
-		if files, err = transcript.Locate(r.Home, r.Root); err != nil { // the costs are still worth showing
-			r.Warnings = append(r.Warnings, "uses are not counted: "+err.Error())
+		found, err := transcript.Locate(ctx, transcript.Search{Project: r.Root, Home: r.Home, Cache: r.Cache})
+		if err != nil {
+			return nil, err
+		}
+
+		files = found.Files
+		for _, unread := range found.Unread {
+			r.noteUnread(unread)
 		}
 	}
 	for _, path := range r.History.Paths {
@@ -111,9 +154,9 @@ func cachedLogs(cache string, file transcript.File) ([]usageLog, error) {
 	if build, ok := debug.ReadBuildInfo(); ok {
 		fresh.Build = build.Main.Version
 	}
-	entry := filepath.Join(cache, "usage-v1", fmt.Sprintf("%x", sha256.Sum256([]byte(path))))
+	entry := filepath.Join(cache, "usage-v2", fmt.Sprintf("%x", sha256.Sum256([]byte(path))))
 	var known cachedTranscript
-	if data, err := fsx.ReadFile(entry, 64<<20); err == nil && json.Unmarshal(data, &known) == nil && known.Stamp == fresh.Stamp && known.Build == fresh.Build {
+	if data, err := fsx.ReadFile(entry, 64<<20); err == nil && json.Unmarshal(data, &known) == nil && known.Stamp == fresh.Stamp && known.Build == fresh.Build && len(known.Logs) > 0 {
 		_ = os.Chtimes(entry, now, now) // the cache is pruned by age
 		return known.Logs, nil
 	}
@@ -171,6 +214,12 @@ func logOf(c *transcript.Conversation, modified time.Time) usageLog {
 		return mark{key.Sum64(), at.Unix()}
 	}
 	log := usageLog{Requests: c.Requests}
+	if c.Damaged > 0 {
+		log.Missing = text.Count(c.Damaged, "record") + " in it could not be read, being damaged or over 64 MiB"
+	} else if c.Dropped > 0 {
+		log.Missing = "it is too long to read whole"
+	}
+
 	for i, event := range c.Events {
 		log.Events = append(log.Events, markOf("", event.ID, i, event.Time))
 		for _, name := range loadedBy(event.Call) {

@@ -56,7 +56,7 @@ func TestUsesAreCountedOnce(t *testing.T) {
 	require.NoError(t, err)
 	assert.Contains(t, string(page), "<bdi>idle</bdi><td>0<td>never")
 
-	entries, err := os.ReadDir(filepath.Join(opts.Cache, "usage-v1"))
+	entries, err := os.ReadDir(filepath.Join(opts.Cache, "usage-v2"))
 	require.NoError(t, err)
 	assert.Len(t, entries, 2)
 	cached, _ := audited()

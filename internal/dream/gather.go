@@ -23,7 +23,7 @@ import (
 
 const (
 	// cacheVersion changes with the format, and with what evidence.Extract finds.
-	cacheVersion = 1
+	cacheVersion = 2
 	maxEntry     = 256 << 20
 	maxReaders   = 4 // each may hold a whole conversation
 	// settled is how old a file must be before its stamp can vouch for its bytes.
@@ -146,7 +146,8 @@ func (c evidenceCache) sources(path string) ([]Source, bool, error) {
 
 func extract(r io.Reader, path string) ([]Source, error) {
 	conversations, err := transcript.Read(r, path)
-	if problem := (*fault.Error)(nil); errors.As(err, &problem) && problem.Code() == transcript.CodeNotConversation {
+	otherFile := fault.Code(err) == transcript.CodeNotConversation && !transcript.File{Path: path}.NamedAsTranscript()
+	if otherFile || errors.Is(err, transcript.ErrEmpty) {
 		return nil, nil
 	}
 	var sources []Source

@@ -20,6 +20,7 @@ type Conversation struct {
 	Events  []Event
 	Uses    []Use
 	Unknown int // records of a kind that the reader does not know
+	Damaged int // those of Unknown that are cut, garbled or too large
 	Dropped int // events left out to bound memory
 
 	Requests int // calls to the model, each of which carried the skill listing

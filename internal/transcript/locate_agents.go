@@ -1,12 +1,9 @@
 package transcript
 
 import (
-	"bufio"
-	"crypto/sha256"
-	"encoding/json"
-	"fmt"
-	"io"
-	"os"
+	"context"
+	"errors"
+	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -15,54 +12,83 @@ import (
 	"github.com/shelf-skills/shelf/internal/fsx"
 )
 
-// A projectPlace is a project's folder, as given and with its links resolved:
-// an agent may have recorded either.
-type projectPlace []string
-
-func placeOf(project string) (projectPlace, error) {
-	given, err := filepath.Abs(project)
-	if err != nil {
-		return nil, err
-	}
-	resolved, err := fsx.Resolve(given)
-	return slices.Compact(projectPlace{given, resolved}), err
-}
-
-func (p projectPlace) holds(dir string) bool {
-	return dir != "" && slices.ContainsFunc(p, func(root string) bool { return fsx.Within(root, filepath.Clean(dir)) })
-}
-
-// claudeFiles narrows by folder name, which app/v2 and app-v2 share, and then asks each file.
-func (p projectPlace) claudeFiles(root string) (files []File, err error) {
-	const longestSlug = 200 // a longer one is cut, and given a hash
-	folders, err := os.ReadDir(root)
-	if err != nil {
-		return nil, err
-	}
-	for _, folder := range folders {
-		exact, near := false, false
-		for _, dir := range p {
-			slug := claudeSlug(dir)
-			exact = exact || folder.Name() == slug
-			near = near || strings.HasPrefix(folder.Name(), slug[:min(len(slug), longestSlug)]+"-")
+// claude asks each file where it was held. A folder's name says only where its
+// conversations began, and app/v2 and app-v2 share one.
+func (l *locator) claude(ctx context.Context, store string) {
+	var files []File
+	for _, folder := range l.folders(store) {
+		found, unread := storeFiles(folder)
+		files = append(files, slices.DeleteFunc(found, func(f File) bool { return !isLog(f.Path) })...)
+		if l.claudeFolderIsNear(filepath.Base(folder)) {
+			l.Unread = append(l.Unread, unread...)
 		}
-		if !exact && !near {
+	}
+	trails := readTrails(ctx, files, l.cacheOf(store))
+
+	ours := map[string]File{}    // by the folder that a session's sub-agents write in
+	foreign := map[string]bool{} // folders in which another project's conversation began
+	visited := map[string]bool{} // folders in which one of this project's began
+	var rest []int
+	for i, file := range files {
+		folder, session := claudeSession(store, file.Path)
+		found, belongs := l.judge(ctx, file, trails[i])
+		if !belongs {
+			foreign[folder] = foreign[folder] || len(trails[i].Dirs) > 0 && !l.mayLeadHere(trails[i].Dirs[0])
+			rest = append(rest, i)
 			continue
 		}
-		found, err := filesBeneath(filepath.Join(root, folder.Name()))
-		if err != nil {
-			return nil, err
-		}
-		for _, file := range found {
-			if filepath.Ext(file.Path) != ".jsonl" {
-				continue
-			}
-			if dir := firstRowWithDir(file.Path).Cwd; p.holds(dir) || dir == "" && exact {
-				files = append(files, file)
-			}
+
+		l.Files = append(l.Files, found)
+		visited[folder] = visited[folder] || l.holds(trails[i].Dirs[0])
+		if !file.SubAgent {
+			ours[session] = found
 		}
 	}
-	return files, nil
+
+	for _, i := range rest {
+		file := files[i]
+		folder, session := claudeSession(store, file.Path)
+		parent, hasParent := ours[session]
+		placed := len(trails[i].Dirs) > 0
+		isConversation := filepath.Base(filepath.Dir(file.Path)) == folder || strings.HasPrefix(filepath.Base(file.Path), "agent-")
+
+		switch {
+		case !isConversation: // such as a workflow's journal
+		case hasParent:
+			file.Doubt = parent.Doubt
+			if slices.ContainsFunc(trails[i].Dirs, l.inOtherProject) {
+				file.Doubt = doubtShared
+			}
+			l.Files = append(l.Files, file)
+		case placed:
+			l.cutShort(file, trails[i])
+		case slices.ContainsFunc(l.spellings(), func(dir string) bool { return claudeSlug(dir) == folder }):
+			l.Files = append(l.Files, file)
+		case visited[folder], l.claudeFolderIsNear(folder) && !foreign[folder]:
+			l.unplaced(file)
+		}
+	}
+}
+
+// claudeSession gives the name of a file's folder in the store, and a key that a
+// session shares with its sub-agents.
+func claudeSession(store, path string) (folder, session string) {
+	inside := strings.TrimPrefix(filepath.ToSlash(path), filepath.ToSlash(store)+"/")
+	folder, inside, _ = strings.Cut(inside, "/")
+	session, _, _ = strings.Cut(inside, "/")
+	session, _, _ = strings.Cut(session, ".jsonl")
+	return folder, folder + "/" + session
+}
+
+// claudeFolderIsNear reports whether a folder's name fits the project, a folder
+// in it or one above it.
+func (l *locator) claudeFolderIsNear(name string) bool {
+	const longestSlug = 200 // a longer one is cut, and given a hash
+	return slices.ContainsFunc(l.spellings(), func(dir string) bool {
+		slug := claudeSlug(dir)
+		beneath := strings.HasPrefix(name, slug[:min(len(slug), longestSlug)]+"-")
+		return beneath || strings.HasPrefix(slug+"-", name+"-")
+	})
 }
 
 // claudeSlug has one character for each UTF-16 unit, as in JavaScript.
@@ -78,69 +104,94 @@ func claudeSlug(dir string) string {
 	return string(slug)
 }
 
-func (p projectPlace) codexFiles(root string) (files []File, err error) {
-	found, err := filesBeneath(root)
-	for _, file := range found {
-		if filepath.Ext(file.Path) != ".jsonl" {
-			continue
-		}
-		if meta := firstRowWithDir(file.Path).Payload; p.holds(meta.Cwd) {
-			var source map[string]json.RawMessage // a plain string, for a person's session
-			file.SubAgent = json.Unmarshal(meta.Source, &source) == nil && source["subagent"] != nil
-			files = append(files, file)
+// codex keeps all projects' rollouts together, so any that is unreadable may be this one's.
+func (l *locator) codex(ctx context.Context, store string) {
+	files, unread := storeFiles(store)
+	l.Unread = append(l.Unread, unread...)
+
+	files = slices.DeleteFunc(files, func(file File) bool {
+		plain, compressed := strings.CutSuffix(file.Path, ".zst")
+		beingCompressed := compressed && fsx.Exists(plain)
+		return !isLog(file.Path) || beingCompressed
+	})
+
+	for i, t := range readTrails(ctx, files, l.cacheOf(store)) {
+		file, belongs := l.judge(ctx, files[i], t)
+		switch {
+		case belongs:
+			l.Files = append(l.Files, file)
+		case len(t.Dirs) == 0:
+			l.unplaced(file)
+		default:
+			l.cutShort(file, t)
 		}
 	}
-	return files, err
 }
 
-// geminiFiles knows a project's folder by its marker file or, from older versions, by its name.
-func (p projectPlace) geminiFiles(root string) (files []File, err error) {
-	folders, err := os.ReadDir(root)
-	if err != nil {
-		return nil, err
-	}
-	for _, folder := range folders {
-		owner, _ := fsx.ReadFile(filepath.Join(root, folder.Name(), ".project_root"), 1<<16)
-		hashed := slices.ContainsFunc(p, func(dir string) bool { return folder.Name() == fmt.Sprintf("%x", sha256.Sum256([]byte(dir))) })
-		if !hashed && !p.holds(strings.TrimSpace(string(owner))) {
+// gemini knows a project's folder by its marker file or, from older versions, by its name.
+func (l *locator) gemini(_ context.Context, store string) {
+	var hashes map[string]string // of the project's folders
+	for _, folder := range l.folders(store) {
+		chats := filepath.Join(folder, "chats")
+		marker := filepath.Join(folder, ".project_root")
+		written, err := fsx.ReadFile(marker, maxPathFile)
+		owner := strings.TrimSpace(string(written))
+
+		switch {
+		case err != nil && !errors.Is(err, fs.ErrNotExist):
+			l.Unread = append(l.Unread, unreadable(marker, err))
+		case owner == "" && fsx.Exists(chats):
+			if hashes == nil {
+				hashes = l.foldersBy(sha256Hex)
+			}
+			owner = hashes[filepath.Base(folder)]
+		}
+		if !l.holds(owner) {
 			continue
 		}
-		found, err := filesBeneath(filepath.Join(root, folder.Name(), "chats"))
-		if err != nil {
-			return nil, err
-		}
-		for _, file := range found {
-			if ext := filepath.Ext(file.Path); ext == ".json" || ext == ".jsonl" {
-				files = append(files, file)
+
+		files, unread := storeFiles(chats)
+		l.Unread = append(l.Unread, unread...)
+		for _, file := range files {
+			if isLog(file.Path) || filepath.Ext(file.Path) == ".json" {
+				l.Files = append(l.Files, file)
 			}
 		}
 	}
-	return files, nil
 }
 
-// A rowWithDir is the part of a Claude Code or Codex row that says where the agent worked.
-type rowWithDir struct {
-	Cwd     string
-	Payload struct {
-		Cwd    string
-		Source json.RawMessage
-	}
-}
+// cursor records no folder but in a name that app/v2 and app-v2 share.
+func (l *locator) cursor(_ context.Context, store string) {
+	var slugs map[string]string // of the project's folders
+	for _, folder := range l.folders(store) {
+		if slugs == nil {
+			slugs = l.foldersBy(cursorSlug)
+		}
+		if !l.holds(slugs[cursorSlug(filepath.Base(folder))]) {
+			continue
+		}
 
-// firstRowWithDir is empty if the file cannot be read, or its start names no folder.
-func firstRowWithDir(path string) rowWithDir {
-	const start = 32 << 20 // a first prompt can hold images
-	file, _, err := fsx.Open(path)
-	if err != nil {
-		return rowWithDir{}
-	}
-	defer file.Close()
-	lines := bufio.NewScanner(io.LimitReader(file, start))
-	for lines.Buffer(nil, start); lines.Scan(); {
-		var row rowWithDir
-		if json.Unmarshal(lines.Bytes(), &row) == nil && row.Cwd+row.Payload.Cwd != "" {
-			return row
+		files, unread := storeFiles(filepath.Join(folder, "agent-transcripts"))
+		l.Unread = append(l.Unread, unread...)
+		for _, file := range files {
+			if isLog(file.Path) || filepath.Ext(file.Path) == ".txt" {
+				file.Doubt = "Cursor does not record which folder it was held in"
+				l.Files = append(l.Files, file)
+			}
 		}
 	}
-	return rowWithDir{}
+}
+
+func cursorSlug(dir string) string {
+	words := strings.FieldsFunc(claudeSlug(dir), func(r rune) bool { return r == '-' })
+	return strings.ToLower(strings.Join(words, "-"))
+}
+
+// foldersBy indexes the project's folders by the name that an agent gives each.
+func (l *locator) foldersBy(name func(dir string) string) map[string]string {
+	folders := map[string]string{}
+	for _, dir := range l.subfolders() {
+		folders[name(dir)] = dir
+	}
+	return folders
 }

@@ -24,8 +24,7 @@ func locatedNames(files []File) map[string]bool {
 }
 
 func TestLocateTakesOnlyThisProject(t *testing.T) {
-	t.Setenv("CLAUDE_CONFIG_DIR", "")
-	t.Setenv("CODEX_HOME", "")
+	unsetAgentHomes(t)
 	home, project := t.TempDir(), filepath.Join(t.TempDir(), "my 应用")
 	beneath, sibling := filepath.Join(project, "v2"), project+"-v2"
 	require.Equal(t, claudeSlug(beneath), claudeSlug(sibling))
@@ -56,8 +55,7 @@ func TestLocateTakesOnlyThisProject(t *testing.T) {
 	later := time.Now().Add(time.Hour)
 	require.NoError(t, os.Chtimes(filepath.Join(home, shared, "beneath.jsonl"), later, later))
 
-	files, err := Locate(home, project)
-	require.NoError(t, err)
+	files := located(t, home, project).Files
 	assert.Equal(t, map[string]bool{
 		"own.jsonl": false, "agent-1.jsonl": true, "beneath.jsonl": false, "cli.jsonl": false, "review.jsonl": true,
 		"session-new.jsonl": false, "child.jsonl": true, "session-old.json": false,
@@ -66,9 +64,10 @@ func TestLocateTakesOnlyThisProject(t *testing.T) {
 
 	t.Setenv("CLAUDE_CONFIG_DIR", filepath.Join(home, ".claude"))
 	t.Setenv("CODEX_HOME", filepath.Join(home, ".codex"))
-	files, err = Locate(t.TempDir(), project)
-	require.NoError(t, err)
-	assert.Len(t, files, 5)
+	assert.Len(t, located(t, t.TempDir(), project).Files, 5)
+
+	t.Setenv("GEMINI_CLI_HOME", home)
+	assert.Len(t, located(t, t.TempDir(), project).Files, 8)
 }
 
 func TestWalkListsAFileOrAFolder(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -19,6 +20,10 @@ import (
 
 // CodeNotConversation is the code of the error for input that holds no conversation.
 const CodeNotConversation = "not_a_conversation"
+
+// ErrEmpty is wrapped by the error for input that was read in full, and in which
+// nothing was said.
+var ErrEmpty = errors.New("holds no messages")
 
 const (
 	readBuffer       = 256 << 10
@@ -43,15 +48,21 @@ func ReadFile(path string) ([]*Conversation, error) {
 }
 
 // Read returns the conversations in r, which errors call name. There is at least
-// one, and only an export has more.
+// one, and only an export has more. Input may be compressed with zstd.
 //
 // Memory is bounded. Each text keeps its start and its end. Past 32 MiB of
 // events the oldest are dropped, the person's own words last, and counted in
 // [Conversation.Dropped]; an export's conversations share 64 MiB, and the longest
 // give way first. A line over 64 MiB is skipped and counted as unknown.
 func Read(r io.Reader, name string) ([]*Conversation, error) {
+	content, err := unpacked(r)
+	if err != nil {
+		return nil, fault.New("unreadable", "reading %s: %w", name, err)
+	}
+	defer content.Close()
+
 	digest := sha256.New()
-	in := bufio.NewReaderSize(text.NewReader(io.TeeReader(r, digest)), readBuffer)
+	in := bufio.NewReaderSize(text.NewReader(io.TeeReader(content, digest)), readBuffer)
 	head, err := in.Peek(readBuffer)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, fault.New("unreadable", "reading %s: %w", name, err)
@@ -74,18 +85,24 @@ func Read(r io.Reader, name string) ([]*Conversation, error) {
 		c.File, c.Hash = name, hash
 	}
 	file.done[0].Unknown += file.unknown
+	file.done[0].Damaged = file.damaged
 	return file.done, nil
 }
 
 func notConversation(name, why string) *fault.Error {
-	return fault.New(CodeNotConversation, "%s is not a conversation: %s", name, why).
-		WithHint(`give an agent's session file, a chat export, or text whose turns start with "User:" and "Assistant:"`)
+	return fault.New(CodeNotConversation, "%s is not a conversation: %s", name, why).WithHint(formatsHint)
 }
+
+func emptyConversation(name, why string) *fault.Error {
+	return fault.New(CodeNotConversation, "%s is not a conversation: %s %w", name, why, ErrEmpty).WithHint(formatsHint)
+}
+
+const formatsHint = `give an agent's session file, a chat export, or text whose turns start with "User:" and "Assistant:"`
 
 func refuseUnreadable(head []byte, name string) error {
 	switch {
 	case len(bytes.TrimSpace(head)) == 0 && len(head) < readBuffer:
-		return notConversation(name, "it is empty")
+		return emptyConversation(name, "it is empty, and")
 	case bytes.HasPrefix(head, []byte("PK\x03\x04")), bytes.HasPrefix(head, []byte("\x1f\x8b")):
 		return notConversation(name, "it is an archive").WithHint("unpack it; an export's chats are in conversations.json")
 	case bytes.HasPrefix(head, []byte("SQLite format 3\x00")):
@@ -108,6 +125,8 @@ type reading struct {
 	builder *builder     // the log's
 	known   string       // the last format that matched
 	unknown int
+	damaged int
+	missed  bool // a record of an unknown kind seems to hold a message
 
 	done  []*Conversation
 	kept  int // bytes in done
@@ -132,7 +151,7 @@ func (r *reading) read(s *splitter, shape layout) error {
 	}
 	switch {
 	case errors.Is(err, errStrangers):
-	case errors.Is(err, errTooLarge), errors.Is(err, errTooMany):
+	case errors.Is(err, errTooLarge), errors.Is(err, errTooMany), errors.Is(err, errUnpacksTooLarge):
 		return fault.New("too_large", "%s:%d: %w", r.name, s.line, err).WithHint("save the conversation that you want in a file of its own")
 	case errors.Is(err, errNotUTF8):
 		return notConversation(r.name, err.Error()).WithHint("save it as UTF-8")
@@ -141,6 +160,7 @@ func (r *reading) read(s *splitter, shape layout) error {
 			return notConversation(r.name, "its JSON is cut short").WithHint("save or export it again")
 		}
 		r.unknown++
+		r.damaged++
 	case err != nil:
 		return fault.New("unreadable", "reading %s: %w", r.name, err)
 	}
@@ -151,8 +171,10 @@ func (r *reading) read(s *splitter, shape layout) error {
 		return fault.New("too_large", "%s: %w", r.name, errTooLarge).WithHint("save the conversation that you want in a file of its own")
 	case shape == layoutText:
 		return notConversation(r.name, "no line says who is speaking")
+	case r.known != "" && (r.missed || r.damaged > 0):
+		return notConversation(r.name, "it is in the "+r.known+" format, but holds no messages that can be read")
 	case r.known != "":
-		return notConversation(r.name, "it is in the "+r.known+" format, but holds no messages")
+		return emptyConversation(r.name, "it is in the "+r.known+" format, but")
 	}
 	return notConversation(r.name, "it is not valid JSON of any known transcript format")
 }
@@ -164,10 +186,15 @@ var (
 
 // record takes one record, which is "" if it was damaged or too large.
 func (r *reading) record(raw string, line int) error {
+	if raw == "" {
+		r.damaged++
+	}
+
 	record := gjson.Parse(raw)
 	if r.log == nil {
 		i := slices.IndexFunc(r.formats, func(f format) bool { return record.IsObject() && f.matches(record) })
 		if i < 0 {
+			r.missed = r.missed || seemsSpoken(raw)
 			if r.unknown++; r.known == "" && r.unknown > maxStrangers {
 				return errStrangers
 			}
@@ -189,8 +216,16 @@ func (r *reading) record(raw string, line int) error {
 	r.builder.begin(raw, line)
 	if !record.IsObject() || !r.log.record(record) {
 		r.builder.Unknown++
+		r.missed = r.missed || seemsSpoken(raw)
 	}
 	return nil
+}
+
+// seemsSpoken tells a message in a new form from the bookkeeping that agents
+// write even when a session is opened and left.
+func seemsSpoken(raw string) bool {
+	keys := []string{`"role"`, `"message"`, `"content"`, `"text"`}
+	return slices.ContainsFunc(keys, func(key string) bool { return strings.Contains(raw, key) })
 }
 
 // keep adds a finished conversation. When an export outgrows the bound, its

@@ -75,6 +75,10 @@ func (a *app) unusedSkills(ctx context.Context, project *resolver.Project, flags
 	for _, warning := range report.Warnings {
 		a.warn("%s", text.Line(warning))
 	}
+	if unread := report.Usage.Unread; len(unread) > 0 {
+		return nil, fault.New("unread_transcripts", "no skill can be called unused, since %s could not be read in full", text.Count(len(unread), "file")).
+			WithHint("do as the warnings say, judge by other conversations with --since or --transcripts, or shelve by name")
+	}
 	if !report.HasUsage() {
 		hint := "name some with --transcripts PATH, or shelve by name"
 		if flags.since != "" {
@@ -102,7 +106,11 @@ func printUsage(p *page, r *audit.Report) {
 	if !r.HasUsage() {
 		return
 	}
-	p.line("Listing the skills took about %d tokens, %d of them for skills never used; uses loaded %d.", r.Usage.ListedTokens, r.Usage.UnusedTokens, r.Usage.LoadedTokens)
+	unused := ""
+	if len(r.Usage.Unread) == 0 {
+		unused = fmt.Sprintf(", %d of them for skills never used", r.Usage.UnusedTokens)
+	}
+	p.line("Listing the skills took about %d tokens%s; uses loaded %d.", r.Usage.ListedTokens, unused, r.Usage.LoadedTokens)
 	const shown = 30
 	skills := slices.Clone(r.Skills)
 	slices.SortStableFunc(skills, func(a, b audit.Skill) int { return b.Uses - a.Uses })
@@ -112,7 +120,7 @@ func printUsage(p *page, r *audit.Report) {
 		if s.InferredUses > 0 {
 			uses = fmt.Sprintf("(%d inferred) %s", s.InferredUses, uses)
 		}
-		rows = append(rows, []string{clip(s.Name, 40), uses, s.LastDay(), strconv.Itoa(s.ListedTokens), strconv.Itoa(s.LoadedTokens)})
+		rows = append(rows, []string{clip(s.Name, 40), uses, r.Usage.LastDay(s), strconv.Itoa(s.ListedTokens), strconv.Itoa(s.LoadedTokens)})
 	}
 	if len(rows) > 0 {
 		p.line("")

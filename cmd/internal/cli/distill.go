@@ -69,7 +69,7 @@ func (a *app) runDistill(cmd *cobra.Command, opts distillOptions) error {
 		return err
 	}
 	opts.Root = project.Root()
-	conversation, err := a.chooseConversation(opts)
+	conversation, err := a.chooseConversation(cmd.Context(), opts)
 	if err != nil {
 		return err
 	}

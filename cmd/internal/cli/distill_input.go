@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"os"
 	"slices"
@@ -10,23 +11,24 @@ import (
 	"time"
 
 	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/internal/home"
 	"github.com/shelf-skills/shelf/internal/secret"
 	"github.com/shelf-skills/shelf/internal/text"
 	"github.com/shelf-skills/shelf/internal/transcript"
 )
 
-func (a *app) chooseConversation(opts distillOptions) (*transcript.Conversation, error) {
+func (a *app) chooseConversation(ctx context.Context, opts distillOptions) (*transcript.Conversation, error) {
 	var all []*transcript.Conversation
 	var err error
 	switch {
 	case opts.last:
-		all, err = a.recentConversations(opts.Root, 1)
+		all, err = a.recentConversations(ctx, opts.Root, 1)
 	case opts.file == "-" || opts.file == "" && piped(a.stdin):
 		all, err = transcript.Read(a.stdin, "standard input")
 	case opts.file != "":
 		all, err = transcript.ReadFile(opts.file)
 	case a.interactive():
-		if all, err = a.recentConversations(opts.Root, 15); err == nil && opts.conversation == "" {
+		if all, err = a.recentConversations(ctx, opts.Root, 15); err == nil && opts.conversation == "" {
 			return a.pickConversation("This project's latest conversations", all)
 		}
 	default:
@@ -47,12 +49,12 @@ func piped(file *os.File) bool {
 }
 
 // recentConversations reads the project's newest conversations in which the user spoke.
-func (a *app) recentConversations(root string, limit int) ([]*transcript.Conversation, error) {
-	home, err := os.UserHomeDir()
+func (a *app) recentConversations(ctx context.Context, root string, limit int) ([]*transcript.Conversation, error) {
+	dirs, err := home.Find()
 	if err != nil {
 		return nil, err
 	}
-	files, err := transcript.Locate(home, root)
+	files, err := a.projectTranscripts(ctx, root, dirs)
 	if err != nil {
 		return nil, err
 	}

@@ -126,7 +126,7 @@ func (a *app) gatherEvidence(ctx context.Context, root string, dirs home.Dirs, p
 	var files []transcript.File
 	var err error
 	if len(paths) == 0 {
-		if files, err = transcript.Locate(dirs.User, root); err != nil {
+		if files, err = a.projectTranscripts(ctx, root, dirs); err != nil {
 			return nil, dream.Stats{}, err
 		}
 	}

@@ -129,7 +129,7 @@ func (c *notesCommands) create() *cobra.Command {
 	cmd := c.command("new NAME", "Start a note for a task", example, func(cmd *cobra.Command, book *notes.Book, args []string) error {
 		draft := notes.Draft{}
 		if from.file != "" {
-			conversation, err := c.chooseConversation(from)
+			conversation, err := c.chooseConversation(cmd.Context(), from)
 			if err != nil {
 				return err
 			}
