@@ -127,21 +127,43 @@ func (r *Repository) readYanks(ctx context.Context, versions []Version, tags []s
 // it lists each namespace's catalog once. The zero value is ready, and safe for
 // concurrent use.
 type YankCheck struct {
-	catalogs sync.Map // location to func() []string
+	catalogs sync.Map // location to func() ([]string, error)
 }
 
 // Flagged reports whether [Repository.Versions] is worth asking for yanks. It is
 // false where the catalog cannot be read.
 func (c *YankCheck) Flagged(ctx context.Context, r *Repository) bool {
-	if r.inFolder() {
-		return true
-	}
-	catalog := r.catalog()
-	list, _ := c.catalogs.LoadOrStore(catalog.location, sync.OnceValue(func() []string {
-		tags, _ := catalog.store.tags(ctx)
-		slices.Sort(tags)
-		return tags
-	}))
-	_, flagged := slices.BinarySearch(list.(func() []string)(), r.flagTag())
+	flagged, _ := c.flagged(ctx, r)
 	return flagged
+}
+
+// Yanked lists a repository's yanked versions, newest first. It asks the
+// repository itself only if the catalog flags it, or is missing or withheld.
+func (c *YankCheck) Yanked(ctx context.Context, r *Repository) ([]Version, error) {
+	flagged, err := c.flagged(ctx, r)
+	if !flagged && !fault.Withheld(err) {
+		return nil, err
+	}
+
+	versions, err := r.Versions(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(versions, func(v Version) bool { return !v.Yanked }), nil
+}
+
+func (c *YankCheck) flagged(ctx context.Context, r *Repository) (bool, error) {
+	if r.inFolder() {
+		return true, nil
+	}
+
+	catalog := r.catalog()
+	list, _ := c.catalogs.LoadOrStore(catalog.location, sync.OnceValues(func() ([]string, error) {
+		tags, err := catalog.store.tags(ctx)
+		slices.Sort(tags)
+		return tags, err
+	}))
+	tags, err := list.(func() ([]string, error))()
+	_, flagged := slices.BinarySearch(tags, r.flagTag())
+	return flagged, err
 }

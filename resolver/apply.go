@@ -14,6 +14,7 @@ import (
 	"github.com/shelf-skills/shelf/resolver/internal/lock"
 	"github.com/shelf-skills/shelf/resolver/internal/manifest"
 	"github.com/shelf-skills/shelf/resolver/internal/place"
+	"github.com/shelf-skills/shelf/resolver/internal/source"
 	"github.com/shelf-skills/shelf/skill"
 )
 
@@ -42,7 +43,8 @@ type change struct {
 	tokens      map[string]index.Tokens
 	indexTokens *int
 
-	fetched sync.Map // folder to *arrival
+	fetched sync.Map           // folder to *arrival
+	yanks   *source.YankLookup // nil unless the change is being applied
 }
 
 // An arrival is what is kept of a downloaded skill, for the report.
@@ -52,6 +54,10 @@ type arrival struct {
 }
 
 func (s *session) apply(ctx context.Context, c *change) (*Report, error) {
+	if err := s.refuseHome(); err != nil {
+		return nil, err
+	}
+	c.yanks = s.from.LookUpYanks(ctx)
 	files, err := s.changedFiles(c)
 	if err != nil {
 		return nil, err
@@ -65,6 +71,7 @@ func (s *session) apply(ctx context.Context, c *change) (*Report, error) {
 		return nil, err
 	}
 	defer plan.Close()
+	c.askYanksOfPlaced(plan.Outcomes())
 	if err := s.admitSigners(ctx, c, plan.Outcomes()); err != nil {
 		return nil, err
 	}
@@ -85,6 +92,7 @@ func (s *session) apply(ctx context.Context, c *change) (*Report, error) {
 			c.notes = append(c.notes, "cannot record what is installed: "+err.Error())
 		}
 	}
+	c.notes = append(c.notes, c.yanks.Finish()...)
 	return s.report(c, lockedOutcomes(plan)), nil
 }
 
@@ -128,6 +136,7 @@ func (s *session) prepare(ctx context.Context, c *change, mode place.Mode) (*pla
 		want := s.placed(name, entry, shelved[name])
 		fetch := want.Fetch
 		want.Fetch = func(ctx context.Context) (*skill.Bundle, error) {
+			c.askYanks(name)
 			bundle, err := fetch(ctx)
 			if err != nil {
 				return nil, err

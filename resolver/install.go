@@ -15,13 +15,13 @@ import (
 	"github.com/shelf-skills/shelf/resolver/internal/place"
 )
 
-// Init writes a manifest with no skills, and returns its path. agents are IDs
-// or folders; none means the usual ones.
+// Init writes a manifest with no skills in [Options.Dir], even inside another
+// project, and returns its path. agents are IDs or folders; none means the usual ones.
 func (p *Project) Init(ctx context.Context, agents []string) (string, error) {
-	if !p.opts.Global && p.root != p.opts.Dir && nearest(p.opts.Dir, manifest.FileName) != "" {
-		nested := *p // a project of its own, inside another
-		nested.root, nested.config = p.opts.Dir, p.opts.Dir
-		p = &nested
+	if !p.opts.Global {
+		here := *p
+		here.setRoot(p.opts.Dir)
+		p = &here
 	}
 	s, err := p.begin(ctx, access{})
 	if err != nil {
@@ -87,8 +87,9 @@ func (s *session) resolveAsLocked(ctx context.Context, frozen bool) (*graph.Resu
 	return solved, err
 }
 
-// Check fails unless the lock matches the manifest and every skill is installed
-// with no edits. It writes nothing and uses no network.
+// Check fails unless the lock matches the manifest and the folders and archives
+// that it names, and every skill is installed with no edits. It writes nothing
+// and uses no network.
 func (p *Project) Check(ctx context.Context) (*Report, error) {
 	s, err := p.begin(ctx, access{readOnly: true, offline: true})
 	if err != nil {
@@ -118,6 +119,9 @@ func (p *Project) Check(ctx context.Context) (*Report, error) {
 	if len(faults) > 0 {
 		return nil, fault.Check("not_as_locked", "the installed skills are not as locked:\n%s", strings.Join(faults, "\n")).
 			WithHint("shelf install restores what is missing, shelf diff shows edits, and shelf install --force discards them")
+	}
+	if err := s.checkSourcesOnDisk(ctx, c.Lock); err != nil {
+		return nil, err
 	}
 	return s.report(c, outcomes), nil
 }

@@ -28,6 +28,8 @@ import (
 type Options struct {
 	// Dir is where relative sources start. The project is the nearest folder
 	// from there upward with a shelf.toml, else the git root, else Dir itself.
+	// The search ends below the home folder, which is never a project: there
+	// nothing is locked, and only a Global change is allowed.
 	Dir      string
 	Global   bool   // the user's own skills, in place of a project's
 	Registry string // where bare names live, ahead of the manifest's
@@ -42,6 +44,7 @@ type Project struct {
 	dirs   home.Dirs
 	root   string
 	config string // holds the manifest and the lock
+	inHome bool   // root is the home folder, and Global is not set
 }
 
 // Open finds a project, which need not have used shelf before.
@@ -58,8 +61,7 @@ func Open(opts Options) (*Project, error) {
 	}
 	p := &Project{opts: opts, dirs: dirs}
 	if !opts.Global {
-		p.root = cmp.Or(nearest(opts.Dir, manifest.FileName), nearest(opts.Dir, ".git"), opts.Dir)
-		p.config = p.root
+		p.setRoot(findRoot(opts.Dir, dirs))
 		return p, nil
 	}
 	if dirs.User == "" {
@@ -72,14 +74,34 @@ func Open(opts Options) (*Project, error) {
 	return p, err
 }
 
-func nearest(dir, name string) string {
-	for !fsx.Exists(filepath.Join(dir, name)) {
-		if dir == filepath.Dir(dir) {
-			return ""
+func (p *Project) setRoot(dir string) {
+	p.root, p.config = dir, dir
+	p.inHome = p.dirs.IsHome(dir)
+}
+
+// findRoot is the rule that [Options.Dir] describes.
+func findRoot(start string, dirs home.Dirs) string {
+	gitRoot := ""
+	for dir := start; !dirs.IsHome(dir); dir = filepath.Dir(dir) {
+		if fsx.Exists(filepath.Join(dir, manifest.FileName)) {
+			return dir
 		}
-		dir = filepath.Dir(dir)
+		if gitRoot == "" && fsx.Exists(filepath.Join(dir, ".git")) {
+			gitRoot = dir
+		}
+		if dir == filepath.Dir(dir) {
+			break
+		}
 	}
-	return dir
+	return cmp.Or(gitRoot, start)
+}
+
+// refuseHome fails where the home folder would be taken for a project.
+func (p *Project) refuseHome() error {
+	if !p.inHome {
+		return nil
+	}
+	return p.dirs.RefuseHome(p.root)
 }
 
 // Root is the project's folder: absolute, with its links resolved.

@@ -48,6 +48,9 @@ type access struct {
 }
 
 func (p *Project) begin(ctx context.Context, may access) (*session, error) {
+	if err := p.refuseHome(); err != nil && !may.readOnly {
+		return nil, err
+	}
 	layout, err := place.NewLayout(p.root, p.opts.Global, nil, p.dirs)
 	if err != nil {
 		return nil, err
@@ -138,6 +141,9 @@ func (p *Project) readManifest() (*manifest.Manifest, place.File, error) {
 // readFile reads the manifest or the lock. Before is empty if there is none.
 func (p *Project) readFile(name string) (file place.File, err error) {
 	const maxSize = 64 << 20
+	if p.inHome {
+		return file, nil
+	}
 	if path := filepath.Join(p.config, name); p.opts.Global {
 		file.Path, err = fsx.Resolve(path)
 	} else {
@@ -160,6 +166,9 @@ func (p *Project) readFile(name string) (file place.File, err error) {
 func (s *session) needManifest() error {
 	if s.manifestFile.Before != "" {
 		return nil
+	}
+	if err := s.refuseHome(); err != nil {
+		return err
 	}
 	return fault.New("no_manifest", "there is no %s in %s", manifest.FileName, s.config).
 		WithHint("add a first skill with: shelf add SOURCE\nor adopt those that are here with: shelf import")

@@ -3,6 +3,7 @@ package resolver
 import (
 	"github.com/shelf-skills/shelf/internal/fault"
 	"github.com/shelf-skills/shelf/resolver/internal/origin"
+	"github.com/shelf-skills/shelf/resolver/internal/place"
 	"github.com/shelf-skills/shelf/resolver/internal/source"
 )
 
@@ -41,6 +42,23 @@ func (s *session) refuseYanked(typed origin.Typed, offers []string) error {
 		}
 	}
 	return nil
+}
+
+// askYanks starts to look up a skill's yanks, side by side with placing it.
+func (c *change) askYanks(name string) {
+	if c.yanks != nil {
+		c.yanks.Ask(name, c.Lock[name].Source)
+	}
+}
+
+// askYanksOfPlaced covers the skills that are placed without being fetched, such
+// as a committed one that only gains its links.
+func (c *change) askYanksOfPlaced(outcomes map[string]place.Outcome) {
+	for name := range c.Lock {
+		if len(outcomes[name].Drift) > 0 {
+			c.askYanks(name)
+		}
+	}
 }
 
 func (s *session) warnYanked(c *change, r *Report) {

@@ -54,6 +54,7 @@ type Server struct {
 	tls         *tls.Config
 	tokens      *token.Store
 	crossOrigin http.CrossOriginProtection
+	library     *catalog.Library
 	api, pages  http.Handler
 }
 
@@ -87,6 +88,7 @@ func Listen(ctx context.Context, opts Options) (*Server, error) {
 	}
 	s.api = ociserver.New(guard{inner: backend}, &ociserver.Options{WriteError: s.writeError})
 	if s.listener, err = net.ListenTCP("tcp", address); err != nil {
+		s.library.Close()
 		return nil, fault.New("cannot_listen", "%w", err).WithHint("choose another address with --addr")
 	}
 	return s, nil
@@ -101,6 +103,7 @@ func (s *Server) open(ctx context.Context) (oci.Interface, error) {
 	if err != nil {
 		return nil, err
 	}
+	s.library = library
 	s.pages = web.New(library, func(r *http.Request) func(string) bool { return callerOf(r.Context()).canRead })
 	return &folder{
 		dir: s.opts.Dir, maxBlobSize: s.opts.MaxBlobSize, changed: library.Changed,
@@ -118,6 +121,7 @@ func (s *Server) URL() string {
 
 // Serve answers until ctx ends, then lets the requests under way finish.
 func (s *Server) Serve(ctx context.Context) error {
+	defer s.library.Close()
 	server := &http.Server{
 		Handler: http.HandlerFunc(s.serveHTTP), TLSConfig: s.tls, MaxHeaderBytes: 64 << 10,
 		ReadHeaderTimeout: min(headerTimeout, s.opts.Timeout), ReadTimeout: s.opts.Timeout, WriteTimeout: s.opts.Timeout, IdleTimeout: idleTimeout,

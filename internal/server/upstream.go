@@ -23,9 +23,11 @@ func (s *Server) openUpstream(ctx context.Context) (oci.Interface, error) {
 	if err != nil {
 		return nil, err
 	}
+	s.library = lib
 	s.pages = web.New(lib, func(r *http.Request) func(string) bool { return callerOf(r.Context()).canRead })
 	client, err := ociclient.New(behind.Host, &ociclient.Options{Transport: replicaTransport{behind}, Insecure: behind.PlainHTTP})
 	if err != nil {
+		lib.Close()
 		return nil, err
 	}
 	return ocifilter.ReadOnly(ocifilter.Select(client, behind.Holds)), nil

@@ -76,6 +76,9 @@ type Library struct {
 	// reading orders the reads of a repository, so that an old one never replaces a newer.
 	reading keyedMutex
 
+	stopWatching context.CancelFunc
+	watching     sync.WaitGroup
+
 	mu      sync.Mutex
 	records map[string]record
 	view    *view
@@ -83,7 +86,7 @@ type Library struct {
 	unsaved bool // so does cacheFile
 }
 
-// Open reads the registry, and keeps watching it until ctx ends.
+// Open reads the registry, and keeps watching it until ctx ends or it is closed.
 func Open(ctx context.Context, opts Options) (*Library, error) {
 	l := &Library{client: registry.NewClient(opts.Network), records: map[string]record{}, view: &view{}}
 	if filepath.IsAbs(opts.Location) {
@@ -101,8 +104,15 @@ func Open(ctx context.Context, opts Options) (*Library, error) {
 	}
 	l.current()
 	l.save()
-	go l.watch(ctx)
+	ctx, l.stopWatching = context.WithCancel(ctx)
+	l.watching.Go(func() { l.watch(ctx) })
 	return l, nil
+}
+
+// Close stops watching the registry, and waits for a scan or a save that is under way.
+func (l *Library) Close() {
+	l.stopWatching()
+	l.watching.Wait()
 }
 
 // Changed reads a repository again, so that the next search shows a write to it.

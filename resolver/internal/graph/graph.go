@@ -210,9 +210,15 @@ func (g *graph) fetchAhead(ctx context.Context, n *node, versions string) {
 	}
 	n.asked = true
 	keeps, matches := n.keeps(), origin.Matcher(versions)
-	g.ahead.Go(func() {
+	g.ahead.Add(1)
+	g.sources.Go(ctx, func(ctx context.Context) {
+		defer g.ahead.Done()
 		g.permits <- struct{}{}
 		defer func() { <-g.permits }()
+		if ctx.Err() != nil { // the command failed while this waited for its turn
+			return
+		}
+
 		offers, _ := g.sources.Offers(ctx, n.source, n.track) // errors are remembered for the solver
 		if i := slices.IndexFunc(offers, matches); i >= 0 && !keeps {
 			_, _ = g.sources.Release(ctx, n.source, n.track, offers[i])

@@ -30,9 +30,6 @@ type commitKey struct {
 
 const branchPrefix, tagPrefix = "refs/heads/", "refs/tags/"
 
-// Close ends git's processes and removes its files. Snapshots cannot be read afterwards.
-func (s *Sources) Close() { s.git.client.Close() }
-
 // mayReach is the last check before a location is handed to git.
 func (s *Sources) mayReach(source origin.Source) error {
 	if err := source.Check(); err != nil || strings.HasPrefix(source.Location, "file://") {

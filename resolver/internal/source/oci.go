@@ -6,7 +6,6 @@ import (
 	"errors"
 	"path/filepath"
 	"strings"
-	"sync"
 
 	"github.com/shelf-skills/shelf/registry"
 	"github.com/shelf-skills/shelf/resolver/internal/origin"
@@ -105,8 +104,5 @@ func (s *Sources) pull(ctx context.Context, source origin.Source, layer, name st
 	if err != nil {
 		return nil, err
 	}
-	var beside sync.WaitGroup
-	defer beside.Wait()
-	beside.Go(func() { s.learnYanks(ctx, source) })
 	return repository.Pull(ctx, layer, name)
 }

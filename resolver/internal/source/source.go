@@ -46,12 +46,20 @@ type Sources struct {
 	snapshots memo[snapshotKey, *Snapshot]
 	git       repositories
 	yanked    sync.Map // origin.Source to []registry.Version
-	yankCheck registry.YankCheck
+
+	background background
 }
 
 // New does no I/O. Call [Sources.Close] when done.
 func New(config Config) *Sources {
-	return &Sources{Config: config, git: repositories{client: git.NewClient(config.Dirs.Cache)}, Cache: cache.Open(config.Dirs.Cache), Client: registry.NewClient(config.Network)}
+	s := &Sources{
+		Config: config,
+		Cache:  cache.Open(config.Dirs.Cache),
+		Client: registry.NewClient(config.Network),
+		git:    repositories{client: git.NewClient(config.Dirs.Cache)},
+	}
+	s.background.closed, s.background.close = context.WithCancel(context.Background())
+	return s
 }
 
 // A Release is one version of a skill, without its files.
@@ -106,9 +114,6 @@ func (s *Sources) Release(ctx context.Context, source origin.Source, track origi
 func (s *Sources) Fetch(ctx context.Context, source origin.Source, ref string, pin origin.Pin, name string) (*skill.Bundle, error) {
 	if dir := s.Linked(source); dir != "" && pin.Hash == "" {
 		return skill.Load(dir)
-	}
-	if source.Kind == origin.OCI && source.Host() == "" { // a folder costs no request
-		s.learnYanks(ctx, source)
 	}
 	if bundle := s.Cache.Get(pin.Hash, name); bundle != nil {
 		return bundle, nil
