@@ -23,11 +23,18 @@ type AddOptions struct {
 	Shelved bool   // keep them out of every agent's listing
 	Memory  bool   // take their memory/ folders as read-only memories
 	Merge   bool   // as [UpdateOptions.Merge]
+
+	// A skill that is added again keeps its settings, unless these turn them off.
+	Listed   bool // the opposite of Shelved
+	NoMemory bool // the opposite of Memory
 }
 
 // Add puts skills in the manifest, creating it if need be, and installs them
 // with what they require.
 func (p *Project) Add(ctx context.Context, sources []string, opts AddOptions) (*Report, error) {
+	if opts.Shelved && opts.Listed || opts.Memory && opts.NoMemory {
+		return nil, fault.Usage("a setting cannot be both on and off")
+	}
 	if opts.As != "" {
 		if err := manifest.CheckName(opts.As); err != nil {
 			return nil, fault.Usage("--as: %w", err)
@@ -77,6 +84,9 @@ func (s *session) add(ctx context.Context, found *finding, opts AddOptions) (*Re
 	}
 	c := &change{ChangeOptions: opts.ChangeOptions, Result: solved, named: named, asked: opts.Shelved, adding: true, markers: opts.Merge, budgeted: true}
 	for _, name := range slices.Sorted(maps.Keys(named)) {
+		if s.manifest.AsRead().Skills[name].Memory && opts.NoMemory {
+			c.notes = append(c.notes, "the memories of "+name+" are no longer taken")
+		}
 		if inPlace[name] && solved.Lock[name].Hash != "" {
 			if err := s.takeOver(ctx, c, name); err != nil {
 				return nil, err
@@ -161,8 +171,8 @@ func (s *session) enter(picks []pick, opts AddOptions) (map[string]bool, error) 
 		if entry.Source = picked.Source; picked.Track != (origin.Track{}) {
 			entry.Track = picked.Track
 		}
-		entry.Shelved = entry.Shelved || opts.Shelved
-		entry.Memory = entry.Memory || opts.Memory
+		entry.Shelved = opts.Shelved || entry.Shelved && !opts.Listed
+		entry.Memory = opts.Memory || entry.Memory && !opts.NoMemory
 		delete(roots, before)
 		delete(s.manifest.Skills, before)
 		roots[name], enteredAs[id], named[name] = entry, name, true

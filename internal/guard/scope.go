@@ -66,8 +66,12 @@ func (s *Store) writable(ctx context.Context, name string) (file, error) {
 	if err != nil {
 		return f, err
 	}
-	if strings.EqualFold(filepath.Ext(f.path), ".md") && (f.private || s.under(TeamMemory(s.root), f) || s.under(Notes(s.root), f)) {
+	isMarkdown := strings.EqualFold(filepath.Ext(f.path), ".md")
+	if isMarkdown && f.private {
 		return f, nil
+	}
+	if isMarkdown && (s.under(TeamMemory(s.root), f) || s.under(Notes(s.root), f)) {
+		return f, s.dirs.RefuseHome(s.root)
 	}
 	dir := s.skillOf(f)
 	if dir == "" {
@@ -117,7 +121,7 @@ func (s *Store) installed(ctx context.Context, f file) (bool, error) {
 	if len(folders) == 0 {
 		return false, nil
 	}
-	project, err := resolver.Open(resolver.Options{Dir: s.root})
+	project, err := resolver.Open(resolver.Options{Dir: s.root, Global: s.dirs.IsHome(s.root)})
 	if err != nil {
 		return false, err
 	}

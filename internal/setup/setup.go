@@ -18,6 +18,7 @@ import (
 	"github.com/shelf-skills/shelf/internal/agent"
 	"github.com/shelf-skills/shelf/internal/fault"
 	"github.com/shelf-skills/shelf/internal/fsx"
+	"github.com/shelf-skills/shelf/internal/home"
 	"github.com/shelf-skills/shelf/internal/linediff"
 	"github.com/shelf-skills/shelf/resolver"
 )
@@ -52,6 +53,13 @@ type Change struct {
 // Run sets an agent up, or undoes that.
 func Run(ctx context.Context, project *resolver.Project, name string, opts Options) (*Report, error) {
 	root := project.Root()
+	dirs, err := home.Find()
+	if err != nil {
+		return nil, err
+	}
+	if err := dirs.RefuseHome(root); err != nil && !opts.Remove {
+		return nil, err
+	}
 	a, _ := agent.Find(name)
 	targets := targetsOf(a.ID, root)
 	if targets == nil {

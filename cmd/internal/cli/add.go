@@ -26,6 +26,8 @@ A source is told by its spelling:
   shelf add ../team-skills --skill 'review-*'
   shelf add registry.example.com/acme --all --shelved`,
 		RunE: func(cmd *cobra.Command, args []string) error {
+			opts.Listed = turnedOff(cmd, "shelved")
+			opts.NoMemory = turnedOff(cmd, "memory")
 			if a.interactive() && !opts.All && len(opts.Skills) == 0 {
 				opts.Pick = func(source string, choices []resolver.Choice) ([]int, error) {
 					rows := make([][]string, len(choices))

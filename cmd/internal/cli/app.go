@@ -3,6 +3,7 @@ package cli
 import (
 	"os"
 	"regexp"
+	"sync"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -21,8 +22,10 @@ type app struct {
 	network   registry.Options
 	registry  string
 
-	started  bool // the command line was accepted
-	reported bool // a JSON result is on stdout already
+	started  bool      // the command line was accepted
+	reported bool      // a JSON result is on stdout already
+	changing bool      // the command can change the project
+	located  sync.Once // the project is named only once
 	progress progressLine
 
 	globalCommands *regexp.Regexp // nil without --global

@@ -14,9 +14,15 @@ import (
 func (a *app) client() *registry.Client { return registry.NewClient(a.network) }
 
 func (a *app) project() (*resolver.Project, error) {
-	return resolver.Open(resolver.Options{
+	project, err := resolver.Open(resolver.Options{
 		Dir: ".", Global: a.global, Registry: a.registry, Network: a.network, Progress: a.showProgress,
 	})
+	if err != nil {
+		return nil, err
+	}
+
+	a.located.Do(func() { a.nameProject(project.Root()) })
+	return project, nil
 }
 
 // root is the project's folder, or with --global the home folder.

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"os"
 	"os/signal"
-	"slices"
 	"strings"
 	"syscall"
 
@@ -26,7 +25,7 @@ func Run(args []string) int {
 		return 0
 	}
 	if !a.started { // cobra refused the command line
-		a.json = slices.Contains(args, "--json")
+		a.json = wantsJSON(args)
 		if fault.Hint(err) == "" {
 			err = fault.Usage("%w", err).WithHint("see: %s --help", cmd.CommandPath())
 		}
@@ -62,12 +61,14 @@ func newRoot(a *app) *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
+			exemptOffFlags(cmd)
 			if err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups()); err != nil {
 				return err
 			}
 			if a.started = true; a.global {
 				a.globalCommands = globalCommands(cmd.Root())
 			}
+			a.changing = changesProject(cmd)
 			expandPathFlags(cmd)
 			return a.enterDirectory()
 		},

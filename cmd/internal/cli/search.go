@@ -49,6 +49,12 @@ func newSearchCmd(a *app) *cobra.Command {
 			if limit < 1 {
 				return fault.Usage("--limit must be at least 1, not %d", limit)
 			}
+			if err := refuseImpliedOff(cmd, "remote", "registry"); err != nil {
+				return err
+			}
+			if err := refuseImpliedOff(cmd, "conversations", "show", "transcripts"); err != nil {
+				return err
+			}
 			query := strings.Join(args, " ")
 			if past.wanted || past.show != "" || len(past.transcripts) > 0 {
 				return a.searchConversations(cmd.Context(), past, query, limit)
