@@ -32,8 +32,9 @@ func nearNoun(content string, keyword span) []place {
 			continue
 		}
 
-		inSameSentence := !strings.ContainsAny(between, "\n|(。") && !strings.Contains(between, ". ")
-		if looksRandom(v.text) || (noun != "key" && inSameSentence && endsWithAPassword(content, v)) {
+		sentence := strings.TrimSuffix(between, ":\n")
+		inSameSentence := !strings.ContainsAny(sentence, "\n|(。") && !strings.Contains(sentence, ". ")
+		if looksRandom(v.text) || (noun != "key" && inSameSentence && isWordWithDigits(v.text)) {
 			return []place{{v.span, token}}
 		}
 	}
@@ -45,11 +46,11 @@ var (
 	hexNumber      = newPattern(`^[0-9a-f]+\??$`)
 )
 
-// endsWithAPassword reports whether a clause ends in a word such as Winter24!.
-func endsWithAPassword(content string, v value) bool {
-	isSnakeCase := strings.Contains(v.text, "_") && !strings.ContainsAny(v.text, "!#%+@")
-	isOtherwiseKnown := isSnakeCase || isTerm(v.text) || hexNumber.compiled().MatchString(v.text)
-	return wordWithDigits.compiled().MatchString(v.text) && !isOtherwiseKnown && endsClause(content, v.end)
+// isWordWithDigits reports a word such as Winter24!, which is no name in code, term or hash.
+func isWordWithDigits(s string) bool {
+	isSnakeCase := strings.Contains(s, "_") && !strings.ContainsAny(s, "!#%+@")
+	isOtherwiseKnown := isSnakeCase || isTerm(s) || hexNumber.compiled().MatchString(s)
+	return wordWithDigits.compiled().MatchString(s) && !isOtherwiseKnown
 }
 
 // inColumn finds the cells of a Markdown table under a heading such as Password.
