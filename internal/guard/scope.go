@@ -17,8 +17,8 @@ import (
 	"github.com/shelf-skills/shelf/skill"
 )
 
-// PrivateMemory is the folder of the user's own memories. It is the same in
-// every project, so moving a project does not lose them.
+// PrivateMemory is the folder of the user's own memories. Those about one
+// project are beneath it, in [ProjectMemory].
 func PrivateMemory(dirs home.Dirs) string { return filepath.Join(dirs.Data, "memory") }
 
 // TeamMemory is the folder of a project's memories.

@@ -96,7 +96,7 @@ func (a *app) recalledResults(query string, limit int) (results []searchResult) 
 	var hits []recall.Hit
 	store, err := a.recall()
 	if err == nil {
-		hits, err = store.Search(query, limit)
+		hits, err = store.WithUnassigned().Search(query, limit)
 	}
 	if err != nil {
 		a.warn("some memories or notes were not searched: %v", err)
