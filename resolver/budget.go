@@ -125,7 +125,7 @@ func (s *session) unlockedCost(c *change, shelved map[string]bool) (before, afte
 		if _, had := s.locked[entry.Name]; had || entry.Shelved || entry.Name == builtin.Name && handMade == "" {
 			continue
 		}
-		bundle, err := skill.Load(entry.Dir)
+		bundle, err := skill.LoadAsIs(entry.Dir)
 		if err != nil { // too large to bundle, but listed all the same
 			bundle = &skill.Bundle{Skill: entry.Head}
 		}
@@ -174,7 +174,7 @@ func (s *session) content(ctx context.Context, name string, entry lock.Entry) (*
 	var bundle *skill.Bundle
 	var err error
 	if entry.Hash != "" && entry.Hash == s.locked[name].Hash {
-		bundle, err = skill.Load(s.layout.Home(name, s.shelved[name]))
+		bundle, err = skill.LoadAsIs(s.layout.Home(name, s.shelved[name]))
 	}
 	if bundle == nil || err != nil {
 		if bundle, err = s.fetch(ctx, name, entry); err != nil {

@@ -62,7 +62,7 @@ func (p *Project) MemoryTokens() (int, error) {
 	folders, err := p.MemoryFolders()
 	total := 0
 	for _, folder := range folders {
-		if bundle, err := skill.Load(filepath.Dir(folder.Dir)); err == nil {
+		if bundle, err := skill.LoadAsIs(filepath.Dir(folder.Dir)); err == nil {
 			total += memoryCost(bundle)
 		}
 	}

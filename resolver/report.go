@@ -41,6 +41,8 @@ type Change struct {
 	Conflicts  []string `json:"conflicts,omitempty"`   // files left to resolve by hand
 	Backup     string   `json:"backup,omitempty"`      // where the edited folder was saved
 
+	LeftOut []skill.LeftOut `json:"left_out,omitempty"` // what the source's folder holds besides the skill
+
 	Tokens index.Tokens `json:"tokens,omitzero"` // counted when [Report.IndexTokens] is
 }
 
@@ -78,6 +80,9 @@ func (s *session) report(c *change, outcomes map[string]place.Outcome) *Report {
 		}
 		if change.Action == Added || change.Action == Updated {
 			change.Gains = r.noteArrival(c, name)
+		}
+		if fresh := c.Fresh[name]; fresh != nil {
+			change.LeftOut = worthNaming(fresh.LeftOut)
 		}
 		r.Changes = append(r.Changes, change)
 	}
@@ -159,14 +164,8 @@ func (r *Report) noteArrival(c *change, name string) []string {
 	if fresh == nil {
 		return nil
 	}
-	var left []string
-	for _, out := range fresh.LeftOut {
-		if out.Reason != skill.ReasonOtherSkill && out.Path != ".git" {
-			left = append(left, out.Path+" ("+out.Reason+")")
-		}
-	}
-	if len(left) > 0 {
-		r.warn("%s: left out %s", name, text.Some(left, 10))
+	if left := worthNaming(fresh.LeftOut); len(left) > 0 {
+		r.warn("%s: left out %s", name, spellLeftOut(left))
 	}
 	if len(fresh.Pointers) > 0 {
 		r.warn("%s: these are Git LFS pointers, whose content is not fetched: %s", name, text.Some(fresh.Pointers, 10))

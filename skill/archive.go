@@ -35,10 +35,21 @@ func OpenArchive(data []byte, name string) (*Tree, error) {
 	} else if err != nil {
 		return nil, fault.New("bad_archive", "%s is not a readable zip or tar.gz archive: %w", name, err)
 	}
+
+	prefix := ""
 	if wrapper := archive.unwrap(); wrapper != "" {
-		name = wrapper
+		name, prefix = wrapper, wrapper+"/"
 	}
-	return NewTree(name, archive.entries)
+	tree, err := NewTree(name, archive.entries)
+	if err != nil {
+		return nil, err
+	}
+	for _, folder := range archive.listedFolders {
+		if inside, ok := strings.CutPrefix(folder, prefix); ok {
+			tree.addFolder(inside)
+		}
+	}
+	return tree, nil
 }
 
 // Unpack reads an archive of one skill, such as [Bundle.Pack] writes, keeping
@@ -48,7 +59,8 @@ func Unpack(data []byte, name string) (*Bundle, error) {
 	if err != nil {
 		return nil, err
 	}
-	return tree.load(&collector{tree: tree}, tree.root)
+	c := collector{tree: tree, folder: tree.root, asIs: true}
+	return c.load()
 }
 
 type archiveReader struct {
@@ -56,6 +68,8 @@ type archiveReader struct {
 	folders map[string]bool
 	count   int
 	size    int64
+
+	listedFolders []string // those with an entry of their own, which may be empty
 }
 
 // admit checks an entry's header, and returns its path, or "" if it is to be skipped.
@@ -78,7 +92,9 @@ func (a *archiveReader) admit(name string, mode fs.FileMode, size int64) (string
 		return "", nil
 	}
 	if mode.IsDir() {
-		return "", checkPath(strings.TrimSuffix(name, "/"))
+		name = strings.TrimSuffix(name, "/")
+		a.listedFolders = append(a.listedFolders, name)
+		return "", checkPath(name)
 	}
 	if err := checkPath(name); err != nil {
 		return "", err

@@ -35,10 +35,38 @@ type LeftOut struct {
 	Reason string `json:"reason"`
 }
 
-// Load reads the skill in dir. Folders of other skills beneath it are left out.
+// Load reads the skill in dir, as [Tree.Load] does. Folders of other skills
+// beneath it are left out. In a repository, it asks git what is ignored.
 func Load(dir string) (*Bundle, error) {
 	tree, err := OpenDir(dir)
 	if err != nil {
+		return nil, err
+	}
+	return tree.Load(".")
+}
+
+// LoadAsIs reads the skill in dir as an agent finds it there, private files
+// included. It never runs git.
+func LoadAsIs(dir string) (*Bundle, error) {
+	tree, err := OpenDir(dir)
+	if err != nil {
+		return nil, err
+	}
+	return tree.LoadAsIs(".")
+}
+
+// A Loader reads many folders as [Load] does, but asks git only once about each
+// repository, so it does not notice later changes there. The zero Loader is
+// ready, and safe for concurrent use.
+type Loader struct{ views gitViews }
+
+// Load reads the skill in dir.
+func (l *Loader) Load(dir string) (*Bundle, error) {
+	tree, err := OpenDir(dir)
+	if err != nil {
+		return nil, err
+	}
+	if err := tree.checkout.share(&l.views); err != nil {
 		return nil, err
 	}
 	return tree.Load(".")
@@ -74,6 +102,11 @@ func NewBundle(files []File, folder string) (*Bundle, error) {
 		bundle.warn("file-name", 0, "most agents look only for the exact name %s", FileName)
 		for i := range bundle.Problems {
 			bundle.Problems[i].File = bundle.Document
+		}
+	}
+	for _, file := range files {
+		if isLFSPointer(file.Data) {
+			bundle.Problems = append(bundle.Problems, lfsPointerProblem(file.Path))
 		}
 	}
 	return bundle, nil

@@ -1,6 +1,7 @@
 package skill
 
 import (
+	"bytes"
 	"fmt"
 	"path"
 	"slices"
@@ -10,9 +11,15 @@ import (
 )
 
 // Load reads the skill in the tree's folder dir. It owns everything beneath it,
-// except litter, what its .skillignore names and, at the root, other skills. A
-// link is read as what it points to, if that is inside the tree.
-func (t *Tree) Load(dir string) (*Bundle, error) {
+// except litter, what its .skillignore names, private files and, at the root,
+// other skills. Private are credential files, an agent's own files and, on disk,
+// what git ignores. A link is read as what it points to, if that is inside the tree.
+func (t *Tree) Load(dir string) (*Bundle, error) { return t.loadFolder(dir, false) }
+
+// LoadAsIs is [Tree.Load] with the private files kept. It never runs git.
+func (t *Tree) LoadAsIs(dir string) (*Bundle, error) { return t.loadFolder(dir, true) }
+
+func (t *Tree) loadFolder(dir string, asIs bool) (*Bundle, error) {
 	folder := t.resolve(dir)
 	if folder == nil || t.document(folder) == nil {
 		return nil, noSkill(path.Join(t.name, dir))
@@ -21,7 +28,8 @@ func (t *Tree) Load(dir string) (*Bundle, error) {
 		_, err := readSmall(document)
 		return nil, err
 	}
-	c := collector{tree: t, others: map[*node]bool{}}
+
+	c := collector{tree: t, folder: folder, asIs: asIs, others: map[*node]bool{}}
 	rules, _, err := t.ReadFile(path.Join(folder.Path, ignoreFile))
 	if err != nil {
 		return nil, err
@@ -32,88 +40,183 @@ func (t *Tree) Load(dir string) (*Bundle, error) {
 	if folder == t.root {
 		t.walkSkills(folder, false, map[*node]bool{}, func(other *node, _ bool) { c.others[other] = true })
 	}
-	return t.load(&c, folder)
-}
-
-func (t *Tree) load(c *collector, folder *node) (*Bundle, error) {
-	err := c.collect(folder, "", nil)
-	if err != nil {
-		return nil, err
-	}
-	for i, source := range c.sources {
-		if c.files[i].Data, err = source.Read(); err != nil {
-			return nil, fmt.Errorf("reading %s: %w", source.Path, err)
-		}
-	}
-	bundle, err := NewBundle(c.files, t.folderName(folder))
-	if err != nil {
-		return nil, err
-	}
-	bundle.LeftOut = c.leftOut
-	return bundle, nil
+	return c.load()
 }
 
 // A collector picks a skill's files, and checks the limits before any is read.
 type collector struct {
 	tree   *Tree
+	folder *node
+	asIs   bool
 	rules  ignoreRules
 	others map[*node]bool
 
-	files   []File
-	sources []*node
-	size    int64
-	visits  int
-	leftOut []LeftOut
+	files    []File
+	sources  []*node
+	size     int64
+	visits   int
+	leftOut  []LeftOut
+	problems []Problem
 }
 
-func (c *collector) collect(folder *node, prefix string, above []*node) error {
-	if len(above) > MaxDepth {
+func (c *collector) load() (*Bundle, error) {
+	private, err := c.privacy()
+	if err != nil {
+		return nil, err
+	}
+	if err := c.collect(c.folder, "", nil, private); err != nil {
+		return nil, err
+	}
+
+	for i, source := range c.sources {
+		file := &c.files[i]
+		if file.Data, err = source.Read(); err != nil {
+			return nil, fmt.Errorf("reading %s: %w", source.Path, err)
+		}
+		if c.tree.noModes && !c.asIs {
+			file.Exec = bytes.HasPrefix(file.Data, []byte("#!"))
+		}
+	}
+
+	bundle, err := NewBundle(c.files, c.tree.folderName(c.folder))
+	if err != nil {
+		return nil, err
+	}
+	bundle.LeftOut = c.leftOut
+	bundle.Problems = append(bundle.Problems, c.problems...)
+	return bundle, nil
+}
+
+func (c *collector) privacy() (privacy, error) {
+	if c.asIs {
+		return privacy{}, nil
+	}
+
+	private := privacy{credentials: true, agentFiles: true}
+	if c.tree.checkout == nil {
+		return private, nil
+	}
+
+	// git's rules would leave nothing of a skill that it ignores altogether.
+	whole, err := c.tree.checkout.ignoresWhole(c.folder.Path)
+	private.gitIgnored = !whole
+	return private, err
+}
+
+func (c *collector) collect(folder *node, prefix string, above []*node, private privacy) error {
+	if len(above) > MaxDepth && folder.holdsAnything() {
 		return overLimit("%s is deeper than the limit of %d folders", prefix, MaxDepth)
 	}
+
 	above = append(above, folder)
 	for _, name := range folder.names() {
 		// Links to folders of links multiply without adding a file.
 		if c.visits++; c.visits > MaxFiles*MaxDepth {
 			return checkTotals(c.visits, 0)
 		}
-		child := folder.children[name]
-		if child.Link != "" && !fsx.Litter(name) {
-			child = c.tree.resolve(child.Path)
-		}
-		name = prefix + name
-		var err error
-		if reason := c.whyNot(name, child, above); reason != "" {
-			c.leftOut = append(c.leftOut, LeftOut{Path: name, Reason: reason})
-		} else if child.children != nil {
-			err = c.collect(child, name+"/", above)
-		} else {
-			c.files = append(c.files, File{Path: name, Exec: child.Exec})
-			c.sources = append(c.sources, child)
-			c.size += child.Size
-			err = checkTotals(len(c.files), c.size)
-		}
-		if err != nil {
+		if err := c.visit(prefix+name, folder.children[name], above, private); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
+// visit takes or leaves out one entry, whose path in the skill is name.
+func (c *collector) visit(name string, entry *node, above []*node, private privacy) error {
+	target := entry
+	if entry.Link != "" && !fsx.Litter(path.Base(name)) {
+		target = c.tree.resolve(entry.Path)
+	}
+
+	if reason := c.whyNot(name, target, above); reason != "" {
+		c.leaveOut(name, reason)
+		if reason != ReasonLink {
+			return nil
+		}
+		return c.checkSubmodule(name, c.tree.deadEnd(entry.Path))
+	}
+
+	reason, err := c.whyPrivate(name, entry, target, private)
+	if err != nil {
+		return err
+	}
+
+	isFolder := target.children != nil
+	switch {
+	case reason == "":
+	case c.rules.bringBack(name, isFolder):
+		private = private.without(reason)
+	case isFolder && c.rules.mayBringBackFrom(name):
+		return c.collectBroughtBack(target, name, reason, above, private)
+	default:
+		c.leaveOut(name, reason)
+		return nil
+	}
+
+	if err := c.checkSubmodule(name, target); err != nil {
+		return err
+	}
+	if isFolder {
+		return c.collect(target, name+"/", above, private)
+	}
+	if target.Submodule {
+		return nil
+	}
+
+	c.files = append(c.files, File{Path: name, Exec: target.Exec})
+	c.sources = append(c.sources, target)
+	c.size += target.Size
+	return checkTotals(len(c.files), c.size)
+}
+
+// collectBroughtBack takes from a private folder only what .skillignore brings back.
+func (c *collector) collectBroughtBack(folder *node, name, reason string, above []*node, private privacy) error {
+	files, leftOut := len(c.files), len(c.leftOut)
+
+	private.whole = reason
+	if err := c.collect(folder, name+"/", above, private); err != nil {
+		return err
+	}
+
+	if len(c.files) == files {
+		c.leftOut = c.leftOut[:leftOut]
+		c.leaveOut(name, reason)
+	}
+	return nil
+}
+
+func (c *collector) checkSubmodule(name string, target *node) error {
+	empty, err := c.isEmptySubmodule(target)
+	if empty {
+		c.problems = append(c.problems, submoduleProblem(name))
+	}
+	return err
+}
+
+func (c *collector) leaveOut(name, reason string) {
+	c.leftOut = append(c.leftOut, LeftOut{Path: name, Reason: reason})
+}
+
 // Reasons why something is [LeftOut].
 const (
-	ReasonLitter     = "version control or cache"
-	ReasonIgnored    = "in " + ignoreFile
-	ReasonOtherSkill = "another skill"
-	ReasonLink       = "a link that leads outside the source, or nowhere"
-	ReasonLoop       = "a link to a folder above it"
-	ReasonSpecial    = "not a regular file"
+	ReasonLitter      = "version control or cache"
+	ReasonIgnored     = "in " + ignoreFile
+	ReasonGitIgnored  = "ignored by git"
+	ReasonCredentials = "a credential file"
+	ReasonPrivate     = "private to an agent or to shelf"
+	ReasonOtherSkill  = "another skill"
+	ReasonLink        = "a link that leads outside the source, or nowhere"
+	ReasonLoop        = "a link to a folder above it"
+	ReasonSpecial     = "not a regular file"
 )
 
+// whyNot gives the reasons that .skillignore cannot overrule.
 func (c *collector) whyNot(name string, child *node, above []*node) string {
+	isFolder := child != nil && (child.children != nil || child.Submodule)
 	switch {
 	case fsx.Litter(path.Base(name)):
 		return ReasonLitter
-	case !strings.EqualFold(name, FileName) && c.rules.ignore(name, child != nil && child.children != nil):
+	case !strings.EqualFold(name, FileName) && c.rules.ignore(name, isFolder):
 		return ReasonIgnored
 	case child == nil:
 		return ReasonLink
@@ -121,7 +224,7 @@ func (c *collector) whyNot(name string, child *node, above []*node) string {
 		return ReasonLoop
 	case c.others[child]:
 		return ReasonOtherSkill
-	case child.children == nil && child.Read == nil:
+	case !isFolder && child.Read == nil:
 		return ReasonSpecial
 	}
 	return ""

@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 
 	"github.com/shelf-skills/shelf/internal/fault"
 	"github.com/shelf-skills/shelf/internal/fsx"
@@ -22,8 +23,14 @@ func OpenDir(dir string) (*Tree, error) {
 		return nil, fault.New("not_found", "%s is not a folder", dir).WithHint("name the skill's folder, such as %s", text.ShellWord(filepath.Dir(dir)))
 	}
 	var entries []Entry
+	var folders []string
 	err = filepath.WalkDir(root, func(name string, found fs.DirEntry, err error) error {
-		if err != nil || name == root || found.IsDir() && !fsx.Litter(found.Name()) {
+		if err != nil || name == root {
+			return err
+		}
+		if found.IsDir() && !fsx.Litter(found.Name()) {
+			rel, err := filepath.Rel(root, name)
+			folders = append(folders, filepath.ToSlash(rel))
 			return err
 		}
 		entry, err := diskEntry(root, name, found)
@@ -36,7 +43,17 @@ func OpenDir(dir string) (*Tree, error) {
 	if err != nil {
 		return nil, err
 	}
-	return NewTree(filepath.Base(root), entries)
+
+	tree, err := NewTree(filepath.Base(root), entries)
+	if err != nil {
+		return nil, err
+	}
+	for _, folder := range folders {
+		tree.addFolder(folder)
+	}
+	tree.checkout = newCheckout(root, entries)
+	tree.noModes = runtime.GOOS == "windows"
+	return tree, nil
 }
 
 func diskEntry(root, name string, found fs.DirEntry) (Entry, error) {

@@ -1,6 +1,8 @@
 package skill
 
 import (
+	"path"
+	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -13,6 +15,7 @@ const (
 	ignoreFile = ".skillignore"
 	// Every pattern is tried on every file.
 	maxIgnoreRules = 1000
+	wildcards      = `*?[\`
 )
 
 type ignoreRule struct {
@@ -64,4 +67,32 @@ func (rules ignoreRules) ignore(name string, folder bool) bool {
 		}
 	}
 	return ignored
+}
+
+// bringBack reports whether a "!" rule asks for a private file. A wildcard that
+// only undoes an earlier rule, as in "*" and then "!scripts/**", does not.
+func (rules ignoreRules) bringBack(name string, folder bool) bool {
+	ignored, wanted := false, false
+	for _, rule := range rules {
+		if rule.folderOnly && !folder || !doublestar.MatchUnvalidated(rule.glob, name) {
+			continue
+		}
+
+		byName := !strings.ContainsAny(path.Base(rule.glob), wildcards)
+		wanted = rule.keep && (wanted || byName || !ignored)
+		ignored = ignored || !rule.keep
+	}
+	return wanted
+}
+
+// mayBringBackFrom reports whether a "!" rule could match something in a folder.
+func (rules ignoreRules) mayBringBackFrom(folder string) bool {
+	folder += "/"
+	return slices.ContainsFunc(rules, func(rule ignoreRule) bool {
+		literal := rule.glob
+		if end := strings.IndexAny(literal, wildcards); end >= 0 {
+			literal = literal[:end]
+		}
+		return rule.keep && (strings.HasPrefix(literal, folder) || strings.HasPrefix(folder, literal))
+	})
 }

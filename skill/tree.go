@@ -14,8 +14,10 @@ type Entry struct {
 	Size int64
 	Exec bool
 	Link string // a symbolic link's target
+	// Submodule marks a git submodule, whose files the tree lacks.
+	Submodule bool
 	// Read returns a file's bytes, and is safe for concurrent use. An entry with
-	// neither Read nor Link, such as a socket or a submodule, is left out and named.
+	// neither Read nor Link, such as a socket, is left out and named.
 	Read func() ([]byte, error)
 }
 
@@ -24,6 +26,9 @@ type Entry struct {
 type Tree struct {
 	name string
 	root *node
+
+	checkout *checkout // nil unless it is on disk
+	noModes  bool      // it is on a disk that has no executable bit
 }
 
 type node struct {
@@ -70,6 +75,20 @@ func (t *Tree) insert(entry Entry) error {
 	return nil
 }
 
+// addFolder records a folder that may be empty, and so may be a submodule.
+func (t *Tree) addFolder(name string) {
+	at := t.root
+	for segment := range strings.SplitSeq(name, "/") {
+		if at.children == nil || fsx.Litter(segment) {
+			return
+		}
+		if at.children[segment] == nil {
+			at.children[segment] = &node{Entry: Entry{Path: path.Join(at.Path, segment)}, children: map[string]*node{}}
+		}
+		at = at.children[segment]
+	}
+}
+
 // ReadFile reads a file of at most [MaxDocumentSize] bytes. ok is false if
 // the tree has no such file.
 func (t *Tree) ReadFile(name string) (data []byte, ok bool, err error) {
@@ -84,6 +103,19 @@ func (t *Tree) ReadFile(name string) (data []byte, ok bool, err error) {
 // resolve follows a path and the links in it, and returns nil if it leads
 // nowhere or out of the tree.
 func (t *Tree) resolve(name string) *node {
+	if last, arrived := t.follow(name); arrived {
+		return last
+	}
+	return nil
+}
+
+// deadEnd returns the last node on a path that leads nowhere.
+func (t *Tree) deadEnd(name string) *node {
+	last, _ := t.follow(name)
+	return last
+}
+
+func (t *Tree) follow(name string) (last *node, arrived bool) {
 	const maxHops = 40
 	trail := []*node{t.root}
 	pending := strings.Split(name, "/")
@@ -96,7 +128,7 @@ func (t *Tree) resolve(name string) *node {
 		case segment == ".." && len(trail) > 1:
 			trail = trail[:len(trail)-1]
 		case child == nil || path.IsAbs(child.Link) || hops > maxHops:
-			return nil
+			return trail[len(trail)-1], false
 		case child.Link != "":
 			hops++
 			pending = append(strings.Split(child.Link, "/"), pending...)
@@ -104,7 +136,7 @@ func (t *Tree) resolve(name string) *node {
 			trail = append(trail, child)
 		}
 	}
-	return trail[len(trail)-1]
+	return trail[len(trail)-1], true
 }
 
 // document returns the file that a folder's SKILL.md, in any case, leads to.
@@ -124,6 +156,16 @@ func (t *Tree) document(folder *node) *node {
 		return nil
 	}
 	return file
+}
+
+// holdsAnything is false for a folder with nothing in it but empty folders.
+func (n *node) holdsAnything() bool {
+	for _, child := range n.children {
+		if child.holdsAnything() {
+			return true
+		}
+	}
+	return n.children == nil
 }
 
 func (n *node) names() []string {

@@ -124,7 +124,7 @@ func projectCosts(root string) (map[string]*index.Tokens, error) {
 		return nil, err
 	}
 	for _, entry := range catalog.Skills {
-		bundle, err := skill.Load(entry.Dir)
+		bundle, err := skill.LoadAsIs(entry.Dir)
 		if err != nil {
 			return nil, err
 		}

@@ -95,7 +95,7 @@ func (c *costs) ofInstruction(ctx context.Context, text string) (int, error) {
 
 func (c *costs) ofSkill(ctx context.Context, entry index.Entry, stamp string) (cost, error) {
 	return c.remembered(stamp, func() (found cost, err error) {
-		bundle, err := skill.Load(entry.Dir)
+		bundle, err := skill.LoadAsIs(entry.Dir)
 		if err != nil { // an agent still reads the body of a skill that cannot be packed
 			head := *entry.Head
 			if head.Body, err = entry.Body(); err != nil {

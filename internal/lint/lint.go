@@ -146,7 +146,7 @@ func (c *checker) checkLeftOut() {
 	for _, left := range c.LeftOut {
 		level := Warning
 		switch left.Reason {
-		case skill.ReasonLitter, skill.ReasonIgnored, skill.ReasonOtherSkill:
+		case skill.ReasonLitter, skill.ReasonIgnored, skill.ReasonOtherSkill, skill.ReasonGitIgnored, skill.ReasonCredentials, skill.ReasonPrivate:
 			level = Note
 		}
 		c.add(level, "left-out", left.Path, 0, "left out of the skill: %s", left.Reason)

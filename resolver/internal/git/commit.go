@@ -16,7 +16,7 @@ import (
 // A Commit is a fetched commit, whose files can be read until the client is closed.
 type Commit struct {
 	ID      string
-	Entries []skill.Entry // a submodule has neither Read nor Link
+	Entries []skill.Entry
 }
 
 func (c *Client) open(ctx context.Context, repository, id string) (*Commit, error) {
@@ -78,6 +78,7 @@ func (b *blobReader) entry(record string) (skill.Entry, error) {
 	about, path, _ := strings.Cut(record, "\t")
 	entry, fields := skill.Entry{Path: path}, strings.Fields(about)
 	if len(fields) != 4 || fields[1] != "blob" {
+		entry.Submodule = true
 		return entry, nil
 	}
 	size, err := strconv.ParseInt(fields[3], 10, 64)

@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/shelf-skills/shelf/internal/fsx"
 	"github.com/shelf-skills/shelf/internal/linediff"
 	"github.com/shelf-skills/shelf/resolver/internal/folder"
 	"github.com/shelf-skills/shelf/skill"
@@ -43,6 +44,7 @@ func Files(base, ours, theirs []skill.File, extras []string, label string) Resul
 			}
 		case their == nil:
 			homeless = append(homeless, our)
+			clean = clean || fsx.InPrivatePath(name) // such a file is the user's, whatever a version held
 		default:
 			var file *skill.File
 			if file, clean = mergeFile(old[name], our, their, label); file != nil {

@@ -168,7 +168,7 @@ func (s *Sources) loadPinned(ctx context.Context, source origin.Source, _ string
 	if err != nil {
 		return nil, err
 	}
-	return snapshot.Load(source.Dir)
+	return snapshot.LoadLocked(source.Dir, pin.Hash)
 }
 
 // Sibling finds the skill that a bare requirement of source names: in the same

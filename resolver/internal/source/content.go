@@ -1,0 +1,46 @@
+package source
+
+import (
+	"slices"
+
+	"github.com/shelf-skills/shelf/skill"
+)
+
+// CodeGitIgnored marks a file that git ignores, in a version that was locked with it.
+const CodeGitIgnored = "git-ignored"
+
+// Lacking picks the problems that name content which a skill lacks.
+func Lacking(problems []skill.Problem) []skill.Problem {
+	return slices.DeleteFunc(slices.Clone(problems), func(problem skill.Problem) bool {
+		return problem.Code != skill.CodeLFSPointer && problem.Code != skill.CodeEmptySubmodule
+	})
+}
+
+// A fileTree is a tree whose skills are picked from its files. A site lists them ready-made.
+type fileTree interface {
+	LoadAsIs(dir string) (*skill.Bundle, error)
+}
+
+// LoadLocked reads the skill in a folder so that it has the hash, if it can. A
+// lock may be from a release of shelf that left no private file out.
+func (s *Snapshot) LoadLocked(dir, hash string) (*skill.Bundle, error) {
+	bundle, err := s.Load(dir)
+	files, isTree := s.tree.(fileTree)
+	if !isTree || err == nil && bundle.Hash() == hash {
+		return bundle, err
+	}
+
+	whole, wholeErr := files.LoadAsIs(dir)
+	if wholeErr != nil || whole.Hash() != hash {
+		return bundle, err
+	}
+
+	if err == nil {
+		for _, out := range bundle.LeftOut {
+			if out.Reason == skill.ReasonGitIgnored {
+				whole.Problems = append(whole.Problems, skill.Problem{Code: CodeGitIgnored, File: out.Path, Message: out.Reason})
+			}
+		}
+	}
+	return whole, nil
+}
