@@ -18,6 +18,7 @@ import (
 type caller struct {
 	address string
 	open    bool // the server has no tokens
+	owner   bool // it sent the key of a personal registry
 	access  *token.Access
 }
 
@@ -40,6 +41,9 @@ func (c caller) canPublish(repository string) bool {
 func (c caller) anonymous() bool { return !c.open && (c.access == nil || c.access.Anonymous()) }
 
 func (c caller) name() string {
+	if c.owner {
+		return ownerName
+	}
 	if c.access == nil {
 		return token.AnonymousName
 	}
@@ -73,8 +77,10 @@ func (s *Server) identify(r *http.Request) (caller, error) {
 		// Any site can point its own name at 127.0.0.1.
 		return who, refusal(http.StatusForbidden, oci.ErrDenied.Code(), "a server with no tokens answers only to localhost: run shelf token create")
 	}
+
 	who.open = true
-	return who, nil
+	who.owner, err = s.checkOwner(r)
+	return who, err
 }
 
 // needsLogin is for the routes that belong to no one repository. Clients learn

@@ -13,6 +13,7 @@ import (
 	oci "cuelabs.dev/go/oci/ociregistry"
 
 	"github.com/shelf-skills/shelf/internal/ocilayout"
+	"github.com/shelf-skills/shelf/internal/served"
 )
 
 // A response remembers what the log needs.
@@ -51,6 +52,7 @@ func (s *Server) serveHTTP(w http.ResponseWriter, r *http.Request) {
 	start, answer := time.Now(), &response{ResponseWriter: w}
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	who, err := s.identify(r)
+	w.Header().Set(served.Header, s.kind(who))
 	if err == nil {
 		err = s.route(answer, r.WithContext(context.WithValue(r.Context(), callerKey{}, who)))
 	}

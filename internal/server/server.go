@@ -21,6 +21,7 @@ import (
 	"cuelabs.dev/go/oci/ociregistry/ociserver"
 
 	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/internal/served"
 	"github.com/shelf-skills/shelf/internal/server/catalog"
 	"github.com/shelf-skills/shelf/internal/server/token"
 	"github.com/shelf-skills/shelf/internal/server/web"
@@ -53,6 +54,7 @@ type Server struct {
 	listener    net.Listener
 	tls         *tls.Config
 	tokens      *token.Store
+	key         *served.Key // set if writes need the owner's key while there are no tokens
 	crossOrigin http.CrossOriginProtection
 	library     *catalog.Library
 	api, pages  http.Handler
@@ -91,6 +93,9 @@ func Listen(ctx context.Context, opts Options) (*Server, error) {
 		s.library.Close()
 		return nil, fault.New("cannot_listen", "%w", err).WithHint("choose another address with --addr")
 	}
+	if err := s.makeOwnerKey(); err != nil {
+		return nil, errors.Join(err, s.listener.Close())
+	}
 	return s, nil
 }
 
@@ -127,6 +132,10 @@ func (s *Server) Serve(ctx context.Context) error {
 		ReadHeaderTimeout: min(headerTimeout, s.opts.Timeout), ReadTimeout: s.opts.Timeout, WriteTimeout: s.opts.Timeout, IdleTimeout: idleTimeout,
 		ErrorLog: slog.NewLogLogger(s.opts.Log.Handler(), slog.LevelWarn),
 	}
+	if s.key != nil {
+		s.opts.Log.InfoContext(ctx, "without tokens, a write needs the owner's key", "key_file", s.key.Path)
+	}
+
 	failed := make(chan error, 1)
 	go func() {
 		if s.tls != nil {
@@ -137,8 +146,10 @@ func (s *Server) Serve(ctx context.Context) error {
 	}()
 	select {
 	case err := <-failed:
+		s.withdrawKey()
 		return err
 	case <-ctx.Done():
+		s.withdrawKey()
 	}
 	s.opts.Log.InfoContext(ctx, "stopping")
 	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownTimeout)

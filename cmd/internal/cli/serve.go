@@ -90,7 +90,8 @@ func (a *app) serve(ctx context.Context, opts server.Options) error {
 		URL      string `json:"url"`
 		Dir      string `json:"dir"`
 		Upstream string `json:"upstream,omitempty"`
-	}{s.URL(), opts.Dir, opts.Upstream}
+		KeyFile  string `json:"key_file,omitempty"`
+	}{s.URL(), opts.Dir, opts.Upstream, s.KeyFile()}
 	if err := a.print(result, func(p *page) { p.line("Serving %s at %s", cmp.Or(result.Upstream, result.Dir), result.URL) }); err != nil {
 		return err
 	}
