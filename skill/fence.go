@@ -16,6 +16,12 @@ const (
 	maxPreambleLines = 20
 )
 
+// OpensWithFrontmatter reports whether the file has closed frontmatter, with
+// nothing but blank lines before it.
+func (s *Skill) OpensWithFrontmatter() bool {
+	return !s.has("no-frontmatter") && !s.has("unclosed-frontmatter") && !s.has("text-before-frontmatter")
+}
+
 // split divides a document into frontmatter and body, and reads the fields.
 func (s *Skill) split(document string) error {
 	start := s.openingFence(document)

@@ -14,6 +14,7 @@ import (
 
 	"github.com/shelf-skills/shelf/internal/fsx"
 	"github.com/shelf-skills/shelf/internal/text"
+	"github.com/shelf-skills/shelf/skill"
 )
 
 // The agents' own limits.
@@ -105,13 +106,11 @@ func walkRules(dir, within string, walked map[string]bool, load func(instruction
 			continue
 		}
 		file := readInstruction(path, within)
-		if rest, opens := strings.CutPrefix(file.text, "---\n"); opens {
-			if head, body, closes := strings.Cut(rest+"\n", "\n---\n"); closes {
-				if hasPaths(head) {
-					continue
-				}
-				file.text = strings.TrimSuffix(body, "\n")
+		if rule, err := skill.Parse([]byte(file.text), ""); err == nil && rule.OpensWithFrontmatter() {
+			if hasPaths(rule.Frontmatter) {
+				continue
 			}
+			file.text = rule.Body
 		}
 		load(file)
 	}

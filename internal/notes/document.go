@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/shelf-skills/shelf/internal/text"
+	"github.com/shelf-skills/shelf/skill"
 )
 
 // A document is a note's lines as written, and where its parts lie among them.
@@ -132,12 +133,14 @@ func (d *document) scan() {
 	d.entries = slices.DeleteFunc(d.entries, func(e entry) bool { return e.section == "" || isPlaceholder(e.text) })
 }
 
+// afterFrontmatter is the index of the body's first line. Fences that are never
+// closed, or that follow other text, are rules in the note itself.
 func (d *document) afterFrontmatter() int {
-	isRule := func(line string) bool { return strings.TrimSpace(line) == "---" }
-	if len(d.lines) == 0 || !isRule(d.lines[0]) {
+	parsed, err := skill.Parse([]byte(d.String()), "")
+	if err != nil || !parsed.OpensWithFrontmatter() {
 		return 0
 	}
-	return slices.IndexFunc(d.lines[1:], isRule) + 2
+	return parsed.BodyLine - 1
 }
 
 // headingAt gives level 0 for a line that is no heading.

@@ -61,8 +61,10 @@ func (s *Store) Write(ctx context.Context, skills *index.Index, edit Edit) (Writ
 		}
 	case len(bytes.TrimSpace(edit.Text)) == 0:
 		return Written{}, fault.Usage("the new text of %s is empty", edit.Name)
-	case headed && frontmatter(edit.Text) == "" && frontmatter(current) != "":
-		change.Data = []byte(frontmatter(current) + text.Decode(edit.Text))
+	case headed:
+		if change.Data, err = keepFrontmatter(current, edit.Text); err != nil {
+			return Written{}, err
+		}
 	}
 	if kind == Memory {
 		saved, err := s.memories.Edit(ctx, bare, memory.Edit{File: change.Data, IfHash: change.IfHash}, memory.Origin{Author: edit.Author})
@@ -134,20 +136,6 @@ func replaceOnce(current []byte, old, replacement string) ([]byte, error) {
 		return nil, fault.Usage("the old text occurs %d times, and must occur once", n)
 	}
 	return []byte(strings.Replace(content, old, replacement, 1)), nil
-}
-
-// frontmatter is a file's head as written, with both its fences, or "".
-func frontmatter(data []byte) string {
-	content, end := text.Decode(data), 0
-	for line := range strings.Lines(content) {
-		first, fence := end == 0, strings.TrimSpace(line) == "---"
-		if end += len(line); first && !fence {
-			break
-		} else if fence && !first {
-			return strings.TrimSuffix(content[:end], "\n") + "\n"
-		}
-	}
-	return ""
 }
 
 // Body reads a skill's instructions, and the hash of the very bytes that held them.
