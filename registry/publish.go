@@ -18,6 +18,8 @@ type PublishOptions struct {
 	Version  string
 	Bump     string // major, minor or patch: raise the highest stable version, if the content differs
 	DryRun   bool   // read the registry, and write nothing
+	// AllowHiddenText publishes a skill with text that a reviewer cannot see, and warns of it.
+	AllowHiddenText bool
 	// Key, if set, signs each version that it has not signed yet, also an unchanged one.
 	Key *PrivateKey
 	// BaseOf, if set, tells which folders are installed copies. One that would undo a newer version is refused.

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 	oras "oras.land/oras-go/v2/registry"
 
+	"github.com/shelf-skills/shelf/internal/address"
 	"github.com/shelf-skills/shelf/internal/fault"
 	"github.com/shelf-skills/shelf/skill"
 )
@@ -30,6 +31,10 @@ type Reference struct {
 // both a tag and a digest, it keeps the digest. The last segment may be a skill's
 // own name, which becomes its [RepositoryName].
 func ParseReference(s string) (Reference, error) {
+	if err := refuseCredential(s); err != nil {
+		return Reference{}, err
+	}
+
 	var ref Reference
 	rest, wanted, hasWanted := strings.Cut(strings.TrimPrefix(s, scheme), "@")
 	if slash, colon := strings.Index(rest, "/"), strings.LastIndex(rest, ":"); slash >= 0 && colon > strings.LastIndex(rest, "/") {
@@ -72,8 +77,21 @@ func badReference(s, why string) error {
 		WithHint("write a registry as HOST/NAMESPACE, and a skill as HOST/NAMESPACE/NAME, then @RANGE, :TAG or @sha256:HEX if needed")
 }
 
+// refuseCredential comes before any message that would repeat s.
+func refuseCredential(s string) error {
+	if !address.HasCredential(s) {
+		return nil
+	}
+	return fault.New("bad_reference", "the address of %s holds a password or token", address.Clean(s)).
+		WithHint("leave it out of the address, and log in with: shelf login HOST")
+}
+
 // splitNamespace reads [oci://]host[/path].
 func splitNamespace(s string) (host, path string, err error) {
+	if err := refuseCredential(s); err != nil {
+		return "", "", err
+	}
+
 	bare := strings.TrimRight(strings.TrimPrefix(s, scheme), "/")
 	if strings.Contains(bare, "://") {
 		return "", "", badReference(s, "it takes no scheme other than oci://")

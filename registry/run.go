@@ -120,6 +120,9 @@ func (r *run) plan(ctx context.Context, j *job) error {
 	if err := admit(bundle, j.result.Dir, r.opts.Registry); err != nil {
 		return err
 	}
+	if err := checkHiddenText(bundle, r.opts.AllowHiddenText, j.result); err != nil {
+		return err
+	}
 
 	j.bundle = bundle
 	j.result.Repository, j.result.Hash, j.result.LeftOut = j.repository.location, bundle.Hash(), bundle.LeftOut

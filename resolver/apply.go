@@ -23,6 +23,9 @@ type ChangeOptions struct {
 	DryRun  bool // report what would happen, and write only to the cache
 	Force   bool // discard local edits of the skills concerned, after backing them up
 	Offline bool // use only the cache and the disk
+
+	// AllowHiddenText locks a version with text that a reviewer cannot see, and warns of it.
+	AllowHiddenText bool
 }
 
 func (o ChangeOptions) access() access { return access{readOnly: o.DryRun, offline: o.Offline} }
@@ -43,8 +46,9 @@ type change struct {
 	tokens      map[string]index.Tokens
 	indexTokens *int
 
-	fetched sync.Map           // folder to *arrival
-	yanks   *source.YankLookup // nil unless the change is being applied
+	fetched    sync.Map           // folder to *arrival
+	hiddenText sync.Map           // folder to what its download hides, or ""
+	yanks      *source.YankLookup // nil unless the change is being applied
 }
 
 // An arrival is what is kept of a downloaded skill, for the report.
@@ -78,12 +82,16 @@ func (s *session) apply(ctx context.Context, c *change) (*Report, error) {
 	if err := s.admitDependants(ctx, c, plan.Outcomes()); err != nil {
 		return nil, err
 	}
+	if err := s.checkHiddenText(ctx, c, plan.Outcomes()); err != nil {
+		return nil, err
+	}
 	if err := s.weigh(ctx, c); err != nil {
 		return nil, err
 	}
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
+	c.notes = append(c.notes, s.credentialNotes()...)
 	if !c.DryRun {
 		if err := plan.Commit(files); err != nil {
 			return nil, err
@@ -109,7 +117,7 @@ func (s *session) changedFiles(c *change) ([]place.File, error) {
 	if !bytes.Equal(data, s.manifestFile.Data) {
 		files = append(files, place.File{Path: s.manifestFile.Path, Before: s.manifestFile.Before, Data: data})
 	}
-	if s.lockFile.Before == "" || !maps.EqualFunc(c.Lock, s.locked, lock.Entry.Equal) {
+	if s.lockFile.Before == "" || !maps.EqualFunc(c.Lock, s.locked, lock.Entry.Equal) || s.lockKeepsStaleCredential() {
 		files = append(files, place.File{Path: s.lockFile.Path, Before: s.lockFile.Before, Data: c.Lock.Encode()})
 	}
 	return files, nil
@@ -141,6 +149,7 @@ func (s *session) prepare(ctx context.Context, c *change, mode place.Mode) (*pla
 			if err != nil {
 				return nil, err
 			}
+			c.hiddenText.Store(name, hiddenText(name, bundle.Files))
 			return bundle, s.admit(ctx, c, name, bundle)
 		}
 		request.Want[name] = want

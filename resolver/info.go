@@ -147,6 +147,9 @@ func headInfo(bundle *skill.Bundle, source string) *Info {
 		Version: bundle.Version, Folder: bundle.Folder, Source: source,
 		Requires: spellRequirements(bundle.Requires), Powers: bundle.Powers(), Warnings: warnings(bundle.Problems),
 	}
+	if description := hiddenText(bundle.Folder, bundle.Files); description != "" {
+		info.Warnings = append(info.Warnings, description)
+	}
 	if bundle.Name != "" {
 		info.Name = &bundle.Name
 	}

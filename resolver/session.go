@@ -126,6 +126,7 @@ func (s *session) read(offline bool) (err error) {
 		agentDirs = adopt.AgentDirs(s.layout)
 	}
 	s.from, s.shelved = s.sources(agentDirs, offline), graph.Shelved(s.manifest.Skills, s.locked)
+	s.from.Credentialed = s.credentialed()
 	return nil
 }
 

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/Masterminds/semver/v3"
+
+	"github.com/shelf-skills/shelf/internal/address"
 )
 
 // A Requirement is one line of metadata["shelf.requires"]: either a sibling's
@@ -18,6 +20,9 @@ type Requirement struct {
 // ParseRequirement reads NAME, NAME@RANGE or an OCI reference.
 func ParseRequirement(line string) (Requirement, error) {
 	line = strings.TrimSpace(line)
+	if address.HasCredential(line) {
+		return Requirement{}, fmt.Errorf("the requirement %q is written with a password or token; leave that out, since each user logs in with shelf login", address.Clean(line))
+	}
 	if host, _, nested := strings.Cut(line, "/"); nested && (host == "localhost" || strings.ContainsAny(host, ".:") && strings.Trim(host, ".") != "") {
 		if !strings.Contains(strings.TrimPrefix(line, "oci://"), "://") {
 			return Requirement{Reference: line}, nil

@@ -63,11 +63,11 @@ func Check(bundle *skill.Bundle) []Finding {
 	for _, file := range bundle.Files {
 		c.checkPortable(file.Path)
 		c.checkSecrets(file)
+		c.checkHidden(file)
 		if line := linediff.Unresolved(file.Data); line > 0 {
 			c.add(Error, "conflict", file.Path, line, "a merge left a conflict here, and agents would read both sides")
 		}
 		if content, ok := c.textOf(file); ok {
-			c.checkHidden(file.Path, content)
 			c.checkLinks(file.Path, content, targets)
 		}
 	}

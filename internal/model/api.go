@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/shelf-skills/shelf/internal/address"
 	"github.com/shelf-skills/shelf/internal/fault"
 	"github.com/shelf-skills/shelf/internal/httpx"
 	"github.com/shelf-skills/shelf/internal/text"
@@ -33,14 +34,14 @@ type message struct {
 	Content string `json:"content"`
 }
 
-func newEndpoint(address, keyName, key string, timeout time.Duration) (endpoint, error) {
+func newEndpoint(location, keyName, key string, timeout time.Duration) (endpoint, error) {
 	client, err := httpx.NewClient(httpx.Options{Idle: 2 * timeout}) // the caller's deadline comes first
 	if err != nil {
 		return endpoint{}, err
 	}
 	// A redirect would take the key along.
 	client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	return endpoint{client, address, http.Header{"Content-Type": {"application/json"}}, key, keyName}, nil
+	return endpoint{client, location, http.Header{"Content-Type": {"application/json"}}, key, keyName}, nil
 }
 
 func post[Reply, Body any](ctx context.Context, e endpoint, body Body) (reply Reply, err error) {
@@ -68,7 +69,7 @@ func post[Reply, Body any](ctx context.Context, e endpoint, body Body) (reply Re
 		}
 		return nil
 	})
-	return reply, err
+	return reply, address.MaskError(err, e.address)
 }
 
 func (e endpoint) explain(host string, status int, body string) error {

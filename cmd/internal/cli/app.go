@@ -14,6 +14,8 @@ import (
 
 // An app holds what commands share: the streams and the common flags.
 type app struct {
+	typed []string // the arguments and the flags' values
+
 	stdin, stdout, stderr *os.File
 
 	directory string

@@ -15,8 +15,14 @@ func (a *app) changeFlags(cmd *cobra.Command, opts *resolver.ChangeOptions) {
 	cmd.Flags().BoolVar(&opts.DryRun, "dry-run", false, "show what would change, and change nothing")
 	cmd.Flags().BoolVar(&opts.Force, "force", false, "discard local edits, keeping a backup")
 	cmd.Flags().BoolVar(&opts.Offline, "offline", false, "use only the cache and the disk")
+	hiddenTextFlag(cmd, &opts.AllowHiddenText)
 	a.globalFlag(cmd)
 	a.networkFlags(cmd)
+}
+
+// hiddenTextFlag is the only way to allow hidden text: no file or variable can.
+func hiddenTextFlag(cmd *cobra.Command, allow *bool) {
+	cmd.Flags().BoolVar(allow, "allow-hidden-text", false, "accept a skill with text that a reviewer cannot see")
 }
 
 // change runs one operation on the project, and prints its report.

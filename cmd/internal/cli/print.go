@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/text/width"
 
+	"github.com/shelf-skills/shelf/internal/address"
 	"github.com/shelf-skills/shelf/internal/fault"
 	"github.com/shelf-skills/shelf/internal/text"
 )
@@ -56,15 +57,18 @@ type errorReport struct {
 
 // printError keeps stdout to one JSON document: after a result, it uses stderr.
 func (a *app) printError(err error) {
+	// Any command may be given an address by mistake, and quote it.
+	message, hint := address.Mask(err.Error(), a.typed...), address.Mask(fault.Hint(err), a.typed...)
+
 	if a.json && !a.reported {
 		var report errorReport
-		report.Error.Code, report.Error.Message, report.Error.Hint = fault.Code(err), err.Error(), a.scoped(fault.Hint(err))
+		report.Error.Code, report.Error.Message, report.Error.Hint = fault.Code(err), message, a.scoped(hint)
 		if a.print(report, nil) == nil {
 			return
 		}
 	}
-	a.aside(red, "error: ", strings.TrimSpace(err.Error()))
-	if hint := fault.Hint(err); hint != "" {
+	a.aside(red, "error: ", strings.TrimSpace(message))
+	if hint != "" {
 		a.aside(bold, "hint: ", hint)
 	}
 }

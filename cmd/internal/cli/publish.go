@@ -56,6 +56,7 @@ func newPublishCmd(a *app) *cobra.Command {
 	cmd.Flags().StringVar(&keyFile, "key", "", "sign with the private key in `FILE`, from shelf keygen or cosign")
 	cmd.Flags().BoolVar(&all, "all", false, "publish every skill under DIR")
 	cmd.Flags().BoolVar(&opts.DryRun, "dry-run", false, "show what would be published, and write nothing")
+	hiddenTextFlag(cmd, &opts.AllowHiddenText)
 	a.networkFlags(cmd)
 	return cmd
 }

@@ -18,6 +18,13 @@ import (
 // Run runs one command, and returns its exit status.
 func Run(args []string) int {
 	a := newApp()
+	for _, arg := range args {
+		if _, value, joined := strings.Cut(arg, "="); joined && strings.HasPrefix(arg, "-") {
+			arg = value
+		}
+		a.typed = append(a.typed, arg)
+	}
+
 	root := newRoot(a)
 	root.SetArgs(args)
 	cmd, err := root.ExecuteContextC(context.Background())

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/shelf-skills/shelf/internal/address"
 	"github.com/shelf-skills/shelf/internal/fault"
 	"github.com/shelf-skills/shelf/internal/httpx"
 	"github.com/shelf-skills/shelf/internal/text"
@@ -18,7 +19,9 @@ import (
 
 // A remote is a repository, and the terms on which git may talk to it.
 type remote struct {
-	url       string
+	url       string // for messages
+	whole     string // for git, with any credential
+	rewritten string // by insteadOf, which may add a credential
 	protocols string
 	settings  []string
 	idle      time.Duration
@@ -34,9 +37,10 @@ func (c *Client) remote(ctx context.Context, location string) (*remote, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &remote{url: location, idle: idle, settings: []string{"http.lowSpeedLimit=1", fmt.Sprintf("http.lowSpeedTime=%.0f", math.Ceil(idle.Seconds()))}}
+	r := &remote{url: address.Clean(location), whole: location, idle: idle, settings: []string{"http.lowSpeedLimit=1", fmt.Sprintf("http.lowSpeedTime=%.0f", math.Ceil(idle.Seconds()))}}
+	r.rewritten = strings.TrimSpace(rewritten)
 	protocols := []string{"https", "ssh", "file"}
-	if address, err := url.Parse(strings.TrimSpace(rewritten)); err == nil && address.Scheme == "http" && httpx.Loopback(address.Host) {
+	if target, err := url.Parse(r.rewritten); err == nil && target.Scheme == "http" && httpx.Loopback(target.Host) {
 		// git cannot keep a redirect on loopback, so it follows none.
 		protocols, r.settings = append(protocols, "http"), append(r.settings, "http.followRedirects=false")
 	}
@@ -57,6 +61,7 @@ func (r *remote) explain(err error) error {
 	if !ok {
 		return err
 	}
+	err = address.MaskError(err, r.whole, r.rewritten)
 	try := "git ls-remote " + text.ShellWord(r.url)
 	switch {
 	case failed.mentions("too slow"):
@@ -98,7 +103,7 @@ func (c *Client) Refs(ctx context.Context, location string) ([]Ref, error) {
 }
 
 func (c *Client) refs(ctx context.Context, r *remote) ([]Ref, error) {
-	listing, err := c.run(ctx, call{remote: r, args: []string{"ls-remote", "--heads", "--tags", "--", r.url}})
+	listing, err := c.run(ctx, call{remote: r, args: []string{"ls-remote", "--heads", "--tags", "--", r.whole}})
 	var refs []Ref
 	for line := range strings.Lines(listing) {
 		id, name, _ := strings.Cut(strings.TrimSpace(line), "\t")
@@ -162,7 +167,7 @@ type download struct {
 }
 
 func (d download) fetch(ctx context.Context, depth []string, refspecs ...string) error {
-	args := slices.Concat([]string{"fetch", "--progress", "--no-tags", "--no-recurse-submodules"}, depth, []string{"--", d.from.url}, refspecs)
+	args := slices.Concat([]string{"fetch", "--progress", "--no-tags", "--no-recurse-submodules"}, depth, []string{"--", d.from.whole}, refspecs)
 	_, err := d.run(ctx, call{repository: d.into, remote: d.from, args: args})
 	return err
 }

@@ -33,6 +33,8 @@ type Entry struct {
 	origin.Pin
 	Ref      string // the ref that was followed to it
 	Requires []Requirement
+
+	Credentialed string // as from [manifest.ReadSource]; it is never written
 }
 
 // A Requirement is one as its author wrote it, and the folder that meets it.
@@ -89,9 +91,11 @@ func invalid(err error) error {
 
 func readEntry(table *tomldoc.Value) Entry {
 	table.Table("version", "declared", "oci", "git", "path", "url", "skill", "ref", "commit", "manifest", "layer", "hash", "requires")
+	source, credentialed := manifest.ReadSource(table)
 	entry := Entry{
-		Source: manifest.ReadSource(table),
-		Ref:    table.Get("ref").Text(),
+		Source:       source,
+		Credentialed: credentialed,
+		Ref:          table.Get("ref").Text(),
 		Pin: origin.Pin{
 			Version:  table.Get("version").Text(),
 			Declared: table.Get("declared").Text(),

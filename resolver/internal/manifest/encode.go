@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/shelf-skills/shelf/internal/address"
 	"github.com/shelf-skills/shelf/internal/tomldoc"
 	"github.com/shelf-skills/shelf/resolver/internal/origin"
 )
@@ -36,6 +37,11 @@ func SourcePairs(source origin.Source) []Pair {
 var entryKeys = []string{"oci", "git", "path", "url", "skill", "version", "ref", "shelved", "memory"}
 
 func (e Entry) pairs() []Pair {
+	// The file may be the only place that has the credential, so an edit leaves it there.
+	if e.Credentialed != "" && address.Clean(e.Credentialed) == e.Location {
+		e.Location = e.Credentialed
+	}
+
 	pairs := append(SourcePairs(e.Source), TextPair("version", e.Range), TextPair("ref", e.Ref))
 	if e.Shelved {
 		pairs = append(pairs, Pair{"shelved", "true"})

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/shelf-skills/shelf/internal/address"
 	"github.com/shelf-skills/shelf/internal/agent"
 	"github.com/shelf-skills/shelf/internal/fault"
 	"github.com/shelf-skills/shelf/internal/tomldoc"
@@ -50,6 +51,8 @@ type Entry struct {
 	origin.Track
 	Shelved bool
 	Memory  bool // its memory/ folder joins the project's memories
+
+	Credentialed string // as from [ReadSource]
 }
 
 // Parse reads a manifest. No data is an empty one.
@@ -143,7 +146,7 @@ func readEntry(value *tomldoc.Value) Entry {
 	entry := Entry{Source: origin.Source{Kind: origin.OCI}}
 	if value.IsTable() {
 		value.Table(entryKeys...)
-		entry.Source = ReadSource(value)
+		entry.Source, entry.Credentialed = ReadSource(value)
 		entry.Track = origin.Track{Range: value.Get("version").Text(), Ref: value.Get("ref").Text()}
 		entry.Shelved = value.Get("shelved").Bool()
 		entry.Memory = value.Get("memory").Bool()
@@ -163,8 +166,9 @@ func readEntry(value *tomldoc.Value) Entry {
 }
 
 // ReadSource reads the keys that say where a skill is. The lock has the same.
-func ReadSource(table *tomldoc.Value) origin.Source {
-	source := origin.Source{Kind: origin.OCI}
+// The source holds no credential; if its address does, credentialed is that address.
+func ReadSource(table *tomldoc.Value) (source origin.Source, credentialed string) {
+	source = origin.Source{Kind: origin.OCI}
 	dir := table.Get("skill").Text()
 	for _, kind := range origin.Kinds() {
 		value := table.Get(string(kind))
@@ -181,7 +185,7 @@ func ReadSource(table *tomldoc.Value) origin.Source {
 		}
 	}
 	if source.Location == "" && dir == "" {
-		return source
+		return source, ""
 	}
 	if source.Kind == origin.Path && os.PathSeparator == '/' { // as typed on Windows
 		source.Location = strings.ReplaceAll(source.Location, `\`, "/")
@@ -194,5 +198,10 @@ func ReadSource(table *tomldoc.Value) origin.Source {
 	if err := source.Check(); err != nil {
 		table.Fail("%s: %v", table.Key, err)
 	}
-	return source
+
+	remote := source.Kind == origin.Git || source.Kind == origin.URL
+	if remote && address.HasCredential(source.Location) {
+		credentialed, source.Location = source.Location, address.Clean(source.Location)
+	}
+	return source, credentialed
 }

@@ -113,6 +113,9 @@ func (s Source) Check() error {
 	case URL:
 		return CheckWebURL(s.Location)
 	case OCI:
+		if err := refuseCredential(s.Location); err != nil {
+			return err
+		}
 		if !strings.Contains(s.Location, "/") || s.Host() != "" && !isHost(s.Host()) {
 			return fmt.Errorf("%q is not a repository such as registry.example.com/team/name", s.Location)
 		}

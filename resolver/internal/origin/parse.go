@@ -9,6 +9,7 @@ import (
 
 	"github.com/Masterminds/semver/v3"
 
+	"github.com/shelf-skills/shelf/internal/address"
 	"github.com/shelf-skills/shelf/internal/httpx"
 	"github.com/shelf-skills/shelf/registry"
 	"github.com/shelf-skills/shelf/skill"
@@ -26,9 +27,13 @@ type Typed struct {
 	RefAndDir string
 }
 
-// Parse reads any spelling of a source.
+// Parse reads any spelling of a source, and refuses one that holds a credential.
 func Parse(spelled string) (Typed, error) {
 	spelled = strings.TrimSpace(spelled)
+	if err := refuseCredential(spelled); err != nil {
+		return Typed{}, err
+	}
+
 	typed, err := parse(spelled)
 	if rest, latest := strings.CutSuffix(spelled, "@latest"); latest {
 		if unranged, restErr := parse(rest); restErr == nil && unranged.Kind == OCI && unranged.Track == (Track{}) {
@@ -115,35 +120,35 @@ func parseGit(s string) Typed {
 }
 
 func parseWeb(s string) (Typed, error) {
-	address, err := url.Parse(s)
+	link, err := url.Parse(s)
 	if err != nil {
 		return Typed{}, fmt.Errorf("%q is not a valid URL", s)
 	}
 	switch {
-	case strings.HasSuffix(strings.TrimSuffix(address.Path, "/"), ".git"):
+	case strings.HasSuffix(strings.TrimSuffix(link.Path, "/"), ".git"):
 		return parseGit(s), nil
-	case isForge(address.Host) && !IsArchive(address.Path):
-		return parseForge(address)
+	case isForge(link.Host) && !IsArchive(link.Path):
+		return parseForge(link)
 	}
-	address.Fragment = ""
-	return Typed{Source: Source{Kind: URL, Location: strings.TrimSuffix(address.String(), "/")}}, nil
+	link.Fragment = ""
+	return Typed{Source: Source{Kind: URL, Location: strings.TrimSuffix(link.String(), "/")}}, nil
 }
 
 // parseForge reads a repository's page on GitHub or GitLab.
-func parseForge(address *url.URL) (Typed, error) {
-	repo, page, _ := strings.Cut(strings.Trim(address.Path, "/"), "/-/")
-	host := strings.TrimPrefix(strings.ToLower(address.Host), "www.")
+func parseForge(link *url.URL) (Typed, error) {
+	repo, page, _ := strings.Cut(strings.Trim(link.Path, "/"), "/-/")
+	host := strings.TrimPrefix(strings.ToLower(link.Host), "www.")
 	parts := strings.SplitN(repo, "/", 3)
 	if len(parts) < 2 {
-		return Typed{}, fmt.Errorf("%s names no repository", address.Redacted())
+		return Typed{}, fmt.Errorf("%s names no repository", address.Clean(link.String()))
 	}
 	if host == "github.com" && len(parts) == 3 {
 		repo, page = parts[0]+"/"+parts[1], parts[2]
 	}
-	clone := url.URL{Scheme: "https", User: address.User, Host: host, Path: "/" + repo + ".git"}
+	clone := url.URL{Scheme: "https", User: link.User, Host: host, Path: "/" + repo + ".git"}
 	view, rest, _ := strings.Cut(page, "/")
 	if view != "tree" && view != "blob" && view != "commit" {
-		return parseGit(clone.String() + "#" + address.Fragment), nil
+		return parseGit(clone.String() + "#" + link.Fragment), nil
 	}
 	if strings.EqualFold(path.Base(rest), skill.FileName) {
 		rest = path.Dir(rest)
@@ -191,6 +196,7 @@ func Registry(s string) (string, error) {
 	if IsPath(s) {
 		return CleanPath(s), nil
 	}
+	s, written := address.Clean(s), s
 	location := s
 	for _, scheme := range []string{"oci://", "https://", "http://"} {
 		location = strings.TrimPrefix(location, scheme)
@@ -199,20 +205,23 @@ func Registry(s string) (string, error) {
 	if host, _, _ := strings.Cut(location, "/"); location != Personal && !isHost(host) || strings.ContainsAny(location, "@ ") {
 		return "", fmt.Errorf("the registry %q is neither host/namespace nor a folder, which starts with ./ or /", s)
 	}
+	if written != s {
+		return "", credentialError(s, Source{Kind: OCI, Location: location})
+	}
 	return location, nil
 }
 
 // CheckWebURL allows https, and http on loopback.
 func CheckWebURL(s string) error {
-	address, err := url.Parse(s)
+	link, err := url.Parse(s)
 	switch {
-	case err != nil || address.Host == "":
-		return fmt.Errorf("%q is not a URL", s)
-	case address.Scheme != "https" && (address.Scheme != "http" || !httpx.Loopback(address.Host)):
-		return fmt.Errorf("%s is refused: only https is used, and http on loopback", address.Redacted())
+	case err != nil || link.Host == "":
+		return fmt.Errorf("%q is not a URL", address.Clean(s))
+	case link.Scheme != "https" && (link.Scheme != "http" || !httpx.Loopback(link.Host)):
+		return fmt.Errorf("%s is refused: only https is used, and http on loopback", address.Clean(link.String()))
 	}
-	if _, hasPassword := address.User.Password(); hasPassword {
-		return fmt.Errorf("%s holds a password, which would be written into the project; use git's credential helper", address.Redacted())
+	if _, hasPassword := link.User.Password(); hasPassword {
+		return fmt.Errorf("the address of %s holds a password, and none is taken from a project or a server", address.Clean(s))
 	}
 	return nil
 }
@@ -233,5 +242,5 @@ func checkGitURL(s string) error {
 	case !hasScheme && skill.SafeName(user) && strings.Contains(host, ":") && !strings.Contains(host, "::"):
 		return nil
 	}
-	return fmt.Errorf("the git URL %q is refused: use https://, ssh://, user@host:path or file://", s)
+	return fmt.Errorf("the git URL %q is refused: use https://, ssh://, user@host:path or file://", address.Clean(s))
 }

@@ -42,7 +42,7 @@ func (s *Sources) gitRefs(ctx context.Context, source origin.Source) ([]git.Ref,
 	if err := s.mayReach(source); err != nil {
 		return nil, err
 	}
-	return s.git.refs.get(s.ID(source.Tree()), func() ([]git.Ref, error) { return s.git.client.Refs(ctx, source.Location) })
+	return s.git.refs.get(s.ID(source.Tree()), func() ([]git.Ref, error) { return s.git.client.Refs(ctx, s.gitLocation(source)) })
 }
 
 type versionTag struct {
@@ -164,7 +164,7 @@ func (s *Sources) gitSnapshot(ctx context.Context, source origin.Source, track o
 		return nil, err
 	}
 	return s.git.commits.get(commitKey{s.ID(source), want}, func() (*Snapshot, error) {
-		commit, err := s.git.client.Fetch(ctx, source.Location, want)
+		commit, err := s.git.client.Fetch(ctx, s.gitLocation(source), want)
 		if err != nil {
 			return nil, err
 		}

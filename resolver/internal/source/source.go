@@ -41,6 +41,9 @@ type Sources struct {
 	Cache  cache.Cache
 	Client *registry.Client
 
+	// Credentialed are the addresses that the project's files write with a credential.
+	Credentialed []string
+
 	versions  memo[origin.Source, []registry.Version]
 	releases  memo[releaseKey, *Release]
 	snapshots memo[snapshotKey, *Snapshot]

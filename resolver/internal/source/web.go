@@ -2,6 +2,7 @@ package source
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/netip"
@@ -9,6 +10,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/shelf-skills/shelf/internal/address"
 	"github.com/shelf-skills/shelf/internal/fault"
 	"github.com/shelf-skills/shelf/internal/httpx"
 	"github.com/shelf-skills/shelf/resolver/internal/origin"
@@ -20,7 +22,7 @@ func (s *Sources) webSnapshot(ctx context.Context, source origin.Source) (*Snaps
 	if err := s.NeedNetwork(source); err != nil {
 		return nil, err
 	}
-	address, err := url.Parse(source.Location)
+	link, err := url.Parse(source.Location)
 	if err != nil {
 		return nil, err
 	}
@@ -28,16 +30,23 @@ func (s *Sources) webSnapshot(ctx context.Context, source origin.Source) (*Snaps
 	if err != nil {
 		return nil, err
 	}
-	from := web{client: client, start: address}
+	credential, err := s.credentialFor(link)
+	if err != nil {
+		return nil, err
+	}
+	if credential != nil {
+		client.Transport = signingTransport{client.Transport, credential}
+	}
+	from := web{client: client, start: link}
 	if !origin.IsArchive(source.Location) {
 		opened, err := from.openSite(ctx)
 		return &Snapshot{tree: opened}, err
 	}
-	data, _, err := from.get(ctx, address, skill.MaxSize)
+	data, _, err := from.get(ctx, link, skill.MaxSize)
 	if err != nil {
 		return nil, err
 	}
-	opened, err := skill.OpenArchive(data, archiveName(path.Base(address.Path)))
+	opened, err := skill.OpenArchive(data, archiveName(path.Base(link.Path)))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", source, err)
 	}
@@ -51,21 +60,31 @@ type web struct {
 }
 
 // get also returns the address that answered, after any redirects.
-func (w web) get(ctx context.Context, address *url.URL, limit int64) ([]byte, *url.URL, error) {
-	if err := checkLead(w.start, address); err != nil {
+func (w web) get(ctx context.Context, link *url.URL, limit int64) ([]byte, *url.URL, error) {
+	if err := checkLead(w.start, link); err != nil {
 		return nil, nil, err
 	}
-	client, final := *w.client, address
+	client, final := *w.client, link
 	client.CheckRedirect = func(req *http.Request, via []*http.Request) error {
 		if err := w.client.CheckRedirect(req, via); err != nil {
 			return err
 		}
+		req.Header.Del("Referer") // it would hand a signed address to the next server
 		final = req.URL
 		return checkLead(via[len(via)-1].URL, final)
 	}
-	data, err := httpx.Get(ctx, &client, address.String(), limit)
+	data, err := httpx.Get(ctx, &client, link.String(), limit)
+	err = address.MaskError(err, link.String(), final.String())
+
+	status, answered := errors.AsType[*httpx.StatusError](err)
+	if answered && (status.Status == http.StatusUnauthorized || status.Status == http.StatusForbidden) {
+		err = fault.New("unauthorized", "%w", err).WithHint("if it needs a credential, %s", origin.Source{Kind: origin.URL}.CredentialAdvice())
+	}
 	return data, final, err
 }
+
+// shown is an address for a message. One that a server names may be signed.
+func shown(link *url.URL) string { return address.Clean(link.String()) }
 
 // checkLead holds an address that a server named to the rules for a typed one.
 // A server elsewhere may not aim shelf at this machine's own services.
@@ -74,13 +93,13 @@ func checkLead(from, to *url.URL) error {
 		return fault.New("unsafe_url", "%w", err)
 	}
 	if onThisMachine(to) && !onThisMachine(from) {
-		return fault.New("unsafe_url", "%s is refused: %s may not point at this machine", to.Redacted(), from.Host)
+		return fault.New("unsafe_url", "%s is refused: %s may not point at this machine", shown(to), from.Host)
 	}
 	return nil
 }
 
-func onThisMachine(address *url.URL) bool {
-	host := strings.TrimSuffix(strings.ToLower(address.Hostname()), ".")
+func onThisMachine(link *url.URL) bool {
+	host := strings.TrimSuffix(strings.ToLower(link.Hostname()), ".")
 	ip, err := netip.ParseAddr(host)
 	return host == "" || strings.HasSuffix("."+host, ".localhost") || err == nil && (ip.IsLoopback() || ip.Unmap().IsUnspecified())
 }

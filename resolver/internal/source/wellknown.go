@@ -47,22 +47,22 @@ type site struct {
 	index   *url.URL
 	digests bool // it is of version 0.2
 	entries map[string]siteEntry
-	get     func(address *url.URL, limit int64) ([]byte, error)
+	get     func(link *url.URL, limit int64) ([]byte, error)
 }
 
 // indexPlaces lists where the index of an address may be, nearest first.
-func indexPlaces(address *url.URL) []*url.URL {
-	if strings.HasSuffix(address.Path, "/"+indexFile) {
-		return []*url.URL{address}
+func indexPlaces(link *url.URL) []*url.URL {
+	if strings.HasSuffix(link.Path, "/"+indexFile) {
+		return []*url.URL{link}
 	}
-	at := func(name string) *url.URL { return address.ResolveReference(&url.URL{Path: name + indexFile}) }
+	at := func(name string) *url.URL { return link.ResolveReference(&url.URL{Path: name + indexFile}) }
 	for _, place := range []string{currentPlace, firstPlace} {
-		if before, _, ok := strings.Cut(address.Path+"/", place); ok {
+		if before, _, ok := strings.Cut(link.Path+"/", place); ok {
 			return []*url.URL{at(before + place)}
 		}
 	}
 	var places []*url.URL
-	for _, base := range slices.Compact([]string{strings.TrimSuffix(address.Path, "/"), ""}) {
+	for _, base := range slices.Compact([]string{strings.TrimSuffix(link.Path, "/"), ""}) {
 		places = append(places, at(base+currentPlace), at(base+firstPlace))
 	}
 	return places
@@ -80,7 +80,7 @@ func (w web) openSite(ctx context.Context) (*site, error) {
 		} else if err != nil {
 			return nil, err
 		} else if strings.HasPrefix(document, "<") {
-			tried = append(tried, place.Redacted()+" is a web page")
+			tried = append(tried, shown(place)+" is a web page")
 			continue
 		}
 		opened, err := parseSite(document, final)
@@ -88,30 +88,30 @@ func (w web) openSite(ctx context.Context) (*site, error) {
 			return nil, err
 		}
 		w.start = final
-		opened.get = func(address *url.URL, limit int64) ([]byte, error) {
-			data, _, err := w.get(ctx, address, limit)
+		opened.get = func(link *url.URL, limit int64) ([]byte, error) {
+			data, _, err := w.get(ctx, link, limit)
 			return data, err
 		}
 		return opened, nil
 	}
-	return nil, fault.New("not_found", "%s has no index of skills:\n%s", w.start.Redacted(), strings.Join(tried, "\n")).
+	return nil, fault.New("not_found", "%s has no index of skills:\n%s", shown(w.start), strings.Join(tried, "\n")).
 		WithHint("an archive's URL ends in .zip, .skill or .tar.gz, and a git repository's starts with git+ or ends in .git")
 }
 
-func parseSite(document string, address *url.URL) (*site, error) {
+func parseSite(document string, link *url.URL) (*site, error) {
 	var index struct {
 		Schema string      `json:"$schema"`
 		Skills []siteEntry `json:"skills"`
 	}
 	err := json.Unmarshal([]byte(document), &index)
 	if index.Schema != "" && index.Schema != indexSchema { // its fields may have other shapes
-		return nil, fault.New("unknown_schema", "%s is in the format %q, and shelf reads versions 0.1 and 0.2", address.Redacted(), index.Schema).
+		return nil, fault.New("unknown_schema", "%s is in the format %q, and shelf reads versions 0.1 and 0.2", shown(link), index.Schema).
 			WithHint("upgrade shelf, or add a skill by its archive's URL")
 	}
 	if err != nil {
-		return nil, fault.New("bad_index", "%s is not an index of skills: %w", address.Redacted(), err)
+		return nil, fault.New("bad_index", "%s is not an index of skills: %w", shown(link), err)
 	}
-	s := &site{index: address, digests: index.Schema != "", entries: map[string]siteEntry{}}
+	s := &site{index: link, digests: index.Schema != "", entries: map[string]siteEntry{}}
 	for _, entry := range index.Skills {
 		if _, seen := s.entries[entry.Name]; !seen && (!s.digests || entry.Type == typeDocument || entry.Type == typeArchive) {
 			s.entries[entry.Name] = entry
@@ -137,7 +137,7 @@ func (s *site) Skills() []skill.Found {
 func (s *site) Load(name string) (*skill.Bundle, error) {
 	switch entry, ok := s.entries[name]; {
 	case !ok || !skill.SafeName(name):
-		return nil, fault.New("not_found", "%s lists no skill %s", s.index.Redacted(), name).
+		return nil, fault.New("not_found", "%s lists no skill %s", shown(s.index), name).
 			WithHint("it has %s", text.Some(slices.Sorted(maps.Keys(s.entries)), 30))
 	case s.digests:
 		return s.loadArtifact(entry)
@@ -147,20 +147,20 @@ func (s *site) Load(name string) (*skill.Bundle, error) {
 }
 
 func (s *site) loadArtifact(entry siteEntry) (*skill.Bundle, error) {
-	address, err := s.index.Parse(entry.URL)
+	link, err := s.index.Parse(entry.URL)
 	if err != nil || entry.URL == "" || !strings.HasPrefix(entry.Digest, "sha256:") {
-		return nil, fault.New("bad_index", "%s gives %s no valid url and sha256 digest", s.index.Redacted(), entry.Name)
+		return nil, fault.New("bad_index", "%s gives %s no valid url and sha256 digest", shown(s.index), entry.Name)
 	}
 	limit := int64(skill.MaxSize)
 	if entry.Type == typeDocument {
 		limit = skill.MaxDocumentSize
 	}
-	data, err := s.get(address, limit)
+	data, err := s.get(link, limit)
 	if err != nil {
 		return nil, err
 	}
 	if digest := fmt.Sprintf("sha256:%x", sha256.Sum256(data)); !strings.EqualFold(digest, entry.Digest) {
-		return nil, fault.New("digest_mismatch", "%s has the digest %s, but the index says %s", address.Redacted(), digest, entry.Digest).
+		return nil, fault.New("digest_mismatch", "%s has the digest %s, but the index says %s", shown(link), digest, entry.Digest).
 			WithHint("the site may be in the middle of an update; try again, or tell its owner")
 	}
 	if entry.Type == typeDocument {
@@ -172,13 +172,13 @@ func (s *site) loadArtifact(entry siteEntry) (*skill.Bundle, error) {
 func (s *site) loadFiles(entry siteEntry) (*skill.Bundle, error) {
 	names := slices.Compact(slices.Sorted(slices.Values(entry.Files)))
 	if len(names) == 0 {
-		return nil, fault.New("bad_index", "%s has no $schema, and lists no files for %s", s.index.Redacted(), entry.Name)
+		return nil, fault.New("bad_index", "%s has no $schema, and lists no files for %s", shown(s.index), entry.Name)
 	}
 	if len(names) > skill.MaxFiles {
 		return nil, fault.New("limit", "%s has %d files, past the limit of %d", entry.Name, len(names), skill.MaxFiles)
 	}
 	if i := slices.IndexFunc(names, func(name string) bool { return !fs.ValidPath(name) || strings.Contains(name, `\`) }); i >= 0 {
-		return nil, fault.New("unsafe_path", "%s lists the file %q, which is not inside %s", s.index.Redacted(), names[i], entry.Name)
+		return nil, fault.New("unsafe_path", "%s lists the file %q, which is not inside %s", shown(s.index), names[i], entry.Name)
 	}
 	names = slices.DeleteFunc(names, func(name string) bool { return slices.ContainsFunc(strings.Split(name, "/"), fsx.Litter) })
 	files := make([]skill.File, len(names))

@@ -1,0 +1,57 @@
+package resolver
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/shelf-skills/shelf/resolver/internal/lock"
+	"github.com/shelf-skills/shelf/resolver/internal/manifest"
+)
+
+// credentialed lists the addresses that the manifest and the lock write with a
+// credential. They serve for fetching, and are never shown or copied.
+func (s *session) credentialed() []string {
+	var addresses []string
+	for _, entry := range s.manifest.Skills {
+		if entry.Credentialed != "" {
+			addresses = append(addresses, entry.Credentialed)
+		}
+	}
+	for _, entry := range s.locked {
+		if entry.Credentialed != "" && !slices.Contains(addresses, entry.Credentialed) {
+			addresses = append(addresses, entry.Credentialed)
+		}
+	}
+	return addresses
+}
+
+// lockKeepsStaleCredential reports a lock that is the last to hold a credential, so is due to be written again.
+func (s *session) lockKeepsStaleCredential() bool {
+	for name, entry := range s.locked {
+		current, isRoot := s.manifest.Skills[name]
+		if entry.Credentialed != "" && isRoot && current.Credentialed == "" {
+			return true
+		}
+	}
+	return false
+}
+
+// credentialNotes names each skill whose address holds a credential.
+func (s *session) credentialNotes() []string {
+	if len(s.from.Credentialed) == 0 {
+		return nil
+	}
+
+	var notes []string
+	for _, name := range slices.Sorted(maps.Keys(s.manifest.Skills)) {
+		entry := s.manifest.Skills[name]
+		advice := "\nrevoke it if the file was shared; with a new one, " + entry.CredentialAdvice()
+		if entry.Credentialed != "" {
+			notes = append(notes, fmt.Sprintf("%s holds a credential in the address of %s; change that to %s", manifest.FileName, name, entry.Location)+advice)
+		} else if s.locked[name].Credentialed != "" {
+			notes = append(notes, fmt.Sprintf("%s was written with a credential in the address of %s", lock.FileName, name)+advice)
+		}
+	}
+	return notes
+}
