@@ -3,10 +3,8 @@ package setup
 import (
 	"errors"
 	"path/filepath"
-	"slices"
 	"strings"
 
-	"github.com/shelf-skills/shelf/internal/agent"
 	"github.com/shelf-skills/shelf/internal/fsx"
 	"github.com/shelf-skills/shelf/internal/tomldoc"
 )
@@ -113,36 +111,6 @@ func (pointer) remove(source string) (string, error) {
 	}
 	return cutParagraph(source, start, start+length+len(pointerEnd)), nil
 }
-
-// A manifestAgent is an ID among the manifest's agents, with the built-in skill listed for it.
-type manifestAgent string
-
-func (id manifestAgent) add(source string) (string, error) {
-	doc, err := tomldoc.Parse([]byte(source))
-	if err != nil {
-		return "", err
-	}
-	ids := doc.Root.Get("agents").Texts()
-	if ids == nil {
-		ids = agent.Defaults()
-	}
-	keys := map[string]string{}
-	if !slices.ContainsFunc(ids, func(written string) bool { a, _ := agent.Find(written); return a.ID == string(id) }) {
-		keys["agents"] = tomldoc.List(append(ids, string(id)))
-	}
-	if doc.Root.Get("builtin") == nil {
-		keys["builtin"] = "true"
-	}
-	if len(keys) == 0 {
-		return source, nil
-	}
-	doc.Set(nil, keys)
-	data, err := doc.Bytes()
-	return string(data), err
-}
-
-// remove leaves the agent, which the team may have named. Only an [original] says otherwise.
-func (manifestAgent) remove(source string) (string, error) { return source, nil }
 
 func newlineOf(source string) string {
 	if strings.Contains(source, "\r\n") {

@@ -65,9 +65,23 @@ func Run(ctx context.Context, project *resolver.Project, name string, opts Optio
 	if targets == nil {
 		return nil, fault.Usage("shelf cannot set up %q", name).WithHint("name one of: %s", strings.Join(Agents(), ", "))
 	}
-	if stillNeeded := opts.Remove && anotherIsSetUp(a.ID, root); !stillNeeded && fsx.Exists(filepath.Join(root, manifestName)) {
+
+	_, note, _ := cutNote(readText(root, manifestName))
+	noted := slices.Contains(note.agents, a.ID)
+	entries := readRecord(dirs, root, a.ID)
+	for i, t := range targets {
+		if !opts.Remove {
+			entries.survey(t, root, noted)
+		}
+		targets[i] = entries.withoutFound(t)
+	}
+
+	// Without a note only the whole file can be restored, which would undo the others too.
+	stillNeeded := opts.Remove && !noted && anotherIsSetUp(a.ID, root)
+	if !stillNeeded && fsx.Exists(filepath.Join(root, manifestName)) {
 		targets = append(targets, target{manifestName, []edit{manifestAgent(a.ID)}})
 	}
+
 	report := &Report{Agent: a.ID, Changes: []Change{}, Warnings: []string{}, DryRun: opts.DryRun}
 	for _, t := range targets {
 		change, err := t.plan(a.ID, root, opts.Remove)
@@ -76,6 +90,10 @@ func Run(ctx context.Context, project *resolver.Project, name string, opts Optio
 		}
 		if change.before != change.after {
 			report.Changes = append(report.Changes, change)
+		}
+		keepsUnnoted := t.path == manifestName && !noted && strings.Contains(change.after, "builtin = true")
+		if opts.Remove && keepsUnnoted && len(report.Changes) > 0 {
+			report.Warnings = append(report.Warnings, "shelf.toml keeps its agents and builtin = true, since it has no note that setup added them")
 		}
 		if opts.Remove && (strings.Contains(change.after, `"shelf"`) || strings.Contains(change.after, hookCommand+`"`)) {
 			report.Warnings = append(report.Warnings, t.path+" still names shelf, in an entry that setup did not write; remove it by hand")
@@ -86,6 +104,13 @@ func Run(ctx context.Context, project *resolver.Project, name string, opts Optio
 	}
 	if opts.DryRun {
 		return report, nil
+	}
+
+	if opts.Remove {
+		entries.Written = nil
+	}
+	if err := entries.save(); err != nil {
+		return nil, err
 	}
 	for _, change := range report.Changes {
 		if err := change.save(); err != nil {
@@ -123,8 +148,31 @@ func relink(ctx context.Context, project *resolver.Project) bool {
 	if missing, err := project.Missing(); err != nil || len(missing) > 0 {
 		return false
 	}
+
+	used := usedSkillFolders(project.Root())
 	_, err := project.Install(ctx, resolver.InstallOptions{ChangeOptions: resolver.ChangeOptions{Offline: true}, Frozen: true})
+	for _, dir := range used {
+		if os.Remove(dir) == nil { // only if the install has emptied it
+			_ = os.Remove(filepath.Dir(dir))
+		}
+	}
 	return err == nil
+}
+
+// usedSkillFolders lists the agents' skill folders that hold something, and that no link leads to.
+func usedSkillFolders(root string) []string {
+	var used []string
+	for _, a := range agent.All() {
+		for _, folder := range a.Project {
+			dir := filepath.Join(root, folder)
+			resolved, _ := fsx.Resolve(dir)
+			skills, _ := os.ReadDir(dir)
+			if resolved == dir && len(skills) > 0 {
+				used = including(used, dir)
+			}
+		}
+	}
+	return used
 }
 
 func (t target) plan(id, root string, remove bool) (c Change, err error) {

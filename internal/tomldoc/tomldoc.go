@@ -40,6 +40,8 @@ type Value struct {
 	end        int // of its own expression or header; 0 if it has none
 	sectionEnd int // of the last expression under its header, or with its dotted key
 
+	raw unstable.Range // of a string in an array
+
 	prefix string // of a table that dotted keys made: those keys, as written
 }
 
@@ -172,7 +174,7 @@ func (d *Doc) fill(value *Value, node *unstable.Node) {
 			d.assign(value, children.Node())
 			continue
 		}
-		item := &Value{Key: value.Key, doc: d, kind: unstable.Table, at: value.at}
+		item := &Value{Key: value.Key, doc: d, kind: unstable.Table, at: value.at, raw: children.Node().Raw}
 		d.fill(item, children.Node())
 		value.Items = append(value.Items, item)
 	}
