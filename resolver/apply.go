@@ -46,9 +46,10 @@ type change struct {
 	tokens      map[string]index.Tokens
 	indexTokens *int
 
-	fetched    sync.Map           // folder to *arrival
-	hiddenText sync.Map           // folder to what its download hides, or ""
-	yanks      *source.YankLookup // nil unless the change is being applied
+	fetched      sync.Map           // folder to *arrival
+	contentNotes sync.Map           // folder to []string
+	hiddenText   sync.Map           // folder to what its download hides, or ""
+	yanks        *source.YankLookup // nil unless the change is being applied
 }
 
 // An arrival is what is kept of a downloaded skill, for the report.
@@ -83,6 +84,9 @@ func (s *session) apply(ctx context.Context, c *change) (*Report, error) {
 		return nil, err
 	}
 	if err := s.checkHiddenText(ctx, c, plan.Outcomes()); err != nil {
+		return nil, err
+	}
+	if err := s.checkLinked(ctx, c, plan.Outcomes()); err != nil {
 		return nil, err
 	}
 	if err := s.weigh(ctx, c); err != nil {
@@ -192,6 +196,9 @@ func (s *session) admit(ctx context.Context, c *change, name string, bundle *ski
 		if fresh == nil {
 			err = err.WithHint("lock it afresh: shelf update %s", name)
 		}
+		return err
+	}
+	if err := s.checkContent(c, name, bundle); err != nil {
 		return err
 	}
 	if fresh != nil {

@@ -70,7 +70,7 @@ func (s *session) installedInfo(name string) (*Info, error) {
 	if err != nil {
 		return nil, nil //nolint:nilerr // it may be in the registry
 	}
-	bundle, err := skill.Load(entry.Dir)
+	bundle, err := skill.LoadAsIs(entry.Dir)
 	if err != nil {
 		return nil, err
 	}

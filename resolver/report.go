@@ -71,6 +71,7 @@ func (s *session) report(c *change, outcomes map[string]place.Outcome) *Report {
 		if outcome.LeftBehind != "" {
 			r.warn("%s is no longer needed, but has local edits, so it stays as a hand-made skill", outcome.LeftBehind)
 		}
+		r.Warnings = append(r.Warnings, c.notesOn(name)...)
 		change := s.describe(c, name, shelved[name], outcome)
 		if change.Action == "" {
 			continue
@@ -166,9 +167,6 @@ func (r *Report) noteArrival(c *change, name string) []string {
 	}
 	if left := worthNaming(fresh.LeftOut); len(left) > 0 {
 		r.warn("%s: left out %s", name, spellLeftOut(left))
-	}
-	if len(fresh.Pointers) > 0 {
-		r.warn("%s: these are Git LFS pointers, whose content is not fetched: %s", name, text.Some(fresh.Pointers, 10))
 	}
 	came := &arrival{problems: fresh.Problems}
 	if stored, ok := c.fetched.Load(name); ok {

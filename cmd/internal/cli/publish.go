@@ -110,6 +110,7 @@ func (r publishReport) render(p *page) {
 		case registry.Unchanged:
 			p.styled(dim, "unchanged")
 			p.line(" %s %s is already in %s", skill.Name, skill.Version, r.Registry)
+			renderLeftOut(p, skill)
 		case registry.Skipped:
 			p.styled(yellow, "skipped")
 			p.line(" %s: %s", text.Line(skill.Dir), text.Line(skill.Reason))
@@ -137,6 +138,10 @@ func (r publishReport) renderDetails(p *page, skill *registry.Publication) {
 			p.line("  file: %s", text.Line(file))
 		}
 	}
+	renderLeftOut(p, skill)
+}
+
+func renderLeftOut(p *page, skill *registry.Publication) {
 	for _, left := range skill.LeftOut {
 		p.line("  left out: %s (%s)", text.Line(left.Path), left.Reason)
 	}

@@ -2,7 +2,6 @@ package git
 
 import (
 	"bufio"
-	"bytes"
 	"context"
 	"fmt"
 	"io"
@@ -111,9 +110,4 @@ func (b *blobReader) read(id string, size int64) ([]byte, error) {
 		return nil, fmt.Errorf("git cat-file: %w", err)
 	}
 	return data[:size:size], nil
-}
-
-// IsLFSPointer reports whether a file only stands for one that Git LFS keeps.
-func IsLFSPointer(data []byte) bool {
-	return len(data) < 1024 && bytes.HasPrefix(data, []byte("version https://git-lfs.github.com/spec/"))
 }

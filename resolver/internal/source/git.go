@@ -173,32 +173,6 @@ func (s *Sources) gitSnapshot(ctx context.Context, source origin.Source, track o
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", source, err)
 		}
-		return &Snapshot{Commit: commit.ID, Version: version, tree: commitTree{tree}}, nil
+		return &Snapshot{Commit: commit.ID, Version: version, tree: tree}, nil
 	})
-}
-
-// A commitTree calls submodules by their name.
-type commitTree struct{ *skill.Tree }
-
-func (t commitTree) Load(dir string) (*skill.Bundle, error) {
-	bundle, err := t.Tree.Load(dir)
-	if err != nil {
-		return nil, err
-	}
-	for i, out := range bundle.LeftOut {
-		if out.Reason == skill.ReasonSpecial {
-			bundle.LeftOut[i].Reason = "a git submodule"
-		}
-	}
-	return bundle, nil
-}
-
-func lfsPointers(bundle *skill.Bundle) []string {
-	var paths []string
-	for _, file := range bundle.Files {
-		if git.IsLFSPointer(file.Data) {
-			paths = append(paths, file.Path)
-		}
-	}
-	return paths
 }

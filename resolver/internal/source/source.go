@@ -48,6 +48,7 @@ type Sources struct {
 	releases  memo[releaseKey, *Release]
 	snapshots memo[snapshotKey, *Snapshot]
 	git       repositories
+	linked    skill.Loader
 	yanked    sync.Map // origin.Source to []registry.Version
 
 	background background
@@ -72,7 +73,7 @@ type Release struct {
 	Requires []skill.Requirement
 	Problems []skill.Problem // of a linked skill, which is never fetched
 	LeftOut  []skill.LeftOut
-	Pointers []string          // files that only stand for content in Git LFS
+	Lacking  []skill.Problem   // Git LFS pointers and empty submodules
 	Claim    *registry.Release // what the publisher says, if it is from a registry
 }
 
@@ -116,7 +117,7 @@ func (s *Sources) Release(ctx context.Context, source origin.Source, track origi
 // name is as for [skill.Parse].
 func (s *Sources) Fetch(ctx context.Context, source origin.Source, ref string, pin origin.Pin, name string) (*skill.Bundle, error) {
 	if dir := s.Linked(source); dir != "" && pin.Hash == "" {
-		return skill.Load(dir)
+		return s.linked.Load(dir)
 	}
 	if bundle := s.Cache.Get(pin.Hash, name); bundle != nil {
 		return bundle, nil

@@ -142,7 +142,7 @@ func (s *Sources) treeRelease(ctx context.Context, source origin.Source, track o
 	}
 	release := &Release{
 		Pin:    origin.Pin{Version: cmp.Or(snapshot.Version, bundle.Version), Commit: snapshot.Commit, Hash: bundle.Hash()},
-		Folder: bundle.Folder, Requires: bundle.Requires, LeftOut: bundle.LeftOut, Pointers: lfsPointers(bundle),
+		Folder: bundle.Folder, Requires: bundle.Requires, LeftOut: bundle.LeftOut, Lacking: Lacking(bundle.Problems),
 	}
 	if bundle.Version != release.Version {
 		release.Declared = bundle.Version
@@ -154,7 +154,7 @@ func (s *Sources) treeRelease(ctx context.Context, source origin.Source, track o
 func linkedRelease(dir string) (*Release, error) {
 	head, err := skill.ReadHead(filepath.Join(dir, skill.FileName))
 	if err != nil { // it may be skill.md
-		bundle, err := skill.Load(dir)
+		bundle, err := skill.LoadAsIs(dir)
 		if err != nil {
 			return nil, err
 		}
