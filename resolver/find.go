@@ -281,6 +281,9 @@ func (s *session) skillChoices(typed origin.Typed, snapshot *source.Snapshot) []
 		if within := typed.Dir == "" || strings.HasPrefix(f.DuplicateOf+"/", typed.Dir+"/"); f.DuplicateOf != "" && within && !c.root {
 			c.skip = f.DuplicateOf + " has the same name"
 		}
+		if fault.Code(f.Err) == "incomplete" && !c.root {
+			c.skip = f.Err.Error()
+		}
 		choices = append(choices, c)
 	}
 	return choices

@@ -2,6 +2,7 @@ package skill
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -22,7 +23,7 @@ func (t *Tree) LoadAsIs(dir string) (*Bundle, error) { return t.loadFolder(dir, 
 func (t *Tree) loadFolder(dir string, asIs bool) (*Bundle, error) {
 	folder := t.resolve(dir)
 	if folder == nil || t.document(folder) == nil {
-		return nil, noSkill(path.Join(t.name, dir))
+		return nil, cmp.Or(t.missingSkill(folder), noSkill(path.Join(t.name, dir)))
 	}
 	if document := t.document(folder); document.Size > MaxDocumentSize {
 		_, err := readSmall(document)

@@ -25,7 +25,8 @@ type Found struct {
 }
 
 // Skills lists the tree's skills, sorted by Dir. Those that are no duplicates
-// have different Folders, even where case is ignored.
+// have different Folders, even where case is ignored. An empty submodule in a
+// folder named skills is listed too, with an Err.
 func (t *Tree) Skills() []Found {
 	var found []Found
 	var folders []*node
@@ -45,6 +46,7 @@ func (t *Tree) Skills() []Found {
 	}
 	_ = group.Wait() // each error is kept with its skill
 	settleNames(found)
+	found = append(found, t.missingSkills(t.root)...)
 	slices.SortFunc(found, func(a, b Found) int { return strings.Compare(a.Dir, b.Dir) })
 	return found
 }

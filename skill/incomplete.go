@@ -5,6 +5,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/shelf-skills/shelf/internal/fault"
 	"github.com/shelf-skills/shelf/internal/text"
 )
 
@@ -54,6 +55,38 @@ func (c *collector) isEmptySubmodule(found *node) (bool, error) {
 		return false, nil
 	}
 	return c.tree.checkout.isSubmodule(found.Path)
+}
+
+// missingSkill returns an error if a would-be skill's folder is an empty submodule.
+func (t *Tree) missingSkill(folder *node) error {
+	if folder == nil {
+		return nil
+	}
+
+	c := collector{tree: t}
+	if empty, _ := c.isEmptySubmodule(folder); !empty { // if git fails, loading any skill says so
+		return nil
+	}
+	return fault.New("incomplete", "it is a git submodule without its content").
+		WithHint("use the submodule's own repository, or a clone after git submodule update --init --recursive")
+}
+
+// missingSkills finds the empty submodules that stand where skills are kept.
+func (t *Tree) missingSkills(folder *node) []Found {
+	var found []Found
+	for name, child := range folder.children {
+		if t.folderName(folder) == "skills" {
+			if err := t.missingSkill(child); err != nil {
+				found = append(found, Found{Skill: &Skill{Folder: folderFor("", name)}, Dir: child.Path, Err: err})
+			}
+		}
+
+		// A submodule inside a skill is that skill's problem.
+		if child.children != nil && t.document(child) == nil {
+			found = append(found, t.missingSkills(child)...)
+		}
+	}
+	return found
 }
 
 // declaresSubmodule reads .gitmodules, which is all that tells of a submodule
