@@ -99,6 +99,12 @@ func (s *Store) Write(ctx context.Context, change Change) (hash string, err erro
 			return "", err
 		}
 	}
+	if !f.private {
+		if err := s.settleHistory(); err != nil {
+			return "", err
+		}
+		f.history = filepath.Join(s.historyAt(s.root), filepath.Base(f.history))
+	}
 	if err := os.MkdirAll(f.history, 0o700); err != nil {
 		return "", err
 	}

@@ -44,10 +44,10 @@ func (s *Store) locate(name string) (f file, err error) {
 	if err != nil {
 		return f, err
 	}
-	base, owner := s.root, s.dirs.Project(s.root)
+	base, histories := s.root, s.projectHistory()
 	// By spelling, so that a link in the project cannot reach a private memory.
 	if f.private = fsx.Within(private, name) || fsx.Within(PrivateMemory(s.dirs), name); f.private {
-		base, owner = private, s.dirs.Data
+		base, histories = private, filepath.Join(s.dirs.Data, "history")
 	}
 	if f.path, err = fsx.ResolveWithin(base, name); err != nil {
 		return f, err
@@ -55,7 +55,7 @@ func (s *Store) locate(name string) (f file, err error) {
 	rel, err := filepath.Rel(base, f.path)
 	f.name = filepath.ToSlash(rel)
 	sum := sha256.Sum256([]byte(f.name))
-	if f.history = filepath.Join(owner, "history", fmt.Sprintf("%x", sum[:12])); f.private {
+	if f.history = filepath.Join(histories, fmt.Sprintf("%x", sum[:12])); f.private {
 		f.name = f.path
 	}
 	return f, err
