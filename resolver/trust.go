@@ -43,7 +43,7 @@ func (s *session) admitSigners(ctx context.Context, c *change, outcomes map[stri
 	return s.enforceTrust(ctx, skills)
 }
 
-// checkTrust neither writes nor uses the network, and notes what it thus cannot tell.
+// checkTrust neither writes nor uses the network, and does not pass what it thus cannot tell.
 func (s *session) checkTrust(ctx context.Context, c *change) error {
 	refused, err := s.untrusted(ctx, c.Lock, false)
 	if err != nil {
@@ -56,11 +56,12 @@ func (s *session) checkTrust(ctx context.Context, c *change) error {
 			delete(refused, name)
 		}
 	}
-	if len(unknown) > 0 {
-		c.notes = append(c.notes, "--check uses no network, so these signatures are not verified: "+text.Some(unknown, 10)+"; shelf install --frozen verifies them")
-	}
 	if err := firstRefusal(refused); err != nil {
 		return fault.Check(fault.Code(err), "%w", err)
+	}
+	if len(unknown) > 0 {
+		return fault.Check("unverified", "--check uses no network, so these signatures are not verified: %s", text.Some(unknown, 10)).
+			WithHint("verify them first with: shelf install --frozen")
 	}
 	return nil
 }
