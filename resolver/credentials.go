@@ -37,13 +37,16 @@ func (s *session) lockKeepsStaleCredential() bool {
 	return false
 }
 
-// credentialNotes names each skill whose address holds a credential.
+// credentialNotes names each address of the project that holds a credential.
 func (s *session) credentialNotes() []string {
+	var notes []string
+	if s.manifest.RegistryHasToken {
+		notes = append(notes, manifest.FileName+" holds a token in the registry's address, which is not used; revoke it, take it out, and use shelf login")
+	}
 	if len(s.from.Credentialed) == 0 {
-		return nil
+		return notes
 	}
 
-	var notes []string
 	for _, name := range slices.Sorted(maps.Keys(s.manifest.Skills)) {
 		entry := s.manifest.Skills[name]
 		advice := "\nrevoke it if the file was shared; with a new one, " + entry.CredentialAdvice()

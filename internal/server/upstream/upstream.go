@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"net/url"
 	"os"
 	"strings"
 
@@ -18,6 +19,7 @@ import (
 	"oras.land/oras-go/v2/registry/remote/credentials"
 	"oras.land/oras-go/v2/registry/remote/errcode"
 
+	"github.com/shelf-skills/shelf/internal/address"
 	"github.com/shelf-skills/shelf/internal/fault"
 	"github.com/shelf-skills/shelf/internal/httpx"
 	"github.com/shelf-skills/shelf/registry"
@@ -66,7 +68,13 @@ func (r *Registry) Holds(repository string) bool {
 
 // RoundTrip sends a request with the operator's login.
 func (r *Registry) RoundTrip(request *http.Request) (*http.Response, error) {
-	return r.client.Do(request)
+	response, err := r.client.Do(request)
+
+	// The error goes to the log, and a registry may have redirected to a signed address.
+	if failed, ok := errors.AsType[*url.Error](err); ok {
+		err = address.MaskError(err, failed.URL)
+	}
+	return response, err
 }
 
 // Refused tells whether the registry turned a request down, as opposed to failing.

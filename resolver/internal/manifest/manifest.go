@@ -38,6 +38,8 @@ type Manifest struct {
 	Skills   map[string]Entry // by folder
 	Trust    []Trust
 
+	RegistryHasToken bool // in the file; Registry is without it
+
 	data   []byte
 	asRead *Manifest // what data says
 }
@@ -77,7 +79,12 @@ func Parse(data []byte) (*Manifest, error) {
 		data:    data,
 	}
 	if value := root.Get("registry"); value != nil {
-		if m.Registry, err = origin.Registry(value.Text()); err != nil {
+		// A token in the query is dropped, so that the project still opens. A user part is refused.
+		location := value.Text()
+		if !strings.Contains(location, "@") && !origin.IsPath(location) && address.HasCredential(location) {
+			location, m.RegistryHasToken = address.Clean(location), true
+		}
+		if m.Registry, err = origin.Registry(location); err != nil {
 			value.Fail("%v", err)
 		}
 	}
