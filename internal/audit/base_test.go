@@ -25,7 +25,7 @@ func TestCompareWithCommittedAndIgnoredSkills(t *testing.T) {
 				require.NoError(t, os.WriteFile(path, []byte(content), 0o644))
 			}
 			git := func(args ...string) string {
-				out, err := exec.CommandContext(t.Context(), "git", append([]string{"-C", root, "-c", "user.name=test", "-c", "user.email=test@example.com"}, args...)...).CombinedOutput()
+				out, err := exec.CommandContext(t.Context(), "git", append([]string{"-C", root, "-c", "maintenance.auto=false", "-c", "user.name=test", "-c", "user.email=test@example.com"}, args...)...).CombinedOutput()
 				require.NoError(t, err, string(out))
 				return string(out)
 			}

@@ -35,6 +35,7 @@ type skillsResult struct {
 	ResultType string      `json:"resultType"`
 	Skill      *described  `json:"skill,omitempty"`
 	Skills     []described `json:"skills,omitzero"`
+	Omitted    []omitted   `json:"omitted,omitempty"`
 	NextCursor string      `json:"nextCursor,omitempty"`
 }
 
@@ -42,6 +43,12 @@ type described struct {
 	URI         string          `json:"uri"`
 	Frontmatter json.RawMessage `json:"frontmatter"`
 	Resources   []digested      `json:"resources"`
+}
+
+// An omitted is a skill that the extension cannot describe.
+type omitted struct {
+	URI    string `json:"uri"`
+	Reason string `json:"reason"`
 }
 
 type digested struct {
@@ -60,9 +67,12 @@ func (s *server) listSkills(_ context.Context, _ *sdk.ServerSession, params *lis
 	}
 	result := &skillsResult{Cacheable: uncached, ResultType: "complete", Skills: []described{}, NextCursor: next}
 	for _, entry := range entries {
-		if skill, err := describe(entry); err == nil { // a list may be partial; skills/get gives the reason
-			result.Skills = append(result.Skills, *skill)
+		skill, err := describe(entry)
+		if err != nil {
+			result.Omitted = append(result.Omitted, omitted{uriOf(entry, skillFile), err.Error()})
+			continue
 		}
+		result.Skills = append(result.Skills, *skill)
 	}
 	return result, nil
 }

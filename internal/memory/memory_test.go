@@ -200,7 +200,7 @@ func TestCheckRunsNothingFromARepositoryThatACloneBrings(t *testing.T) {
 	s := newStore(t, map[string]string{"m.md": "A fact"})
 	for _, args := range [][]string{
 		{"init", "-q", "--bare"}, {"config", "core.bare", "false"}, {"config", "core.worktree", "."}, {"add", "m.md"},
-		{"-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "-qm", "m"},
+		{"-c", "maintenance.auto=false", "-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "-qm", "m"},
 		{"config", "core.fsmonitor", "touch ran; false"},
 	} {
 		git := exec.CommandContext(t.Context(), "git", args...)

@@ -46,7 +46,7 @@ func newWorkspace(t *testing.T) workspace {
 func (w workspace) path(dir string) string { return filepath.Join(w.code, filepath.FromSlash(dir)) }
 
 func (w workspace) git(dir string, args ...string) string {
-	cmd := exec.Command("git", append([]string{"-c", "user.name=t", "-c", "user.email=t@example.com"}, args...)...)
+	cmd := exec.Command("git", append([]string{"-c", "maintenance.auto=false", "-c", "user.name=t", "-c", "user.email=t@example.com"}, args...)...)
 	cmd.Dir = w.path(dir)
 	out, err := cmd.CombinedOutput()
 	require.NoError(w, err, string(out))

@@ -54,7 +54,7 @@ func newAuditCmd(a *app) *cobra.Command {
 			if err := a.print(report, func(p *page) { printAudit(p, report) }); err != nil || !check {
 				return err
 			}
-			return checkAuditBudget(project, report)
+			return a.checkAuditBudget(project, report)
 		},
 	}
 	cmd.Flags().StringVar(&flags.window, "window", "200k", "the model's context window, in `TOKENS`")
@@ -82,10 +82,13 @@ func recalledAtStart(project *resolver.Project) (memories, note string, err erro
 }
 
 // checkAuditBudget counts only project skills and the memories that they bring, so every machine agrees.
-func checkAuditBudget(project *resolver.Project, report *audit.Report) error {
+func (a *app) checkAuditBudget(project *resolver.Project, report *audit.Report) error {
 	budget, err := project.Budget()
 	if err != nil {
 		return err
+	}
+	if budget.Index == 0 && budget.Body == 0 {
+		a.warn("nothing was checked: shelf.toml sets no [budget]")
 	}
 	var over []string
 	total, err := project.MemoryTokens()
