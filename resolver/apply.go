@@ -4,11 +4,11 @@ import (
 	"bytes"
 	"context"
 	"maps"
-	"path/filepath"
 	"slices"
 	"sync"
 
 	"github.com/shelf-skills/shelf/index"
+	"github.com/shelf-skills/shelf/internal/builtin"
 	"github.com/shelf-skills/shelf/internal/fault"
 	"github.com/shelf-skills/shelf/resolver/internal/graph"
 	"github.com/shelf-skills/shelf/resolver/internal/lock"
@@ -41,6 +41,8 @@ type change struct {
 	frozen   bool
 	budgeted bool            // the budget may refuse it
 	only     map[string]bool // if set, all others are left as they are
+	checking bool            // nothing is written, not even a backup
+	adopted  map[string]place.Adoption
 
 	notes       []string
 	tokens      map[string]index.Tokens
@@ -97,13 +99,14 @@ func (s *session) apply(ctx context.Context, c *change) (*Report, error) {
 	}
 	c.notes = append(c.notes, s.credentialNotes()...)
 	if !c.DryRun {
-		if err := plan.Commit(files); err != nil {
+		if err := plan.Commit(ctx, files); err != nil {
 			return nil, err
 		}
 		if err := s.remember(c.Lock); err != nil {
 			c.notes = append(c.notes, "cannot record what is installed: "+err.Error())
 		}
 	}
+	c.notes = append(c.notes, s.editNotes(plan)...)
 	c.notes = append(c.notes, c.yanks.Finish()...)
 	return s.report(c, lockedOutcomes(plan)), nil
 }
@@ -129,9 +132,10 @@ func (s *session) changedFiles(c *change) ([]place.File, error) {
 
 func (s *session) prepare(ctx context.Context, c *change, mode place.Mode) (*place.Plan, error) {
 	request := place.Request{
-		Layout: s.layout, Cache: s.from.Cache, Journal: s.journal(), Backups: filepath.Join(s.dirs.Project(s.root), "backups"),
+		Layout: s.layout, Cache: s.from.Cache, Journal: s.journal(), Data: s.dirs.Project(s.root),
+		Config: s.config, Builtin: builtin.Name, Adopt: c.adopted, AsImported: s.asImported(),
 		Old: map[string]place.Skill{}, Want: map[string]place.Skill{},
-		Mode: mode, Markers: c.markers, Adding: c.adding,
+		Mode: mode, Markers: c.markers, Adding: c.adding, Watch: !c.DryRun && !c.checking,
 		Force: func(name string) bool {
 			return c.Force && (c.named == nil || c.named[name] || c.Lock[name].Hash != s.locked[name].Hash)
 		},

@@ -1,6 +1,7 @@
 package resolver
 
 import (
+	"bytes"
 	"context"
 	"os"
 	"path/filepath"
@@ -54,7 +55,10 @@ func (s *session) findBuiltin() (document []byte, handMade string) {
 		if entries, _ := os.ReadDir(path); len(entries) == 0 {
 			continue
 		}
-		data, _ := fsx.ReadFile(filepath.Join(path, skill.FileName), skill.MaxDocumentSize)
+		data, err := fsx.ReadFile(filepath.Join(path, skill.FileName), skill.MaxDocumentSize)
+		if err == nil && len(bytes.Trim(data, "\x00")) == 0 { // as a power cut leaves it, to be restored
+			data = builtin.Document()
+		}
 		if !builtin.Unedited(data) {
 			return nil, path
 		} else if document == nil {

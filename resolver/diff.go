@@ -48,7 +48,7 @@ type DiffOptions struct {
 
 // Diff compares skills, or all if none is named, with the lock. NAME stands for
 // its local edits; NAME@RANGE, NAME@latest and NAME#REF for another version.
-// Skills with no difference are left out. It writes only to the cache.
+// Skills with no difference are left out. It changes nothing in the project.
 func (p *Project) Diff(ctx context.Context, names []string, opts DiffOptions) ([]Diff, error) {
 	s, err := p.begin(ctx, access{readOnly: true, offline: opts.Offline})
 	if err != nil {

@@ -7,11 +7,9 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/shelf-skills/shelf/internal/fsx"
-	"github.com/shelf-skills/shelf/internal/text"
 	"github.com/shelf-skills/shelf/resolver/internal/adopt"
 	"github.com/shelf-skills/shelf/resolver/internal/folder"
 	"github.com/shelf-skills/shelf/resolver/internal/graph"
@@ -48,7 +46,8 @@ type Imported struct {
 // An ImportState says how an adopted folder compares with its source.
 type ImportState string
 
-// The states. A folder that is older, edited or differs is kept, and counts as edited from then on.
+// The states. An import keeps every folder as it is. The next change replaces an
+// older one; one that is edited or differs counts as edited from then on.
 const (
 	ImportSame      ImportState = "same"
 	ImportInstalled ImportState = "installed" // there was no folder
@@ -65,7 +64,7 @@ type adoption struct {
 	record           adopt.Record
 	dir              string   // the real folder, if there is one
 	spares           []string // links and exact copies that make way for shelf's links
-	moves            bool     // dir goes to where shelf installs
+	installed        bool     // dir becomes the installed copy
 	failure, warning string
 }
 
@@ -116,8 +115,10 @@ func (p *Project) Import(ctx context.Context, opts ImportOptions) (*ImportReport
 	if err != nil || opts.DryRun {
 		return report, err
 	}
-	mover := &adopt.Mover{Layout: s.layout}
-	return report, mover.Finish(s.adopt(ctx, adopted, &change{Result: solved}, mover))
+
+	notes, err := s.adopt(ctx, adopted, &change{Result: solved})
+	report.Warnings = append(report.Warnings, notes...)
+	return report, err
 }
 
 // adoptions looks at every skill that shelf does not follow a source for yet.
@@ -129,7 +130,7 @@ func (s *session) adoptions(ctx context.Context) ([]*adoption, error) {
 	paths, byFolder := adopt.Scan(s.layout), map[string]adopt.Record{}
 	for name, record := range records {
 		if paths[name] == nil { // the key is the name as written, not the folder
-			name = strings.Join(strings.Fields(strings.ToLower(name)), "-")
+			name = adopt.FolderName(name)
 		}
 		byFolder[name], paths[name] = record, slices.Clip(paths[name])
 	}
@@ -213,8 +214,13 @@ func (s *session) consider(ctx context.Context, a *adoption, paths []string) (er
 	case working != "" && working != a.dir:
 		a.warning = "kept in place, since it differs from " + a.entry.Source.String() + ", which it was copied from"
 	case bundle != nil && working == "":
-		if a.spares, a.moves = copies, a.dir != s.layout.Home(a.Name, false); a.moves {
+		a.spares, a.installed = copies, true
+		moves := a.dir != s.layout.Home(a.Name, false)
+		if moves {
 			a.spares = append(a.spares, links...)
+		}
+		if moves && s.inPlace(own) != "" { // anywhere else, shelf would leave no link for that agent
+			a.spares = append(a.spares, a.dir)
 		}
 		return a.compare(bundle)
 	}
@@ -275,41 +281,50 @@ func (a *adoption) compare(now *skill.Bundle) error {
 	return err
 }
 
-func (s *session) adopt(ctx context.Context, adopted []*adoption, c *change, mover *adopt.Mover) error {
+// adopt makes the whole import one transaction, and returns its warnings.
+func (s *session) adopt(ctx context.Context, adopted []*adoption, c *change) ([]string, error) {
 	files, err := s.changedFiles(c)
 	if err != nil {
-		return err
+		return nil, err
 	}
+
 	before := lock.Lock{}
 	maps.Copy(before, s.locked)
+	c.adopted = map[string]place.Adoption{}
 	for _, a := range adopted {
-		if err := s.makeWay(a, mover); err != nil {
-			return fmt.Errorf("%s: %w", text.Line(a.Name), err)
+		adoption := place.Adoption{Older: a.State == ImportOlder, Spares: a.spares}
+		if a.installed {
+			adoption.Dir = a.dir
 		}
-		// As if shelf had installed it, so that whatever differs counts as an edit.
-		before[a.Name] = c.Lock[a.Name]
+		c.adopted[a.Name] = adoption
+		before[a.Name] = c.Lock[a.Name] // as if shelf had installed it
 	}
 	s.locked = before
+
 	plan, err := s.prepare(ctx, c, place.Apply)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer plan.Close()
-	return plan.Commit(files)
+
+	if err := plan.Commit(ctx, files); err != nil {
+		return nil, err
+	}
+	return s.editNotes(plan), nil
 }
 
-func (s *session) makeWay(a *adoption, mover *adopt.Mover) error {
-	for _, spare := range a.spares {
-		if err := mover.SetAside(spare); err != nil {
-			return err
+// asImported returns a test of whether a skill's files are those that the skills CLI installed.
+func (s *session) asImported() func(name string, files []skill.File) bool {
+	byFolder := sync.OnceValue(func() map[string]adopt.Record {
+		records, _ := adopt.ReadRecords(s.root, s.opts.Global) // without them, a difference counts as an edit
+		folders := map[string]adopt.Record{}
+		for name, record := range records {
+			folders[adopt.FolderName(name)] = record
 		}
-	}
-	switch home := s.layout.Home(a.Name, false); {
-	case !a.moves:
-		return nil
-	case slices.Contains(adopt.Managed(s.layout), filepath.Dir(a.dir)):
-		return mover.Move(a.dir, home)
-	default: // shelf would leave no link for that agent
-		return mover.Copy(a.dir, home)
+		return folders
+	})
+
+	return func(name string, files []skill.File) bool {
+		return byFolder()[adopt.FolderName(name)].Matches(files)
 	}
 }

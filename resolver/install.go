@@ -100,7 +100,7 @@ func (p *Project) Check(ctx context.Context) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &change{Result: solved}
+	c := &change{Result: solved, checking: true}
 	if err := s.checkTrust(ctx, c); err != nil {
 		return nil, err
 	}

@@ -131,7 +131,7 @@ func (p *Project) Restore(ctx context.Context) (restored, notRestored []string, 
 		return nil, notRestored, err
 	}
 	defer plan.Close()
-	if err := plan.Commit(nil); err != nil {
+	if err := plan.Commit(ctx, nil); err != nil {
 		return nil, notRestored, err
 	}
 	return slices.Sorted(maps.Keys(chosen)), notRestored, nil

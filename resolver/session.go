@@ -123,11 +123,28 @@ func (s *session) read(offline bool) (err error) {
 	}
 	var agentDirs []string
 	if s.opts.Global {
-		agentDirs = adopt.AgentDirs(s.layout)
+		agentDirs = append(adopt.AgentDirs(s.layout), s.adoptedInPlace()...)
 	}
 	s.from, s.shelved = s.sources(agentDirs, offline), graph.Shelved(s.manifest.Skills, s.locked)
 	s.from.Credentialed = s.credentialed()
 	return nil
+}
+
+// adoptedInPlace lists the user's folders that are locked as their own source.
+// They stay so when the environment moves the agent that they were found in.
+func (s *session) adoptedInPlace() []string {
+	var dirs []string
+	for _, entry := range s.locked {
+		if entry.Kind != origin.Path || entry.Hash != "" {
+			continue
+		}
+
+		dir, err := fsx.Resolve(filepath.Join(s.dirs.Expand(entry.Location), entry.Dir))
+		if err == nil {
+			dirs = append(dirs, dir)
+		}
+	}
+	return dirs
 }
 
 func (p *Project) readManifest() (*manifest.Manifest, place.File, error) {

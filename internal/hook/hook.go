@@ -24,6 +24,7 @@ const (
 	maxEvent       = 16 << 20
 	maxSuggestions = 3
 	maxDescription = 160
+	maxNotice      = 1000
 )
 
 type event struct {
@@ -103,6 +104,10 @@ func restore(ctx context.Context, project *resolver.Project) (reply, error) {
 	r := reply{Reload: len(restored) > 0}
 	if len(waiting) > 0 { // a count only: the lock's text is not trusted yet
 		r.Context = "shelf.lock has " + text.Count(len(waiting), "skill") + " not installed here. Tell the user to run `shelf install`."
+	}
+
+	for _, lost := range project.LostEdits() {
+		r.Context = paragraphs(r.Context, "Tell the user: "+text.Inert(lost, maxNotice)+". `shelf install` ends this notice.")
 	}
 	return r, err
 }

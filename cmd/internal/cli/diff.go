@@ -29,6 +29,7 @@ func newDiffCmd(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
+			a.warnLostEdits(project)
 			for _, diff := range diffs {
 				if len(diff.LeftOut) > 0 && !a.json {
 					a.note("%s also has %s, which the patch leaves out", diff.Path, text.Some(diff.LeftOut, 10))

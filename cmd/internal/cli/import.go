@@ -19,7 +19,8 @@ func newImportCmd(a *app) *cobra.Command {
 and shelf.lock. No skill's bytes change.
 
 A skill with a recorded source is locked to it; if its folder differs, the folder
-is kept and counts as edited. Any other skill is adopted where it is.`,
+is kept and counts as edited, unless it is only older. Any other skill is adopted
+where it is.`,
 		Example: `  shelf import --dry-run
   shelf import --global`,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -63,7 +64,9 @@ func (a *app) printImport(p *page, report *resolver.ImportReport) {
 	for _, skill := range report.Skills {
 		p.styled(green, "+ ")
 		p.line("%s", text.Line(skill.Name+": "+states[skill.State]+" "+skill.Source))
-		if len(skill.Differs) > 0 {
+		if skill.State == resolver.ImportOlder {
+			p.line("    kept for now; the next install or update replaces %s", text.Line(text.Some(skill.Differs, 5)))
+		} else if len(skill.Differs) > 0 {
 			differing++
 			p.line("    kept as it is; it differs in %s", text.Line(text.Some(skill.Differs, 5)))
 		}

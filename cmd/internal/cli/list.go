@@ -25,6 +25,7 @@ func newListCmd(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
+			a.warnLostEdits(project)
 			if len(skills) == 0 && !a.json {
 				a.note("No skills are locked here. Add one with shelf add, or see hand-made ones with shelf index.")
 				return nil
@@ -37,6 +38,12 @@ func newListCmd(a *app) *cobra.Command {
 	}
 	a.globalFlag(cmd)
 	return cmd
+}
+
+func (a *app) warnLostEdits(project *resolver.Project) {
+	for _, lost := range project.LostEdits() {
+		a.warn("%s", lost)
+	}
 }
 
 func printStatuses(p *page, skills []resolver.Status) {

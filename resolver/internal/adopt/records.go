@@ -1,8 +1,8 @@
 // Package adopt finds the skills that a project had before it used shelf.
 //
 // [Scan] lists the folders that agents read, [ReadRecords] says where the
-// skills CLI got them, and a [Mover] clears the way for shelf's links. Nothing
-// here changes the bytes of a skill.
+// skills CLI got them, and [Spares] what may give way to shelf's links. Nothing
+// here writes.
 package adopt
 
 import (
@@ -74,6 +74,11 @@ func ReadRecords(root string, user bool) (map[string]Record, error) {
 		return nil, fault.New("bad_lock", "%s: %w", file, err).WithHint("repair it, or move it away to adopt the folders without their sources")
 	}
 	return lock.Skills, nil
+}
+
+// FolderName is the folder that the skills CLI gives a skill of this name.
+func FolderName(name string) string {
+	return strings.Join(strings.Fields(strings.ToLower(name)), "-")
 }
 
 // Origin is the tree that the skill came from. Its Location is empty if shelf

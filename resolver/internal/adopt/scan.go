@@ -1,7 +1,6 @@
 package adopt
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -97,73 +96,4 @@ func Spares(layout *place.Layout, name, dir string) (links, copies []string, err
 		}
 	}
 	return links, copies, nil
-}
-
-// A Mover renames folders, and can put them back. At any moment each skill is
-// whole in some folder that [Scan] finds.
-type Mover struct {
-	Layout *place.Layout
-	aside  string
-	undo   []func() error
-}
-
-// Move renames a folder or a link.
-func (m *Mover) Move(from, to string) error {
-	if err := os.MkdirAll(filepath.Dir(to), 0o755); err != nil {
-		return err
-	}
-	if err := os.Rename(from, to); err != nil {
-		return err
-	}
-	m.undo = append(m.undo, func() error { return os.Rename(to, from) })
-	return nil
-}
-
-// Copy makes a copy appear at to in one step.
-func (m *Mover) Copy(from, to string) error {
-	slot, err := m.slot()
-	if err == nil {
-		err = folder.Copy(from, slot)
-	}
-	if err != nil {
-		return err
-	}
-	return m.Move(slot, to)
-}
-
-// SetAside takes away one of [Spares].
-func (m *Mover) SetAside(path string) error {
-	slot, err := m.slot()
-	if err != nil {
-		return err
-	}
-	return m.Move(path, slot)
-}
-
-func (m *Mover) slot() (_ string, err error) {
-	if m.aside == "" {
-		if err := m.Layout.MakeLocal(); err != nil {
-			return "", err
-		}
-		if m.aside, err = os.MkdirTemp(m.Layout.Local, "import-"); err != nil {
-			return "", err
-		}
-	}
-	return filepath.Join(m.aside, fmt.Sprint(len(m.undo))), nil
-}
-
-// Finish drops what was set aside, or after a failure puts everything back.
-func (m *Mover) Finish(failure error) error {
-	for _, undo := range slices.Backward(m.undo) {
-		if failure == nil {
-			break
-		}
-		if err := undo(); err != nil {
-			return errors.Join(failure, err)
-		}
-	}
-	if m.aside != "" {
-		_ = os.RemoveAll(m.aside) // it holds only spares
-	}
-	return failure
 }

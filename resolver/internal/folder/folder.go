@@ -30,9 +30,10 @@ type Listing struct {
 	Mode        fs.FileMode
 	Link        string // the target, if the path is a link
 
-	root   string
-	files  []listed
-	Extras []string // links, repositories and whatever else no skill can hold
+	root     string
+	files    []listed
+	modified map[string]int64 // made on first use
+	Extras   []string         // links, repositories and whatever else no skill can hold
 }
 
 type listed struct {
@@ -71,6 +72,17 @@ func (l *Listing) Exists() bool { return l.Fingerprint != "" }
 
 // Empty reports whether the path is a folder that holds only litter, if that.
 func (l *Listing) Empty() bool { return l.Mode.IsDir() && len(l.files)+len(l.Extras) == 0 }
+
+// Modified is the modification time of a listed file, in nanoseconds.
+func (l *Listing) Modified(path string) int64 {
+	if l.modified == nil {
+		l.modified = make(map[string]int64, len(l.files))
+		for _, file := range l.files {
+			l.modified[file.path] = file.Modified
+		}
+	}
+	return l.modified[path]
+}
 
 // walk lists the files, and returns what their fingerprint is made of.
 func (l *Listing) walk() ([]byte, error) {

@@ -1,7 +1,6 @@
 package place
 
 import (
-	"path/filepath"
 	"strings"
 
 	"github.com/shelf-skills/shelf/internal/fault"
@@ -11,8 +10,8 @@ import (
 	"github.com/shelf-skills/shelf/skill"
 )
 
-// merge carries the edits of from over to the fetched version, which has this hash.
-func (j *job) merge(from *spot, hash string) (merge.Result, error) {
+// merge carries the edits of from over to theirs, which has this hash.
+func (j *job) merge(from *spot, hash string, theirs []skill.File) (merge.Result, error) {
 	if from.base == hash { // it only moves
 		return merge.Files(nil, from.files, nil, from.Extras, ""), nil
 	}
@@ -31,20 +30,20 @@ func (j *job) merge(from *spot, hash string) (merge.Result, error) {
 	} else if !j.Markers {
 		return refuse(fault.New("edited", "%s has local edits to a version that cannot be had any more, so they cannot be merged", j.Layout.Rel(from.path)))
 	}
-	merged := merge.Files(base, from.files, j.bundle.Files, from.Extras, text.Line(strings.TrimSpace(j.name+" "+j.want.Version)))
+	merged := merge.Files(base, from.files, theirs, from.Extras, text.Line(strings.TrimSpace(j.name+" "+j.want.Version)))
 	conflicts := j.spell(from, merged.Conflicts)
 	if len(conflicts) > 0 && !j.Markers {
 		return refuse(fault.New("conflict", "%s: your edits conflict with the new version in %s", j.name, text.Some(conflicts, 10)))
 	}
 	j.Merged, j.Conflicts = true, append(j.Conflicts, conflicts...)
-	j.EditedFiles = append(j.EditedFiles, j.spell(from, append(folder.Changed(j.bundle.Files, merged.Files), from.Extras...))...)
+	j.EditedFiles = append(j.EditedFiles, j.spell(from, append(folder.Changed(theirs, merged.Files), from.Extras...))...)
 	j.Edited = j.Edited || len(j.EditedFiles) > 0
 	return merged, nil
 }
 
 // spell names files from the skill's folder, or from the root if they are in an agent's own copy.
 func (j *job) spell(at *spot, files []string) []string {
-	if dir := filepath.Dir(at.path); dir == j.Layout.Listed || dir == j.Layout.Shelved {
+	if j.isHome(at.path) {
 		return files
 	}
 	spelled := make([]string, len(files))

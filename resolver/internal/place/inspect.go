@@ -33,16 +33,47 @@ type spot struct {
 	base    string // the hash that it started as
 	edited  bool
 	changed []string      // the edited files, if the base could be had
+	damaged []string      // files that a power cut damaged, which are whole again in files
 	files   []skill.File  // if they had to be read
 	from    *skill.Bundle // the base, if it had to be read
 }
 
+// compare finds the edits of a copy whose base has been read.
+func (s *spot) compare() {
+	s.changed = append(folder.Changed(s.from.Files, s.files), s.Extras...)
+	s.edited = len(s.changed) > 0
+}
+
+// inspect tells what is at path, and keeps note of any edits.
 func (j *job) inspect(ctx context.Context, path string) (*spot, error) {
+	s, err := j.identify(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+
+	switch {
+	case s.edited:
+		j.foundEdits = append(j.foundEdits, editedCopy{path: path, files: s.files, extras: s.Extras, changed: s.changed})
+		if j.isHome(path) {
+			j.homeFound = newVariant(s.files)
+		}
+	case s.kind != foreign && s.Exists():
+		j.foundUnedited = append(j.foundUnedited, path)
+	}
+	return s, nil
+}
+
+func (j *job) identify(ctx context.Context, path string) (*spot, error) {
 	listing, err := folder.List(path)
+	if err != nil {
+		return nil, err
+	}
+	if spare := j.spare(path, listing); spare != nil {
+		return spare, nil
+	}
+
 	s := &spot{Listing: listing, path: path, kind: foreign}
 	switch {
-	case err != nil:
-		return nil, err
 	case !s.Exists():
 		s.kind = absent
 	case path == j.want.Linked || path == j.old.Linked: // the source itself
@@ -106,6 +137,9 @@ func (j *job) inspectFolder(ctx context.Context, s *spot) error {
 			return nil
 		}
 	}
+	if j.inspectVariant(ctx, s, recorded) {
+		return nil
+	}
 	if len(s.Extras) == 0 && recorded.Hash != "" && folder.HasHash(s.files, recorded.Hash) { // and the cache has lost it
 		s.kind, s.base, s.unproven = copied, recorded.Hash, true
 		return nil
@@ -124,10 +158,16 @@ func (j *job) inspectFolder(ctx context.Context, s *spot) error {
 		return nil
 	}
 	s.kind, s.edited = copied, true
-	if s.from = j.fetchBase(ctx, s.base); s.from != nil {
-		s.changed = append(folder.Changed(s.from.Files, s.files), s.Extras...)
-		s.edited = len(s.changed) > 0
+	if s.from = j.fetchBase(ctx, s.base); s.from == nil {
+		return nil
 	}
+
+	if j.isOlderImport(s, recorded) {
+		s.base, s.edited, s.unproven = skill.Hash(s.files), false, true
+		return nil
+	}
+	j.repair(ctx, s, recorded)
+	s.compare()
 	return nil
 }
 

@@ -9,7 +9,6 @@ import (
 	"github.com/shelf-skills/shelf/internal/fsx"
 	"github.com/shelf-skills/shelf/internal/text"
 	"github.com/shelf-skills/shelf/resolver/internal/folder"
-	"github.com/shelf-skills/shelf/resolver/internal/merge"
 	"github.com/shelf-skills/shelf/resolver/internal/txn"
 	"github.com/shelf-skills/shelf/skill"
 )
@@ -26,6 +25,13 @@ type job struct {
 	records     map[string]record
 	toBackUp    []string
 	reread      bool // a record was too young or too old to rely on
+
+	homeFound, homeNext *variant // the home's content before and after, if it is no version
+	adopted             *folder.Listing
+
+	foundEdits    []editedCopy
+	foundUnedited []string
+	written       []editedCopy // copies that have edits once the plan is committed
 }
 
 func (j *job) run(ctx context.Context) error {
@@ -49,9 +55,13 @@ func (j *job) run(ctx context.Context) error {
 	homeStays := j.LeftBehind != ""
 	for _, mirror := range j.mirrors {
 		path := filepath.Join(mirror.Dir, j.name)
-		if wanted && !j.want.Shelved && j.Layout.mirrors(mirror.Dir) {
+		listed := wanted && !j.want.Shelved
+		switch {
+		case listed && j.Layout.mirrors(mirror.Dir):
 			err = j.placeMirror(ctx, path, home, mirror.Copy)
-		} else if !homeStays { // a folder that stays keeps its links
+		case listed && mirror.elsewhere != nil:
+			err = j.refreshCopy(ctx, path)
+		case !homeStays: // a folder that stays keeps its links
 			err = j.dropPath(ctx, path)
 		}
 		if err != nil {
@@ -68,6 +78,9 @@ func (j *job) placeHome(ctx context.Context, home string, spare *spot) error {
 	}
 	if home == j.want.Linked {
 		return nil
+	}
+	if j.Adopt[j.name].Dir != "" {
+		return j.adoptHome(ctx, home)
 	}
 	at, err := j.inspect(ctx, home)
 	if err != nil {
@@ -97,6 +110,15 @@ func (j *job) placeMirror(ctx context.Context, path, home string, mustCopy bool)
 	}
 	if !mustCopy && j.canLink(at) {
 		return j.placeLink(at, home, false)
+	}
+	return j.placeCopy(ctx, at, at)
+}
+
+// refreshCopy keeps up a copy in another environment's folder. A link there needs nothing.
+func (j *job) refreshCopy(ctx context.Context, path string) error {
+	at, err := j.inspect(ctx, path)
+	if err != nil || at.kind != copied {
+		return err
 	}
 	return j.placeCopy(ctx, at, at)
 }
@@ -138,60 +160,6 @@ func (j *job) move(ctx context.Context, from, to *spot) error {
 	return err
 }
 
-// placeCopy makes at a copy of the wanted version, with the edits of from.
-func (j *job) placeCopy(ctx context.Context, from, at *spot) error {
-	if at.kind == foreign {
-		return j.notOwned(at)
-	}
-	hash, err := j.wantedHash(ctx)
-	if err != nil {
-		return err
-	}
-	keepEdits := from.edited && !j.Force(j.name)
-	if keepEdits {
-		j.EditedCopies = append(j.EditedCopies, EditedCopy{from.path, from.base})
-	}
-	if keepEdits && (from.base == hash || j.Mode == Look) {
-		j.Edited, j.EditedFiles = true, append(j.EditedFiles, j.spell(from, from.changed)...)
-	}
-	if at.kind == copied && at.base == hash && (keepEdits || !at.edited) {
-		unchanged := record{Hash: hash}
-		if !at.edited {
-			unchanged.Fingerprint = at.Fingerprint
-		}
-		j.records[j.Layout.Rel(at.path)] = unchanged
-		return nil
-	}
-	if j.differs(at, "is not at the locked version"); j.Mode == Look {
-		return nil
-	}
-	if err := j.fetch(ctx); err != nil {
-		return err
-	}
-	content := merge.Result{Files: j.bundle.Files}
-	if from.edited || from.unproven {
-		j.toBackUp = append(j.toBackUp, from.path)
-	}
-	if keepEdits {
-		if content, err = j.merge(from, hash); err != nil {
-			return err
-		}
-	}
-	if j.Wrote = true; j.Mode == Rehearse {
-		return nil
-	}
-	step, err := j.stage(at, content, from.path)
-	if err != nil {
-		return fmt.Errorf("staging %s: %w", j.name, err)
-	}
-	written := record{Hash: hash}
-	if !keepEdits {
-		written.Fingerprint = step.After
-	}
-	j.adds, j.records[j.Layout.Rel(at.path)] = append(j.adds, step), written
-	return nil
-}
-
 func (j *job) wantedHash(ctx context.Context) (string, error) {
 	if j.want.Hash == "" { // a linked skill, where it has to be copied
 		if err := j.fetch(ctx); err != nil {
@@ -213,27 +181,6 @@ func (j *job) fetch(ctx context.Context) (err error) {
 		return j.Cache.Put(j.bundle.Hash(), j.bundle)
 	}
 	return nil
-}
-
-func (j *job) stage(at *spot, content merge.Result, extrasFrom string) (txn.Step, error) {
-	t, err := j.begin()
-	if err != nil {
-		return txn.Step{}, err
-	}
-	step := txn.Step{Dest: at.path, Before: at.Fingerprint, Staged: t.Slot()}
-	if err := (&skill.Bundle{Files: content.Files}).Extract(step.Staged); err != nil {
-		return step, err
-	}
-	for extra, to := range content.Extras {
-		if err := folder.Copy(filepath.Join(extrasFrom, extra), filepath.Join(step.Staged, to)); err != nil {
-			return step, fmt.Errorf("keeping your %s: %w", extra, err)
-		}
-	}
-	staged, err := folder.List(step.Staged)
-	if err == nil {
-		step.After = staged.Fingerprint
-	}
-	return step, err
 }
 
 func (j *job) dropPath(ctx context.Context, path string) error {

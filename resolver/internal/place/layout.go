@@ -21,12 +21,17 @@ type Layout struct {
 	Listed  string
 	Shelved string
 	Mirrors []Mirror
+
+	agents []string
 }
 
 // A Mirror is the folder of an agent that does not read Listed.
 type Mirror struct {
 	Dir  string
 	Copy bool // the agent cannot follow links
+
+	agent     string
+	elsewhere *profile // set if only another environment uses it
 }
 
 // localDir is the folder for a project's own state.
@@ -39,7 +44,7 @@ func localDir(root string, user bool) string {
 
 // NewLayout places agents, which are IDs or folders, under root.
 func NewLayout(root string, user bool, agents []string, dirs home.Dirs) (*Layout, error) {
-	l := &Layout{Root: root, User: user}
+	l := &Layout{Root: root, User: user, agents: agents}
 	local := localDir(root, user)
 	for _, path := range []string{local, filepath.Join(local, "skills")} {
 		// Whatever they led to would be hidden from git, and swept.
@@ -57,7 +62,7 @@ func NewLayout(root string, user bool, agents []string, dirs home.Dirs) (*Layout
 	l.Shelved = filepath.Join(l.Local, "skills")
 	for _, id := range agents {
 		known, ok := agent.Find(id)
-		mirror := Mirror{Dir: dirs.Expand(id), Copy: known.NoLinks}
+		mirror := Mirror{Dir: dirs.Expand(id), Copy: known.NoLinks, agent: id}
 		if ok {
 			mirror.Dir = known.LinkDir(root, user)
 		} else if !filepath.IsAbs(mirror.Dir) {

@@ -10,16 +10,13 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"maps"
 	"os"
 	"path"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -56,7 +53,9 @@ type Request struct {
 	Layout    *Layout
 	Cache     cache.Cache
 	Journal   string
-	Backups   string
+	Data      string // the project's place in the user's data folder, for backups
+	Config    string // the folder of the manifest
+	Builtin   string // the name of the one skill that no lock has
 	Old, Want map[string]Skill
 
 	Mode     Mode
@@ -65,7 +64,12 @@ type Request struct {
 	Skip     func(name string) bool // who is left exactly as found; may be nil
 	Markers  bool                   // write conflicts into the files
 	Adding   bool                   // the manifest changes too, so an update could not redo this
+	Watch    bool                   // back up every edit that is found, and note those that are gone
 	Progress func(done, total int)
+
+	Adopt map[string]Adoption
+	// AsImported reports whether files are those that another tool recorded having installed.
+	AsImported func(name string, files []skill.File) bool
 }
 
 // An Outcome is what becomes of one name.
@@ -80,7 +84,9 @@ type Outcome struct {
 	Merged       bool
 	Conflicts    []string
 	Backup       string
-	LeftBehind   string // an edited folder that is no longer wanted, and stays
+	Repaired     []string // files that a power cut damaged, and that are restored
+	Apart        []string // agents' copies that do not get the edits, since their own conflict
+	LeftBehind   string   // an edited folder that is no longer wanted, and stays
 }
 
 // An EditedCopy is a folder with edits. A skill has several where an agent cannot follow links.
@@ -92,35 +98,45 @@ type EditedCopy struct {
 // A Plan is a prepared change. Call [Plan.Close] when done with it.
 type Plan struct {
 	Request
-	state     state
-	mirrors   []Mirror // the layout's, and those it had before
-	jobs      []*job
-	begin     func() (*txn.Txn, error)
-	linksWork func() bool
-	started   *txn.Txn
-	newLocal  bool
-	committed bool
+	// Unwatched is why edits could not be backed up, which stops nothing.
+	Unwatched error
+
+	seen       *seenEdits
+	nextOwners map[string]string
+	state      state
+	mirrors    []Mirror // the layout's, and those it had before
+	jobs       []*job
+	begin      func() (*txn.Txn, error)
+	linksWork  func() bool
+	started    *txn.Txn
+	newLocal   bool
+	committed  bool
 }
 
 const linksUsuallyWork = runtime.GOOS != "windows"
 
-// Prepare changes nothing outside the cache and the staging folder.
+// Prepare changes nothing outside the cache, the backups and the staging folder.
 func Prepare(ctx context.Context, request Request) (*Plan, error) {
 	p := &Plan{Request: request, state: request.Layout.readState()}
 	p.begin, p.linksWork = sync.OnceValues(p.startTxn), sync.OnceValue(p.probeLinks)
-	p.mirrors = p.allMirrors()
+	p.mirrors, p.nextOwners = p.allMirrors(), p.owners()
 	names := slices.AppendSeq(slices.Collect(maps.Keys(p.Want)), maps.Keys(p.Old))
 	for recorded := range p.state.Paths {
 		names = append(names, path.Base(recorded))
 	}
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
-		if p.Skip != nil && p.Skip(name) {
+		if p.skips(name) {
 			continue
 		}
 		p.jobs = append(p.jobs, &job{Plan: p, name: name, want: p.Want[name], old: p.Old[name], records: map[string]record{}})
 	}
-	if err := p.runJobs(ctx); err != nil {
+
+	err := p.runJobs(ctx)
+	if p.Watch {
+		p.Unwatched = p.watchFound(ctx, err == nil && p.Mode == Apply)
+	}
+	if err != nil {
 		p.Close()
 		return nil, err
 	}
@@ -159,24 +175,6 @@ func (p *Plan) runJobs(ctx context.Context) error {
 	return errors.Join(refusals...)
 }
 
-func (p *Plan) allMirrors() []Mirror {
-	mirrors := slices.Clone(p.Layout.Mirrors)
-	for _, dir := range p.state.Mirrors[:min(len(p.state.Mirrors), 64)] {
-		if !filepath.IsAbs(dir) {
-			dir = filepath.Join(p.Layout.Root, dir)
-		}
-		if p.Layout.mirrors(dir) {
-			continue
-		}
-		dir, err := p.Layout.Resolve(dir)
-		known := slices.ContainsFunc(mirrors, func(m Mirror) bool { return m.Dir == dir })
-		if err == nil && !known && !fsx.Within(p.Layout.Listed, dir) && !fsx.Within(p.Layout.Local, dir) {
-			mirrors = append(mirrors, Mirror{Dir: dir})
-		}
-	}
-	return mirrors
-}
-
 func (p *Plan) startTxn() (t *txn.Txn, err error) {
 	p.newLocal = !fsx.Exists(p.Layout.Local)
 	if err := p.Layout.MakeLocal(); err != nil {
@@ -210,14 +208,23 @@ type File struct {
 }
 
 // Commit writes files and swaps in all that was staged.
-func (p *Plan) Commit(files []File) error {
-	var steps []txn.Step
-	next, reread := state{Version: stateVersion, Paths: map[string]record{}}, false
-	for _, mirror := range p.Layout.Mirrors {
-		next.Mirrors = append(next.Mirrors, p.Layout.Rel(mirror.Dir))
+func (p *Plan) Commit(ctx context.Context, files []File) error {
+	if err := p.commit(files); err != nil {
+		return err
 	}
+
+	if p.Watch {
+		p.Unwatched = errors.Join(p.Unwatched, p.watchWritten(ctx))
+	}
+	return nil
+}
+
+func (p *Plan) commit(files []File) error {
+	var steps []txn.Step
+	next, reread := state{Version: stateVersion, Paths: map[string]record{}, Owners: p.nextOwners}, false
+	p.recordMirrors(&next)
 	for at, recorded := range p.state.Paths {
-		if p.Skip != nil && p.Skip(path.Base(at)) {
+		if p.skips(path.Base(at)) {
 			next.Paths[at] = recorded
 		}
 	}
@@ -226,7 +233,9 @@ func (p *Plan) Commit(files []File) error {
 		maps.Copy(next.Paths, j.records)
 		reread = reread || j.reread
 	}
-	sameState := !reread && maps.Equal(next.Paths, p.state.Paths) && (slices.Equal(next.Mirrors, p.state.Mirrors) || len(p.jobs) == 0)
+	sameMirrors := slices.Equal(next.Mirrors, p.state.Mirrors) && maps.Equal(next.Profiles, p.state.Profiles)
+	sameRecords := maps.Equal(next.Paths, p.state.Paths) && maps.Equal(next.Owners, p.state.Owners)
+	sameState := !reread && sameRecords && (sameMirrors || len(p.jobs) == 0)
 	if len(files)+len(steps) == 0 && sameState {
 		return nil
 	}
@@ -263,35 +272,9 @@ func (p *Plan) withFiles(t *txn.Txn, files []File, steps []txn.Step, next state)
 	if err != nil {
 		return nil, err
 	}
-	last, err := t.StageFile(p.Layout.statePath(), before.Fingerprint, data, false)
+	flush := p.Layout.User // its profiles cannot be rebuilt
+	last, err := t.StageFile(p.Layout.statePath(), before.Fingerprint, data, flush)
 	return append(append(all, steps...), last), err
-}
-
-func (p *Plan) backUp() error {
-	var dir string
-	for _, j := range p.jobs {
-		for i, from := range j.toBackUp {
-			if dir == "" {
-				if err := os.MkdirAll(p.Backups, 0o700); err != nil {
-					return err
-				}
-				var err error
-				if dir, err = os.MkdirTemp(p.Backups, time.Now().Format("2006-01-02-150405-")); err != nil {
-					return err
-				}
-			}
-			to := filepath.Join(dir, j.name)
-			if i == 0 {
-				j.Backup = to
-			} else {
-				to, j.Backup = fmt.Sprintf("%s (%d)", to, i+1), dir
-			}
-			if err := folder.Copy(from, to); err != nil {
-				return fmt.Errorf("backing up %s: %w", from, err)
-			}
-		}
-	}
-	return nil
 }
 
 // Close removes what is still staged.

@@ -20,14 +20,22 @@ type state struct {
 	Mirrors []string          `json:"mirrors"`
 	Paths   map[string]record `json:"paths"` // from the root
 
+	// Only in a home folder:
+	Profiles map[string]profile `json:"profiles,omitempty"` // by mirror
+	Owners   map[string]string  `json:"owners,omitempty"`   // by skill, the folder of its manifest
+
 	written int64
+	damaged bool // the file is there, and is no JSON
 }
 
 type record struct {
-	Hash string `json:"hash,omitempty"` // of the version that a copy started as
+	Hash   string `json:"hash,omitempty"` // of the version that a copy started as
+	From   string `json:"from,omitempty"` // of the variant of that version, if it started as one
+	Edited bool   `json:"edited,omitempty"`
 	// Fingerprint is that of the copy when it was last seen to have no edits.
 	Fingerprint string `json:"fingerprint,omitempty"`
-	Link        string `json:"link,omitempty"` // of a skill that is being worked on
+	Written     int64  `json:"written,omitempty"` // the time of its newest file then
+	Link        string `json:"link,omitempty"`    // of a skill that is being worked on
 }
 
 func (l *Layout) statePath() string { return filepath.Join(l.Local, "state.json") }
@@ -41,7 +49,10 @@ func (l *Layout) readState() state {
 	}
 	defer file.Close()
 	var s state
-	if json.NewDecoder(io.LimitReader(file, maxSize)).Decode(&s) != nil || s.Version != stateVersion {
+	if json.NewDecoder(io.LimitReader(file, maxSize)).Decode(&s) != nil {
+		return state{written: info.ModTime().UnixNano(), damaged: true}
+	}
+	if s.Version != stateVersion {
 		return state{}
 	}
 	for name := range s.Paths {
