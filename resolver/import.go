@@ -9,6 +9,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/shelf-skills/shelf/internal/address"
 	"github.com/shelf-skills/shelf/internal/fsx"
 	"github.com/shelf-skills/shelf/resolver/internal/adopt"
 	"github.com/shelf-skills/shelf/resolver/internal/folder"
@@ -25,6 +26,8 @@ import (
 type ImportOptions struct {
 	DryRun  bool // report what would happen, and write only to the cache
 	Offline bool // use only the cache and the disk
+
+	AllowHiddenText bool // as [ChangeOptions.AllowHiddenText]
 }
 
 // An ImportReport says what [Project.Import] did, or in a dry run would do.
@@ -94,6 +97,7 @@ func (p *Project) Import(ctx context.Context, opts ImportOptions) (*ImportReport
 				a.warning = "left as it is, being the same skill as " + other
 			}
 		}
+		s.screenAdoption(ctx, a, opts.AllowHiddenText)
 		if a.failure != "" {
 			report.Failures = append(report.Failures, a.Name+": "+a.failure)
 		}
@@ -111,6 +115,9 @@ func (p *Project) Import(ctx context.Context, opts ImportOptions) (*ImportReport
 	solved, err := s.resolve(ctx, graph.Request{})
 	if err == nil {
 		err = s.enforceTrust(ctx, solved.Lock)
+	}
+	if err == nil {
+		err = s.screenImported(ctx, solved.Lock, opts.AllowHiddenText, report)
 	}
 	if err != nil || opts.DryRun {
 		return report, err
@@ -151,7 +158,7 @@ func (s *session) adoptions(ctx context.Context) ([]*adoption, error) {
 		group.Go(func() {
 			defer func() { <-permits }()
 			if err := s.consider(ctx, a, paths[name]); err != nil {
-				a.State, a.failure = "", "not imported: "+err.Error()
+				a.State, a.failure = "", "not imported: "+withHint(err)
 			}
 		})
 	}
@@ -202,7 +209,7 @@ func (s *session) consider(ctx context.Context, a *adoption, paths []string) (er
 	}
 	switch working := s.from.Linked(a.entry.Source); {
 	case err != nil:
-		a.failure = "kept in place, without its source: " + err.Error()
+		a.failure = "kept in place, without its source: " + withHint(err)
 	case bundle == nil && a.record.SourceType != "" && !linked:
 		a.warning = fmt.Sprintf("kept in place, since shelf cannot fetch from a source of type %q", a.record.SourceType)
 	case working != "" && working != a.dir && adopt.Same(working, a.dir):
@@ -242,7 +249,7 @@ func (s *session) folderSource(dir string) origin.Source {
 func (s *session) recordedSource(ctx context.Context, a *adoption) (bundle *skill.Bundle, err error) {
 	defer func() {
 		if err != nil {
-			err = fmt.Errorf("%s: %w", cmp.Or(a.record.Source, a.record.SourceURL), err)
+			err = fmt.Errorf("%s: %w", address.Clean(cmp.Or(a.record.Source, a.record.SourceURL)), err)
 		}
 	}()
 	typed, err := a.record.Origin()

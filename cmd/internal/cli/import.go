@@ -46,6 +46,7 @@ where it is.`,
 	}
 	cmd.Flags().BoolVar(&opts.DryRun, "dry-run", false, "show what would change, and change nothing")
 	cmd.Flags().BoolVar(&opts.Offline, "offline", false, "use only the cache and the disk")
+	hiddenTextFlag(cmd, &opts.AllowHiddenText)
 	a.globalFlag(cmd)
 	a.networkFlags(cmd)
 	return cmd
