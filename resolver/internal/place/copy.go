@@ -40,6 +40,10 @@ func (j *job) placeCopy(ctx context.Context, from, at *spot) error {
 		j.Edited, j.EditedFiles = true, append(j.EditedFiles, j.spell(from, from.changed)...)
 	}
 
+	if keepEdits && from.from == nil { // with no base to compare, they may yet prove to be damage
+		next.Written = j.state.Paths[j.Layout.Rel(from.path)].Written
+	}
+
 	upToDate := at.kind == copied && at.base == hash && len(at.damaged) == 0
 	if upToDate && (keepEdits || !at.edited) {
 		j.record(at.path, next, at.Listing)

@@ -60,6 +60,17 @@ func (j *job) repair(ctx context.Context, s *spot, recorded record) {
 	}
 }
 
+// refuseUnrepaired is for a copy whose base cannot be had. An empty SKILL.md is
+// damage all the same, so the reason that it cannot be restored is an error.
+func (j *job) refuseUnrepaired(ctx context.Context, s *spot) error {
+	document := folder.ByPath(s.files)[skill.FileName]
+	damaged := document != nil && isBlank(document.Data, nil)
+	if !damaged || j.Mode == Look || s.base != j.want.Hash {
+		return nil
+	}
+	return j.fetch(ctx)
+}
+
 // damageTimes returns the latest times at which a short file, and a blank one,
 // count as damage and not as edits.
 func (j *job) damageTimes(ctx context.Context, s *spot, recorded record) (short, blank int64) {

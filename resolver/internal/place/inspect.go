@@ -159,7 +159,7 @@ func (j *job) inspectFolder(ctx context.Context, s *spot) error {
 	}
 	s.kind, s.edited = copied, true
 	if s.from = j.fetchBase(ctx, s.base); s.from == nil {
-		return nil
+		return j.refuseUnrepaired(ctx, s)
 	}
 
 	if j.isOlderImport(s, recorded) {
