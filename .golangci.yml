@@ -41,7 +41,9 @@ linters:
         leaves:
           list-mode: lax
           files:
+            - ${config-path}/internal/address/**
             - ${config-path}/internal/agent/**
+            - ${config-path}/internal/hidden/**
             - ${config-path}/internal/fault/**
             - ${config-path}/internal/fsx/**
             - ${config-path}/internal/gitx/**
@@ -59,7 +61,9 @@ linters:
             - ${config-path}/internal/tomldoc/**
             - ${config-path}/internal/transcript/**
           allow: &leaves
+            - github.com/shelf-skills/shelf/internal/address
             - github.com/shelf-skills/shelf/internal/agent
+            - github.com/shelf-skills/shelf/internal/hidden
             - github.com/shelf-skills/shelf/internal/fault
             - github.com/shelf-skills/shelf/internal/fsx
             - github.com/shelf-skills/shelf/internal/gitx
