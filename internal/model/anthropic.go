@@ -62,7 +62,9 @@ type anthropicReply struct {
 func (a anthropic) reply(ctx context.Context, request Request) (string, error) {
 	plain := anthropicRequest{Model: a.model, MaxTokens: 8192, System: request.withSchema(), Messages: []message{{"user", request.Prompt}}}
 	strict := plain
-	strict.Output.Format.Type, strict.Output.Format.Schema = "json_schema", request.Schema
+	if request.Schema != nil {
+		strict.Output.Format.Type, strict.Output.Format.Schema = "json_schema", request.Schema
+	}
 	reply, err := post[anthropicReply](ctx, a.endpoint, strict)
 	if errors.Is(err, errRejected) {
 		reply, err = post[anthropicReply](ctx, a.endpoint, plain)

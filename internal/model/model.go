@@ -25,11 +25,15 @@ const (
 type Request struct {
 	System, Prompt string
 	Schema         json.RawMessage // of the answer, which is an object
+	Notify         func(string)    // optional; told of waits and of the model that was chosen
 }
 
 // A Model answers requests.
 type Model interface {
+	// Ask returns one JSON object, by Request.Schema.
 	Ask(context.Context, Request) (json.RawMessage, error)
+	// Write returns free text, without the model's reasoning. It takes no schema.
+	Write(context.Context, Request) (string, error)
 }
 
 // A speaker gives a model's reply as it came.
@@ -84,6 +88,18 @@ func (m asker) Ask(ctx context.Context, request Request) (json.RawMessage, error
 	return nil, fault.New("bad_answer", "%s twice replied with no JSON object", m.name).WithHint("try another model, or none")
 }
 
+func (m asker) Write(ctx context.Context, request Request) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, m.timeout)
+	defer cancel()
+
+	request.Schema = nil
+	reply, err := m.reply(ctx, request)
+	if _, after, ok := strings.Cut(reply, "</think>"); ok && strings.HasPrefix(strings.TrimSpace(reply), "<think>") {
+		reply = after
+	}
+	return reply, err
+}
+
 // ExtractJSON finds the largest JSON object in a reply, past any reasoning,
 // prose or code fence. A piece of a broken object does not count.
 func ExtractJSON(reply string) (json.RawMessage, bool) {
@@ -113,6 +129,9 @@ func ExtractJSON(reply string) (json.RawMessage, bool) {
 
 // withSchema spells the schema out, for a server that will not enforce it.
 func (r Request) withSchema() string {
+	if r.Schema == nil {
+		return r.System
+	}
 	return r.System + "\n\nReply with one JSON object that follows this JSON Schema, and nothing else:\n" + string(r.Schema)
 }
 

@@ -58,7 +58,11 @@ func (o openAI) reply(ctx context.Context, request Request) (said string, err er
 	// The schema is always spelled out too: some servers accept the format and ignore it.
 	messages := []message{{"system", request.withSchema()}, {"user", request.Prompt}}
 	var reply chatReply
-	for _, format := range []*responseFormat{{"json_schema", &namedSchema{"answer", true, request.Schema}}, {Type: "json_object"}, nil} {
+	formats := []*responseFormat{{"json_schema", &namedSchema{"answer", true, request.Schema}}, {Type: "json_object"}, nil}
+	if request.Schema == nil {
+		formats = formats[2:]
+	}
+	for _, format := range formats {
 		if reply, err = post[chatReply](ctx, o.endpoint, chatRequest{o.model, messages, format}); !errors.Is(err, errRejected) {
 			break
 		}
