@@ -165,7 +165,7 @@ func (r *run) unmet(j *job, n *need) error {
 	offered, err := n.offered()
 	unknown := err != nil // warnUnconfirmed says so
 	if unknown || offered.met {
-		return nil
+		return nil //nolint:nilerr // a host that cannot be asked draws a warning, not a refusal
 	}
 
 	name, location := j.result.Name, n.repository.location

@@ -79,6 +79,26 @@ func Concealed(name string, data []byte) []Finding {
 	return concealed
 }
 
+// Strip removes the hidden characters from text.
+func Strip(s string) string {
+	if !strings.ContainsFunc(s, isInvisible) {
+		return s
+	}
+
+	var out strings.Builder
+	for content := range strings.Lines(s) {
+		hidden := scanLine(content).hidden
+		for i, r := range []rune(content) {
+			if len(hidden) > 0 && hidden[0] == i {
+				hidden = hidden[1:]
+				continue
+			}
+			out.WriteRune(r)
+		}
+	}
+	return out.String()
+}
+
 // asUTF8 is [text.Decode] without a copy where there is no byte order mark.
 func asUTF8(data []byte) []byte {
 	if len(data) == 0 || data[0] < 0xEF {

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/shelf-skills/shelf/internal/hidden"
 	"github.com/shelf-skills/shelf/internal/text"
 )
 
@@ -12,15 +13,12 @@ import (
 // paths, terminal escapes and hidden characters, and leaves commands working.
 func Scrub(s string) string {
 	// Hidden characters go first, since one could split a secret in two.
-	s = Redact(strings.Map(visible, text.Unstyled(s)))
+	s = Redact(hidden.Strip(strings.Map(withoutControls, text.Unstyled(s))))
 	return withoutHomes(withoutEmails(s))
 }
 
-func visible(r rune) rune {
-	switch {
-	case r == '\n', r == '\t', ' ' <= r && r <= '~':
-		return r
-	case unicode.In(r, unicode.Cc, unicode.Cf, unicode.Zl, unicode.Zp, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point):
+func withoutControls(r rune) rune {
+	if r != '\n' && r != '\t' && unicode.IsControl(r) {
 		return -1
 	}
 	return r

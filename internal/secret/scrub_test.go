@@ -60,6 +60,7 @@ func TestScrubRemovesWhatNamesAPerson(t *testing.T) {
 	for in, want := range map[string]string{
 		"\x1b[31mred\x1b[0m \x1b]0;title\x07x":             "red x",
 		"a\u200bb\u202ec\U000E0041":                        "abc",
+		"⚠\ufe0f 👩\u200d💻 stay":                            "⚠\ufe0f 👩\u200d💻 stay",
 		`C:\Users\Some One\app`:                            `~\app`,
 		"in /home/dev/app and src/home/page":               "in ~/app and src/home/page",
 		`cp "/Users/dev/a b" --to=/Users/dev/c`:            `cp "$HOME/a b" --to=$HOME/c`,
