@@ -17,6 +17,7 @@ import (
 	"github.com/shelf-skills/shelf/index"
 	"github.com/shelf-skills/shelf/internal/home"
 	"github.com/shelf-skills/shelf/internal/text"
+	"github.com/shelf-skills/shelf/internal/transcript"
 	"github.com/shelf-skills/shelf/resolver"
 )
 
@@ -66,7 +67,7 @@ func Run(ctx context.Context, in io.Reader, out io.Writer) error {
 	case "SessionStart":
 		r, err = start(ctx, project, e, dirs)
 	case "UserPromptSubmit":
-		r, err = suggest(project.Root(), e.Prompt)
+		r, err = suggest(project.Root(), transcript.TypedPrompt(e.Prompt))
 		recital, failed := recite(project.Root(), e.Session, dirs)
 		r.Context, err = paragraphs(r.Context, recital), errors.Join(err, failed)
 	}
@@ -113,6 +114,10 @@ func restore(ctx context.Context, project *resolver.Project) (reply, error) {
 }
 
 func suggest(root, prompt string) (reply, error) {
+	if prompt == "" {
+		return reply{}, nil
+	}
+
 	ix, err := index.Open(root)
 	if err != nil {
 		return reply{}, err

@@ -109,8 +109,9 @@ func TestPublicCodexRolloutsHoldEachPromptAndCallOnce(t *testing.T) {
 		for _, e := range c.Events {
 			kinds[e.Kind]++
 		}
-		assert.Equal(t, rows("user_message"), kinds[User], file)
-		assert.Equal(t, rows("function_call")+rows("custom_tool_call"), kinds[Tool], file)
+		answered := strings.Count(string(raw), `"name":"request_user_input"`)
+		assert.Equal(t, rows("user_message")+answered, kinds[User], file)
+		assert.Equal(t, rows("function_call")+rows("custom_tool_call")+rows("web_search_call")-answered, kinds[Tool], file)
 		assert.Zero(t, c.Unknown, file)
 	}
 }

@@ -13,6 +13,7 @@ type blockReader struct {
 
 	delegated   bool           // the "user" is another agent
 	interrupted bool           // the person's next words follow stopping the agent
+	details     gjson.Result   // what Claude Code records beside the current result
 	skillCalls  map[string]int // indexes into Uses, by the id of a waiting call
 }
 
@@ -95,7 +96,10 @@ func (r *blockReader) result(id, output string, failed bool) {
 	}
 	switch {
 	case !failed:
-		r.b.result(id, Succeeded, 0, withoutTags(output, "system-reminder"))
+		c := r.b.result(id, Succeeded, 0, withoutTags(output, "system-reminder"))
+		if c != nil && c.Action == Edit {
+			r.b.keepShown(c, r.details.Raw)
+		}
 	case hasAnyPrefix(output, "The user doesn't want to proceed", "The user doesn't want to take this action"):
 		r.refusal(r.b.result(id, Refused, 0, ""), output)
 	case strings.HasPrefix(output, interruptMark):
@@ -132,18 +136,12 @@ func (r *blockReader) typed(s string) bool {
 		r.interrupted = true
 		_, s, _ = strings.Cut(s, "]")
 	}
-	s = strings.TrimSpace(withoutTags(s, "system-reminder", "local-command-stdout", "local-command-stderr",
-		"local-command-caveat", "task-notification", "ide_opened_file", "ide_selection", "ide_diagnostics",
-		"bash-input", "bash-stdout", "bash-stderr", "user-prompt-submit-hook",
-		"command-name", "command-message", "command-args"))
+	s = TypedPrompt(s)
 	switch {
 	case s == "", r.delegated:
 		return false
 	case strings.HasPrefix(s, "Implement the following plan:"):
 		r.b.assistant(s) // the model's own plan, which the person approved
-		return false
-	case hasAnyPrefix(s, "Operation stopped by hook:", "Stop hook feedback:", "<teammate-message",
-		"This session is being continued from a previous conversation", "Unknown skill: ", "Unknown slash command: "):
 		return false
 	}
 	r.b.user(s, r.interrupted)

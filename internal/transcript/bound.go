@@ -10,10 +10,16 @@ import (
 const (
 	maxSkillName = 256
 	maxName      = 1 << 10
-	maxWritten   = 2 << 10
+	maxPurpose   = 300
 	maxOutput    = 2 << 10
-	maxCommand   = 16 << 10
-	maxWords     = 32 << 10
+	maxCommand   = 1 << 20
+	maxWords     = 1 << 20
+
+	maxFile       = 1 << 20
+	maxAllFiles   = 16 << 20
+	maxInput      = 4 << 20 // of one call that changes files
+	maxShown      = 8 << 20 // files' texts from results; the oldest give way
+	maxReplayWork = 1 << 30
 
 	maxKept       = 32 << 20 // events of one conversation
 	maxExportKept = 64 << 20 // events of all in one input
@@ -57,7 +63,7 @@ func start(s string, limit int) string {
 func weight(e Event) int {
 	n := eventOverhead + len(e.ID) + len(e.Text)
 	if c := e.Call; c != nil {
-		n += len(c.Tool) + len(c.Command) + len(c.Purpose) + len(c.Path) + len(c.Written) + len(c.Output)
+		n += len(c.Tool) + len(c.Command) + len(c.Purpose) + len(c.Path) + len(c.input) + len(c.Output)
 	}
 	return n
 }

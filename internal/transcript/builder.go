@@ -1,6 +1,7 @@
 package transcript
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -18,8 +19,11 @@ type builder struct {
 	id   string
 	time time.Time
 
-	calls map[string]*Call // by the producer's id, until they have a result
-	kept  int              // bytes in Events
+	calls     map[string]*Call // by the producer's id, until they have a result
+	shown     []*Call          // those that hold a file's text, oldest first
+	shownSize int
+	dir       string // the agent's folder now
+	kept      int    // bytes in Events
 
 	raw                string // the current record
 	offset, offsetLine int    // the last place in raw whose line is known
@@ -62,30 +66,80 @@ func (b *builder) stamp(id string, when gjson.Result) {
 	}
 }
 
+// clipText copies a turn, and notes it if it is over the limit.
+func (b *builder) clipText(s string) string {
+	if len(s) > maxWords {
+		b.clippedAt.add(b.line)
+	}
+	return clip(s, maxWords)
+}
+
 // user adds the person's words, unless they are blank.
 func (b *builder) user(words string, interrupts bool) {
 	if words = strings.TrimSpace(words); words != "" {
-		b.add(Event{Kind: User, Text: clip(words, maxWords), Interrupts: interrupts})
+		b.add(Event{Kind: User, Text: b.clipText(words), Interrupts: interrupts})
 	}
 }
 
 // assistant adds the agent's prose, unless it is blank.
 func (b *builder) assistant(prose string) {
 	if prose = strings.TrimSpace(prose); prose != "" {
-		b.add(Event{Kind: Assistant, Text: clip(prose, maxWords)})
+		b.add(Event{Kind: Assistant, Text: b.clipText(prose)})
 	}
 }
 
 // call adds a call, whose result may follow under the same id.
 func (b *builder) call(id string, c Call) *Call {
 	c.Tool, c.Path, c.Purpose = clip(c.Tool, maxName), clip(c.Path, maxName), clip(c.Purpose, maxName)
-	c.Command, c.Written, c.Output = clip(c.Command, maxCommand), start(c.Written, maxWritten), clip(c.Output, maxOutput)
+	if len(c.Command) > maxCommand || len(c.input) > maxInput {
+		b.clippedAt.add(b.line)
+	}
+	if len(c.input) > maxInput {
+		c.input = ""
+	}
+	c.Command, c.input, c.Output = clip(c.Command, maxCommand), start(c.input, maxInput), clip(c.Output, maxOutput)
+	c.dir = cmp.Or(start(c.dir, maxName), b.dir)
+
 	if len(b.calls) >= maxWaiting {
 		clear(b.calls)
 	}
 	b.calls[start(id, maxName)] = &c
+
+	if asksPerson(c.Tool) && c.input != "" {
+		b.aside(questionsOf(c.input))
+		return &c
+	}
+	if presentsPlan(c.Tool) {
+		b.aside(c.input)
+		c.input = ""
+	}
 	b.add(Event{Kind: Tool, Call: &c})
 	return &c
+}
+
+// aside adds prose that the agent showed through a tool. It has an id of its
+// own, so that a rewritten message does not replace it.
+func (b *builder) aside(prose string) {
+	id := b.id
+	if id != "" {
+		b.id += "/shown"
+	}
+	b.assistant(prose)
+	b.id = id
+}
+
+// keepShown keeps what a call's result shows of a file.
+func (b *builder) keepShown(c *Call, shown string) {
+	if shown == "" || len(shown) > maxInput || c.shown != "" {
+		return
+	}
+	c.shown = strings.Clone(shown)
+	b.shown, b.shownSize = append(b.shown, c), b.shownSize+len(shown)
+
+	for b.shownSize > maxShown {
+		b.shownSize -= len(b.shown[0].shown)
+		b.shown[0].shown, b.shown = "", b.shown[1:]
+	}
 }
 
 // result ends the call that has this id, and returns it, or nil if none waits.
@@ -102,6 +156,19 @@ func (b *builder) result(id string, outcome Outcome, exitCode int, output string
 func (b *builder) settle(c *Call, outcome Outcome, exitCode int, output string) {
 	c.Outcome, c.ExitCode, c.Output, c.OutputLine = outcome, exitCode, clip(output, maxOutput), b.line
 	b.kept += len(c.Output)
+	if outcome != Succeeded {
+		return
+	}
+
+	switch {
+	case asksPerson(c.Tool):
+		b.user(answersOf(c.input, output), false)
+		c.input = "" // a log may repeat the result
+	case c.Tool == "Read", c.Tool == "read", c.Tool == "read_file" && b.Format == "gemini-cli" && !c.partial:
+		b.keepShown(c, output)
+	case b.Format == "codex" && hasAnyPrefix(c.Command, "cat ", "sed -n "): // it has no tool for reading
+		b.keepShown(c, output)
+	}
 }
 
 // use adds an invocation of a skill.

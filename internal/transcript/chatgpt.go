@@ -12,7 +12,9 @@ func chatGPTFormat() format {
 	return format{
 		name: "chatgpt",
 		matches: func(record gjson.Result) bool {
-			return record.Get("mapping").IsObject() && record.Get("current_node").Exists()
+			// An export that was cut short has lost current_node.
+			mapping := record.Get("mapping")
+			return mapping.IsObject() && (record.Get("current_node").Exists() || mapping.Get("*.message.author").Exists())
 		},
 		document: readChatGPT,
 	}
@@ -57,7 +59,9 @@ func readChatGPT(b *builder, doc gjson.Result) {
 
 func readChatGPTMessage(b *builder, message gjson.Result) {
 	role, content := message.Get("author.role").Str, message.Get("content")
-	if !content.Exists() || role == "system" || message.Get("metadata.is_visually_hidden_from_conversation").Bool() {
+	canvas := strings.HasPrefix(message.Get("recipient").Str, "canmore.") || strings.HasPrefix(message.Get("author.name").Str, "canmore.")
+	hidden := message.Get("metadata.is_visually_hidden_from_conversation").Bool() && !canvas
+	if !content.Exists() || role == "system" || hidden {
 		return
 	}
 	kind := content.Get("content_type").Str
@@ -73,16 +77,18 @@ func readChatGPTMessage(b *builder, message gjson.Result) {
 	words := cmp.Or(textOf(content.Get("parts")), content.Get("text").Str, content.Get("result").Str)
 	switch recipient := cmp.Or(message.Get("recipient").Str, "all"); {
 	case role == "user":
-		b.user(words, false)
+		b.user(withAttachments(words, message.Get("metadata.attachments.#.name").Array()), false)
 	case role == "tool":
 		outcome := Succeeded
-		if kind == "system_error" || strings.Contains(words, "Traceback (most recent call last)") {
+		if kind == "system_error" || canvas && hasAnyPrefix(words, "Failed", "Error", `{"error"`) || strings.Contains(words, "Traceback (most recent call last)") {
 			outcome = Failed
 		}
 		b.result(message.Get("author.name").Str, outcome, 0, words)
+	case recipient == "canmore.create_textdoc", recipient == "canmore.update_textdoc":
+		b.call(recipient, Call{Tool: recipient, Action: Edit, Path: gjson.Get(words, "name").Str, input: words})
 	case recipient != "all":
 		// The code ran in ChatGPT's own sandbox, so it is no command for a shell.
-		b.call(recipient, Call{Tool: recipient, Written: words})
+		b.call(recipient, Call{Tool: recipient, Purpose: shortValue(words)})
 	default:
 		b.Requests++
 		b.assistant(words)

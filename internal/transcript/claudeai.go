@@ -3,6 +3,7 @@ package transcript
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/tidwall/gjson"
 )
@@ -24,7 +25,9 @@ func readClaudeAI(b *builder, doc gjson.Result) {
 		switch message.Get("sender").Str {
 		case "human":
 			skills.endTurn()
-			b.user(cmp.Or(textOf(message.Get("content")), message.Get("text").Str), false)
+			words := cmp.Or(textOf(message.Get("content")), message.Get("text").Str)
+			names := slices.Concat(message.Get("attachments.#.file_name").Array(), message.Get("files.#.file_name").Array())
+			b.user(withAttachments(words, names), false)
 		case "assistant":
 			b.Requests++
 			if !readClaudeAIBlocks(b, &skills, message.Get("content")) {
@@ -34,6 +37,22 @@ func readClaudeAI(b *builder, doc gjson.Result) {
 			b.Unknown++
 		}
 	}
+}
+
+// withAttachments names the files that came with a turn, after its words.
+func withAttachments(words string, files []gjson.Result) string {
+	var names []string
+	for _, file := range files {
+		if file.Str != "" {
+			names = append(names, file.Str)
+		}
+	}
+	if len(names) == 0 {
+		return words
+	}
+
+	slices.Sort(names)
+	return words + "\n[Attached: " + strings.Join(slices.Compact(names), ", ") + "]"
 }
 
 // claudeAIBranch gives the messages that the person last saw, in the file's

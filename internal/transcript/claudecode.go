@@ -38,6 +38,7 @@ type claudeCode struct {
 	anchors  recent[uint64] // each record's nearest message: itself or an ancestor
 	prompts  recent[int]    // the line of the prompt that hangs from a message
 	requests recent[bool]
+	queue    promptQueue
 
 	command     bool // the last of Commands may yet turn out to be a skill
 	commandArgs string
@@ -63,10 +64,10 @@ func (m *recent[V]) set(key uint64, v V) {
 }
 
 type claudeRecord struct {
-	kind, uuid, parent, session, dir, request, title string
+	kind, uuid, parent, session, dir, request, title, source string
 
-	time, message, attachment            gjson.Result
-	meta, generated, sidechain, fromTool bool
+	time, message, attachment, origin, details gjson.Result
+	meta, generated, sidechain, fromTool       bool
 }
 
 func parseClaudeRecord(record gjson.Result) claudeRecord {
@@ -93,6 +94,12 @@ func parseClaudeRecord(record gjson.Result) claudeRecord {
 			r.message = value
 		case "attachment":
 			r.attachment = value
+		case "origin":
+			r.origin = value
+		case "promptSource":
+			r.source = value.Str
+		case "toolUseResult":
+			r.details = value
 		case "isMeta":
 			r.meta = value.Bool()
 		case "isCompactSummary", "isApiErrorMessage":
@@ -119,30 +126,35 @@ func (c *claudeCode) record(record gjson.Result) bool {
 	if b.Dir == "" {
 		b.Dir = clip(r.dir, maxName)
 	}
+	if r.dir != "" && r.dir != b.dir {
+		b.dir = clip(r.dir, maxName)
+	}
 	b.stamp(r.uuid, r.time)
-	c.delegated = r.sidechain
+	c.delegated, c.details = r.sidechain, r.details
 	switch r.kind {
 	case "user":
+		c.addAbsorbed()
 		c.userRecord(r, parent)
 	case "assistant":
+		c.addDequeued()
 		c.assistantRecord(r)
 	case "attachment":
-		if a := r.attachment; a.Get("type").Str == "queued_command" && !a.Get("isMeta").Bool() {
-			c.typed(textOf(a.Get("prompt")))
+		if r.attachment.Get("type").Str == "queued_command" {
+			c.queuedCommand(r.attachment)
 		}
+	case "queue-operation":
+		c.queueOperation(record)
 	case "summary", "custom-title", "ai-title":
 		if b.Title == "" || r.kind == "custom-title" {
 			b.Title = clip(r.title, maxName)
 		}
-	case "progress", "system", "file-history-snapshot", "queue-operation", "permission-mode", "last-prompt",
+	case "progress", "system", "file-history-snapshot", "permission-mode", "last-prompt",
 		"pr-link", "agent-name", "call-started", "api-request-blob":
 	default:
 		return false
 	}
 	return true
 }
-
-func (c *claudeCode) finish() {}
 
 // link indexes r, and returns the message that it hangs from, or 0.
 func (c *claudeCode) link(r claudeRecord) (parent uint64, repeated bool) {
@@ -183,6 +195,9 @@ func (c *claudeCode) userRecord(r claudeRecord, parent uint64) {
 	}
 	b := c.b
 	s := strings.TrimSpace(c.results(r.message.Get("content")))
+	repeats := s != "" && c.queue.row(s)
+	byPerson := !repeats && !fromMachine(r.origin, r.source)
+
 	switch {
 	case r.meta:
 		if c.command && !r.fromTool {
@@ -192,7 +207,7 @@ func (c *claudeCode) userRecord(r claudeRecord, parent uint64) {
 		n := len(b.Commands)
 		b.Commands = b.appendUse(b.Commands, Use{Skill: strings.TrimPrefix(between(s, "command-name"), "/"), ByUser: !r.sidechain})
 		c.command, c.commandArgs = len(b.Commands) > n, clip(between(s, "command-args"), maxWords)
-	case c.typed(s):
+	case byPerson && c.typed(s):
 		c.command = false
 		c.rewind(parent)
 	case s != "" && r.uuid != "":

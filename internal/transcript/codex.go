@@ -59,6 +59,7 @@ func (r *codex) record(record gjson.Result) bool {
 			r.delegated = payload.Get("source.subagent").Exists()
 		}
 	case "turn_context":
+		r.b.dir = clip(payload.Get("cwd").Str, maxName)
 		r.turn = start(payload.Get("turn_id").Str, maxSkillName/2)
 	case "response_item":
 		return r.item(payload)
@@ -90,7 +91,10 @@ func (r *codex) item(item gjson.Result) bool {
 		r.call(item.Get("call_id").Str, Call{Tool: item.Get("name").Str}, item.Get("input").Str)
 	case "function_call_output", "custom_tool_call_output":
 		r.output(item.Get("call_id").Str, textOf(item.Get("output")))
-	case "reasoning", "web_search_call", "ghost_snapshot", "compaction":
+	case "web_search_call":
+		c := r.b.call("", Call{Tool: "web_search", Purpose: shortInput(item.Get("action"))})
+		r.b.settle(c, Succeeded, 0, "")
+	case "reasoning", "ghost_snapshot", "compaction":
 	default:
 		return false
 	}
@@ -111,6 +115,8 @@ func (r *codex) event(event gjson.Result) bool {
 			r.commandEnd(item.Get("id").Str, item)
 		case "UserMessage":
 			r.message(User, textOf(item.Get("content")), true)
+		case "Plan":
+			r.b.assistant(item.Get("text").Str)
 		case "AgentMessage":
 			r.message(Assistant, textOf(item.Get("content")), true)
 		}
@@ -168,7 +174,10 @@ func (r *codex) message(kind Kind, text string, event bool) {
 		_, request, _ := strings.Cut(text, "## My request for Codex:")
 		text = cmp.Or(request, text)
 	}
-	if text = clip(strings.TrimSpace(text), maxWords); text == "" {
+	if kind == User {
+		text = TypedPrompt(text)
+	}
+	if text = r.b.clipText(strings.TrimSpace(text)); text == "" {
 		return
 	}
 	last := r.unpaired

@@ -29,9 +29,12 @@ func (r *codex) function(id, tool string, arguments gjson.Result) {
 		c.Command = cmp.Or(c.Command, commandLine(arguments.Get("command")))
 		c.Purpose = cmp.Or(c.Purpose, arguments.Get("justification").Str)
 	}
-	patch := arguments.Get("input").Str
+	patch := cmp.Or(arguments.Get("input").Str, arguments.Get("patch").Str)
+	if arguments.Get("command.0").Str == "apply_patch" {
+		c.Command = "apply_patch\n" + arguments.Get("command.1").Str
+	}
 	if strings.HasPrefix(c.Command, "apply_patch") {
-		c, patch = Call{Tool: "apply_patch"}, c.Command
+		c, patch = Call{Tool: "apply_patch", dir: c.dir}, c.Command
 	}
 	r.call(id, c, patch)
 }
@@ -42,6 +45,8 @@ func (r *codex) call(id string, c Call, input string) *codexCall {
 		for _, path := range describePatch(&c, input) {
 			r.skills.edited(path)
 		}
+	} else if c.Action == Other && c.Purpose == "" {
+		c.Purpose = shortValue(input)
 	}
 	r.b.id, r.unpaired, r.interrupted = start(id, maxName), codexMessage{}, false
 	r.latest = &codexCall{Call: r.b.call("", c), id: r.b.id}
@@ -97,6 +102,8 @@ func (r *codex) output(id, output string) {
 	switch {
 	case c.ended:
 		r.b.settle(c.Call, c.Outcome, c.ExitCode, result.body)
+	case c.Action == Edit && !result.exited && hasAnyPrefix(output, "apply_patch ", "patch rejected:", "Failed ", "error", "Invalid patch"):
+		r.settle(c, Failed, 0, output)
 	case result.exited:
 		r.settle(c, outcomeOfExit(result.code), result.code, c.Output+result.body)
 	case result.session != "":
@@ -187,20 +194,17 @@ func commandLine(command gjson.Result) string {
 	return strings.Join(words, " ")
 }
 
-// describePatch gives c the first file and added lines of an apply_patch input,
+// describePatch gives c an apply_patch input and its first file,
 // and returns every file that it changes.
 func describePatch(c *Call, patch string) (paths []string) {
-	var added strings.Builder
 	for line := range strings.Lines(patch) {
 		if hasAnyPrefix(line, "*** Add File: ", "*** Update File: ", "*** Delete File: ") {
 			_, path, _ := strings.Cut(line, ": ")
 			paths = append(paths, strings.TrimSpace(path))
-		} else if len(paths) == 1 && line[0] == '+' && added.Len() < maxWritten {
-			added.WriteString(line[1:])
 		}
 	}
 	if len(paths) > 0 {
-		c.Path, c.Written = paths[0], added.String()
+		c.Path, c.input = paths[0], patch
 	}
 	return paths
 }

@@ -28,6 +28,8 @@ type Conversation struct {
 	// Commands are slash commands that loaded no skill folder: built-in ones, or
 	// skills in older versions, which only the installed names can tell apart.
 	Commands []Use
+
+	damagedAt, clippedAt lineList
 }
 
 // A Kind is who an event is from.
@@ -79,15 +81,20 @@ type Call struct {
 	Tool    string
 	Action  Action
 	Command string // of a Run
-	Purpose string // what the agent said that it was for
+	Purpose string // what the agent said that it was for, or else a short form of its input
 	Path    string // of a View or an Edit
-	Written string // the start of what an Edit wrote
 	Skill   string // that it asks shelf's MCP server for
 
 	Outcome    Outcome
 	ExitCode   int    // 0 if unknown
 	Output     string // clipped to its start and its end
 	OutputLine int
+
+	// These stay as they were recorded until [Conversation.WrittenFiles] needs them.
+	input   string // of an Edit or a question: JSON, a patch or a passage
+	shown   string // a file's text as it was read, or the JSON result of an Edit
+	dir     string // where it ran, if that is recorded
+	partial bool   // a View of some lines only
 }
 
 // A Use is one invocation of a skill.

@@ -29,7 +29,7 @@ func (r *cursor) record(record gjson.Result) bool {
 	switch record.Get("role").Str {
 	case "user":
 		r.skills.endTurn()
-		r.b.user(cursorPrompt(textOf(content)), r.interrupted)
+		r.b.user(TypedPrompt(cursorPrompt(textOf(content))), r.interrupted)
 		r.interrupted = false
 	case "assistant":
 		r.b.Requests++

@@ -165,7 +165,7 @@ func (r *gemini) say(m *geminiMessage, kind Kind, text string) {
 	case m.spoke:
 		for i := len(r.b.Events) - 1; i >= max(0, len(r.b.Events)-geminiWindow); i-- {
 			if e := &r.b.Events[i]; e.ID == m.id && e.Kind == kind {
-				text = clip(text, maxWords)
+				text = r.b.clipText(text)
 				r.b.kept += len(text) - len(e.Text)
 				e.Text = text
 				break
@@ -212,6 +212,9 @@ func (r *gemini) toolCall(m *geminiMessage, i int, call gjson.Result) {
 		r.b.settle(c, Failed, 0, cmp.Or(failure, output))
 	default:
 		r.b.settle(c, Succeeded, 0, output)
+		if c.Action == Edit {
+			r.b.keepShown(c, call.Get("resultDisplay").Raw)
+		}
 	}
 	id := start(m.id, maxSkillName/2) + "/" + strconv.Itoa(i)
 	if tool == "activate_skill" && !r.used[id] && len(r.used) < maxUses {
@@ -240,7 +243,7 @@ func geminiExitCode(output string) int {
 func geminiPrompt(message gjson.Result) string {
 	words := cmp.Or(geminiText(message.Get("displayContent")), geminiText(message.Get("content")))
 	words, _, _ = strings.Cut(words, "--- Content from referenced files ---")
-	return strings.TrimSpace(withoutTags(words, "session_context", "hook_context", "state_snapshot"))
+	return TypedPrompt(withoutTags(words, "session_context", "hook_context", "state_snapshot"))
 }
 
 func geminiText(content gjson.Result) string {

@@ -63,7 +63,7 @@ func (r *openCode) part(role string, part gjson.Result) {
 		case role == "assistant":
 			r.b.assistant(text)
 		case role == "user" && !r.delegated:
-			r.b.user(withoutTags(text, "system-reminder"), r.interrupted)
+			r.b.user(TypedPrompt(text), r.interrupted)
 			r.interrupted = false
 		}
 	case "tool":
@@ -96,6 +96,9 @@ func (r *openCode) tool(tool string, state gjson.Result) {
 		r.b.settle(c, Unfinished, 0, output)
 	default:
 		r.b.settle(c, outcomeOfExit(int(exit.Int())), int(exit.Int()), output)
+	}
+	if c.Action == Edit {
+		r.b.keepShown(c, state.Get("metadata").Raw)
 	}
 	if tool == "skill" {
 		r.b.use(Use{Skill: input.Get("name").Str, Failed: c.Outcome == Failed || c.Outcome == Refused})

@@ -48,6 +48,10 @@ func readPasted(b *builder, s *splitter) error {
 		if err != nil && !errors.Is(err, io.EOF) {
 			return err
 		}
+		if strings.Contains(line, "\x00") {
+			line = strings.ReplaceAll(line, "\x00", "")
+			s.cutAt.add(number)
+		}
 		if !utf8.ValidString(line) {
 			invalid++
 		} else if utf8.RuneCountInString(line) < len(line) {

@@ -50,7 +50,9 @@ func ReadFile(path string) ([]*Conversation, error) {
 // Read returns the conversations in r, which errors call name. There is at least
 // one, and only an export has more. Input may be compressed with zstd.
 //
-// Memory is bounded. Each text keeps its start and its end. Past 32 MiB of
+// A damaged file gives its whole records; see [Conversation.Skipped].
+//
+// Memory is bounded. A text over 1 MiB keeps its start and its end. Past 32 MiB of
 // events the oldest are dropped, the person's own words last, and counted in
 // [Conversation.Dropped]; an export's conversations share 64 MiB, and the longest
 // give way first. A line over 64 MiB is skipped and counted as unknown.
@@ -63,6 +65,10 @@ func Read(r io.Reader, name string) ([]*Conversation, error) {
 
 	digest := sha256.New()
 	in := bufio.NewReaderSize(text.NewReader(io.TeeReader(content, digest)), readBuffer)
+	split := &splitter{in: in, line: 1}
+	if skipPadding(in) {
+		split.cutAt.add(1)
+	}
 	head, err := in.Peek(readBuffer)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, fault.New("unreadable", "reading %s: %w", name, err)
@@ -72,7 +78,7 @@ func Read(r io.Reader, name string) ([]*Conversation, error) {
 	}
 	file := &reading{name: name, formats: formats(), share: maxKept}
 	fenced := opensWith(head, "```json")
-	if err := file.read(&splitter{in: in, line: 1}, layoutOf(head)); fenced && fault.Code(err) == CodeNotConversation {
+	if err := file.read(split, layoutOf(head)); fenced && fault.Code(err) == CodeNotConversation {
 		return nil, notConversation(name, "its JSON is inside a Markdown fence").WithHint("delete the ``` lines around it")
 	} else if err != nil {
 		return nil, err
@@ -86,6 +92,9 @@ func Read(r io.Reader, name string) ([]*Conversation, error) {
 	}
 	file.done[0].Unknown += file.unknown
 	file.done[0].Damaged = file.damaged
+	for _, c := range file.done {
+		c.damagedAt = split.cutAt
+	}
 	return file.done, nil
 }
 
@@ -108,12 +117,19 @@ func refuseUnreadable(head []byte, name string) error {
 	case bytes.HasPrefix(head, []byte("SQLite format 3\x00")):
 		return notConversation(name, "it is an SQLite database").
 			WithHint("for OpenCode, run `opencode export SESSION > session.json` and give that file")
-	case bytes.IndexByte(head[:min(len(head), 512)], 0) >= 0:
+	case isBinary(head):
 		return notConversation(name, "it is not text").WithHint("save the chat as UTF-8 text")
 	case text.EndsLinesInCR(string(head)):
 		return notConversation(name, "its lines end in a bare carriage return").WithHint("save it with LF or CRLF line endings")
 	}
 	return nil
+}
+
+// isBinary tells a file that is no text from one that a crash padded with NUL bytes.
+func isBinary(head []byte) bool {
+	before, after, found := bytes.Cut(head[:min(len(head), 512)], []byte{0})
+	paddedText := bytes.Contains(before, []byte("\n")) && len(bytes.Trim(after, "\x00")) == 0
+	return found && !paddedText && layoutOf(head) == layoutText
 }
 
 // A reading routes the records of one input to their format.
@@ -161,6 +177,7 @@ func (r *reading) read(s *splitter, shape layout) error {
 		}
 		r.unknown++
 		r.damaged++
+		s.cutAt.add(s.line)
 	case err != nil:
 		return fault.New("unreadable", "reading %s: %w", r.name, err)
 	}

@@ -171,7 +171,11 @@ func TestChatGPTExport(t *testing.T) {
 		assert.Equal(t, 2026, all[0].Events[0].Time.Year())
 		assert.Contains(t, strings.Split(input, "\n")[all[0].Events[0].Line-1], `"b": {`)
 	}
-	assert.Equal(t, 1, readSole(t, export[:len(export)-50]).Unknown, "a cut export keeps its whole conversations")
+
+	cut, err := Read(strings.NewReader(export[:len(export)-50]), "conversations.json")
+	require.NoError(t, err)
+	assert.Len(t, cut, 2, "a cut export keeps its whole messages")
+	assert.Equal(t, 1, cut[0].Unknown)
 }
 
 func TestWhatIsNoConversation(t *testing.T) {

@@ -59,7 +59,7 @@ func (p *pasted) specStoryCall(element string) {
 			_, _, output, _ = cutFenced(rest)
 		}
 	case Edit:
-		c.Path, c.Written, output = path, output, ""
+		c.Path, c.input, output = path, output, ""
 	case View:
 		c.Path = path
 	default:

@@ -30,6 +30,9 @@ const (
 )
 
 func layoutOf(head []byte) layout {
+	if bytes.IndexByte(head, 0) >= 0 {
+		head = bytes.Join(bytes.FieldsFunc(head, func(r rune) bool { return r == 0 }), []byte("\n"))
+	}
 	head = bytes.TrimLeft(head, jsonSpace)
 	first, rest, _ := bytes.Cut(head, []byte("\n"))
 	first = bytes.TrimSpace(first)
@@ -42,6 +45,8 @@ func layoutOf(head []byte) layout {
 		return layoutText
 	case bytes.HasPrefix(rest, []byte(`{"`)), whole(string(first)):
 		return layoutLines
+	case bytes.Contains(first, []byte(`}{"`)), len(first) > 1 && logFollows(head):
+		return layoutLines // its first line is damaged
 	case len(rest) == 0 && len(head) > readBuffer/2:
 		return layoutLines // a first line longer than the head
 	}
@@ -79,8 +84,9 @@ func opensWith(data []byte, tokens ...string) bool {
 // A splitter cuts a stream into records, holding one at a time.
 type splitter struct {
 	in       *bufio.Reader
-	line     int // of the next byte
-	oversize int // lines skipped for their size
+	line     int      // of the next byte
+	cutAt    lineList // where something could not be read
+	oversize int      // lines skipped for their size
 }
 
 // A pile gathers a record in pieces, which costs less than a growing buffer.
@@ -117,8 +123,8 @@ func (s *splitter) next() (string, error) {
 	return p.String(), err
 }
 
-// lines yields each line of JSONL, and "" for a damaged one. A damaged last line
-// is one that the agent is still writing, and is left out.
+// lines yields each record of JSONL, and "" for damage. A cut last line may be
+// one that the agent is still writing, so it is only noted.
 func (s *splitter) lines(yield func(raw string, line int) error) error {
 	for {
 		line, oversize := s.line, s.oversize
@@ -126,13 +132,17 @@ func (s *splitter) lines(yield func(raw string, line int) error) error {
 		if err != nil && !errors.Is(err, io.EOF) {
 			return err
 		}
+
 		var stop error
 		switch raw = strings.Trim(raw, jsonSpace); {
-		case whole(raw):
+		case whole(raw) && strings.IndexByte(raw, 0) < 0:
 			stop = yield(raw, line)
 		case strings.HasPrefix(raw, "//"):
-		case raw != "" && err == nil, s.oversize > oversize:
+		case s.oversize > oversize:
+			s.cutAt.add(line)
 			stop = yield("", line)
+		case raw != "":
+			stop = s.damagedLine(raw, line, err != nil, yield)
 		}
 		if stop != nil || err != nil {
 			return stop
@@ -140,30 +150,56 @@ func (s *splitter) lines(yield func(raw string, line int) error) error {
 	}
 }
 
+func (s *splitter) damagedLine(raw string, line int, last bool, yield func(raw string, line int) error) error {
+	records, lost := []string{closeDocument(raw)}, true
+	if records[0] == "" {
+		records, lost = salvage(raw)
+	}
+
+	if lost {
+		s.cutAt.add(line)
+	}
+	if lost && !last {
+		records = append(records, "")
+	}
+	for _, record := range records {
+		if err := yield(record, line); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // whole reports whether raw is one object whose strings and brackets all close.
 // That finds a cut record several times faster than validating it.
 func whole(raw string) bool {
+	n, closed := objectLength(raw)
+	return closed && n == len(raw)
+}
+
+// objectLength scans the object that raw starts with, and gives how far it went.
+func objectLength(raw string) (n int, closed bool) {
 	if !strings.HasPrefix(raw, "{") {
-		return false
+		return 0, false
 	}
 	depth := 0
 	for i := 0; i < len(raw); i++ {
 		switch raw[i] {
 		case '"':
 			if i = closingQuote(raw, i); i < 0 {
-				return false
+				return len(raw), false
 			}
 		case '{', '[':
 			if depth++; depth > maxDepth {
-				return false
+				return i, false
 			}
 		case '}', ']':
 			if depth--; depth == 0 {
-				return i == len(raw)-1
+				return i + 1, true
 			}
 		}
 	}
-	return false
+	return len(raw), false
 }
 
 // closingQuote finds the end of the string that opens at raw[open], or gives -1.
@@ -198,6 +234,8 @@ func (s *splitter) values(shape layout, yield func(raw string, line int) error) 
 			return err
 		case c == '\n':
 			s.line++
+		case c == 0:
+			s.cutAt.add(s.line)
 		case c == '[':
 			inArray = true
 		case c == ']':
@@ -205,10 +243,20 @@ func (s *splitter) values(shape layout, yield func(raw string, line int) error) 
 		case c == '{' && (inArray || shape == layoutObjects):
 			line := s.line
 			raw, err := s.object()
+			if errors.Is(err, io.ErrUnexpectedEOF) {
+				if closed := closeDocument(raw); closed != "" {
+					return errors.Join(yield(closed, line), err)
+				}
+			}
 			if err != nil {
 				return err
 			}
-			if !whole(raw) || !gjson.Valid(raw) {
+
+			if at := strings.IndexByte(raw, 0); at >= 0 {
+				s.cutAt.add(line + strings.Count(raw[:at], "\n"))
+				raw = withoutPadding(raw)
+			} else if !whole(raw) || !gjson.Valid(raw) {
+				s.cutAt.add(line)
 				raw = ""
 			}
 			if err := yield(raw, line); err != nil {
@@ -224,7 +272,7 @@ func (s *splitter) object() (string, error) {
 	depth, quoted, escaped := 1, false, false
 	for depth > 0 {
 		if _, err := s.in.Peek(1); errors.Is(err, io.EOF) {
-			return "", io.ErrUnexpectedEOF
+			return p.String(), io.ErrUnexpectedEOF
 		} else if err != nil {
 			return "", err
 		}

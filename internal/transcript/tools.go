@@ -1,8 +1,10 @@
 package transcript
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
 )
@@ -18,7 +20,7 @@ func actionOf(tool string) Action {
 		"grepsearch", "globfilesearch", "codebasesearch":
 		return View
 	case "edit", "multiedit", "notebookedit", "editfile", "write", "writefile", "create", "createfile", "insert",
-		"update", "replace", "strreplace", "searchreplace", "applypatch", "patch", "strreplaceeditor", "strreplacebasededittool":
+		"artifacts", "delete", "deletefile", "update", "replace", "strreplace", "searchreplace", "applypatch", "patch", "strreplaceeditor", "strreplacebasededittool":
 		return Edit
 	}
 	return Other
@@ -30,9 +32,18 @@ func callOf(tool string, input gjson.Result) Call {
 	if strings.Contains(tool, "shelf") && strings.HasSuffix(tool, "_load") { // each agent prefixes it differently
 		c.Skill = clip(input.Get("name").Str, maxSkillName)
 	}
-	if c.Action == Other {
+	switch {
+	case asksPerson(tool) && input.Get("questions").IsArray():
+		c.input = input.Raw
+		return c
+	case presentsPlan(tool):
+		c.input = input.Get("plan").Str
+		return c
+	case c.Action == Other:
+		c.Purpose = shortInput(input)
 		return c
 	}
+
 	input.ForEach(func(key, value gjson.Result) bool {
 		switch key.Str {
 		case "command", "cmd":
@@ -45,14 +56,56 @@ func callOf(tool string, input gjson.Result) Call {
 			c.Purpose = value.Str
 		case "file_path", "filePath", "absolute_path", "notebook_path", "target_file", "filename", "path":
 			c.Path = value.Str
-		case "content", "contents", "new_string", "newString", "new_str", "file_text", "new_source":
-			c.Written = value.Str
-		case "edits":
-			c.Written = value.Get("0.new_string").Str
+		case "id":
+			c.Path = cmp.Or(c.Path, value.Str)
+		case "workdir", "working_directory", "dir_path", "directory":
+			c.dir = value.Str
+		case "offset", "limit", "start_line", "end_line":
+			c.partial = true
 		}
 		return true
 	})
+
+	if c.Action == Edit {
+		c.input = input.Raw
+	}
+	if c.Action == View && field(input, "pattern", "query").Exists() {
+		c.Purpose = shortInput(input)
+	}
 	return c
+}
+
+func presentsPlan(tool string) bool {
+	return tool == "ExitPlanMode" || tool == "exit_plan_mode" || tool == "CreatePlan"
+}
+
+// shortInput puts the start of a call's arguments on one line. A value is left
+// whole or ends at a space, so that no half of a secret escapes the scrubber.
+func shortInput(input gjson.Result) string {
+	if !input.IsObject() {
+		return shortValue(input.String())
+	}
+
+	var parts []string
+	size := 0
+	input.ForEach(func(key, value gjson.Result) bool {
+		part := shortValue(key.Str) + ": " + shortValue(value.String())
+		if size += len(part) + 2; size > maxName-len(", …") {
+			parts = append(parts, "…")
+			return false
+		}
+		parts = append(parts, part)
+		return true
+	})
+	return strings.Join(parts, ", ")
+}
+
+func shortValue(s string) string {
+	if len(s) > maxPurpose {
+		s = start(s, maxPurpose)
+		s = strings.TrimRightFunc(s, func(r rune) bool { return r > ' ' && r < utf8.RuneSelf && r != ',' }) + "…"
+	}
+	return strings.Join(strings.Fields(s), " ")
 }
 
 // textOf joins content that is a string, or a list of strings and parts with text.
