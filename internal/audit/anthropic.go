@@ -1,9 +1,7 @@
 package audit
 
 import (
-	"cmp"
 	"context"
-	"os"
 	"strings"
 	"sync"
 
@@ -17,20 +15,21 @@ type Counter struct {
 }
 
 // Anthropic counts with the count_tokens API. name, the model's, may be empty.
-func Anthropic(ctx context.Context, name string) (*Counter, error) {
-	name = cmp.Or(name, os.Getenv("ANTHROPIC_MODEL"), "claude-sonnet-4-5")
-	ask, err := model.AnthropicCounter(name)
+// notify, which may be nil, is told of waits and of the model that was chosen.
+func Anthropic(ctx context.Context, name string, notify func(string)) (*Counter, error) {
+	api, err := model.NewCounter(ctx, name, notify)
 	if err != nil {
 		return nil, err
 	}
+
 	// Every reply includes the message's framing, which a one-token text shows.
-	framed := sync.OnceValues(func() (int, error) { return ask(ctx, ".") })
-	return &Counter{Name: "anthropic:" + name, count: func(ctx context.Context, text string) (int, error) {
+	framed := sync.OnceValues(func() (int, error) { return api.Count(ctx, ".") })
+	return &Counter{Name: "anthropic:" + api.Model, count: func(ctx context.Context, text string) (int, error) {
 		framing, err := framed()
 		if err != nil || strings.TrimSpace(text) == "" {
 			return 0, err
 		}
-		n, err := ask(ctx, text)
+		n, err := api.Count(ctx, text)
 		return max(n-framing+1, 0), err
 	}}, nil
 }

@@ -38,6 +38,8 @@ type Options struct {
 	CAFile string // PEM certificates to trust beside the system's; by default SHELF_CA_FILE
 	// Idle replaces the idle limit, for a server that thinks long before it answers.
 	Idle time.Duration
+	// KeepStatus leaves a 429 or a 5xx for the caller to wait out. Lost connections are still retried.
+	KeepStatus bool
 	// Wrap, if set, goes beneath retries and redirects, and so sees each attempt.
 	Wrap func(http.RoundTripper) http.RoundTripper
 }
@@ -72,7 +74,7 @@ func NewClient(opts Options) (*http.Client, error) {
 	if opts.Wrap != nil {
 		attempt = opts.Wrap(base)
 	}
-	return &http.Client{Transport: retrying{watched{attempt, idle}}, CheckRedirect: checkRedirect}, nil
+	return &http.Client{Transport: retrying{watched{attempt, idle}, opts.KeepStatus}, CheckRedirect: checkRedirect}, nil
 }
 
 // IdleLimit is how long a transfer may move no byte.

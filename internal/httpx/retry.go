@@ -21,13 +21,16 @@ const (
 	maxRetryAfter = time.Minute
 )
 
-type retrying struct{ next http.RoundTripper }
+type retrying struct {
+	next       http.RoundTripper
+	keepStatus bool
+}
 
 func (r retrying) RoundTrip(req *http.Request) (*http.Response, error) {
 	repeatable := req.Body == nil || req.Body == http.NoBody || req.GetBody != nil
 	for attempt := 1; ; attempt++ {
 		resp, err := r.next.RoundTrip(req)
-		passing := err == nil && passingStatus(resp.StatusCode) || err != nil && passingError(err)
+		passing := err == nil && !r.keepStatus && passingStatus(resp.StatusCode) || err != nil && passingError(err)
 		if !passing || !repeatable || spent(attempt, err) {
 			return resp, err
 		}
@@ -35,7 +38,7 @@ func (r retrying) RoundTrip(req *http.Request) (*http.Response, error) {
 		if resp != nil {
 			_, _ = io.CopyN(io.Discard, resp.Body, 4<<10) // so that the connection is kept
 			_ = resp.Body.Close()
-			if wait = max(wait, retryAfter(resp.Header, time.Now())); wait > maxRetryAfter {
+			if wait = max(wait, RetryAfter(resp.Header, time.Now())); wait > maxRetryAfter {
 				return nil, fault.New("rate_limited", "%s answered %d and asks for a wait of %s, past the limit of %s", req.URL.Host, resp.StatusCode, wait.Round(time.Second), maxRetryAfter).
 					WithHint("try again after that time")
 			}
@@ -94,8 +97,9 @@ func backoff(attempt int) time.Duration {
 	return wait + rand.N(wait/2)
 }
 
-// retryAfter reads a date by the server's own clock, where it gives one.
-func retryAfter(header http.Header, now time.Time) time.Duration {
+// RetryAfter returns the wait that a response asks for. It reads a date
+// by the server's own clock, where it gives one.
+func RetryAfter(header http.Header, now time.Time) time.Duration {
 	value := header.Get("Retry-After")
 	if seconds, err := strconv.ParseUint(value, 10, 32); err == nil || errors.Is(err, strconv.ErrRange) {
 		return time.Duration(seconds) * time.Second

@@ -2,28 +2,21 @@ package model
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"net/http"
 	"strings"
 	"time"
 
 	"github.com/shelf-skills/shelf/internal/address"
-	"github.com/shelf-skills/shelf/internal/fault"
 	"github.com/shelf-skills/shelf/internal/httpx"
-	"github.com/shelf-skills/shelf/internal/text"
 )
 
-// errRejected marks a request that a simpler way of asking for JSON may get through.
-var errRejected = errors.New("the request was rejected")
-
-// An endpoint takes JSON and returns JSON.
+// An endpoint is a server that takes JSON and returns JSON.
 type endpoint struct {
 	client  *http.Client
-	address string
+	base    string // with its version segment
 	header  http.Header
 	key     string
 	keyName string // the variable that holds it
@@ -34,57 +27,79 @@ type message struct {
 	Content string `json:"content"`
 }
 
-func newEndpoint(location, keyName, key string, timeout time.Duration) (endpoint, error) {
-	client, err := httpx.NewClient(httpx.Options{Idle: 2 * timeout}) // the caller's deadline comes first
+func newEndpoint(base, keyName, key string, idle time.Duration) (endpoint, error) {
+	client, err := httpx.NewClient(httpx.Options{Idle: idle, KeepStatus: true})
 	if err != nil {
 		return endpoint{}, err
 	}
+
 	// A redirect would take the key along.
 	client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	return endpoint{client, location, http.Header{"Content-Type": {"application/json"}}, key, keyName}, nil
+	return endpoint{client, base, http.Header{"Content-Type": {"application/json"}}, key, keyName}, nil
 }
 
-func post[Reply, Body any](ctx context.Context, e endpoint, body Body) (reply Reply, err error) {
+func post[Reply, Body any](ctx context.Context, e endpoint, route string, body Body, notify notifier) (reply Reply, err error) {
 	data, err := json.Marshal(body)
 	if err != nil {
 		return reply, err
 	}
-	err = httpx.Retry(ctx, func() error {
-		request, err := http.NewRequestWithContext(ctx, http.MethodPost, e.address, bytes.NewReader(data))
+	return call[Reply](ctx, e, http.MethodPost, route, data, notify)
+}
+
+// call makes one request, and repeats it while the server is busy.
+func call[Reply any](ctx context.Context, e endpoint, method, route string, body []byte, notify notifier) (reply Reply, err error) {
+	location := e.base + route
+	once := func() error {
+		request, err := http.NewRequestWithContext(ctx, method, location, bytes.NewReader(body))
 		if err != nil {
 			return err
 		}
 		request.Header = e.header.Clone()
+
 		response, err := e.client.Do(request)
 		if err != nil {
 			return httpx.Explain(err, request.URL.Host)
 		}
 		defer response.Body.Close()
+
 		answer, err := httpx.ReadAll(response.Body, response.ContentLength, maxReply, "the model's reply")
 		if err != nil {
 			return err
 		}
+
 		if response.StatusCode != http.StatusOK || json.Unmarshal(answer, &reply) != nil {
-			return e.explain(request.URL.Host, response.StatusCode, string(answer))
+			return e.readFailure(request.URL.Host, response, answer)
 		}
 		return nil
-	})
-	return reply, address.MaskError(err, e.address)
+	}
+
+	err = waitWhileBusy(ctx, notify, func() error { return httpx.Retry(ctx, once) })
+	if failed, ok := errors.AsType[*failure](err); ok {
+		return reply, failed.explain("check " + e.keyName)
+	}
+	return reply, address.MaskError(err, location)
 }
 
-func (e endpoint) explain(host string, status int, body string) error {
-	var reply struct{ Error struct{ Message string } }
-	_ = json.Unmarshal([]byte(body), &reply) // servers differ; then the body itself is shown
-	said := cmp.Or(reply.Error.Message, body)
+func (e endpoint) readFailure(host string, response *http.Response, body []byte) *failure {
+	var reply struct {
+		Error struct {
+			Message, Type string
+			Code          json.RawMessage // a string or a number
+			Window        int             `json:"n_ctx"`
+		}
+	}
+	_ = json.Unmarshal(body, &reply) // servers differ; then the body itself is shown
+
+	said := reply.Error.Message
+	if said == "" {
+		said = string(body)
+	}
 	if e.key != "" {
 		said = strings.ReplaceAll(said, e.key, "[key]")
 	}
-	said = fmt.Sprintf("%s answered %d: %s", host, status, text.Inert(said, 300))
-	switch status {
-	case http.StatusBadRequest, http.StatusUnprocessableEntity:
-		return fault.New("model_failed", "%w: %s", errRejected, said).WithHint("check the model's name; for a small window, set SHELF_MODEL_WINDOW")
-	case http.StatusUnauthorized, http.StatusForbidden:
-		return fault.New("unauthorized", "%s", said).WithHint("check %s", e.keyName)
-	}
-	return fault.New("model_failed", "%s", said).WithHint("check the model's name and the base URL")
+
+	failed := newFailure(host, response.StatusCode, said, reply.Error.Type+" "+string(reply.Error.Code))
+	failed.window = max(failed.window, reply.Error.Window)
+	failed.wait = max(failed.wait, httpx.RetryAfter(response.Header, time.Now()))
+	return failed
 }

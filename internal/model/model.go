@@ -1,7 +1,8 @@
-// Package model asks a language model for one JSON answer.
+// Package model asks a language model for text, or for one JSON object.
 //
-// Start with [Open]. Addresses and keys come from the environment alone, and no
-// error holds a key. An answer is JSON, and otherwise unchecked.
+// Start with [Open], and send a long prompt through [Fit]. Addresses and keys
+// come from the environment alone, and no error holds a key. An answer is whole,
+// and otherwise unchecked.
 package model
 
 import (
@@ -17,7 +18,7 @@ import (
 )
 
 const (
-	defaultTimeout = 5 * time.Minute
+	defaultTimeout = 10 * time.Minute
 	maxReply       = 4 << 20
 )
 
@@ -28,7 +29,16 @@ type Request struct {
 	Notify         func(string)    // optional; told of waits and of the model that was chosen
 }
 
-// A Model answers requests.
+// A notifier is told what the user should know. It may be nil.
+type notifier func(string)
+
+func (n notifier) say(sentence string) {
+	if n != nil {
+		n(sentence)
+	}
+}
+
+// A Model answers requests. It is safe for concurrent use.
 type Model interface {
 	// Ask returns one JSON object, by Request.Schema.
 	Ask(context.Context, Request) (json.RawMessage, error)
@@ -41,26 +51,42 @@ type speaker interface {
 	reply(context.Context, Request) (string, error)
 }
 
-// Open reads anthropic:NAME, openai:NAME, claude[:NAME] or codex[:NAME]. It calls nothing yet.
+// Open reads anthropic, openai, claude or codex, each with an optional :NAME. It calls nothing yet.
 func Open(spec string) (Model, error) {
-	m := asker{name: spec, timeout: defaultTimeout}
-	var err error
-	if value := os.Getenv("SHELF_MODEL_TIMEOUT"); value != "" {
-		if m.timeout, err = time.ParseDuration(value); err != nil || m.timeout <= 0 {
-			return nil, fault.Usage("SHELF_MODEL_TIMEOUT is %q, which is not a length of time", value).WithHint("write it like 90s or 10m")
-		}
+	timeout, err := timeLimit()
+	if err != nil {
+		return nil, err
 	}
+
+	// A server is silent until the answer is whole, so the deadline alone ends a request.
+	idle := 2 * timeout
+
+	m := asker{name: spec, timeout: timeout}
 	switch maker, name, _ := strings.Cut(spec, ":"); {
-	case maker == "anthropic" && name != "":
-		m.speaker, err = openAnthropic(name, m.timeout)
-	case maker == "openai" && name != "":
-		m.speaker, err = openOpenAI(name, m.timeout)
+	case maker == "anthropic":
+		m.speaker, err = openAnthropic(name, idle)
+	case maker == "openai":
+		m.speaker, err = openOpenAI(name, idle)
 	case (maker == "claude" || maker == "codex") && !strings.HasPrefix(name, "-"):
 		m.speaker, err = openProgram(maker, name)
 	default:
-		err = fault.Usage("%q is not a model", spec).WithHint("use anthropic:NAME, openai:NAME, claude or codex")
+		err = fault.Usage("%q is not a model", spec).WithHint("use anthropic, openai, claude or codex, each with an optional :NAME")
 	}
 	return m, err
+}
+
+// timeLimit is how long one question may take, waits included.
+func timeLimit() (time.Duration, error) {
+	value := os.Getenv("SHELF_MODEL_TIMEOUT")
+	if value == "" {
+		return defaultTimeout, nil
+	}
+
+	timeout, err := time.ParseDuration(value)
+	if err != nil || timeout <= 0 {
+		return 0, fault.Usage("SHELF_MODEL_TIMEOUT is %q, which is not a length of time", value).WithHint("write it like 90s or 10m")
+	}
+	return timeout, nil
 }
 
 type asker struct {
@@ -73,12 +99,11 @@ type asker struct {
 func (m asker) Ask(ctx context.Context, request Request) (json.RawMessage, error) {
 	ctx, cancel := context.WithTimeout(ctx, m.timeout)
 	defer cancel()
+
 	for range 2 {
 		reply, err := m.reply(ctx, request)
-		if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
-			return nil, fault.New("model_timeout", "%s gave no answer within %s", m.name, m.timeout).WithHint("allow more with SHELF_MODEL_TIMEOUT=15m")
-		} else if err != nil {
-			return nil, err
+		if err != nil {
+			return nil, m.explainTimeout(ctx, err)
 		}
 		if answer, ok := ExtractJSON(reply); ok {
 			return answer, nil
@@ -94,10 +119,36 @@ func (m asker) Write(ctx context.Context, request Request) (string, error) {
 
 	request.Schema = nil
 	reply, err := m.reply(ctx, request)
-	if _, after, ok := strings.Cut(reply, "</think>"); ok && strings.HasPrefix(strings.TrimSpace(reply), "<think>") {
-		reply = after
+	if err != nil {
+		return "", m.explainTimeout(ctx, err)
 	}
-	return reply, err
+
+	reply = withoutThinking(reply)
+	if strings.TrimSpace(reply) == "" {
+		return "", unfinished("the reply is empty")
+	}
+	return reply, nil
+}
+
+func (m asker) explainTimeout(ctx context.Context, err error) error {
+	if !errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		return err
+	}
+	return fault.New("model_timeout", "%s gave no answer within %s", m.name, m.timeout).
+		WithHint("allow more with SHELF_MODEL_TIMEOUT=%.0fm", max(3*m.timeout, defaultTimeout).Minutes())
+}
+
+// withoutThinking removes the <think> block that a reply starts with.
+func withoutThinking(reply string) string {
+	before, after, closed := strings.Cut(reply, "</think>")
+	opened := strings.HasPrefix(strings.TrimSpace(reply), "<think>")
+
+	// Some servers put the opening tag in the prompt. Tags within a code block are the answer's own.
+	openedEarlier := closed && strings.HasSuffix(before, "\n") && !strings.Contains(before, "<think>") && strings.Count(before, "```")%2 == 0
+	if opened || openedEarlier {
+		return strings.TrimLeft(after, " \r\n")
+	}
+	return reply
 }
 
 // ExtractJSON finds the largest JSON object in a reply, past any reasoning,

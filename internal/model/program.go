@@ -7,11 +7,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/shelf-skills/shelf/internal/fault"
-	"github.com/shelf-skills/shelf/internal/text"
 )
 
 // A program is an installed agent, run with the user's own login and no tools.
@@ -32,46 +32,101 @@ func (p program) reply(ctx context.Context, request Request) (string, error) {
 		return "", err
 	}
 	defer os.RemoveAll(dir)
+
 	if p.name == "codex" {
 		return p.codex(ctx, dir, request)
 	}
-	output, err := p.run(ctx, dir, request.Prompt, "-p", "--safe-mode", "--tools", "", "--strict-mcp-config", "--no-session-persistence",
-		"--output-format", "json", "--json-schema", string(request.Schema), "--system-prompt", request.System)
-	if err != nil {
+	return p.claude(ctx, dir, request)
+}
+
+func (p program) claude(ctx context.Context, dir string, request Request) (string, error) {
+	// A command line is too short for long instructions, above all on Windows.
+	if err := os.WriteFile(filepath.Join(dir, "system.txt"), []byte(request.System), 0o600); err != nil {
 		return "", err
 	}
+
+	args := []string{"-p", "--safe-mode", "--tools", "", "--strict-mcp-config", "--no-session-persistence",
+		"--output-format", "json", "--system-prompt-file", "system.txt"}
+	if request.Schema != nil {
+		args = append(args, "--json-schema", string(request.Schema))
+	}
+	stdout, stderr, err := p.run(ctx, dir, request.Prompt, args)
+
 	var result struct {
 		Subtype, Result string
 		Failed          bool            `json:"is_error"`
+		Status          int             `json:"api_error_status"`
 		Answer          json.RawMessage `json:"structured_output"`
 	}
-	if json.Unmarshal([]byte(output), &result) != nil || result.Failed || strings.HasPrefix(result.Subtype, "error") {
-		return "", unfinished(text.Inert(cmp.Or(result.Result, result.Subtype, output), 300))
+	unreadable := json.Unmarshal([]byte(stdout), &result) != nil
+	if err != nil || unreadable || result.Failed || strings.HasPrefix(result.Subtype, "error") {
+		said := cmp.Or(result.Result, result.Subtype, lastWords(stdout), lastWords(stderr))
+		return "", p.explain(request, result.Status, said, err)
+	}
+
+	if request.Schema == nil {
+		return result.Result, nil
 	}
 	return string(result.Answer) + "\n" + result.Result, nil
 }
 
 func (p program) codex(ctx context.Context, dir string, request Request) (string, error) {
-	if err := os.WriteFile(filepath.Join(dir, "schema.json"), request.Schema, 0o600); err != nil {
-		return "", err
+	args := []string{"exec", "--skip-git-repo-check", "--ephemeral", "--sandbox", "read-only",
+		"-c", "features.shell_tool=false", "-c", "web_search=disabled"}
+	if request.Schema != nil {
+		if err := os.WriteFile(filepath.Join(dir, "schema.json"), request.Schema, 0o600); err != nil {
+			return "", err
+		}
+		args = append(args, "--output-schema", "schema.json")
 	}
-	output, err := p.run(ctx, dir, request.System+"\n\n"+request.Prompt, "exec", "--skip-git-repo-check", "--ephemeral", "--sandbox", "read-only",
-		"-c", "features.shell_tool=false", "-c", "web_search=disabled", "--output-schema", "schema.json", "-o", "answer.json", "-")
+
+	prompt := request.System + "\n\n" + request.Prompt
+	stdout, stderr, err := p.run(ctx, dir, prompt, append(args, "-o", "answer.json", "-"))
+	if err != nil {
+		// Codex echoes the prompt, whose words must not be taken for the cause.
+		stderr = strings.Replace(stderr, strings.TrimSpace(prompt), "", 1)
+		if start := strings.LastIndex(stderr, "ERROR: "); start >= 0 {
+			stderr = stderr[start+len("ERROR: "):]
+		}
+		return "", p.explain(request, 0, cmp.Or(lastWords(stderr), lastWords(stdout)), err)
+	}
+
 	answer, _ := os.ReadFile(filepath.Join(dir, "answer.json")) // it is on stdout too
-	return cmp.Or(string(answer), output), err
+	return cmp.Or(string(answer), stdout), nil
 }
 
-func (p program) run(ctx context.Context, dir, prompt string, args ...string) (string, error) {
+func (p program) run(ctx context.Context, dir, prompt string, args []string) (stdout, stderr string, err error) {
 	if p.model != "" {
-		args = append([]string{args[0], "--model", p.model}, args[1:]...)
+		args = slices.Insert(args, 1, "--model", p.model)
 	}
-	var stdout, stderr strings.Builder
+
+	var output, progress strings.Builder
 	cmd := exec.CommandContext(ctx, p.path, args...)
-	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = dir, strings.NewReader(prompt), &stdout, &stderr, time.Second
-	if err := cmd.Run(); err != nil {
-		said := strings.TrimSpace(cmp.Or(stdout.String(), stderr.String()))
-		return "", fault.New("model_failed", "%s failed (%w): %s", p.name, err, text.Inert(said[max(len(said)-300, 0):], 300)).
-			WithHint("run %s once by hand, to see that it is logged in", p.name)
+	cmd.Dir, cmd.WaitDelay = dir, time.Second
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(prompt), &output, &progress
+
+	// This run is no part of the Claude Code session that may have started shelf.
+	cmd.Env = slices.DeleteFunc(cmd.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "CLAUDECODE=") })
+
+	err = cmd.Run()
+	return output.String(), progress.String(), err
+}
+
+// explain names the cause of a failed run. The program has already waited for a busy server.
+func (p program) explain(request Request, status int, said string, exit error) error {
+	if said == "" && exit != nil {
+		said = exit.Error()
 	}
-	return stdout.String(), nil
+
+	failed := newFailure(p.name, status, said, "")
+	if failed.cause == tooLong || failed.cause == overCap && failed.namesWindow() {
+		return newWindowError(failed.window, Estimate(request.System+request.Prompt))
+	}
+	return failed.explain("run " + p.name + " once by hand, to see that it is logged in")
+}
+
+// lastWords returns the end of a program's output, where the cause of a failure is.
+func lastWords(output string) string {
+	output = strings.TrimSpace(output)
+	return strings.ToValidUTF8(output[max(len(output)-300, 0):], "")
 }

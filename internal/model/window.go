@@ -71,7 +71,7 @@ func Fit(window int, notify func(string), attempt func(window int) error) error 
 
 		window = max(min(tooLong.Window, window*3/4), minWindow)
 		if notify != nil {
-			notify(fmt.Sprintf("the prompt was too long for the model, so it is truncated to a window of %d tokens and sent again; SHELF_MODEL_WINDOW sets the window", window))
+			notify(fmt.Sprintf("the prompt was truncated or refused as too long; trying again with a window of %d tokens (SHELF_MODEL_WINDOW sets it)", window))
 		}
 	}
 }
