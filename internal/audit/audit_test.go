@@ -67,7 +67,7 @@ func TestAnthropicCountsAreRememberedUntilAnEdit(t *testing.T) {
 	time.Sleep(50 * time.Millisecond) // a file that was just written is not remembered
 	body := func() int {
 		var err error
-		opts.Counter, err = Anthropic(t.Context(), "")
+		opts.Counter, err = Anthropic(t.Context(), "m", nil)
 		require.NoError(t, err)
 		report, err := Run(t.Context(), opts)
 		require.NoError(t, err)

@@ -4,16 +4,16 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"maps"
-	"sync"
-	"time"
 	"io"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"runtime"
 	"strings"
+	"sync"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -29,12 +29,12 @@ type turn struct {
 
 // A script plays turns from a local server, and records what shelf did.
 type script struct {
-	model Model
+	model  Model
 	header http.Header // of every reply
 
-	mutex sync.Mutex
+	mutex           sync.Mutex
 	requests, notes []string
-	waits []time.Duration
+	waits           []time.Duration
 }
 
 func play(t *testing.T, spec string, turns ...turn) *script {
@@ -147,10 +147,10 @@ func TestAPieceOfABrokenObjectIsNoAnswer(t *testing.T) {
 func TestWriteLeavesOutThinkingAndTheSchema(t *testing.T) {
 	for reply, want := range map[string]string{
 		"<think>hm</think>\n\n# Skill\n": "# Skill\n",
-		"hm\n</think>\n# Skill": "# Skill",
-		"```\n</think>\n```": "```\n</think>\n```",
-		"Strip <think>\n</think> tags.": "Strip <think>\n</think> tags.",
-		"<think>never closed": "",
+		"hm\n</think>\n# Skill":          "# Skill",
+		"```\n</think>\n```":             "```\n</think>\n```",
+		"Strip <think>\n</think> tags.":  "Strip <think>\n</think> tags.",
+		"<think>never closed":            "",
 	} {
 		s := play(t, "openai:m", turn{200, fmt.Sprintf(`{"choices":[{"message":{"content":%q}}]}`, reply)})
 		got, err := s.write(t, "p")

@@ -122,7 +122,7 @@ func (r chatReply) completion() (completion, error) {
 	return completion{
 		text:       first.Message.Content,
 		read:       read,
-		wrote: r.Usage.Completion,
+		wrote:      r.Usage.Completion,
 		cutOff:     first.FinishReason == "length",
 		windowFull: read > 0 && r.Usage.Completion > 0 && looksLikeLimit(read+r.Usage.Completion),
 	}, nil

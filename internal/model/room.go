@@ -17,7 +17,7 @@ const (
 type completion struct {
 	text       string
 	read       int  // tokens of the prompt, cached ones included; 0 if not reported
-	wrote int // tokens of the answer and the thinking; 0 if not reported
+	wrote      int  // tokens of the answer and the thinking; 0 if not reported
 	cutOff     bool // the answer ran out of room
 	windowFull bool // because the prompt left too little of the window
 }

@@ -60,13 +60,13 @@ func TestSilentTruncationIsNoticed(t *testing.T) {
 func TestARefusalAsTooLongGivesASmallerWindow(t *testing.T) {
 	sent := Estimate("s\n" + prose)
 	for reply, window := range map[turn]int{
-		refusal(400, "prompt is too long: 21000 tokens > 16000 maximum"):                                   16000,
-		refusal(400, "prompt is too long: 210000 tokens > 200000 maximum"):                                 sent * 2 / 3,
-		refusal(400, "This model's maximum context length is 8192 tokens. Your messages have 16000."):      8192,
-		refusal(400, "request (16000 tokens) exceeds the available context size (4096 tokens)"):            4096,
-		refusal(400, "Your input exceeds the context window of this model."):                               sent / 2,
-		refusal(429, "Request too large for m on tokens per min (TPM): Limit 6000, Requested 16000."):      6000,
-		{400, `{"error":{"code":400,"message":"exceeds the available context size","n_ctx":4096}}`}:        4096,
+		refusal(400, "prompt is too long: 21000 tokens > 16000 maximum"):                                      16000,
+		refusal(400, "prompt is too long: 210000 tokens > 200000 maximum"):                                    sent * 2 / 3,
+		refusal(400, "This model's maximum context length is 8192 tokens. Your messages have 16000."):         8192,
+		refusal(400, "request (16000 tokens) exceeds the available context size (4096 tokens)"):               4096,
+		refusal(400, "Your input exceeds the context window of this model."):                                  sent / 2,
+		refusal(429, "Request too large for m on tokens per min (TPM): Limit 6000, Requested 16000."):         6000,
+		{400, `{"error":{"code":400,"message":"exceeds the available context size","n_ctx":4096}}`}:           4096,
 		{400, `{"message":"maximum context length is 8192 tokens (16000 in messages, 9 in the completion)"}`}: 8192,
 		{413, "<html>"}: sent / 2,
 	} {

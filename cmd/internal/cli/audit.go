@@ -34,7 +34,7 @@ func newAuditCmd(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			opts, err := flags.options(cmd.Context(), project)
+			opts, err := flags.options(cmd.Context(), project, func(line string) { a.note("%s", line) })
 			if err != nil {
 				return err
 			}
@@ -119,7 +119,7 @@ type auditFlags struct {
 	usage             usageFlags
 }
 
-func (f auditFlags) options(ctx context.Context, project *resolver.Project) (opts audit.Options, err error) {
+func (f auditFlags) options(ctx context.Context, project *resolver.Project, notify func(string)) (opts audit.Options, err error) {
 	dirs, err := home.Find()
 	if err != nil {
 		return opts, err
@@ -144,7 +144,7 @@ func (f auditFlags) options(ctx context.Context, project *resolver.Project) (opt
 		}
 	}
 	if maker, model, _ := strings.Cut(f.tokenizer, ":"); maker == "anthropic" {
-		opts.Counter, err = audit.Anthropic(ctx, model)
+		opts.Counter, err = audit.Anthropic(ctx, model, notify)
 	} else if f.tokenizer != "o200k" {
 		err = fault.Usage("there is no tokenizer %q", f.tokenizer).WithHint("use o200k, anthropic or anthropic:MODEL")
 	}
