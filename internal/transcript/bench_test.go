@@ -51,3 +51,28 @@ func BenchmarkRead500MB(b *testing.B) {
 	runtime.ReadMemStats(&memory)
 	b.ReportMetric(float64(memory.Sys)/1e6, "peak-MB")
 }
+
+// BenchmarkWrittenFiles50MB reads and replays a session that only writes and edits.
+func BenchmarkWrittenFiles50MB(b *testing.B) {
+	path := filepath.Join(b.TempDir(), "session.jsonl")
+	f, err := os.Create(path)
+	require.NoError(b, err)
+
+	body := strings.Repeat("| a | row of the table |\n", 400)
+	for size := 0; size < 50e6; {
+		n, err := f.WriteString(claudeBash("cat > a.md <<'EOF'\n"+body+"EOF", succeeded) +
+			claudeEdit("a", "b", succeeded, `"originalFile":`+quoted(body)) + claudeWrite("/p/"+strconv.Itoa(size), body))
+		require.NoError(b, err)
+		size += n
+	}
+	require.NoError(b, f.Close())
+
+	for b.Loop() {
+		all, err := ReadFile(path)
+		require.NoError(b, err)
+		require.NotEmpty(b, all[0].WrittenFiles())
+	}
+	var memory runtime.MemStats
+	runtime.ReadMemStats(&memory)
+	b.ReportMetric(float64(memory.Sys)/1e6, "peak-MB")
+}

@@ -129,9 +129,17 @@ func (s *shellReplay) simple(statement *syntax.Stmt, piped shellText, certain bo
 		}
 	case (program == "mv" || program == "cp") && certain && len(operands) > 1:
 		s.transfer(operands[:len(operands)-1], operands[len(operands)-1], program == "mv")
+	case program == "git" && changesWorktree(flags, operands):
+		for _, name := range s.named([]string{"."}) {
+			if !s.files[name].created { // git leaves new files alone
+				s.blur(name)
+			}
+		}
 	case program == "mv", program == "rm" && !certain, rewritesInPlace(program, flags, operands):
 		for _, name := range s.named(operands) {
-			s.blur(name)
+			if strings.HasSuffix(name, formatterExtension(program)) {
+				s.blur(name)
+			}
 		}
 	case hasAnyPrefix(program, "python", "node", "ruby", "perl"):
 		code := strings.Join(operands, " ") + inputOf(statement, piped).text
@@ -142,6 +150,40 @@ func (s *shellReplay) simple(statement *syntax.Stmt, piped shellText, certain bo
 	case program == "patch", program == "git" && slices.Contains(operands, "apply"):
 		s.blurMentioned(s.call.Command + s.call.Output)
 	}
+}
+
+// changesWorktree reports whether a git command may change any tracked file.
+func changesWorktree(flags, operands []string) bool {
+	if len(operands) == 0 {
+		return false
+	}
+
+	switch operands[0] {
+	case "merge", "rebase", "pull", "cherry-pick", "revert":
+		return true
+	case "stash":
+		return !slices.Contains(operands, "list") && !slices.Contains(operands, "show")
+	case "reset":
+		return slices.Contains(flags, "--hard")
+	case "checkout", "switch":
+		newBranchHere := len(operands) == 2 && (slices.Contains(flags, "-b") || slices.Contains(flags, "-c"))
+		namesFiles := slices.Contains(flags, "--") || path.Ext(operands[len(operands)-1]) != ""
+		return !newBranchHere && !namesFiles
+	}
+	return false
+}
+
+// formatterExtension is that of the only files that a program changes, or "".
+func formatterExtension(program string) string {
+	switch program {
+	case "go", "gofmt", "goimports":
+		return ".go"
+	case "black", "isort", "ruff":
+		return ".py"
+	case "cargo", "rustfmt":
+		return ".rs"
+	}
+	return ""
 }
 
 func rewritesInPlace(program string, flags, operands []string) bool {
