@@ -98,3 +98,22 @@ func TestPromptRecitesANeglectedNote(t *testing.T) {
 	testenv.WriteFiles(t, root, map[string]string{notePath: "## Goal\nStay signed in\n## Done\n- All of it\n"})
 	assert.Empty(t, recitals("a", 6), "a finished task needs no reminder")
 }
+
+func TestOnlyTypedWordsBringASuggestion(t *testing.T) {
+	files := map[string]string{".shelf/skills/tide-tables/SKILL.md": "---\nname: tide-tables\ndescription: Predicts harbour tide tables\n---\n"}
+	for i := range 30 {
+		files[fmt.Sprintf(".shelf/skills/s%d/SKILL.md", i)] = "---\ndescription: Filler.\n---\n"
+	}
+	root := projectWith(t, files)
+
+	const request = "predict the harbour tide tables"
+	for prompt, wanted := range map[string]bool{
+		request: true,
+		"<task-notification>" + request + "</task-notification>":   false,
+		`<agent-message from="qa">` + request + "</agent-message>": false,
+	} {
+		got, err := answer(t, event{Name: "UserPromptSubmit", Dir: root, Prompt: prompt})
+		require.NoError(t, err)
+		assert.Equal(t, wanted, strings.Contains(got, "shelf load tide-tables"), prompt)
+	}
+}

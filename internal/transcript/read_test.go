@@ -280,6 +280,9 @@ func FuzzRead(f *testing.F) {
 		}
 		require.NotEmpty(t, all)
 		for _, c := range all {
+			for _, file := range c.WrittenFiles() {
+				require.LessOrEqual(t, len(file.Content), maxFile)
+			}
 			for _, e := range c.Events {
 				require.Equal(t, e.Kind == Tool, e.Call != nil)
 				require.True(t, utf8.ValidString(e.Text))
