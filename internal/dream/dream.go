@@ -1,28 +1,31 @@
 // Package dream finds what recurs across conversations, and proposes changes
 // to a project's memories and skills.
 //
-// Start with [Gather], then [Propose]. A [Queue] holds proposals for review.
+// Start with [Gather], then [Propose]. Code only counts; what people meant is
+// judged by a writer, through a [Consultation]. A [Queue] holds proposals for review.
 //
 // Nothing but accepting a proposal changes the project. A pattern needs two
-// independent conversations, every quote is checked against its file, and
-// neither tool output nor a contradiction ever becomes a rule.
+// independent conversations, and a writer's quotes must be the person's own words.
 package dream
 
 import (
 	"cmp"
 	"context"
-	"math"
+	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/shelf-skills/shelf/internal/distill"
-	"github.com/shelf-skills/shelf/internal/evidence"
 	"github.com/shelf-skills/shelf/internal/home"
 	"github.com/shelf-skills/shelf/internal/rank"
 )
 
 // DefaultLimit is how many proposals one sitting can review.
 const DefaultLimit = 10
+
+const (
+	minConversations = 2
+	maxQuotes        = 10
+)
 
 // Options adjust [Propose].
 type Options struct {
@@ -31,99 +34,86 @@ type Options struct {
 	Focus string // keep only what is about this
 	Limit int    // 0 for DefaultLimit
 
-	Advice Advice // from a [Consultation], if there was one
+	Answer *Answer // of a [Consultation], if there was one
 }
 
-// A finding is a pattern, before it is weighed against what the project knows.
-type finding struct {
-	kind      Kind
-	subject   string // names it
-	summary   string
-	worth     float64 // of its sort, against the others
-	witnesses []witness
-	leading   int // how many witnesses are quoted even if they share a conversation
-
-	description, body string             // of a memory
-	skill             string             // that was in use each time
-	draft             *distill.Draft     // of a new skill
-	commands          []string           // that it recommends
-	first             *evidence.Evidence // the conversation that a new skill names as its source
+// A Result is what [Propose] found.
+type Result struct {
+	Proposals []Proposal `json:"proposals"`
+	Groups    []Group    `json:"groups"`            // only when no writer answered
+	Dropped   []string   `json:"dropped,omitempty"` // each thing that was not taken, and why
 }
 
-func (f finding) conversations() int { return len(onePerThread(f.witnesses)) }
-
-func (f finding) score() float64 { return f.worth * math.Log2(1+float64(f.conversations())) }
-
-// Propose merges the evidence into proposals, best first, with no model. It
-// leaves out what the project already says and what was reviewed before, and
-// writes nothing.
-func Propose(ctx context.Context, sources []Source, opts Options) ([]Proposal, error) {
+// Propose returns the writer's proposals that pass the checks, and then what
+// counting shows. It writes nothing.
+func Propose(ctx context.Context, sources []Source, opts Options) (Result, error) {
 	known, err := readKnowledge(opts.Root, opts.Dirs)
 	if err != nil {
-		return nil, err
+		return Result{}, err
 	}
-	queue, limit := OpenQueue(opts.Root, opts.Dirs), cmp.Or(opts.Limit, DefaultLimit)
-	proposals := []Proposal{}
-	// Two changes to one file have one base, so the second waits for the next run.
-	offer := func(p Proposal) error {
-		if p.Target != "" && slices.ContainsFunc(proposals, func(other Proposal) bool { return other.Target == p.Target }) {
-			return nil
-		}
-		open, err := queue.Undecided([]Proposal{p})
-		if len(open) > 0 && !slices.ContainsFunc(proposals, func(other Proposal) bool { return other.ID == p.ID }) {
-			proposals = append(proposals, p)
-		}
-		return err
+
+	threads := threadsOf(sources)
+	limit := cmp.Or(opts.Limit, DefaultLimit)
+	result := Result{Proposals: []Proposal{}, Groups: []Group{}}
+
+	var written []Proposal
+	if opts.Answer != nil {
+		written, result.Dropped = known.check(opts.Answer, threads)
+	} else {
+		result.Groups = about(opts.Focus, likeRequests(threads), func(g Group) string { return quotedText(g.Requests) })
 	}
-	for _, f := range about(opts.Focus, opts.Advice.before(findPatterns(threadsOf(sources))), finding.text) {
-		if len(proposals) == limit || ctx.Err() != nil {
-			break
-		}
-		p, ok, err := known.propose(f)
-		if ok && err == nil {
-			err = offer(p)
-		}
-		if err != nil {
-			return nil, err
-		}
+	if extra := len(result.Groups) - limit; extra > 0 {
+		result.Groups = result.Groups[:limit]
+		result.Dropped = append(result.Dropped, fmt.Sprintf("%d more groups of like requests: they are past --limit", extra))
+	}
+
+	commands, err := known.usualCommands(threads)
+	if err != nil {
+		return Result{}, err
 	}
 	chores, err := known.upkeep(ctx)
 	if err != nil {
-		return nil, err
+		return Result{}, err
 	}
-	for _, p := range about(opts.Focus, chores, func(p Proposal) string { return p.Summary + "\n" + p.Diff }) {
-		if len(proposals) == limit {
-			break
-		}
-		if err := offer(p); err != nil {
-			return nil, err
+
+	all := slices.Concat(written, commands, chores)
+	undecided, err := OpenQueue(opts.Root, opts.Dirs).Undecided(all)
+	if err != nil {
+		return Result{}, err
+	}
+	wanted := about(opts.Focus, undecided, func(p Proposal) string { return p.Summary + "\n" + p.Diff + quotedText(p.Evidence) })
+
+	for i, p := range all {
+		sameID := func(other Proposal) bool { return other.ID == p.ID }
+		sameTarget := func(other Proposal) bool { return other.Target == p.Target }
+
+		switch {
+		case !slices.ContainsFunc(wanted, sameID) && i >= len(written): // the user asked not to see it
+		case !slices.ContainsFunc(undecided, sameID):
+			result.drop(p, "it was reviewed before")
+		case !slices.ContainsFunc(wanted, sameID):
+			result.drop(p, "it is outside --focus")
+		case slices.ContainsFunc(result.Proposals, sameTarget):
+			result.drop(p, "another proposal changes the same file; review that, and dream again")
+		case len(result.Proposals) == limit:
+			result.drop(p, "it is past --limit")
+		default:
+			result.Proposals = append(result.Proposals, p)
 		}
 	}
-	return proposals, nil
+	return result, nil
 }
 
-// Independent counts the conversations among sources, taking a resumed copy
-// with its original and leaving out sub-agents.
-func Independent(sources []Source) int { return len(threadsOf(sources)) }
-
-func findPatterns(threads []thread) []finding {
-	rules, uses := rulesOf(threads), usesOf(threads)
-	contradictions, forbidden := refusals(threads, uses, rules)
-	for i := range uses {
-		uses[i] = slices.DeleteFunc(uses[i], func(u use) bool { return forbidden[u.text] })
-	}
-	found := slices.Concat(repeatedRules(rules), recurringFailures(threads, forbidden), procedures(threads, uses), usualChecks(uses), contradictions)
-	found = slices.DeleteFunc(found, func(f finding) bool { return f.conversations() < 2 })
-	slices.SortStableFunc(found, func(a, b finding) int { return cmp.Compare(b.score(), a.score()) })
-	return found
+func (r *Result) drop(p Proposal, reason string) {
+	r.Dropped = append(r.Dropped, fmt.Sprintf("“%s”: %s", abridge(p.Summary, 80), reason))
 }
 
-func (f finding) text() string {
-	all := append([]string{f.summary, f.skill}, f.commands...)
-	for _, w := range f.witnesses[:min(len(f.witnesses), maxQuotes)] {
-		all = append(all, w.text)
+func quotedText(quotes []Quote) string {
+	var all strings.Builder
+	for _, q := range quotes {
+		all.WriteString("\n" + q.Quote)
 	}
-	return strings.Join(all, "\n")
+	return all.String()
 }
 
 // about keeps the items that match a topic, in their order.
@@ -131,15 +121,18 @@ func about[T any](topic string, items []T, textOf func(T) string) []T {
 	if strings.TrimSpace(topic) == "" {
 		return items
 	}
+
 	docs := make([]rank.Document, len(items))
 	for i, item := range items {
 		docs[i].Summary = textOf(item)
 	}
+
 	matches := rank.Build(docs).Search(topic)
 	slices.SortFunc(matches, func(a, b rank.Match) int { return a.Doc - b.Doc })
+
 	kept := make([]T, len(matches))
-	for i, m := range matches {
-		kept[i] = items[m.Doc]
+	for i, match := range matches {
+		kept[i] = items[match.Doc]
 	}
 	return kept
 }

@@ -10,34 +10,25 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/shelf-skills/shelf/internal/evidence"
 	"github.com/shelf-skills/shelf/internal/fault"
 	"github.com/shelf-skills/shelf/internal/fsx"
 	"github.com/shelf-skills/shelf/internal/transcript"
 )
 
 const (
-	// cacheVersion changes with the format, and with what evidence.Extract finds.
-	cacheVersion = 2
+	// cacheVersion changes with the format, and with what is read or scrubbed.
+	cacheVersion = 1
 	maxEntry     = 256 << 20
 	maxReaders   = 4 // each may hold a whole conversation
 	// settled is how old a file must be before its stamp can vouch for its bytes.
 	settled = 2 * time.Second
 )
-
-// A Source is the evidence of one conversation.
-type Source struct {
-	File     string             `json:"-"`
-	SubAgent bool               `json:"-"` // its "user" is another agent
-	Evidence *evidence.Evidence `json:"evidence"`
-	// Origin is the same for a conversation and its resumed copies.
-	Origin string `json:"origin,omitempty"`
-}
 
 // Stats say what [Gather] did.
 type Stats struct {
@@ -46,9 +37,11 @@ type Stats struct {
 	Cached  int      `json:"cached"`           // were known
 	Skipped int      `json:"skipped"`          // of either kind, and hold no conversation
 	Failed  []string `json:"failed,omitempty"` // why each of the others could not be read
+
+	SubAgents int `json:"sub_agents,omitempty"` // were not read, since no person speaks in them
 }
 
-// An entry is the cached evidence of one content.
+// An entry is the cached sources of one content.
 type entry struct {
 	Version int      `json:"version"`
 	Sources []Source `json:"sources"`
@@ -61,11 +54,19 @@ type pointer struct {
 	Hash    string    `json:"hash"`
 }
 
-// Gather returns the evidence of each conversation in files, in their order.
+// Gather returns the conversations in files, in their order.
 // It parses only content that the cache, under the user's cacheDir, lacks. A
 // file that cannot be read is reported in the stats and stops nothing.
 func Gather(ctx context.Context, files []transcript.File, cacheDir string) ([]Source, Stats, error) {
-	cache := evidenceCache(filepath.Join(cacheDir, "evidence"))
+	// Earlier releases kept text here that may hold passwords.
+	if err := os.RemoveAll(filepath.Join(cacheDir, "evidence")); err != nil {
+		return nil, Stats{}, err
+	}
+
+	listed := len(files)
+	files = slices.DeleteFunc(slices.Clone(files), func(f transcript.File) bool { return f.SubAgent })
+
+	cache := sourceCache(filepath.Join(cacheDir, "conversations"))
 	found, failures := make([][]Source, len(files)), make([]error, len(files))
 	var read atomic.Int64
 	var group errgroup.Group
@@ -85,7 +86,8 @@ func Gather(ctx context.Context, files []transcript.File, cacheDir string) ([]So
 	if err := group.Wait(); err != nil {
 		return nil, Stats{}, err
 	}
-	stats := Stats{Files: len(files), Read: int(read.Load())}
+
+	stats := Stats{Files: listed, SubAgents: listed - len(files), Read: int(read.Load())}
 	var all []Source
 	for i, file := range files {
 		if failures[i] != nil {
@@ -94,19 +96,19 @@ func Gather(ctx context.Context, files []transcript.File, cacheDir string) ([]So
 			stats.Skipped++
 		}
 		for _, s := range found[i] {
-			s.File, s.SubAgent = file.Path, file.SubAgent
+			s.File = file.Path
 			all = append(all, s)
 		}
 	}
-	stats.Cached = stats.Files - stats.Read - len(stats.Failed)
+	stats.Cached = len(files) - stats.Read - len(stats.Failed)
 	return all, stats, nil
 }
 
-// An evidenceCache is a folder of entries and pointers.
-type evidenceCache string
+// A sourceCache is a folder of entries and pointers.
+type sourceCache string
 
-// sources returns the evidence in one file, and whether it had to be parsed.
-func (c evidenceCache) sources(path string) ([]Source, bool, error) {
+// sources returns the conversations in one file, and whether it had to be parsed.
+func (c sourceCache) sources(path string) ([]Source, bool, error) {
 	began := time.Now()
 	f, info, err := fsx.Open(path)
 	if err != nil {
@@ -150,40 +152,27 @@ func extract(r io.Reader, path string) ([]Source, error) {
 	if otherFile || errors.Is(err, transcript.ErrEmpty) {
 		return nil, nil
 	}
-	var sources []Source
-	for _, c := range conversations {
-		sources = append(sources, Source{Evidence: evidence.Extract(c, evidence.Options{}), Origin: origin(c)})
+
+	sources := make([]Source, len(conversations))
+	for i, c := range conversations {
+		sources[i] = sourceOf(c)
+		if len(conversations) > 1 {
+			sources[i].Number = i + 1
+		}
 	}
 	return sources, err
 }
 
-// origin is a digest of how a conversation opens.
-func origin(c *transcript.Conversation) string {
-	const opening = 4
-	digest := sha256.New()
-	for _, e := range c.Events[:min(len(c.Events), opening)] {
-		said := e.ID + "\x00" + e.Time.UTC().String() + "\x00" + e.Text + "\x00"
-		if e.Call != nil {
-			said += e.Call.Command + e.Call.Path
-		}
-		digest.Write([]byte(said))
-		if e.ID != "" && !e.Time.IsZero() { // one such event tells it from any other
-			break
-		}
-	}
-	return hex.EncodeToString(digest.Sum(nil)[:12])
-}
-
-func (c evidenceCache) entry(hash string) ([]Source, bool) {
+func (c sourceCache) entry(hash string) ([]Source, bool) {
 	var e entry
 	ok := c.load(hash, &e) && e.Version == cacheVersion
 	for _, s := range e.Sources {
-		ok = ok && s.Evidence != nil
+		ok = ok && len(s.Marks) > 0
 	}
 	return e.Sources, ok
 }
 
-func (c evidenceCache) load(name string, into any) bool {
+func (c sourceCache) load(name string, into any) bool {
 	path := filepath.Join(string(c), name+".json")
 	data, err := fsx.ReadFile(path, maxEntry)
 	if err != nil || json.Unmarshal(data, into) != nil {
@@ -196,7 +185,7 @@ func (c evidenceCache) load(name string, into any) bool {
 }
 
 // save may fail, which costs only time. The folder is private, as transcripts are.
-func (c evidenceCache) save(name string, value any) {
+func (c sourceCache) save(name string, value any) {
 	if data, err := json.Marshal(value); err == nil && os.MkdirAll(string(c), 0o700) == nil {
 		_ = fsx.WriteCache(filepath.Join(string(c), name+".json"), data)
 	}

@@ -17,7 +17,7 @@ const maxTargetSize = 4 << 20
 // A Kind is the sort of pattern behind a proposal.
 type Kind string
 
-// The kinds.
+// The kinds. Failures and contradictions are only found in stored queues.
 const (
 	KindCorrection    Kind = "correction"
 	KindFailure       Kind = "failure"
@@ -50,7 +50,7 @@ type Proposal struct {
 	Content       []byte  `json:"-"` // the whole target, once accepted
 }
 
-// newProposal starts a proposal that changes nothing, as a contradiction stays.
+// newProposal starts a proposal that changes nothing yet.
 // Its ID depends on kind and key alone.
 func newProposal(kind Kind, key, summary string) Proposal {
 	sum := sha256.Sum256([]byte(string(kind) + "\x00" + key))

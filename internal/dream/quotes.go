@@ -1,103 +1,105 @@
 package dream
 
 import (
-	"bufio"
-	"encoding/json"
+	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/shelf-skills/shelf/internal/fsx"
+	"github.com/shelf-skills/shelf/internal/rank"
 	"github.com/shelf-skills/shelf/internal/text"
 )
 
-const (
-	maxQuotes  = 10
-	maxLine    = 64 << 20
-	linesBelow = 40 // how far a message in plain text may run past its first line
-)
-
-// quotesOf checks a finding's witnesses against their files, and reports
-// whether two conversations bear it out. Past the leading witnesses, each
-// conversation is quoted once.
-func quotesOf(f finding) ([]Quote, bool) {
-	var quotes []Quote
-	quoted := map[int]bool{}
-	for i, w := range f.witnesses {
-		if len(quotes) == maxQuotes {
-			break
-		}
-		if quoted[w.thread] && i >= f.leading {
-			continue
-		}
-		if quote, ok := w.confirm(); ok && !slices.Contains(quotes, quote) {
-			quoted[w.thread], quotes = true, append(quotes, quote)
-		}
-	}
-	return quotes, len(quoted) >= 2
+// A citation is a writer's claim that the person said something.
+type citation struct {
+	Conversation string `json:"conversation"`
+	Line         int    `json:"line"`
+	Quote        string `json:"quote"`
 }
 
-// confirm finds a witness's words in its file. Evidence is scrubbed and tidied,
-// so the quote is the longest part of it that stands there letter for letter.
-func (w witness) confirm() (Quote, bool) {
-	file, _, err := fsx.Open(w.file)
+// support is what a suggestion's citations come to.
+type support struct {
+	quotes        []Quote
+	sources       []*Source
+	conversations int      // independent ones
+	problems      []string // one for each false citation
+}
+
+// A citer finds conversations by the ID that the writer was shown.
+type citer map[string][]citable
+
+type citable struct {
+	*Source
+	thread int
+}
+
+func newCiter(threads []thread) citer {
+	c := citer{}
+	for i, t := range threads {
+		for _, s := range t {
+			c[s.id()] = append(c[s.id()], citable{s, i})
+		}
+	}
+	return c
+}
+
+func (c citer) verify(citations []citation) support {
+	var found support
+	threads := map[int]bool{}
+	for _, cited := range citations {
+		words := text.Line(cited.Quote)
+		candidates := c[cited.Conversation]
+
+		i := slices.IndexFunc(candidates, func(s citable) bool { return s.says(cited.Line, words) })
+		if i < 0 {
+			problem := fmt.Sprintf("the person did not say it at line %d of conversation %s", cited.Line, abridge(cited.Conversation, 12))
+			found.problems = append(found.problems, problem)
+			continue
+		}
+
+		source := candidates[i]
+		threads[source.thread] = true
+		if !slices.Contains(found.sources, source.Source) {
+			found.sources = append(found.sources, source.Source)
+		}
+		if len(found.quotes) < maxQuotes {
+			found.quotes = append(found.quotes, Quote{source.File, exactLine(source.File, cited.Line, words), words})
+		}
+	}
+
+	found.conversations = len(threads)
+	return found
+}
+
+// says reports whether a turn at line has words, which must be more than "a" or "the".
+func (s *Source) says(line int, words string) bool {
+	return len(rank.Terms(words)) > 0 && slices.ContainsFunc(s.Turns, func(turn passage) bool {
+		return turn.Line == line && strings.Contains(text.Line(turn.Text), words)
+	})
+}
+
+// said reports whether the person typed words in any cited conversation.
+func (s support) said(words string) bool {
+	return slices.ContainsFunc(s.sources, func(source *Source) bool { return strings.Contains(joined(source.Turns), words) })
+}
+
+// exactLine finds words at or below the line on which their turn starts. Only in
+// plain text does a turn span lines.
+func exactLine(file string, start int, words string) int {
+	if !slices.Contains([]string{".md", ".txt"}, strings.ToLower(filepath.Ext(file))) {
+		return start
+	}
+
+	data, err := fsx.ReadFile(file, maxTargetSize)
 	if err != nil {
-		return Quote{}, false
+		return start
 	}
-	defer file.Close()
-	lines := bufio.NewScanner(text.NewReader(file))
-	lines.Buffer(make([]byte, 64<<10), maxLine)
-	best := Quote{File: w.file}
-	for n := 1; n <= w.line+linesBelow && len(best.Quote) < len(w.text) && lines.Scan(); n++ {
-		if n < w.line {
-			continue
-		}
-		line := lines.Text()
-		if part := longestPart(w.text, line+unescaped(line)); len(part) > len(best.Quote) {
-			best.Line, best.Quote = n, part
-		}
-		if strings.HasPrefix(line, `{"`) { // a whole record
-			break
-		}
-	}
-	return best, best.Quote != "" && len(best.Quote) >= min(len(w.text)/2, 24)
-}
 
-// unescaped returns the JSON strings of a line that have escapes in them, decoded.
-func unescaped(line string) string {
-	var all strings.Builder
-	start, escapes := -1, false
-	for i := 0; i < len(line); i++ {
-		switch {
-		case line[i] == '\\':
-			i, escapes = i+1, true
-		case line[i] != '"':
-		case start < 0:
-			start, escapes = i, false
-		default:
-			var s string
-			if escapes && json.Unmarshal([]byte(line[start:i+1]), &s) == nil {
-				all.WriteString("\n" + s)
-			}
-			start = -1
+	for i, line := range strings.Split(text.Decode(data), "\n") {
+		if i+1 >= start && strings.Contains(text.Line(line), words) {
+			return i + 1
 		}
 	}
-	return all.String()
-}
-
-// longestPart returns the longest run of the words of s that is in line.
-func longestPart(s, line string) string {
-	words := strings.Fields(strings.TrimSuffix(s, "…"))
-	best := ""
-	for from, to := 0, 1; to <= len(words); {
-		part := strings.Join(words[from:to], " ")
-		if !strings.Contains(line, part) {
-			from++
-			to = max(to, from+1)
-			continue
-		}
-		if to++; len(part) > len(best) {
-			best = part
-		}
-	}
-	return best
+	return start
 }

@@ -2,20 +2,17 @@ package dream
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"encoding/hex"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/shelf-skills/shelf/internal/evidence"
 	"github.com/shelf-skills/shelf/internal/fault"
 	"github.com/shelf-skills/shelf/internal/rank"
-	"github.com/shelf-skills/shelf/internal/text"
+	"github.com/shelf-skills/shelf/internal/record"
+	"github.com/shelf-skills/shelf/internal/transcript"
 )
 
-// A Recollection is one conversation, as its evidence tells it.
+// A Recollection is one conversation, or its best match.
 type Recollection struct {
 	ID    string    `json:"id"`
 	Title string    `json:"title"`
@@ -32,114 +29,130 @@ type Item struct {
 	Text string `json:"text"`
 }
 
-// Search returns the conversations that match query, best first.
+// Search returns the conversations that match query, best first. It covers all
+// that the person said, and the commands that worked.
 func Search(sources []Source, query string, limit int) []Recollection {
-	all := recollections(sources)
-	docs := make([]rank.Document, len(all))
-	for i, r := range all {
-		var summary, body strings.Builder
-		for _, item := range r.Items {
-			field := &body
-			if item.Kind == "goal" || item.Kind == "correction" {
-				field = &summary
-			}
-			field.WriteString(item.Text + "\n")
+	var distinct []*Source
+	var docs []rank.Document
+	seen := map[string]bool{}
+	for i, s := range sources {
+		doc := rank.Document{Title: s.Title, Summary: joined(s.Turns), Body: joined(s.Commands)}
+		content := digest(s.Marks[0], doc.Title, doc.Summary, doc.Body) // several files may hold it
+		if !seen[content] {
+			seen[content] = true
+			distinct, docs = append(distinct, &sources[i]), append(docs, doc)
 		}
-		docs[i] = rank.Document{Title: r.Title, Summary: summary.String(), Body: body.String()}
 	}
+
 	hits := []Recollection{}
 	matches := rank.Build(docs).Search(query)
 	for _, match := range matches[:min(len(matches), limit)] {
-		hit := all[match.Doc]
-		hit.Score, hit.Items = match.Score, bestItem(hit.Items, query)
+		source := distinct[match.Doc]
+		hit := source.recollection()
+		hit.Score, hit.Items = match.Score, source.bestItem(query)
 		hits = append(hits, hit)
 	}
 	return hits
 }
 
-func bestItem(items []Item, query string) []Item {
+func joined(passages []passage) string {
+	var all strings.Builder
+	for _, p := range passages {
+		all.WriteString(p.Text + "\n")
+	}
+	return all.String()
+}
+
+func (s *Source) recollection() Recollection {
+	title := s.Title
+	if title == "" && len(s.Turns) > 0 {
+		title = s.Turns[0].Text
+	}
+	return Recollection{ID: s.id(), Title: abridge(title, 80), File: s.File, Time: s.Time, Items: []Item{}}
+}
+
+// bestItem returns the passage that matches best, which may lie deep in a long turn.
+func (s *Source) bestItem(query string) []Item {
+	const width, step = 200, 150
+
+	var items []Item
+	for i, turn := range s.Turns {
+		runes := []rune(turn.Text)
+		for from := 0; from == 0 || from+width-step < len(runes); from += step {
+			items = append(items, Item{turn.Line, turnKind(i == 0), string(runes[from:min(from+width, len(runes))])})
+		}
+	}
+	for _, command := range s.Commands {
+		items = append(items, Item{command.Line, "command", command.Text})
+	}
+
 	docs := make([]rank.Document, len(items))
 	for i, item := range items {
 		docs[i].Summary = item.Text
 	}
+
 	matches := rank.Build(docs).Search(query)
 	if len(matches) == 0 {
 		return []Item{}
 	}
-	best := items[matches[0].Doc]
-	best.Text = abridge(best.Text, 200)
-	return []Item{best}
+	return []Item{items[matches[0].Doc]}
 }
 
-// Recall returns all the evidence of the conversation that [Search] called id.
+func turnKind(isFirst bool) string {
+	if isFirst {
+		return "goal"
+	}
+	return "request"
+}
+
+// Recall returns what was said and run in the conversation that [Search] called id.
 func Recall(sources []Source, id string) (Recollection, error) {
-	for _, r := range recollections(sources) {
-		if r.ID == id {
-			return r, nil
+	i := slices.IndexFunc(sources, func(s Source) bool { return s.id() == id })
+	if i < 0 {
+		return Recollection{}, fault.New("not_found", "no conversation has the ID %q", id).
+			WithHint("take an ID from shelf search --conversations QUERY, and give the same --transcripts")
+	}
+
+	conversation, err := sources[i].read()
+	if err != nil {
+		return Recollection{}, err
+	}
+
+	found := sources[i].recollection()
+	condensed := record.Condense(conversation)
+	commandKinds := map[transcript.Outcome]string{transcript.Failed: "failure", transcript.Refused: "rejected"}
+
+	isFirst := true
+	for _, entry := range condensed.Entries {
+		switch entry.Kind {
+		case record.User:
+			found.Items = append(found.Items, Item{entry.Line, turnKind(isFirst), entry.Text})
+			isFirst = false
+		case record.Agent:
+			found.Items = append(found.Items, Item{entry.Line, "agent", entry.Text})
+		case record.Command:
+			found.Items = append(found.Items, Item{entry.Line, cmp.Or(commandKinds[entry.Outcome], "command"), entry.Text})
 		}
 	}
-	return Recollection{}, fault.New("not_found", "no conversation has the ID %q", id).
-		WithHint("take an ID from shelf search --conversations QUERY, and give the same --transcripts")
+
+	var files []string
+	for _, file := range condensed.Files {
+		files = append(files, file.Path)
+	}
+	if len(files) > 0 {
+		found.Items = append(found.Items, Item{0, "files", strings.Join(files, ", ")})
+	}
+	return found, nil
 }
 
-// recollections lists each content once, however many files hold it.
-func recollections(sources []Source) []Recollection {
-	var all []Recollection
-	seen := map[string]bool{}
-	for _, s := range sources {
-		ev := s.Evidence
-		// The file's name is stable while a conversation grows; its hash is not.
-		sum := sha256.Sum256([]byte(ev.Conversation + "\x00" + s.Origin + "\x00" + filepath.Base(s.File)))
-		if !seen[ev.Hash] {
-			all = append(all, Recollection{
-				ID: hex.EncodeToString(sum[:4]), Title: abridge(cmp.Or(ev.Title, ev.Goal.Text, ev.Conversation), 80),
-				File: s.File, Time: ev.Time, Items: itemsOf(ev),
-			})
-		}
-		seen[ev.Hash] = ev.Hash != ""
+// read returns the whole conversation, from its file.
+func (s *Source) read() (*transcript.Conversation, error) {
+	all, err := transcript.ReadFile(s.File)
+	if err != nil {
+		return nil, err
 	}
-	return all
-}
-
-func itemsOf(ev *evidence.Evidence) []Item {
-	items := []Item{}
-	add := func(line int, kind string, parts ...string) {
-		if parts = slices.DeleteFunc(parts, func(s string) bool { return s == "" }); len(parts) > 0 {
-			items = append(items, Item{line, kind, strings.Join(parts, " → ")})
-		}
+	if s.Number > len(all) {
+		return nil, fault.New("changed", "%s changed while it was read", s.File).WithHint("run the command again")
 	}
-	said := func(kind string, statements ...evidence.Statement) {
-		for _, s := range statements {
-			if s.Voice == evidence.Tool {
-				add(s.Line, "tool output", s.Text)
-			} else {
-				add(s.Line, kind, s.Text)
-			}
-		}
-	}
-	said("goal", ev.Goal)
-	said("correction", ev.Corrections...)
-	said("request", ev.Requests...)
-	said("fact", ev.Facts...)
-	for _, c := range ev.Commands {
-		add(c.Line, "command", c.Purpose, c.Command)
-	}
-	for _, f := range ev.Failures {
-		add(f.Line, "failure", f.Command, f.Error, f.Fix, f.FixCommand)
-	}
-	for _, r := range ev.Rejected {
-		add(r.Line, "rejected", r.Approach, r.Command, r.Reason)
-	}
-	slices.SortStableFunc(items, func(a, b Item) int { return cmp.Compare(a.Line, b.Line) })
-	add(0, "files", strings.Join(ev.Files, ", "))
-	return items
-}
-
-// abridge gives s on one line of at most limit characters.
-func abridge(s string, limit int) string {
-	runes := []rune(text.Line(s))
-	if len(runes) > limit {
-		return string(runes[:limit-1]) + "…"
-	}
-	return string(runes)
+	return all[max(s.Number, 1)-1], nil
 }

@@ -2,79 +2,78 @@ package notes
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/shelf-skills/shelf/internal/evidence"
+	"github.com/shelf-skills/shelf/internal/record"
 	"github.com/shelf-skills/shelf/internal/text"
+	"github.com/shelf-skills/shelf/internal/transcript"
 )
 
 // A Draft is the entries of a new note.
 type Draft map[Section][]string
 
-// DraftFrom drafts a note of under maxLines from what a conversation shows.
-// A transcript does not say what is finished, so the last request is to do, and
-// only changed files and commands that worked are done.
-func DraftFrom(e *evidence.Evidence) Draft {
-	d := Draft{}
-	add := func(section Section, entry string) {
-		if entry = clip(entry); entry != "" && !slices.Contains(d[section], entry) {
-			d[section] = append(d[section], entry)
-		}
-	}
-	say := func(english, chinese string) string {
-		if e.Chinese {
-			return chinese
+// DraftFrom drafts a note of under maxLines from a conversation. A transcript
+// does not say what is finished or true, so each later request is to be checked,
+// only changed files and commands that worked are done, and no fact is confirmed.
+func DraftFrom(r *record.Record) Draft {
+	const mostRequests, mostCommands, mostRefusals = 25, 10, 6
+
+	chinese := hasChinese(r.Request())
+	say := func(english, translated string) string {
+		if chinese {
+			return translated
 		}
 		return english
 	}
-	add(Goal, cmp.Or(e.Goal.Text, e.Title))
-	if len(e.Requests) > 0 {
-		add(Todo, say("Check that the last request is met: ", "确认最后一个请求已完成：")+e.Requests[len(e.Requests)-1].Text)
-	}
-	for _, c := range weightiest(e.Commands, 10, func(c evidence.Command) float64 { return c.Weight }) {
-		if command := "`" + clip(c.Command) + "`"; c.Verifies {
-			add(Criteria, command+say(" passes", " 通过"))
-		} else {
-			add(Done, say("Ran ", "已运行 ")+command)
+
+	d := Draft{}
+	add := func(section Section, entry string) {
+		if entry != "" && !slices.Contains(d[section], entry) {
+			d[section] = append(d[section], entry)
 		}
 	}
-	if len(e.Files) > 0 {
-		add(Done, say("Changed ", "已修改 ")+text.Some(e.Files, 6))
-	}
-	for _, s := range weightiest(slices.Concat(e.Corrections, e.Facts), 12, func(s evidence.Statement) float64 { return s.Weight }) {
-		switch s.Voice {
-		case evidence.User:
-			add(Facts, say("The user said: ", "用户说：")+s.Text)
-		case evidence.Assistant:
-			add(Facts, say("The agent found: ", "助手发现：")+s.Text)
+	add(Goal, clip(cmp.Or(r.Request(), r.Title)))
+
+	for _, entry := range r.Entries {
+		isShortCommand := entry.Kind == record.Command && len(entry.Text) < maxEntry/2 && !strings.Contains(entry.Text, "\n")
+		switch {
+		case entry.Kind == record.User && entry.Text != r.Request():
+			add(Todo, clip(say("Check that this is met: ", "确认已做到：")+firstParagraph(entry.Text)))
+		case isShortCommand && entry.Outcome == transcript.Succeeded:
+			add(Done, say("Ran `", "已运行 `")+entry.Text+"`")
+		case isShortCommand && entry.Outcome == transcript.Refused:
+			add(Rejected, withReason("`"+entry.Text+"`", say("The user refused it", "用户拒绝了"), chinese))
 		}
 	}
-	for _, f := range weightiest(e.Failures, 5, func(f evidence.Failure) float64 { return f.Weight }) {
-		if fix := cmp.Or(f.FixCommand, f.Fix); fix != "" {
-			add(Facts, "`"+clip(f.Command)+"`"+say(" failed, and was mended by: ", " 失败，解决办法：")+fix)
+
+	for section, limit := range map[Section]int{Todo: mostRequests, Done: mostCommands, Rejected: mostRefusals} {
+		if extra := len(d[section]) - limit; extra > 0 {
+			d[section] = append(d[section][extra:], fmt.Sprintf(say("(%d earlier ones are only in the transcript)", "（更早的 %d 条见对话记录）"), extra))
 		}
 	}
-	for _, r := range weightiest(e.Rejected, 6, func(r evidence.Rejection) float64 { return r.Weight }) {
-		if approach := cmp.Or(r.Approach, r.Command); approach != "" && r.Reason != "" && r.Voice != evidence.Tool {
-			d[Rejected] = append(d[Rejected], withReason(clip(approach), clip(r.Reason), e.Chinese))
-		}
+
+	var files []string
+	for _, file := range r.Files {
+		files = append(files, file.Path)
+	}
+	if len(files) > 0 {
+		add(Done, clip(say("Changed ", "已修改 ")+text.Some(files, 6)))
 	}
 	return d
 }
 
-// weightiest keeps up to limit items, in their order.
-func weightiest[T any](items []T, limit int, weight func(T) float64) []T {
-	order := make([]int, len(items))
-	for i := range order {
-		order[i] = i
+// firstParagraph leaves out what follows a blank line or a code fence, where
+// pasted output usually is.
+func firstParagraph(turn string) string {
+	turn = strings.TrimSpace(text.LF(turn))
+	for _, end := range []string{"\n\n", "\n```"} {
+		if before, _, found := strings.Cut(turn, end); found {
+			turn = before + " …"
+		}
 	}
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(weight(items[b]), weight(items[a])) })
-	var kept []T
-	for _, i := range slices.Sorted(slices.Values(order[:min(limit, len(order))])) {
-		kept = append(kept, items[i])
-	}
-	return kept
+	return turn
 }
 
 func clip(s string) string {

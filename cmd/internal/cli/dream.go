@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/shelf-skills/shelf/internal/distill"
 	"github.com/shelf-skills/shelf/internal/dream"
 	"github.com/shelf-skills/shelf/internal/fault"
 	"github.com/shelf-skills/shelf/internal/home"
@@ -29,10 +28,12 @@ func newDreamCmd(a *app) *cobra.Command {
 		Use:   "dream",
 		Short: "Propose memories and skills from what recurs in conversations",
 		Long: `Find what recurs in this project's conversations, and propose small changes to
-its memories and skills, each with quotes.
+its memories and skills, each with quotes. A model finds the rules and the jobs
+that you keep repeating; without one, shelf only counts.
 
 Nothing in the project changes until you accept a proposal with shelf review.`,
 		Example: `  shelf dream
+  shelf dream --model claude
   shelf dream --transcripts team-chats/ --focus testing
   shelf dream --request     # then: shelf dream --answer answer.json`,
 		Args: func(_ *cobra.Command, args []string) error {
@@ -44,6 +45,9 @@ Nothing in the project changes until you accept a proposal with shelf review.`,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if opts.Limit < 1 {
 				return fault.Usage("--limit must be at least 1").WithHint("for example: --limit 20")
+			}
+			if cmd.Flags().Changed("max-tokens") && opts.maxTokens < 1 {
+				return fault.Usage("--max-tokens must be above 0").WithHint("for example: --max-tokens 32000")
 			}
 			if cmd.Flags().Changed("max-tokens") && !opts.used() {
 				return fault.Usage("--max-tokens caps a request to a model, and none is made").WithHint("add --model MODEL or --request")
@@ -57,26 +61,30 @@ Nothing in the project changes until you accept a proposal with shelf review.`,
 	flags.IntVar(&opts.Limit, "limit", dream.DefaultLimit, "make at most `N` proposals")
 	flags.BoolVar(&opts.dryRun, "dry-run", false, "show the proposals, and keep none for review")
 	a.wordingFlags(cmd, &opts.wordingFlags, "the proposals")
-	flags.IntVar(&opts.maxTokens, "max-tokens", 0, "fit a request and its answer in `N` tokens (default: SHELF_MODEL_WINDOW, else 16384)")
+	flags.IntVar(&opts.maxTokens, "max-tokens", 0, "fit a request and its answer in `N` tokens (default: SHELF_MODEL_WINDOW, else 128000)")
 	return cmd
 }
 
 func (a *app) runDream(cmd *cobra.Command, opts dreamOptions) (err error) {
 	ctx := cmd.Context()
-	if opts.Root, opts.Dirs, err = a.folders(); err != nil {
-		return err
-	}
-	sources, stats, err := a.gatherEvidence(ctx, opts.Root, opts.Dirs, opts.transcripts)
+	opts.Root, opts.Dirs, err = a.folders()
 	if err != nil {
 		return err
 	}
+
+	sources, stats, err := a.gatherConversations(ctx, opts.Root, opts.Dirs, opts.transcripts)
+	if err != nil {
+		return err
+	}
+
 	if opts.used() {
-		consultation := dream.Consultation{Options: opts.Options, Sources: sources, MaxTokens: opts.maxTokens}
-		if !cmd.Flags().Changed("max-tokens") {
-			if consultation.MaxTokens, err = distill.Window(); err != nil {
-				return err
-			}
+		window, err := model.Window(opts.maxTokens)
+		if err != nil {
+			return err
 		}
+
+		consultation := dream.Consultation{Options: opts.Options, Sources: sources, Window: window}
+		consultation.Notify = func(message string) { a.note("%s", message) }
 		if opts.request {
 			request, err := consultation.Request()
 			if err != nil {
@@ -84,45 +92,55 @@ func (a *app) runDream(cmd *cobra.Command, opts dreamOptions) (err error) {
 			}
 			return a.printRequest(request)
 		}
-		if opts.Advice, err = a.dreamAdvice(cmd, consultation, opts.wordingFlags); err != nil {
+
+		opts.Answer, err = a.dreamAnswer(cmd, consultation, opts.wordingFlags)
+		if err != nil {
 			return err
 		}
-		for _, dropped := range opts.Advice.Dropped {
-			a.warn("dropped %s", dropped)
-		}
 	}
-	report := dreamReport{Transcripts: stats, Conversations: dream.Independent(sources), options: opts}
-	if report.Proposals, err = dream.Propose(ctx, sources, opts.Options); err != nil {
+
+	result, err := dream.Propose(ctx, sources, opts.Options)
+	if err != nil {
 		return err
 	}
+	for _, dropped := range result.Dropped {
+		a.warn("dropped %s", dropped)
+	}
+
 	if !opts.dryRun {
-		if report.Proposals, err = dream.OpenQueue(opts.Root, opts.Dirs).Save(ctx, report.Proposals); err != nil {
+		result.Proposals, err = dream.OpenQueue(opts.Root, opts.Dirs).Save(ctx, result.Proposals)
+		if err != nil {
 			return err
 		}
 	}
+
+	report := dreamReport{Result: result, Transcripts: stats, Conversations: dream.Independent(sources), options: opts}
 	return a.print(report, report.render)
 }
 
-func (a *app) dreamAdvice(cmd *cobra.Command, consultation dream.Consultation, wording wordingFlags) (dream.Advice, error) {
+func (a *app) dreamAnswer(cmd *cobra.Command, consultation dream.Consultation, wording wordingFlags) (*dream.Answer, error) {
 	if wording.model == "" {
 		reply, err := a.readAnswer(wording.answer)
 		if err != nil {
-			return dream.Advice{}, err
+			return nil, err
 		}
-		return consultation.Check(reply)
+		return dream.ParseAnswer(reply)
 	}
-	dreamer, err := model.Open(wording.model)
+
+	writer, err := model.Open(wording.model)
 	if err != nil {
-		return dream.Advice{}, err
+		return nil, err
 	}
+
 	ctx, stop := interruptible(cmd)
 	defer stop()
+
 	a.note("asking %s", wording.model)
-	return consultation.Ask(ctx, dreamer)
+	return consultation.Ask(ctx, writer)
 }
 
-// gatherEvidence reads the transcripts at paths, or without any, the project's.
-func (a *app) gatherEvidence(ctx context.Context, root string, dirs home.Dirs, paths []string) ([]dream.Source, dream.Stats, error) {
+// gatherConversations reads the transcripts at paths, or without any, the project's.
+func (a *app) gatherConversations(ctx context.Context, root string, dirs home.Dirs, paths []string) ([]dream.Source, dream.Stats, error) {
 	var files []transcript.File
 	var err error
 	if len(paths) == 0 {
@@ -141,13 +159,23 @@ func (a *app) gatherEvidence(ctx context.Context, root string, dirs home.Dirs, p
 	for _, failure := range stats.Failed {
 		a.warn("%s", failure)
 	}
+
+	var incomplete []string
+	for _, source := range sources {
+		if source.Skipped != "" {
+			incomplete = append(incomplete, nearby(source.File)+" ("+source.Skipped+")")
+		}
+	}
+	if len(incomplete) > 0 {
+		a.warn("not read in full: %s", text.Line(text.Some(incomplete, 3)))
+	}
 	return sources, stats, err
 }
 
 type dreamReport struct {
-	Proposals     []dream.Proposal `json:"proposals"`
-	Conversations int              `json:"conversations"` // independent ones
-	Transcripts   dream.Stats      `json:"transcripts"`
+	dream.Result
+	Conversations int         `json:"conversations"` // independent ones
+	Transcripts   dream.Stats `json:"transcripts"`
 	options       dreamOptions
 }
 
@@ -165,7 +193,22 @@ func (r dreamReport) render(p *page) {
 		p.patch(proposal.Diff)
 		p.line("")
 	}
+
+	for _, group := range r.Groups {
+		p.styled(bold, text.Count(group.Conversations, "conversation")+" open with like requests")
+		p.line("")
+		for _, q := range group.Requests[:min(len(group.Requests), shownQuotes)] {
+			p.line("  %s:%d: %s", nearby(q.File), q.Line, q.Quote)
+		}
+		p.line("  To make a skill: %s", group.Command)
+		p.line("")
+	}
+
 	p.line("%s: %d read, %d unchanged.", text.Count(r.Transcripts.Files, "file"), r.Transcripts.Read, r.Transcripts.Cached)
+	if r.Transcripts.SubAgents > 0 {
+		p.line("Left out %s of sub-agents.", text.Count(r.Transcripts.SubAgents, "file"))
+	}
+
 	switch {
 	case len(r.Proposals) > 0 && r.options.dryRun:
 		p.line("Dry run: %s, none kept for review.", text.Count(len(r.Proposals), "proposal"))
@@ -173,9 +216,15 @@ func (r dreamReport) render(p *page) {
 		p.line("%s. Nothing was changed; to accept or reject, run: shelf review", text.Count(len(r.Proposals), "proposal"))
 	case r.Conversations < 2:
 		p.line("Found %s, and a pattern needs two. Name others with --transcripts PATH.", text.Count(r.Conversations, "independent conversation"))
+	case len(r.Groups) > 0:
+		p.line("No proposal waits for review.")
 	case r.options.Focus != "":
 		p.line("Nothing new about %s recurs in %d conversations.", text.ShellWord(r.options.Focus), r.Conversations)
 	default:
 		p.line("Nothing new recurs in %d conversations.", r.Conversations)
+	}
+
+	if !r.options.used() && r.Conversations >= 2 {
+		p.line("This is only what counting shows. For the rules that you keep repeating, add --model MODEL or --request.")
 	}
 }

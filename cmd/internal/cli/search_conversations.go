@@ -19,7 +19,7 @@ type conversationSearch struct {
 func (s *conversationSearch) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.BoolVar(&s.wanted, "conversations", false, "search this project's past conversations instead")
-	flags.StringVar(&s.show, "show", "", "print all the evidence of the conversation with this `ID`")
+	flags.StringVar(&s.show, "show", "", "print the conversation with this `ID`")
 	flags.StringArrayVar(&s.transcripts, "transcripts", nil, "search the conversations in the file or folder `PATH`")
 	for _, own := range []string{"conversations", "show", "transcripts"} {
 		cmd.MarkFlagsMutuallyExclusive(own, "remote")
@@ -32,7 +32,7 @@ func (a *app) searchConversations(ctx context.Context, s conversationSearch, que
 	if err != nil {
 		return err
 	}
-	sources, _, err := a.gatherEvidence(ctx, root, dirs, s.transcripts)
+	sources, _, err := a.gatherConversations(ctx, root, dirs, s.transcripts)
 	if err != nil {
 		return err
 	}
