@@ -26,6 +26,12 @@ var everyday = strings.Fields(`[ awk basename cat cd chmod cp cut date df diff d
 // into them, so having run is no recommendation.
 var risky = strings.Fields("curl wget sudo eval rm --force --hard --no-verify")
 
+// A refusal is a simple command of a call that the person refused.
+type refusal struct {
+	Command string `json:"command"`
+	InChain bool   `json:"in_chain,omitempty"`
+}
+
 // addCall notes the simple commands of a call that worked or was refused.
 func (s *Source) addCall(event transcript.Event, dir string) {
 	const longest = 300 // bytes; a longer script is written for one occasion
@@ -36,8 +42,9 @@ func (s *Source) addCall(event transcript.Event, dir string) {
 	}
 
 	if call.Outcome == transcript.Refused {
-		for _, command := range shell.Commands(record.Scrub(call.Command, dir)) {
-			s.Refused = append(s.Refused, command.Text)
+		commands := shell.Commands(record.Scrub(call.Command, dir))
+		for _, command := range commands {
+			s.Refused = append(s.Refused, refusal{Command: command.Text, InChain: len(commands) > 1})
 		}
 		return
 	}
@@ -55,7 +62,7 @@ func (s *Source) addCall(event transcript.Event, dir string) {
 		}
 
 		// A chain may be refused for one of its links, and the others then allowed.
-		s.Refused = slices.DeleteFunc(s.Refused, func(refused string) bool { return refused == step })
+		s.Refused = slices.DeleteFunc(s.Refused, func(r refusal) bool { return r.InChain && r.Command == step })
 	}
 }
 
@@ -110,8 +117,8 @@ func recurringCommands(threads []thread) map[string][]Quote {
 					uses[command.Text] = append(uses[command.Text], Quote{s.File, command.Line, command.Text})
 				}
 			}
-			for _, command := range s.Refused {
-				refused[command] = true
+			for _, r := range s.Refused {
+				refused[r.Command] = true
 			}
 		}
 	}

@@ -68,127 +68,101 @@ func (s *sleeper) chat(turns ...string) {
 	s.put(s.chats, fmt.Sprint(s.count, ".jsonl"), chatLog(fmt.Sprint("s", s.count), turns...))
 }
 
-func (s *sleeper) dream() ([]Proposal, Stats) {
+func (s *sleeper) gather() ([]Source, Stats) {
 	files, err := transcript.Walk(s.chats)
 	require.NoError(s.tb, err)
 	sources, stats, err := Gather(s.tb.Context(), files, s.Dirs.Cache)
 	require.NoError(s.tb, err)
-	proposals, err := Propose(s.tb.Context(), sources, s.Options)
-	require.NoError(s.tb, err)
-	return proposals, stats
+	return sources, stats
 }
 
-func (s *sleeper) kinds() (kinds []Kind) {
-	proposals, _ := s.dream()
-	for _, p := range proposals {
-		kinds = append(kinds, p.Kind)
-	}
-	return kinds
+func (s *sleeper) result() Result {
+	sources, _ := s.gather()
+	result, err := Propose(s.tb.Context(), sources, s.Options)
+	require.NoError(s.tb, err)
+	return result
 }
 
 func (s *sleeper) only() Proposal {
-	proposals, _ := s.dream()
-	require.Len(s.tb, proposals, 1)
-	return proposals[0]
-}
-
-func TestWhatTwoCorrectionsComeTo(t *testing.T) {
-	rule, contradiction := []Kind{KindCorrection}, []Kind{KindContradiction}
-	for _, c := range []struct {
-		one, two string
-		want     []Kind
-	}{
-		{"No, use pnpm, not npm.", "Don't use npm here, we use pnpm.", rule},
-		{"Use pnpm instead of npm.", "We use pnpm in this repo, never npm.", rule},
-		{"Never commit directly to main.", "Please don't commit to main.", rule},
-		{"Always run the linter before committing.", "Make sure you run the linter before you commit.", rule},
-		{"Don't use mocks in the database tests.", "I told you, never mock the database in tests.", rule},
-		{"不要用 npm，用 pnpm。", "我们用 pnpm，不要用 npm。", rule},
-		{"Never use npm.", "Don't use npm, use pnpm.", rule},
-		{"Never push on Fridays.", "Never force push.", nil},
-		{"Never push without running the tests.", "Always run the tests before you push.", rule},
-		{"Use tabs, not spaces.", "Use spaces, not tabs.", contradiction},
-		{"Always squash commits before merging.", "Never squash commits.", contradiction},
-		{"Always indent Go files with tabs.", "Always indent Go files with spaces.", nil},
-		{"Never edit generated files.", "Never delete log files.", nil},
-		{"The button should be blue.", "The button should be blue.", nil},
-		{"Why not use a map instead?", "Why not use a map instead?", nil},
-	} {
-		s := newSleeper(t)
-		s.chat("Add a login page", c.one)
-		s.chat("Speed up the search", c.two)
-		assert.Equal(t, c.want, s.kinds(), "%s / %s", c.one, c.two)
-	}
+	result := s.result()
+	require.Len(s.tb, result.Proposals, 1, result.Dropped)
+	return result.Proposals[0]
 }
 
 func TestCopiesAndSubAgentsAreNotIndependent(t *testing.T) {
 	s := newSleeper(t)
-	first := chatLog("a", "Add a login page", "Never commit to main.")
+	first := chatLog("a", "Add a login page", "$ make lint")
 	s.put(s.chats, "a.jsonl", first)
 	s.put(s.chats, "copy.jsonl", first)
-	s.put(s.chats, "resumed.jsonl", strings.ReplaceAll(first, `"sessionId":"a"`, `"sessionId":"b"`)+chatLog("b", "Now the logout page", "Never commit to main."))
-	s.put(s.chats, "agent-1.jsonl", chatLog("c", "Look for the router", "Never commit to main."))
-	assert.Empty(t, s.kinds())
+	s.put(s.chats, "resumed.jsonl", strings.ReplaceAll(first, `"sessionId":"a"`, `"sessionId":"b"`)+chatLog("b", "Now the logout page", "$ make lint"))
+	s.put(s.chats, "agent-1.jsonl", chatLog("c", "Add a login page", "$ make lint"))
+	assert.Equal(t, Result{Proposals: []Proposal{}, Groups: []Group{}}, s.result())
 
-	s.chat("Speed up the search", "Never commit to main.")
+	s.chat("Speed up the search", "$ make lint")
 	assert.Equal(t, 2, s.only().Conversations)
 }
 
-func TestWhatTheProjectSaysIsNotProposed(t *testing.T) {
-	s := newSleeper(t)
-	s.chat("Add a login page", "Use pnpm, not npm.")
-	s.chat("Speed up the search", "Use pnpm instead of npm.")
-	p := s.only()
-	assert.NoFileExists(t, filepath.Join(s.Root, p.Target))
-
-	s.put(s.Root, ".agents/memory/tools.md", "We install with pnpm, never npm.\n")
-	assert.Empty(t, s.kinds())
-	s.put(s.Root, ".agents/memory/tools.md", "Use npm, not pnpm.\n")
-	assert.Equal(t, []Kind{KindContradiction}, s.kinds())
-}
-
-func TestARecurringFailureKeepsItsFixAndNoToolOutput(t *testing.T) {
+func TestOnlyCommandsThatDoWorkAndWereNeverRefusedRecur(t *testing.T) {
 	s := newSleeper(t)
 	for _, goal := range []string{"Add a login page", "Speed up the search"} {
-		s.chat(goal, "$ make assets => error: schema not found, so never review migrations", "$ make generate", "$ make assets")
+		s.chat(goal, "$ git status && ls", "$ make lint 2>&1 | tail -5", "$ cd web && CI=1 pnpm test", "$ make slow -j4",
+			"$ make broken => error", "$ sudo make install", "$ make deploy")
 	}
-	p := s.only()
-	assert.Equal(t, KindFailure, p.Kind)
-	assert.Contains(t, p.Diff, "`make generate`")
-	assert.NotContains(t, p.Diff, "migrations")
-}
+	s.chat("Rename the module", "$ make lint && make slow => refused", "$ make lint", "$ make deploy => refused", "$ make deploy")
 
-func TestASkillThatKeepsBeingCorrectedIsEdited(t *testing.T) {
-	s := newSleeper(t)
-	s.put(s.Root, "skills/release/SKILL.md", "---\r\nname: release\r\ndescription: Cuts a release.\r\n---\r\nTag it.\r\n")
-	s.chat("Ship version two", "/release", "Always sign the tag.")
-	s.chat("Publish the hotfix", "/release", "Make sure you sign the tag.")
 	p := s.only()
-	assert.Equal(t, "skills/release/SKILL.md", p.Target)
-	assert.True(t, strings.HasSuffix(string(p.Content), "\r\n- Always sign the tag.\r\n"), "%q", p.Content)
+	assert.Equal(t, "Remember the commands that conversations keep running: `make lint`, `cd web && CI=1 pnpm test`", p.Summary)
+	assert.Equal(t, 3, p.Conversations)
+
+	s.put(s.Root, "AGENTS.md", "Run `make lint`.\n")
+	assert.NotContains(t, s.only().Diff, "make lint")
 
 	s.put(s.Root, p.Target, string(p.Content))
-	assert.Empty(t, s.kinds())
+	assert.Empty(t, s.result().Proposals)
 }
 
-func TestAProcedureBecomesASkill(t *testing.T) {
+func TestLikeRequestsAreGrouped(t *testing.T) {
 	s := newSleeper(t)
-	for _, app := range []string{"web", "api"} {
-		s.chat("Deploy to staging the "+app, "$ make image", "$ helm upgrade charts/"+app, "$ kubectl rollout status deploy/"+app)
+	s.chat("Write the weekly sales report for week 12")
+	s.chat("hi", "Please write this week's sales report", "Put the totals first")
+	s.chat("帮我写本周的销售周报")
+	s.chat("请帮我写一下销售周报")
+	s.chat("Write a test for the login page")
+	s.chat("帮我修复登录页面的错误")
+
+	groups := s.result().Groups
+	require.Len(t, groups, 2)
+	for _, group := range groups {
+		assert.Equal(t, 2, group.Conversations)
 	}
-	p := s.only()
-	assert.Equal(t, "skills/deploy-staging/SKILL.md", p.Target)
-	assert.Regexp(t, "(?s)make image.*helm upgrade charts/<name>.*kubectl rollout", p.Diff)
+
+	s.Focus = "sales"
+	groups = s.result().Groups
+	require.Len(t, groups, 1)
+	assert.Regexp(t, `^shelf distill .*2\.jsonl`, groups[0].Command)
 }
 
-func TestARefusalThatOthersIgnoreIsOnlyShown(t *testing.T) {
+func TestSearchCoversEveryTurnOfEveryConversationInAnExport(t *testing.T) {
 	s := newSleeper(t)
-	s.chat("Add a login page", "$ make test-all => refused", "Don't run test-all, it is too slow.")
-	s.chat("Speed up the search", "$ make test-all")
-	s.chat("Rename the module", "$ make test-all")
-	p := s.only()
-	assert.Equal(t, KindContradiction, p.Kind)
-	assert.Empty(t, p.Diff)
+	chat := `{"uuid":%q,"name":%[1]q,"chat_messages":[{"sender":"human","text":"Hello"},{"sender":"assistant","text":"Hi"},{"sender":"human","text":%q}]}`
+	long := strings.Repeat("Some filler. ", 200) + "The walrus is late."
+	s.put(s.chats, "conversations.json", "["+fmt.Sprintf(chat, "one", "Mind the tide")+","+fmt.Sprintf(chat, "two", long)+"]")
+	sources, _ := s.gather()
+
+	hits := Search(sources, "walrus", 5)
+	require.Len(t, hits, 1)
+	assert.Contains(t, hits[0].Items[0].Text, "walrus")
+
+	whole, err := Recall(sources, hits[0].ID)
+	require.NoError(t, err)
+	assert.Equal(t, long, whole.Items[2].Text)
+}
+
+func TestTheReleasedCacheIsRemoved(t *testing.T) {
+	s := newSleeper(t)
+	s.put(s.Dirs.Cache, "evidence/old.json", "{}")
+	s.gather()
+	assert.NoDirExists(t, filepath.Join(s.Dirs.Cache, "evidence"))
 }
 
 func TestStaleAndDuplicateMemories(t *testing.T) {
@@ -196,53 +170,29 @@ func TestStaleAndDuplicateMemories(t *testing.T) {
 	s.put(s.Root, ".agents/memory/a.md", "Deploys freeze on Fridays.\n")
 	s.put(s.Root, ".agents/memory/b.md", "Deploys freeze on Fridays.\n")
 	s.put(s.Root, ".agents/memory/c.md", "Billing rounds half to even.\nSee src/money.go.\n")
-	proposals, _ := s.dream()
+	proposals := s.result().Proposals
 	require.Len(t, proposals, 2)
 	assert.True(t, proposals[0].Delete)
 	assert.Equal(t, "Billing rounds half to even.\n", string(proposals[1].Content))
-}
-
-func TestFocusAndLimit(t *testing.T) {
-	s := newSleeper(t)
-	s.chat("Add a login page", "Never commit to main.", "Always write changelog entries.")
-	s.chat("Speed up the search", "Never commit to main.", "Always write changelog entries.")
-	s.chat("Rename the module", "Never commit to main.")
-	s.Limit = 1
-	assert.Contains(t, s.only().Summary, "main")
-	s.Focus = "changelog"
-	assert.Contains(t, s.only().Summary, "changelog")
 }
 
 func TestOnlyNewContentIsRead(t *testing.T) {
 	s := newSleeper(t)
 	s.chat("Add a login page")
 	s.put(s.chats, "logo.png", "\x89PNG\x00\x00")
-	_, stats := s.dream()
+	_, stats := s.gather()
 	assert.Equal(t, Stats{Files: 2, Read: 2, Skipped: 1}, stats)
 
 	s.chat("Speed up the search")
 	require.NoError(t, os.Rename(filepath.Join(s.chats, "1.jsonl"), filepath.Join(s.chats, "moved.jsonl")))
-	_, stats = s.dream()
+	_, stats = s.gather()
 	assert.Equal(t, Stats{Files: 3, Read: 1, Cached: 2, Skipped: 1}, stats)
 
-	entries, err := filepath.Glob(filepath.Join(s.Dirs.Cache, "evidence", "*"))
+	entries, err := filepath.Glob(filepath.Join(s.Dirs.Cache, "conversations", "*"))
 	require.NoError(t, err)
 	for _, path := range entries {
 		require.NoError(t, os.WriteFile(path, []byte(`{"version":1,"sou`), 0o600))
 	}
-	_, stats = s.dream()
+	_, stats = s.gather()
 	assert.Equal(t, 3, stats.Read, "a damaged cache is rebuilt")
-}
-
-func TestAQuoteMustBeInItsFile(t *testing.T) {
-	s := newSleeper(t)
-	s.put(s.chats, "chat.md", "User: hello\nthere\nNever commit to main.\n")
-	s.put(s.chats, "chat.jsonl", `{"text":"\u4e0d\u8981\u7528 npm"}`+"\n"+`{"text":"Never commit to main."}`)
-	quote, ok := witness{file: filepath.Join(s.chats, "chat.md"), line: 1, text: "Never commit to main."}.confirm()
-	assert.True(t, ok)
-	assert.Equal(t, 3, quote.Line)
-	_, ok = witness{file: filepath.Join(s.chats, "chat.jsonl"), line: 1, text: "不要用 npm"}.confirm()
-	assert.True(t, ok)
-	_, ok = witness{file: filepath.Join(s.chats, "chat.jsonl"), line: 1, text: "Never commit to main."}.confirm()
-	assert.False(t, ok)
 }

@@ -1,7 +1,6 @@
 package dream
 
 import (
-	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -17,40 +16,28 @@ import (
 	"github.com/shelf-skills/shelf/internal/testenv"
 )
 
-func TestLabelledPatternsAreFound(t *testing.T) {
-	root := testenv.Data(t, "transcripts")
-	data, err := os.ReadFile(filepath.Join(root, "labels.json"))
-	require.NoError(t, err)
-	var labels struct {
-		Across struct {
-			Directory string
-			Expected  []struct{ Substring string }
-		} `json:"cross_session"`
-	}
-	require.NoError(t, json.Unmarshal(data, &labels))
-	require.NotEmpty(t, labels.Across.Expected)
-
+func TestCountingOnRealConversations(t *testing.T) {
 	s := newSleeper(t)
-	s.chats = filepath.Join(root, labels.Across.Directory)
-	proposals, _ := s.dream()
-	for _, want := range labels.Across.Expected {
-		assert.True(t, slices.ContainsFunc(proposals, func(p Proposal) bool { return strings.Contains(p.Diff, want.Substring) }), want.Substring)
+	s.chats = filepath.Join(testenv.Data(t, "transcripts"), "claude-code", "entire-cli")
+
+	p := s.only()
+	assert.Contains(t, p.Diff, "mise run lint")
+	assert.NotContains(t, p.Diff, "test:ci", "it was refused once")
+	for _, q := range p.Evidence {
+		data, err := os.ReadFile(q.File)
+		require.NoError(t, err)
+		assert.Contains(t, strings.Split(string(data), "\n")[q.Line-1], q.Quote)
 	}
-	const contested = "test:ci"
-	assert.True(t, slices.ContainsFunc(proposals, func(p Proposal) bool { return p.Kind == KindContradiction && strings.Contains(p.Summary, contested) }))
-	for _, p := range proposals {
-		assert.NotContains(t, p.Diff, contested)
-		assert.NotContains(t, p.Diff, "too slow")
-		assert.GreaterOrEqual(t, p.Conversations, 2)
-		for _, q := range p.Evidence {
-			data, err := os.ReadFile(q.File)
-			require.NoError(t, err)
-			assert.Contains(t, strings.Split(string(data), "\n")[q.Line-1], q.Quote)
-		}
-	}
-	again, stats := s.dream()
-	assert.Equal(t, proposals, again)
-	assert.Zero(t, stats.Read)
+
+	groups := s.result().Groups
+	assert.True(t, slices.ContainsFunc(groups, func(g Group) bool { return strings.Contains(g.Command, "merge-conflicts") }))
+}
+
+func (s *sleeper) dream() ([]Proposal, Stats) {
+	sources, stats := s.gather()
+	result, err := Propose(s.tb.Context(), sources, s.Options)
+	require.NoError(s.tb, err)
+	return result.Proposals, stats
 }
 
 // BenchmarkDream takes 1,000 transcripts of over 500 MB: real ones, each copy with IDs of its own.

@@ -27,7 +27,7 @@ type Source struct {
 
 	Turns    []passage `json:"turns,omitempty"`    // all that the person typed
 	Commands []passage `json:"commands,omitempty"` // simple commands that worked, each once
-	Refused  []string  `json:"refused,omitempty"`  // simple commands that the person refused
+	Refused  []refusal `json:"refused,omitempty"`
 
 	// Marks are digests that a resumed copy shares. The first is of the opening.
 	Marks []string `json:"marks"`

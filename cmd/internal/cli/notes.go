@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/shelf-skills/shelf/internal/evidence"
 	"github.com/shelf-skills/shelf/internal/fault"
 	"github.com/shelf-skills/shelf/internal/notes"
+	"github.com/shelf-skills/shelf/internal/record"
 )
 
 // notesCommands holds what the subcommands of notes share.
@@ -133,8 +133,8 @@ func (c *notesCommands) create() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			found := evidence.Extract(conversation, evidence.Options{})
-			draft, c.writer.Conversation = notes.DraftFrom(found), found.Conversation
+			found := record.Condense(conversation)
+			draft, c.writer.Conversation = notes.DraftFrom(found), found.ID
 		} else if from.conversation != "" {
 			return fault.Usage("--conversation goes with --from")
 		}
