@@ -77,16 +77,21 @@ func chooseAnthropic(e endpoint, given string) *choice {
 			return "", err
 		}
 
-		if anyModel {
-			return pick(names, func(id string) bool { return strings.Contains(id, "sonnet") }, "anthropic", notify)
+		isSonnet := func(id string) bool { return strings.Contains(id, "sonnet") }
+		newest := slices.IndexFunc(names, func(id string) bool { return strings.Contains(id, family) })
+		switch {
+		case anyModel:
+			return pick(names, isSonnet, "anthropic", notify)
+		case slices.Contains(names, name):
+			return name, nil
+		case newest >= 0:
+			notify.say("using " + text.Inert(names[newest], 100) + ", the newest " + family + " that the server lists")
+			return names[newest], nil
+		case given == "" && knownFamily && len(names) > 0:
+			notify.say("ANTHROPIC_MODEL names " + family + ", which the server does not list")
+			return pick(names, isSonnet, "anthropic", notify)
 		}
-
-		names = slices.DeleteFunc(names, func(id string) bool { return !strings.Contains(id, family) })
-		if len(names) == 0 || slices.Contains(names, name) {
-			return name, nil // a gateway may know it as it is
-		}
-		notify.say("using " + text.Inert(names[0], 100) + ", the newest " + family + " that the server lists")
-		return names[0], nil
+		return name, nil // a gateway may know it as it is
 	}}
 }
 

@@ -50,3 +50,12 @@ func TestAServerWithNoListNeedsAName(t *testing.T) {
 	require.NoError(t, err)
 	assert.Contains(t, s.requests[1], `"model":"opus"`)
 }
+
+func TestAnUnlistedAliasInTheEnvironmentGivesWay(t *testing.T) {
+	t.Setenv("ANTHROPIC_MODEL", "opus")
+	s := play(t, "anthropic", turn{200, `{"data":[{"id":"claude-haiku-9"}]}`}, done)
+	_, err := s.write(t, "p")
+	require.NoError(t, err)
+	assert.Contains(t, s.requests[1], `"model":"claude-haiku-9"`)
+	assert.Contains(t, s.notes[0], "does not list")
+}
