@@ -72,7 +72,8 @@ func (p program) claude(ctx context.Context, dir string, request Request) (strin
 
 func (p program) codex(ctx context.Context, dir string, request Request) (string, error) {
 	args := []string{"exec", "--skip-git-repo-check", "--ephemeral", "--sandbox", "read-only",
-		"-c", "features.shell_tool=false", "-c", "web_search=disabled"}
+		"-c", "features.shell_tool=false", "-c", "web_search=disabled",
+		"-c", "features.view_image=false", "-c", "features.multi_agent=false", "-c", "features.goals=false"}
 	if request.Schema != nil {
 		if err := os.WriteFile(filepath.Join(dir, "schema.json"), request.Schema, 0o600); err != nil {
 			return "", err

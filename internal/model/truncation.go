@@ -24,7 +24,7 @@ func truncatedTo(prompt string, read int) int {
 
 	estimate := Estimate(prompt)
 	belowAnyTokenizer := read < min(fewestTokens(prompt), estimate/2)
-	stoppedAtLimit := looksLikeLimit(read) && read < estimate*3/4
+	stoppedAtLimit := looksLikeLimit(read) && read < estimate*3/5
 	if !belowAnyTokenizer && !stoppedAtLimit {
 		return 0
 	}
