@@ -156,7 +156,7 @@ func (k *knowledge) usualCommands(threads []thread) ([]Proposal, error) {
 	var commands []string
 	for _, command := range ranked[:min(len(ranked), mostCommands)] {
 		isUsual := len(uses[command])*rarestShare >= len(uses[ranked[0]])
-		if isUsual && !k.mentions(command) {
+		if isUsual && runTogether(uses[command], uses[ranked[0]]) && !k.mentions(command) {
 			commands = append(commands, command)
 		}
 	}
@@ -188,6 +188,14 @@ func (k *knowledge) usualCommands(threads []thread) ([]Proposal, error) {
 
 	err = p.Change(k.root, target, content)
 	return []Proposal{p}, err
+}
+
+// runTogether reports whether two commands share a conversation. One that never
+// meets the commonest is for another kind of work.
+func runTogether(a, b []Quote) bool {
+	return slices.ContainsFunc(a, func(q Quote) bool {
+		return slices.ContainsFunc(b, func(other Quote) bool { return other.File == q.File })
+	})
 }
 
 // bareCommand drops the folder that [stepsOf] put first, to quote only what was typed.
