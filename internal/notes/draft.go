@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/shelf-skills/shelf/internal/rank"
 	"github.com/shelf-skills/shelf/internal/record"
 	"github.com/shelf-skills/shelf/internal/text"
 	"github.com/shelf-skills/shelf/internal/transcript"
@@ -38,8 +39,10 @@ func DraftFrom(r *record.Record) Draft {
 
 	for _, entry := range r.Entries {
 		isShortCommand := entry.Kind == record.Command && len(entry.Text) < maxEntry/2 && !strings.Contains(entry.Text, "\n")
+		isLaterTurn := entry.Kind == record.User && entry.Text != r.Request()
+
 		switch {
-		case entry.Kind == record.User && entry.Text != r.Request():
+		case isLaterTurn && len(rank.Terms(clip(entry.Text))) > 1: // one word, such as "yes", is no step
 			add(Todo, clip(say("Check that this is met: ", "确认已做到：")+firstParagraph(entry.Text)))
 		case isShortCommand && entry.Outcome == transcript.Succeeded:
 			add(Done, say("Ran `", "已运行 `")+entry.Text+"`")
