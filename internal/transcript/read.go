@@ -66,12 +66,16 @@ func Read(r io.Reader, name string) ([]*Conversation, error) {
 	digest := sha256.New()
 	in := bufio.NewReaderSize(text.NewReader(io.TeeReader(content, digest)), readBuffer)
 	split := &splitter{in: in, line: 1}
-	if skipPadding(in) {
+	padded := skipPadding(in)
+	if padded {
 		split.cutAt.add(1)
 	}
 	head, err := in.Peek(readBuffer)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, fault.New("unreadable", "reading %s: %w", name, err)
+	}
+	if padded && len(head) == 0 { // its records were lost, which is not to have had none
+		return nil, notConversation(name, "it holds only NUL bytes")
 	}
 	if err := refuseUnreadable(head, name); err != nil {
 		return nil, err
