@@ -112,6 +112,9 @@ func (s *Skill) readFields(folder string) {
 	s.readDescription()
 	s.readVersion(metadata)
 	s.readRequirements(metadata.Get("shelf.requires"))
+	if mark := metadata.Get("shelf.draft"); mark.Line > 0 && mark.Text != "false" {
+		s.block("draft", mark.Line, "this is a draft, the record of one conversation; have it rewritten with shelf distill --model, or read it through and delete this line")
+	}
 	s.WhenToUse = strings.TrimSpace(s.Fields.Get("when_to_use").Text)
 	s.Hidden = slices.Contains([]string{"true", "yes", "on", "1"}, strings.ToLower(s.Fields.Get("disable-model-invocation").Text))
 	tools := s.Fields.Get("allowed-tools")

@@ -1,76 +1,103 @@
 package distill
 
 import (
-	"bytes"
-	"encoding/json"
-	"errors"
-	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/shelf-skills/shelf/internal/fault"
-	"github.com/shelf-skills/shelf/internal/model"
-	"github.com/shelf-skills/shelf/internal/text"
+	"github.com/shelf-skills/shelf/internal/fsx"
+	"github.com/shelf-skills/shelf/skill"
 )
 
-// MaxAnswer is the size in bytes past which an answer is refused.
-const MaxAnswer = 256 << 10
+const (
+	codeInvalidAnswer = "invalid_answer"
 
-// ParseAnswer reads the reply to a [Request], with or without a code fence and
-// words around it. The draft has yet to go through [Check].
-func ParseAnswer(data []byte) (Draft, error) {
-	if len(data) > MaxAnswer {
-		return Draft{}, badAnswer("the answer is over %d KiB, far more than a skill holds", MaxAnswer>>10)
-	}
-	reply := text.Decode(data)
+	// MaxReply is the size of the largest reply, in bytes.
+	MaxReply = 4 << 20
+)
+
+// An Answer is the files that a writer gave.
+type Answer struct {
+	files   []skill.File
+	leftOut []skill.LeftOut
+	dir     string // with no links in it; "" for a reply
+}
+
+// ReadAnswer reads a skill's folder, or a file that holds a Markdown reply.
+func ReadAnswer(path string) (Answer, error) {
+	info, err := os.Stat(path)
 	switch {
-	case strings.TrimSpace(reply) == "":
-		return Draft{}, badAnswer("the answer is empty")
-	case !utf8.ValidString(reply) || strings.Contains(reply, "\x00"):
-		return Draft{}, badAnswer("the answer is not UTF-8 text").WithHint("save it as UTF-8")
-	case strings.Contains(reply, evidenceOpens+"\n") || strings.Contains(reply, evidenceOpens+"\r\n"):
-		return Draft{}, badAnswer("this is the request, not an answer to it")
+	case err != nil:
+		return Answer{}, fault.New("no_answer", "cannot read the answer: %w", err).
+			WithHint("name the skill's folder, or a file that holds the reply to --request")
+	case info.IsDir():
+		return readFolder(path)
 	}
-	object, found := model.ExtractJSON(reply)
-	if !found || !isAnswer(object) {
-		// What was found may be only an inner piece of a broken answer.
-		return Draft{}, whyNoAnswer(reply)
-	}
-	var draft Draft
-	decoder := json.NewDecoder(bytes.NewReader(object))
-	decoder.DisallowUnknownFields() // a misspelt key would lose its items unseen
-	if err := decoder.Decode(&draft); err != nil {
-		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-			return Draft{}, badAnswer("in the answer, %q has a JSON %s where the schema has none", wrong.Field, wrong.Value)
-		}
-		return Draft{}, badAnswer("the answer has an %s", strings.TrimPrefix(err.Error(), "json: "))
-	}
-	return draft, nil
-}
 
-func isAnswer(object []byte) bool {
-	var keys struct{ Steps, Rules, Pitfalls, Rejected, Facts, Verification json.RawMessage }
-	return json.Unmarshal(object, &keys) == nil &&
-		len(keys.Steps)+len(keys.Rules)+len(keys.Pitfalls)+len(keys.Rejected)+len(keys.Facts)+len(keys.Verification) > 0
-}
-
-func whyNoAnswer(reply string) error {
-	start := strings.Index(reply, "{")
-	if start < 0 {
-		return badAnswer("the answer holds no JSON object")
-	}
-	err := json.NewDecoder(strings.NewReader(reply[start:])).Decode(new(json.RawMessage))
-	if broken, ok := errors.AsType[*json.SyntaxError](err); ok {
-		line := 1 + strings.Count(reply[:start+int(broken.Offset)-1], "\n")
-		return badAnswer("line %d of the answer is not valid JSON: %w", line, err)
-	}
+	file, err := os.Open(path)
 	if err != nil {
-		return badAnswer("the answer is cut off before its JSON ends")
+		return Answer{}, err
 	}
-	return badAnswer(`the answer has none of the schema's lists, such as "steps" and "rules"`)
+	defer file.Close()
+	return ReadReply(file)
 }
 
-func badAnswer(format string, args ...any) *fault.Error {
-	return fault.New("invalid_answer", "%w", fmt.Errorf(format, args...)).
-		WithHint("reply with one JSON object that follows the schema printed by `shelf distill --request`")
+// ReadReply is [ParseReply] for a stream.
+func ReadReply(r io.Reader) (Answer, error) {
+	data, err := io.ReadAll(io.LimitReader(r, MaxReply+1))
+	if err != nil {
+		return Answer{}, err
+	}
+	return ParseReply(data)
+}
+
+// readFolder also takes a folder around the skill's own.
+func readFolder(path string) (Answer, error) {
+	tree, err := skill.OpenDir(path)
+	if err != nil {
+		return Answer{}, err
+	}
+
+	inside := "."
+	if found := tree.Skills(); len(found) == 1 {
+		inside = found[0].Dir
+	}
+	bundle, err := tree.Load(inside)
+	if err != nil {
+		return Answer{}, err
+	}
+
+	dir, err := fsx.Resolve(filepath.Join(path, inside))
+	return Answer{files: bundle.Files, leftOut: bundle.LeftOut, dir: dir}, err
+}
+
+// Dir is the answer's folder, or "" for a reply.
+func (a Answer) Dir() string { return a.dir }
+
+// with lays a later answer's files over these.
+func (a Answer) with(later Answer) Answer {
+	later.files = overlay(a.files, later.files)
+	return later
+}
+
+func overlay(below, above []skill.File) []skill.File {
+	files := slices.Clone(above)
+	for _, file := range below {
+		if !slices.ContainsFunc(above, func(other skill.File) bool { return strings.EqualFold(other.Path, file.Path) }) {
+			files = append(files, file)
+		}
+	}
+	return files
+}
+
+func (a Answer) hasDocument() bool {
+	return slices.ContainsFunc(a.files, func(file skill.File) bool { return strings.EqualFold(file.Path, skill.FileName) })
+}
+
+func invalidAnswer(format string, args ...any) error {
+	return fault.New(codeInvalidAnswer, format, args...).
+		WithHint("give the skill's folder, or a reply with each file's path in a heading and its content in a fence")
 }

@@ -7,6 +7,7 @@
 package guard
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"crypto/sha256"
@@ -45,6 +46,8 @@ type Change struct {
 	Author       string // by default the user's name
 	Conversation string
 	Reason       string
+
+	together []string // see [Version.Together]
 }
 
 // A StaleError says that a file is no longer as its writer read it. It comes
@@ -124,14 +127,19 @@ func (s *Store) Write(ctx context.Context, change Change) (hash string, err erro
 		return hash, nil
 	}
 	// History comes first, so that dying in between loses nothing.
-	version := Version{Hash: hash, Author: cmp.Or(change.Author, userName()), Conversation: change.Conversation, Reason: secret.Redact(change.Reason)}
+	version := Version{Hash: hash, Author: cmp.Or(change.Author, userName()), Conversation: change.Conversation, Reason: secret.Redact(change.Reason), Together: change.together}
 	if err := f.record(current, currentHash, version, change.Data); err != nil {
 		return "", err
 	}
 	if change.Delete {
 		return hash, os.Remove(f.path)
 	}
-	return hash, fsx.WriteFile(f.path, change.Data, f.mode())
+
+	mode := f.mode()
+	if f.inSkill && bytes.HasPrefix(change.Data, []byte("#!")) {
+		mode = 0o755
+	}
+	return hash, fsx.WriteFile(f.path, change.Data, mode)
 }
 
 func (f file) mode() fs.FileMode {

@@ -33,6 +33,8 @@ type Version struct {
 	Author       string    `json:"author"`
 	Conversation string    `json:"conversation,omitempty"`
 	Reason       string    `json:"reason,omitempty"`
+	// Together names all the files that one edit changed, if there were several.
+	Together []string `json:"together,omitempty"`
 }
 
 // A version's file is this header on one line, and then the content.

@@ -107,6 +107,9 @@ func (c *checker) checkProblems() {
 		if problem.Blocking || slices.Contains(againstSpec, problem.Code) {
 			level = Error
 		}
+		if problem.Code == "draft" { // it works as it is, and only may not be published
+			level = Note
+		}
 		if !bare || problem.Code != "no-name" {
 			c.add(level, problem.Code, problem.File, problem.Line, "%s", problem.Message)
 		}

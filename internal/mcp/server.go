@@ -37,6 +37,7 @@ func Serve(ctx context.Context, project *resolver.Project, ix *index.Index, vers
 		&sdk.ServerOptions{Instructions: instructions, Capabilities: capabilities})
 	s.addSkillTools(host)
 	s.addWriteTool(host)
+	s.addDistillTool(host)
 	s.addResources(host)
 	if err := errors.Join(
 		sdk.AddReceivingCustomMethod(host, "skills/list", s.listSkills),

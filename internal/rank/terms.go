@@ -23,6 +23,9 @@ var stopWords = sync.OnceValue(func() map[string]bool {
 	return words
 })
 
+// IsStopWord reports whether a lower-case word is too common to say what a text is about.
+func IsStopWord(word string) bool { return stopWords()[word] }
+
 // stems remembers each word's term, which is empty for a stop word.
 type stems map[string]string
 

@@ -92,7 +92,7 @@ func Condense(c *transcript.Conversation) *Record {
 			r.Time = event.Time
 		}
 	}
-	markDeliverable(r.Entries)
+	r.MarkDeliverable()
 
 	for _, written := range c.WrittenFiles() {
 		r.Files = append(r.Files, fileOf(written, scrub))
@@ -159,13 +159,15 @@ func isCredentialFile(name string) bool {
 	return strings.ContainsAny(name, "./_") && fsx.CredentialName(strings.Trim(name, `"';`), false)
 }
 
-// markDeliverable picks the job's result by length alone: the last reply that
+// MarkDeliverable picks the job's result by length alone: the last reply that
 // says much, and the full version that it may have amended just before.
-func markDeliverable(entries []Entry) {
+func (r *Record) MarkDeliverable() {
 	const substantial, recentTurns = 450, 4
 
+	entries := r.Entries
 	longest := 0
-	for _, entry := range entries {
+	for i, entry := range entries {
+		entries[i].Deliverable = false
 		if entry.Kind == Agent {
 			longest = max(longest, len(entry.Text))
 		}

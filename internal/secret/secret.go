@@ -35,14 +35,24 @@ func Scan(path string, data []byte) []Finding { return scanFile(path, data, fals
 // credential's place. Sample code is full of these, so they merit only a warning.
 func Suspects(path string, data []byte) []Finding { return scanFile(path, data, true) }
 
+// All returns everything that [Redact] would remove from a file.
+func All(path string, data []byte) []Finding {
+	content, width := narrow(data)
+	return findingsOf(search(path, content, true), content, width)
+}
+
 func scanFile(path string, data []byte, guesses bool) []Finding {
 	content, width := narrow(data)
+	hits := slices.DeleteFunc(search(path, content, guesses), func(h hit) bool {
+		return h.rule.guess != guesses || allowed(content, h.span)
+	})
+	return findingsOf(hits, content, width)
+}
+
+func findingsOf(hits []hit, content string, width int) []Finding {
 	var findings []Finding
 	line, counted := 1, 0
-	for _, hit := range search(path, content, guesses) {
-		if hit.rule.guess != guesses || allowed(content, hit.span) {
-			continue
-		}
+	for _, hit := range hits {
 		line += strings.Count(content[counted:hit.start], "\n")
 		counted = hit.start
 		findings = append(findings, Finding{Rule: hit.rule.ID, Line: line, Start: hit.start * width, End: hit.end * width})

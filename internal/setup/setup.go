@@ -78,7 +78,7 @@ func Run(ctx context.Context, project *resolver.Project, name string, opts Optio
 
 	// Without a note only the whole file can be restored, which would undo the others too.
 	stillNeeded := opts.Remove && !noted && anotherIsSetUp(a.ID, root)
-	if !stillNeeded && fsx.Exists(filepath.Join(root, manifestName)) {
+	if !stillNeeded {
 		targets = append(targets, target{manifestName, []edit{manifestAgent(a.ID)}})
 	}
 
@@ -112,15 +112,32 @@ func Run(ctx context.Context, project *resolver.Project, name string, opts Optio
 	if err := entries.save(); err != nil {
 		return nil, err
 	}
-	for _, change := range report.Changes {
-		if err := change.save(); err != nil {
-			return nil, err
+	return report, report.save(ctx, project, opts)
+}
+
+// save writes the changes, and installs or removes the built-in skill to match.
+func (r *Report) save(ctx context.Context, project *resolver.Project, opts Options) error {
+	var manifest Change
+	for _, change := range r.Changes {
+		if change.Path == manifestName {
+			manifest = change
+			change.delete = false // an install needs it, if only to remove the built-in skill
 		}
-		if change.Path == manifestName && !relink(ctx, project) {
-			report.Warnings = append(report.Warnings, "shelf.toml changed; run: shelf install")
+		if err := change.save(); err != nil {
+			return err
 		}
 	}
-	return report, nil
+
+	if opts.Remove && manifest.Path == "" {
+		return nil
+	}
+	if !relink(ctx, project) {
+		r.Warnings = append(r.Warnings, "the project's skills are not as shelf.toml says; run: shelf install")
+	}
+	if manifest.delete {
+		return manifest.save()
+	}
+	return nil
 }
 
 func anotherIsSetUp(id, root string) bool {

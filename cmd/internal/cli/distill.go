@@ -9,18 +9,20 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/shelf-skills/shelf/internal/distill"
-	"github.com/shelf-skills/shelf/internal/evidence"
 	"github.com/shelf-skills/shelf/internal/fault"
 	"github.com/shelf-skills/shelf/internal/model"
 	"github.com/shelf-skills/shelf/internal/text"
-	"github.com/shelf-skills/shelf/resolver"
+	"github.com/shelf-skills/shelf/internal/transcript"
 )
 
 type distillOptions struct {
 	distill.Options
+	distill.SaveOptions
 	wordingFlags
-	file, conversation, focus    string
-	last, install, apply, dryRun bool
+
+	file, conversation string
+	last               bool
+	maxTokens          int
 }
 
 func newDistillCmd(a *app) *cobra.Command {
@@ -28,19 +30,23 @@ func newDistillCmd(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "distill [FILE]",
 		Short: "Turn a finished conversation into a skill",
-		Long: `Turn a conversation into a short skill that holds only what the conversation shows.
+		Long: `Turn a conversation into a skill. A model writes it, and shelf checks it.
 
-FILE is an agent's transcript, an export or pasted chat; - is standard input.
-No model is called unless --model names one. Nothing is overwritten.`,
+After shelf setup, say "make what we just did a skill" in the chat. Here, --model
+asks a model, and --request and --answer go through any chat. With none of them
+you get a draft: the record of the job, which installs but is not published.
+
+FILE is an agent's transcript, an export or pasted chat; - is standard input.`,
 		Example: `  shelf distill --last --install
-  shelf distill chat.md --focus "database migration" --name migrate-db
-  shelf distill --last --request     # then: shelf distill --last --answer answer.json`,
+  shelf distill --last --model claude --install
+  shelf distill chat.md --request > request.md     # paste it into a chat
+  shelf distill chat.md --answer reply.md`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			opts.file = cmp.Or(args...)
 			if opts.last && opts.file != "" {
 				return fault.Usage("--last and a file both name a conversation").WithHint("give one of them")
 			}
-			if opts.answer == "-" && !opts.last && cmp.Or(opts.file, "-") == "-" {
+			if opts.answer == "-" && opts.file == "-" {
 				return fault.Usage("standard input cannot hold both the conversation and the answer").WithHint("name the conversation's file, or use --last")
 			}
 			if err := distill.CheckName(opts.Name); err != nil {
@@ -49,116 +55,145 @@ No model is called unless --model names one. Nothing is overwritten.`,
 			return a.runDistill(cmd, opts)
 		},
 	}
+
 	flags := cmd.Flags()
 	flags.BoolVar(&opts.last, "last", false, "read this project's latest conversation")
-	flags.StringVar(&opts.conversation, "conversation", "", "pick from an export by number or title: `N|TITLE`")
-	flags.StringVar(&opts.focus, "focus", "", "keep only the topic that `TEXT` describes")
-	flags.StringVar(&opts.Name, "name", "", "make a new skill with this `NAME`")
+	flags.StringVar(&opts.conversation, "conversation", "", "pick one of this project's, or of an export: `ID|N|TITLE`")
+	flags.StringVar(&opts.Focus, "focus", "", "keep only the topic that `TEXT` describes")
+	flags.StringVar(&opts.Name, "name", "", "give the skill this `NAME`")
 	flags.StringVar(&opts.Out, "out", "", "write to `DIR`/<name>, not skills/<name>")
-	flags.BoolVar(&opts.install, "install", false, "add the new skill to this project")
-	flags.BoolVar(&opts.apply, "apply", false, "make the edit, where one to an existing skill is offered")
-	flags.BoolVar(&opts.Force, "force", false, "make a new skill, even of little or beside a similar one")
-	flags.BoolVar(&opts.dryRun, "dry-run", false, "show the result, and write nothing")
+	flags.BoolVar(&opts.Install, "install", false, "add the new skill to this project")
+	flags.BoolVar(&opts.Apply, "apply", false, "make the edit, where one to an existing skill is offered")
+	flags.BoolVar(&opts.Force, "force", false, "save despite any problem but a secret, and however little was said")
+	flags.BoolVar(&opts.DryRun, "dry-run", false, "show the result, and write nothing")
 	a.wordingFlags(cmd, &opts.wordingFlags, "the skill")
+	flags.IntVar(&opts.maxTokens, "max-tokens", 0, "fit a request and its answer in `N` tokens (default: SHELF_MODEL_WINDOW, else 128000)")
 	return cmd
 }
 
 func (a *app) runDistill(cmd *cobra.Command, opts distillOptions) error {
+	ctx := cmd.Context()
 	project, err := a.project()
 	if err != nil {
 		return err
 	}
-	opts.Root = project.Root()
-	conversation, err := a.chooseConversation(cmd.Context(), opts)
+
+	answer, err := a.distillAnswer(opts.answer)
 	if err != nil {
 		return err
 	}
-	ev := evidence.Extract(conversation, evidence.Options{Focus: opts.focus})
-	if opts.focus == "" && opts.used() {
-		ev = distill.WithMessages(ev, conversation)
-	}
-	if opts.request {
-		window, err := distill.Window()
-		if err != nil {
-			return err
-		}
-		return a.printRequest(distill.Request(ev, window))
-	}
-	answer, err := a.distillAnswer(cmd, ev, opts)
+	conversation, err := a.chooseConversation(ctx, opts, answer)
 	if err != nil {
 		return err
 	}
-	if opts.Fetched, err = fetchedSkills(cmd, project); err != nil {
-		return err
+	if conversation != nil && conversation.Skipped() != "" {
+		a.warn("%s", conversation.Skipped())
 	}
-	result, err := distill.Plan(ev, answer, opts.Options)
+
+	job, err := distill.New(ctx, project, conversation, opts.Options)
 	if err != nil {
 		return err
 	}
-	if result.Outcome == distill.None && opts.focus != "" {
-		a.note("only what matches --focus %s was considered", text.ShellWord(opts.focus))
-	}
-	for _, dropped := range result.Dropped {
-		a.warn("dropped from %s", dropped)
-	}
-	if !opts.dryRun && (result.Outcome == distill.NewSkill || opts.apply) {
-		store, err := a.guard()
-		if err != nil {
-			return err
-		}
-		if err := result.Save(cmd.Context(), store); err != nil {
+	if !opts.used() && a.interactive() && !opts.DryRun {
+		if opts.model, err = a.offerWriter(conversation); err != nil {
 			return err
 		}
 	}
-	report := distillReport{Result: result, dryRun: opts.dryRun}
-	if opts.install && result.Written && result.Outcome == distill.NewSkill {
-		ctx, stop := interruptible(cmd)
-		defer stop()
-		if report.Installed, err = project.Add(ctx, []string{nearby(result.Path)}, resolver.AddOptions{}); err != nil {
-			a.note("the skill is in %s, but was not installed", nearby(result.Path))
-			return err
-		}
-		for _, warning := range report.Installed.Warnings {
-			a.warn("%s", warning)
-		}
+
+	var result *distill.Result
+	switch {
+	case opts.request:
+		return a.printDistillRequest(job, conversation, opts)
+	case opts.answer != "":
+		result, err = job.Answer(answer)
+	case opts.model != "" && opts.model != noWriter:
+		result, err = a.askForSkill(cmd, job, opts)
+	default:
+		result, err = job.Draft()
 	}
-	return a.print(report, report.render)
+	if err != nil {
+		return err
+	}
+
+	ctx, stop := interruptible(cmd)
+	defer stop()
+	if err := job.Save(ctx, result, opts.SaveOptions); err != nil {
+		return err
+	}
+	return a.printDistilled(result, conversation, opts)
 }
 
-// distillAnswer is the draft of the user's agent or of a model, or nil if neither was asked.
-func (a *app) distillAnswer(cmd *cobra.Command, ev *evidence.Evidence, opts distillOptions) (*distill.Draft, error) {
-	if opts.model != "" {
-		writer, err := model.Open(opts.model)
-		if err != nil {
-			return nil, err
-		}
-		ctx, stop := interruptible(cmd)
-		defer stop()
-		a.note("asking %s", opts.model)
-		draft, err := distill.Ask(ctx, writer, ev)
-		return &draft, err
+func (a *app) distillAnswer(path string) (distill.Answer, error) {
+	switch path {
+	case "":
+		return distill.Answer{}, nil
+	case "-":
+		return distill.ReadReply(a.stdin)
 	}
-	if opts.answer == "" {
-		return nil, nil
-	}
-	data, err := a.readAnswer(opts.answer)
+	return distill.ReadAnswer(path)
+}
+
+func (a *app) askForSkill(cmd *cobra.Command, job *distill.Job, opts distillOptions) (*distill.Result, error) {
+	window, err := model.Window(opts.maxTokens)
 	if err != nil {
 		return nil, err
 	}
-	draft, err := distill.ParseAnswer(data)
-	return &draft, err
+	writer, err := model.Open(opts.model)
+	if err != nil {
+		return nil, err
+	}
+
+	ctx, stop := interruptible(cmd)
+	defer stop()
+	a.note("asking %s", opts.model)
+	return job.Ask(ctx, writer, window, func(news string) { a.note("%s", news) })
 }
 
-// fetchedSkills names the installed skills that are copies of a source elsewhere.
-func fetchedSkills(cmd *cobra.Command, project *resolver.Project) ([]string, error) {
-	skills, err := project.List(cmd.Context())
-	var names []string
-	for _, status := range skills {
-		if !status.Linked {
-			names = append(names, status.Name)
+func (a *app) printDistillRequest(job *distill.Job, conversation *transcript.Conversation, opts distillOptions) error {
+	window, err := model.Window(opts.maxTokens)
+	if err != nil {
+		return err
+	}
+	parts, err := job.Request(window)
+	if err != nil {
+		return err
+	}
+
+	if len(parts) > 1 {
+		a.note("The conversation needs %d parts; paste one at a time.", len(parts))
+	}
+	a.note("Save the reply, then run: %s --answer reply.md --install", opts.command(conversation))
+
+	result := struct {
+		Request      string   `json:"request"`
+		Parts        []string `json:"parts,omitempty"`
+		Conversation string   `json:"conversation"`
+	}{Request: strings.Join(parts, "\n\n=== next message ===\n"), Conversation: job.ConversationID()}
+	if len(parts) > 1 {
+		result.Parts = parts
+	}
+	return a.print(result, func(p *page) { p.styled(plain, result.Request) })
+}
+
+// command names this very conversation, which --last might not a minute later.
+func (opts distillOptions) command(c *transcript.Conversation) string {
+	words := []string{"shelf", "distill"}
+	pick := opts.conversation
+	switch {
+	case opts.file != "" && opts.file != "-":
+		words = append(words, text.ShellWord(opts.file))
+	case c.File == "standard input":
+		words = append(words, "FILE")
+	default:
+		pick = cmp.Or(c.ID, filepath.Base(c.File))
+	}
+
+	for _, flag := range [][2]string{{"--conversation", pick}, {"--focus", opts.Focus}, {"--name", opts.Name}, {"--out", opts.Out}} {
+		if flag[1] != "" {
+			words = append(words, flag[0], text.ShellWord(flag[1]))
 		}
 	}
-	return names, err
+	return strings.Join(words, " ")
 }
 
 // nearby spells a folder as a source, from the current folder if it is beneath it.
@@ -168,36 +203,4 @@ func nearby(dir string) string {
 		return "./" + filepath.ToSlash(rest)
 	}
 	return dir
-}
-
-type distillReport struct {
-	*distill.Result
-	Installed *resolver.Report `json:"installed,omitempty"`
-	dryRun    bool
-}
-
-func (r distillReport) render(p *page) {
-	dir := nearby(r.Path)
-	switch {
-	case r.Outcome == distill.None:
-		p.line("Nothing worth keeping: %s.", r.Reason)
-		p.line("To make a skill anyway, add --force.")
-	case r.Outcome == distill.Edit:
-		p.patch(r.Diff)
-		if r.Written {
-			p.line("Edited %s", dir)
-		} else {
-			p.line("This belongs in %s. Nothing was changed: add --apply to make the edit, or --force for a new skill.", dir)
-		}
-	case r.dryRun:
-		p.styled(plain, r.Content)
-		p.line("\nDry run, nothing written: %s would take %d tokens on use", dir, r.Tokens)
-	default:
-		p.line("Wrote %s/SKILL.md (%d tokens on use)", dir, r.Tokens)
-		if r.Installed != nil {
-			printReport(p, r.Installed)
-		} else {
-			p.line("Read it, then run: shelf add %s", text.ShellWord(dir))
-		}
-	}
 }

@@ -1,42 +1,50 @@
 package cli
 
 import (
+	"bufio"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"io"
 	"os"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/shelf-skills/shelf/internal/distill"
 	"github.com/shelf-skills/shelf/internal/fault"
-	"github.com/shelf-skills/shelf/internal/home"
 	"github.com/shelf-skills/shelf/internal/secret"
 	"github.com/shelf-skills/shelf/internal/text"
 	"github.com/shelf-skills/shelf/internal/transcript"
 )
 
-func (a *app) chooseConversation(ctx context.Context, opts distillOptions) (*transcript.Conversation, error) {
+const offeredConversations = 15
+
+// chooseConversation returns nil only for an answer that has none to be checked against.
+func (a *app) chooseConversation(ctx context.Context, opts distillOptions, answer distill.Answer) (*transcript.Conversation, error) {
 	var all []*transcript.Conversation
 	var err error
+
+	// An agent's shell may have an idle pipe for its input, so a folder never waits on that.
+	implied := opts.file == "" && !opts.last && opts.answer != "-" && answer.Dir() == "" && piped(a.stdin)
 	switch {
-	case opts.last:
-		all, err = a.recentConversations(ctx, opts.Root, 1)
-	case opts.file == "-" || opts.file == "" && piped(a.stdin):
+	case opts.file == "-":
 		all, err = transcript.Read(a.stdin, "standard input")
 	case opts.file != "":
 		all, err = transcript.ReadFile(opts.file)
-	case a.interactive():
-		if all, err = a.recentConversations(ctx, opts.Root, 15); err == nil && opts.conversation == "" {
-			return a.pickConversation("This project's latest conversations", all)
+	case implied:
+		if all, err = readIfAny(a.stdin); err == nil && all == nil {
+			return a.projectConversation(ctx, opts, answer)
 		}
 	default:
-		err = fault.Usage("shelf distill needs a conversation").WithHint("run shelf distill --last, or name a file")
+		return a.projectConversation(ctx, opts, answer)
 	}
 	if err != nil {
 		return nil, err
 	}
+
 	if opts.conversation != "" {
 		return a.namedConversation(all, opts.conversation)
 	}
@@ -48,9 +56,22 @@ func piped(file *os.File) bool {
 	return err == nil && info.Mode()&os.ModeCharDevice == 0
 }
 
-// recentConversations reads the project's newest conversations in which the user spoke.
-func (a *app) recentConversations(ctx context.Context, root string, limit int) ([]*transcript.Conversation, error) {
-	dirs, err := home.Find()
+// readIfAny returns nil for input that is empty.
+func readIfAny(file *os.File) ([]*transcript.Conversation, error) {
+	input := bufio.NewReader(file)
+	if _, err := input.Peek(1); errors.Is(err, io.EOF) {
+		return nil, nil
+	}
+	return transcript.Read(input, "standard input")
+}
+
+// projectConversation chooses among those that the agents keep of this project.
+func (a *app) projectConversation(ctx context.Context, opts distillOptions, answer distill.Answer) (*transcript.Conversation, error) {
+	if !opts.last && opts.conversation == "" && opts.answer == "" && !a.interactive() {
+		return nil, fault.Usage("shelf distill needs a conversation").WithHint("run shelf distill --last, or name a file")
+	}
+
+	root, dirs, err := a.folders()
 	if err != nil {
 		return nil, err
 	}
@@ -58,25 +79,38 @@ func (a *app) recentConversations(ctx context.Context, root string, limit int) (
 	if err != nil {
 		return nil, err
 	}
-	var recent []*transcript.Conversation
-	for _, file := range files {
-		if file.SubAgent {
-			continue
+	kept := distill.Conversations{Files: files, Warn: func(err error) { a.warn("skipped: %v", err) }}
+
+	var found *transcript.Conversation
+	switch {
+	case opts.conversation != "":
+		found = kept.WithID(opts.conversation)
+	case opts.answer != "":
+		if found = kept.Behind(answer, distill.PinOf(root, dirs)); found == nil && !opts.last {
+			return nil, nil
 		}
-		found, err := transcript.ReadFile(file.Path)
-		if err != nil {
-			a.warn("skipped: %v", err)
-		}
-		recent = append(recent, slices.DeleteFunc(found, func(c *transcript.Conversation) bool { return firstWords(c).Text == "" })...)
-		if len(recent) >= limit {
-			return recent[:limit], nil
-		}
+	case opts.last:
+		found = kept.Running()
 	}
-	if len(recent) == 0 {
+	if found != nil {
+		return found, nil
+	}
+
+	limit := offeredConversations
+	if opts.last && opts.conversation == "" {
+		limit = 1
+	}
+	recent := kept.Recent(limit)
+	switch {
+	case len(recent) == 0:
 		return nil, fault.New("no_conversation", "found no conversation of Claude Code, Codex or Gemini CLI for %s", root).
 			WithHint("name a transcript, an export or pasted chat: shelf distill FILE")
+	case opts.conversation != "":
+		return a.namedConversation(recent, opts.conversation)
+	case opts.last:
+		return recent[0], nil
 	}
-	return recent, nil
+	return a.pickConversation("This project's latest conversations", recent)
 }
 
 func firstWords(c *transcript.Conversation) transcript.Event {
@@ -109,7 +143,7 @@ func (a *app) namedConversation(all []*transcript.Conversation, wanted string) (
 	}
 	if len(partial) == 0 {
 		return nil, fault.Usage("no conversation is %q; there are: %s", wanted, numberedConversations(all, all)).
-			WithHint("give --conversation a number, or part of a title")
+			WithHint("give --conversation an ID, a number, or part of a title")
 	}
 	return a.oneConversation(partial, all)
 }

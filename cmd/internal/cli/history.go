@@ -129,7 +129,14 @@ func newRollbackCmd(a *app) *cobra.Command {
 				return err
 			}
 			change.Path = path
-			restored, err := store.Rollback(cmd.Context(), change, number)
+
+			var restored guard.Version
+			var others []string
+			if number == guard.Previous {
+				restored, others, err = store.Undo(cmd.Context(), change)
+			} else {
+				restored, err = store.Rollback(cmd.Context(), change, number)
+			}
 			if err != nil {
 				return err
 			}
@@ -137,11 +144,15 @@ func newRollbackCmd(a *app) *cobra.Command {
 				return err
 			}
 			result := struct {
-				Path    string `json:"path"`
-				Version int    `json:"version"`
-				Hash    string `json:"hash"`
-			}{path, restored.Number, restored.Hash}
+				Path    string   `json:"path"`
+				Version int      `json:"version"`
+				Hash    string   `json:"hash"`
+				Also    []string `json:"also,omitempty"`
+			}{path, restored.Number, restored.Hash, others}
 			return a.print(result, func(p *page) {
+				for _, other := range others {
+					p.line("Rolled back %s, which the same edit changed", other)
+				}
 				if restored.Hash == guard.Absent {
 					p.line("Removed %s, which did not exist then; roll back again to undo", path)
 				} else {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/shelf-skills/shelf/internal/distill"
 	"github.com/shelf-skills/shelf/internal/fault"
 	"github.com/shelf-skills/shelf/internal/notes"
 	"github.com/shelf-skills/shelf/internal/record"
@@ -129,7 +130,7 @@ func (c *notesCommands) create() *cobra.Command {
 	cmd := c.command("new NAME", "Start a note for a task", example, func(cmd *cobra.Command, book *notes.Book, args []string) error {
 		draft := notes.Draft{}
 		if from.file != "" {
-			conversation, err := c.chooseConversation(cmd.Context(), from)
+			conversation, err := c.chooseConversation(cmd.Context(), from, distill.Answer{})
 			if err != nil {
 				return err
 			}

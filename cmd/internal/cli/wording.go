@@ -10,7 +10,7 @@ import (
 	"github.com/shelf-skills/shelf/internal/fault"
 )
 
-// wordingFlags choose who words what distill or dream found: the user's own agent, a model, or by default no one.
+// wordingFlags choose who writes for distill or dream: the user's own agent, a model, or by default no one.
 type wordingFlags struct {
 	request       bool
 	answer, model string
@@ -18,9 +18,9 @@ type wordingFlags struct {
 
 func (a *app) wordingFlags(cmd *cobra.Command, w *wordingFlags, what string) {
 	flags := cmd.Flags()
-	flags.BoolVar(&w.request, "request", false, "print the evidence and a schema, for your own agent to word "+what)
-	flags.StringVar(&w.answer, "answer", "", "take the agent's reply to --request from `FILE`")
-	flags.StringVar(&w.model, "model", "", "have `MODEL` word "+what+": anthropic:NAME, openai:NAME, claude or codex")
+	flags.BoolVar(&w.request, "request", false, "print a request for any chat or agent to write "+what)
+	flags.StringVar(&w.answer, "answer", "", "take the reply to --request from `PATH`")
+	flags.StringVar(&w.model, "model", "", "have `MODEL` write "+what+": claude, codex, anthropic[:NAME] or openai[:NAME]")
 	a.completeFlag(cmd, "model", oneOf("claude", "codex"))
 	cmd.MarkFlagsMutuallyExclusive("request", "answer", "model")
 }
@@ -44,5 +44,5 @@ func (a *app) readAnswer(file string) ([]byte, error) {
 		}
 		defer input.Close()
 	}
-	return io.ReadAll(io.LimitReader(input, distill.MaxAnswer+1))
+	return io.ReadAll(io.LimitReader(input, distill.MaxReply+1))
 }
