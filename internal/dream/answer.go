@@ -11,12 +11,14 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/shelf-skills/shelf/internal/distill"
 	"github.com/shelf-skills/shelf/internal/fault"
 	"github.com/shelf-skills/shelf/internal/fsx"
 	"github.com/shelf-skills/shelf/internal/memory"
 	"github.com/shelf-skills/shelf/internal/model"
 	"github.com/shelf-skills/shelf/internal/secret"
 	"github.com/shelf-skills/shelf/internal/text"
+	"github.com/shelf-skills/shelf/internal/transcript"
 	"github.com/shelf-skills/shelf/skill"
 )
 
@@ -210,15 +212,33 @@ func (k *knowledge) editSkill(s suggestion, found support) (change, error) {
 	return change{KindSkillEdit, "Edit the skill " + s.Name, d.path, content}, k.checkSkill(s.Name, content, base, found)
 }
 
-// checkSkill checks a new SKILL.md, among the other files of base if there is one.
+// checkSkill checks a new SKILL.md against the cited conversations, among the
+// other files of base if there is one.
 func (k *knowledge) checkSkill(name string, content []byte, base *skill.Bundle, found support) error {
 	files := []skill.File{{Path: skill.FileName, Data: content}}
 	if base != nil {
 		files = append(files, slices.DeleteFunc(slices.Clone(base.Files), func(f skill.File) bool { return f.Path == base.Document })...)
 	}
 
-	_, err := skill.NewBundle(files, name)
-	return err
+	bundle, err := skill.NewBundle(files, name)
+	if err != nil {
+		return err
+	}
+
+	var conversations []*transcript.Conversation
+	for _, source := range found.sources {
+		conversation, err := source.read()
+		if err != nil {
+			return err
+		}
+		conversations = append(conversations, conversation)
+	}
+
+	problems, _ := distill.Check(bundle, conversations, base, k.root)
+	if len(problems) > 0 {
+		return errors.New(problems[0].String())
+	}
+	return nil
 }
 
 // replaceOnce replaces the only occurrence of old, and keeps the file's line endings.

@@ -80,6 +80,7 @@ func TestWhatFailsACheckIsNamed(t *testing.T) {
 		"holds a secret":           func(s *suggestion) { s.Text = "Use ghp_" + strings.Repeat("aB3dE6gH9", 4) },
 		"never gave the address":   func(s *suggestion) { s.Text = "See https://example.com/run." },
 		"cannot name a skill":      func(s *suggestion) { s.Kind, s.Name = "skill", "../up" },
+		"unseen_command":           func(s *suggestion) { s.Kind, s.Text = "skill", "```sh\ngit push --force\n```" },
 		"has no memory":            func(s *suggestion) { s.Kind = "edit_memory" },
 	} {
 		s := newSleeper(t)

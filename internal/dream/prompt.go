@@ -13,7 +13,7 @@ Each needs support from at least two conversations. Go by meaning, not wording. 
 
 kind:
 - "memory": one lasting preference, rule or fact. summary is the rule itself, in one sentence. text adds when it applies, and the reason if they gave one.
-- "skill": a job of several steps that they keep asking for, and no skill covers. summary says what it does and when to use it, in the words they ask with. text is the Markdown body, with no frontmatter: the inputs, the steps, each correction they made, and what the result looks like. Put <placeholders> for what varies. Give only commands that are shown here, and invent no step. A rule for this job goes here, not in a memory too.
+- "skill": a job of several steps that they keep asking for, and no skill covers. summary says what it does and when to use it, in the words they ask with. text is the Markdown body, with no frontmatter: the inputs, the steps, each correction they made, and what the result looks like. Put <placeholders> for what varies. Give only commands shown in the conversations that you cite, and invent no step. A rule for this job goes here, not in a memory too.
 - "edit_memory", "edit_skill": one whose text is shown is wrong or lacks something. old is a passage that occurs once in it, copied exactly, and text replaces that. Change as little as will do, and rewrite a rule that no longer holds: never add beside it. summary says what changes.
 
 name: lowercase-with-hyphens; for an edit, the existing name. old is "" except in an edit. Write in the person's language, with no secret.
