@@ -9,6 +9,7 @@ import (
 
 	"github.com/shelf-skills/shelf/internal/fsx"
 	"github.com/shelf-skills/shelf/internal/record"
+	"github.com/shelf-skills/shelf/internal/transcript"
 	"github.com/shelf-skills/shelf/skill"
 )
 
@@ -18,6 +19,7 @@ const mostBundled = 50
 type bundledFile struct {
 	skill.File
 	original string
+	exact    bool // no command may have changed it after it was last written
 }
 
 // bundleFiles puts the files that the job created in assets/ or scripts/, the latest if there are too many.
@@ -31,13 +33,13 @@ func bundleFiles(files []record.File) ([]bundledFile, []Dropped) {
 		case !file.Created:
 		case file.Private:
 			dropped = append(dropped, leftOut(file.Path, "it is a credential file, or an agent's own"))
-		case !file.Whole:
+		case !file.Whole && (file.Content == "" || strings.Contains(file.Content, transcript.Gap)):
 			dropped = append(dropped, leftOut(file.Path, "the conversation does not show how it finally stood"))
 		case len(bundled) == mostBundled:
 			dropped = append(dropped, leftOut(file.Path, fmt.Sprintf("a draft holds the last %d files", mostBundled)))
 		default:
 			placed := skill.File{Path: freePath(file, taken), Exec: strings.HasPrefix(file.Content, "#!"), Data: []byte(file.Content)}
-			bundled = append(bundled, bundledFile{placed, file.Path})
+			bundled = append(bundled, bundledFile{placed, file.Path, file.Whole})
 		}
 	}
 

@@ -40,7 +40,11 @@ func (w wording) files(bundled []bundledFile, all []record.File) section {
 
 	var lines []string
 	for _, file := range bundled {
-		lines = append(lines, fmt.Sprintf(w.savedAs, file.Path, plain(file.original, 200)))
+		line := fmt.Sprintf(w.savedAs, file.Path, plain(file.original, 200))
+		if !file.exact {
+			line += w.changedSince
+		}
+		lines = append(lines, line)
 	}
 	if len(lines) > 0 {
 		s.add(fileNames, w.filesLead+"\n\n"+strings.Join(lines, "\n")+"\n")

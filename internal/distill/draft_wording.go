@@ -12,7 +12,7 @@ type wording struct {
 
 	turnsHeading, request, turn, question, turnsElsewhere string
 
-	filesHeading, filesLead, savedAs, changed, filesElsewhere string
+	filesHeading, filesLead, savedAs, changedSince, changed, filesElsewhere string
 
 	commandsHeading, commandsLead, afterTurn, unconfirmed, commandsElsewhere string
 
@@ -35,6 +35,7 @@ var english = wording{
 	filesHeading:   "Files",
 	filesLead:      "The job made these files. Reuse a template or a script as it is, and take the others as examples.",
 	savedAs:        "- `%s`, which was saved as `%s`",
+	changedSince:   " (a later command may have changed it)",
 	changed:        "It also changed: %s",
 	filesElsewhere: "The whole list is in [%[1]s](%[1]s).",
 
@@ -64,6 +65,7 @@ var chinese = wording{
 	filesHeading:   "文件",
 	filesLead:      "这些文件是当时生成的。模板和脚本照原样使用，其余的作为示例。",
 	savedAs:        "- `%s`，当时保存为 `%s`",
+	changedSince:   "（之后的命令可能改动过它）",
 	changed:        "另外修改过：%s",
 	filesElsewhere: "完整列表见 [%[1]s](%[1]s)。",
 

@@ -120,8 +120,10 @@ func fileBlock(file File) block {
 	switch {
 	case file.Private:
 		return newBlock(routine, "@@@ private file, not shown: "+file.Path+"\n")
+	case !file.Whole && file.Created:
+		return newBlock(always, section("new file, as last written; a command may have changed it since: "+file.Path, file.Content))
 	case !file.Whole:
-		return newBlock(routine, section("changed file, only the known passages: "+file.Path, file.Content))
+		return newBlock(routine, section("changed file, only the passages that were written: "+file.Path, file.Content))
 	case !file.Created:
 		return newBlock(routine, section("changed file, as it finally stood: "+file.Path, file.Content))
 	}

@@ -21,6 +21,8 @@ const (
 	longestResult  = 240
 	longestError   = 900
 	longestCommand = 8000
+
+	longestChangedFile = 8000
 )
 
 // A Record is one conversation, scrubbed of secrets, e-mail addresses and home
@@ -109,9 +111,9 @@ func Condense(c *transcript.Conversation) *Record {
 func entryOf(event transcript.Event, scrub *scrubber) Entry {
 	switch event.Kind {
 	case transcript.User:
-		return Entry{Kind: User, Line: event.Line, Text: scrub.whole(event.Text)}
+		return Entry{Kind: User, Line: event.Line, Text: Scrub(event.Text, scrub.dir)}
 	case transcript.Assistant:
-		return Entry{Kind: Agent, Line: event.Line, Text: scrub.whole(event.Text)}
+		return Entry{Kind: Agent, Line: event.Line, Text: Scrub(event.Text, scrub.dir)}
 	}
 
 	call := event.Call
@@ -146,6 +148,11 @@ func fileOf(written transcript.WrittenFile, scrub *scrubber) File {
 		Line:    written.Line,
 		Created: written.Created,
 		Whole:   written.Whole,
+	}
+
+	// The rest of a long file of the project's says nothing about the job.
+	if len(written.Content) > longestChangedFile && written.Passages != "" && written.Passages != written.Content {
+		file.Whole, written.Content = false, written.Passages
 	}
 
 	file.Private = fsx.InPrivatePath(file.Path)

@@ -17,11 +17,16 @@ type scrubber struct {
 	done map[string]string
 }
 
+const mostRemembered = 2000
+
 func newScrubber(dir string) *scrubber { return &scrubber{dir, map[string]string{}} }
 
 func (s *scrubber) whole(text string) string {
 	scrubbed, ok := s.done[text]
 	if !ok {
+		if len(s.done) == mostRemembered {
+			clear(s.done)
+		}
 		scrubbed = Scrub(text, s.dir)
 		s.done[text] = scrubbed
 	}

@@ -15,6 +15,8 @@ type WrittenFile struct {
 	Created bool   // the conversation made it (it was not there before, as far as the transcript shows)
 	Whole   bool   // Content is the whole file; otherwise only the passages that were written, in order, joined by Gap
 	Content string
+
+	Passages string // of a Whole file that was there before: what the agent wrote into it
 }
 
 // WrittenFiles replays the changes that took effect, and returns the files in
@@ -95,6 +97,9 @@ func (r *replay) collect() {
 		if len(file.Content) > room {
 			file.Whole, file.Content = false, ""
 			r.overLimit.add(f.line)
+		}
+		if file.Whole && !file.Created {
+			file.Passages = f.written
 		}
 		room -= len(file.Content)
 		r.result = append(r.result, file)
