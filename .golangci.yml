@@ -56,6 +56,7 @@ linters:
             - ${config-path}/internal/rank/**
             - ${config-path}/internal/secret/**
             - ${config-path}/internal/served/**
+            - ${config-path}/internal/shell/**
             - ${config-path}/internal/testenv/**
             - ${config-path}/internal/text/**
             - ${config-path}/internal/tomldoc/**
@@ -76,6 +77,7 @@ linters:
             - github.com/shelf-skills/shelf/internal/rank
             - github.com/shelf-skills/shelf/internal/secret
             - github.com/shelf-skills/shelf/internal/served
+            - github.com/shelf-skills/shelf/internal/shell
             - github.com/shelf-skills/shelf/internal/testenv
             - github.com/shelf-skills/shelf/internal/text
             - github.com/shelf-skills/shelf/internal/tomldoc
