@@ -34,6 +34,7 @@ const (
 const (
 	oneOff    Kind = "one_off"
 	personal  Kind = "personal"
+	filledIn  Kind = "filled_in"
 	unchecked Kind = "unchecked"
 	usedSkill Kind = "used_skill"
 )
@@ -95,6 +96,7 @@ func (c *checker) run() {
 		lines := strings.Split(text.Decode(file.Data), "\n")
 		c.checkSecrets(file, lines)
 		c.checkCases(file)
+		c.checkScript(file)
 		if c.isInstructions(file) {
 			c.checkLines(file.Path, lines)
 		}
@@ -151,6 +153,23 @@ func (c *checker) checkSecrets(file skill.File, lines []string) {
 		}
 		c.report(Secret, file.Path, found.Line, "a credential is written here (%s); use a variable or a <placeholder>, and say where the value comes from", found.Rule)
 	}
+}
+
+// checkScript names a script that the writer made up or changed, since nothing shows that it works.
+func (c *checker) checkScript(file skill.File) {
+	if !strings.HasPrefix(file.Path, "scripts/") || (c.base != nil && bytes.Equal(dataOf(c.base, file.Path), file.Data)) {
+		return
+	}
+
+	content := strings.TrimSpace(text.LF(string(file.Data)))
+	for _, conversation := range c.conversations {
+		for _, written := range conversation.WrittenFiles() {
+			if slices.Contains(forms(strings.TrimSpace(text.LF(written.Content)), conversation.Dir), content) {
+				return
+			}
+		}
+	}
+	c.report(unchecked, file.Path, 0, "the conversation does not hold this script as it is, so read it before it runs")
 }
 
 func (c *checker) checkCases(file skill.File) {

@@ -17,7 +17,7 @@ import (
 // blank stands for a <placeholder> while a command is parsed, where the brackets would be redirections.
 const blank = "\uE000"
 
-var placeholder = lazyPattern(`<[^\s<>|&;(](?:[^<>\n&;]*[^\s<>&;])?>|\[(?:REDACTED:[\w-]+|EMAIL)\]`)
+var placeholder = lazyPattern(`<[^\s<>|&;(](?:[^<>\n&;]*[^\s<>&;])?>|\{\{[^{}\n]+\}\}|\[(?:REDACTED:[\w-]+|EMAIL)\]`)
 
 // A script is shell text in one of a skill's files.
 type script struct {
@@ -30,6 +30,11 @@ func (c *checker) checkCommands() {
 	scripts := scriptsOf(c.bundle)
 	if len(scripts) == 0 {
 		return
+	}
+	for _, s := range scripts {
+		if found := numberedArgument().FindString(s.text); found != "" && s.file == c.bundle.Document {
+			c.report(filledIn, s.file, s.line, "Claude Code replaces %s here when the skill is given arguments; move the command to a script", found)
+		}
 	}
 	if len(c.conversations) == 0 {
 		c.report(unchecked, c.bundle.Document, 0, "no conversation was found, so the commands were not checked")

@@ -128,3 +128,15 @@ func TestAnEditAnswersOnlyForWhatItAdds(t *testing.T) {
 	assert.Contains(t, problems[0].Text, "newer-step")
 	assert.Empty(t, warnings)
 }
+
+func TestWhatCannotBeCheckedDrawsAWarning(t *testing.T) {
+	bundle := bundleWith(t, "```sh\npython3 scripts/made.py $1\n```\n",
+		skill.File{Path: "scripts/made.py", Data: []byte("print(1)\n")},
+		skill.File{Path: "scripts/new.py", Data: []byte("print(2)\n")},
+		skill.File{Path: "assets/form.md", Data: []byte("```sh\nmake {{target}}\n```\n")})
+
+	problems, warnings := Check(bundle, shopConversation(t), nil, t.TempDir())
+	assert.Empty(t, problems)
+	assert.Equal(t, []Kind{filledIn, unchecked}, kindsOf(warnings))
+	assert.Equal(t, "scripts/new.py", warnings[1].File)
+}
