@@ -34,99 +34,136 @@ linters:
       require-explanation: true
       require-specific: true
     depguard:
-      # A package imports only those before it: leaves, skill, index, registry,
-      # resolver, features (the rest of internal/), cmd. In each rule the longest
-      # matching prefix wins, so the module is denied and then opened in part.
+      # The table in docs/architecture.md, by prefix. The longest matching
+      # prefix wins, so each rule denies the module and then opens a part of it.
       rules:
-        leaves:
+        base:
           list-mode: lax
-          files:
-            - ${config-path}/internal/address/**
-            - ${config-path}/internal/agent/**
-            - ${config-path}/internal/hidden/**
-            - ${config-path}/internal/fault/**
-            - ${config-path}/internal/fsx/**
-            - ${config-path}/internal/gitx/**
-            - ${config-path}/internal/home/**
-            - ${config-path}/internal/httpx/**
-            - ${config-path}/internal/builtin/**
-            - ${config-path}/internal/linediff/**
-            - ${config-path}/internal/model/**
-            - ${config-path}/internal/ocilayout/**
-            - ${config-path}/internal/rank/**
-            - ${config-path}/internal/secret/**
-            - ${config-path}/internal/served/**
-            - ${config-path}/internal/shell/**
-            - ${config-path}/internal/testenv/**
-            - ${config-path}/internal/text/**
-            - ${config-path}/internal/tomldoc/**
-            - ${config-path}/internal/transcript/**
-          allow: &leaves
-            - github.com/shelf-skills/shelf/internal/address
-            - github.com/shelf-skills/shelf/internal/agent
-            - github.com/shelf-skills/shelf/internal/hidden
-            - github.com/shelf-skills/shelf/internal/fault
-            - github.com/shelf-skills/shelf/internal/fsx
-            - github.com/shelf-skills/shelf/internal/gitx
-            - github.com/shelf-skills/shelf/internal/home
-            - github.com/shelf-skills/shelf/internal/httpx
-            - github.com/shelf-skills/shelf/internal/builtin
-            - github.com/shelf-skills/shelf/internal/linediff
-            - github.com/shelf-skills/shelf/internal/model
-            - github.com/shelf-skills/shelf/internal/ocilayout
-            - github.com/shelf-skills/shelf/internal/rank
-            - github.com/shelf-skills/shelf/internal/secret
-            - github.com/shelf-skills/shelf/internal/served
-            - github.com/shelf-skills/shelf/internal/shell
+          files: ["${config-path}/internal/base/**"]
+          allow:
+            - github.com/shelf-skills/shelf/internal/base
             - github.com/shelf-skills/shelf/internal/testenv
-            - github.com/shelf-skills/shelf/internal/text
-            - github.com/shelf-skills/shelf/internal/tomldoc
-            - github.com/shelf-skills/shelf/internal/transcript
           deny:
-            - {pkg: github.com/shelf-skills/shelf/, desc: a leaf imports only other leaves}
+            - {pkg: github.com/shelf-skills/shelf/, desc: base imports only base}
+        agent:
+          list-mode: lax
+          files: ["${config-path}/internal/agent/**"]
+          allow:
+            - github.com/shelf-skills/shelf/internal/base
+            - github.com/shelf-skills/shelf/internal/testenv
+            - github.com/shelf-skills/shelf/internal/agent
+          deny:
+            - {pkg: github.com/shelf-skills/shelf/, desc: agent imports only base}
         skill:
           list-mode: lax
           files: ["${config-path}/skill/**"]
-          allow: *leaves
+          allow:
+            - github.com/shelf-skills/shelf/internal/base
+            - github.com/shelf-skills/shelf/internal/testenv
+            - github.com/shelf-skills/shelf/skill
           deny:
-            - {pkg: github.com/shelf-skills/shelf/index, desc: it comes after skill}
-            - {pkg: github.com/shelf-skills/shelf/registry, desc: it comes after skill}
-            - {pkg: github.com/shelf-skills/shelf/resolver, desc: it comes after skill}
-            - {pkg: github.com/shelf-skills/shelf/cmd, desc: it comes after skill}
-            - {pkg: github.com/shelf-skills/shelf/internal/, desc: features come after skill}
+            - {pkg: github.com/shelf-skills/shelf/, desc: skill imports only base}
         index:
           list-mode: lax
           files: ["${config-path}/index/**"]
-          allow: *leaves
+          allow:
+            - github.com/shelf-skills/shelf/internal/base
+            - github.com/shelf-skills/shelf/internal/testenv
+            - github.com/shelf-skills/shelf/internal/agent
+            - github.com/shelf-skills/shelf/skill
+            - github.com/shelf-skills/shelf/index
           deny:
-            - {pkg: github.com/shelf-skills/shelf/registry, desc: it comes after index}
-            - {pkg: github.com/shelf-skills/shelf/resolver, desc: it comes after index}
-            - {pkg: github.com/shelf-skills/shelf/cmd, desc: it comes after index}
-            - {pkg: github.com/shelf-skills/shelf/internal/, desc: features come after index}
+            - {pkg: github.com/shelf-skills/shelf/, desc: index comes before registry and resolver}
         registry:
           list-mode: lax
           files: ["${config-path}/registry/**"]
-          allow: *leaves
+          allow:
+            - github.com/shelf-skills/shelf/internal/base
+            - github.com/shelf-skills/shelf/internal/testenv
+            - github.com/shelf-skills/shelf/internal/agent
+            - github.com/shelf-skills/shelf/skill
+            - github.com/shelf-skills/shelf/index
+            - github.com/shelf-skills/shelf/registry
           deny:
-            - {pkg: github.com/shelf-skills/shelf/resolver, desc: it comes after registry}
-            - {pkg: github.com/shelf-skills/shelf/cmd, desc: it comes after registry}
-            - {pkg: github.com/shelf-skills/shelf/internal/, desc: features come after registry}
+            - {pkg: github.com/shelf-skills/shelf/, desc: registry comes before resolver}
         resolver:
           list-mode: lax
           files: ["${config-path}/resolver/**"]
-          allow: *leaves
+          allow:
+            - github.com/shelf-skills/shelf/internal/base
+            - github.com/shelf-skills/shelf/internal/testenv
+            - github.com/shelf-skills/shelf/internal/agent
+            - github.com/shelf-skills/shelf/skill
+            - github.com/shelf-skills/shelf/index
+            - github.com/shelf-skills/shelf/registry
+            - github.com/shelf-skills/shelf/resolver
           deny:
-            - {pkg: github.com/shelf-skills/shelf/cmd, desc: it comes after resolver}
-            - {pkg: github.com/shelf-skills/shelf/internal/, desc: features come after resolver}
+            - {pkg: github.com/shelf-skills/shelf/, desc: a library imports no feature}
+        memory:
+          list-mode: lax
+          files: ["${config-path}/internal/memory/**"]
+          allow:
+            - github.com/shelf-skills/shelf/internal/base
+            - github.com/shelf-skills/shelf/internal/testenv
+            - github.com/shelf-skills/shelf/internal/agent
+            - github.com/shelf-skills/shelf/skill
+            - github.com/shelf-skills/shelf/index
+            - github.com/shelf-skills/shelf/registry
+            - github.com/shelf-skills/shelf/resolver
+            - github.com/shelf-skills/shelf/internal/memory
+          deny:
+            - {pkg: github.com/shelf-skills/shelf/, desc: it imports no other feature}
+        audit:
+          list-mode: lax
+          files: ["${config-path}/internal/audit/**"]
+          allow:
+            - github.com/shelf-skills/shelf/internal/base
+            - github.com/shelf-skills/shelf/internal/testenv
+            - github.com/shelf-skills/shelf/internal/agent
+            - github.com/shelf-skills/shelf/skill
+            - github.com/shelf-skills/shelf/index
+            - github.com/shelf-skills/shelf/registry
+            - github.com/shelf-skills/shelf/resolver
+            - github.com/shelf-skills/shelf/internal/audit
+          deny:
+            - {pkg: github.com/shelf-skills/shelf/, desc: it imports no other feature}
+        lint:
+          list-mode: lax
+          files: ["${config-path}/internal/lint/**"]
+          allow:
+            - github.com/shelf-skills/shelf/internal/base
+            - github.com/shelf-skills/shelf/internal/testenv
+            - github.com/shelf-skills/shelf/internal/agent
+            - github.com/shelf-skills/shelf/skill
+            - github.com/shelf-skills/shelf/index
+            - github.com/shelf-skills/shelf/registry
+            - github.com/shelf-skills/shelf/resolver
+            - github.com/shelf-skills/shelf/internal/lint
+          deny:
+            - {pkg: github.com/shelf-skills/shelf/, desc: it imports no other feature}
+        server:
+          list-mode: lax
+          files: ["${config-path}/internal/server/**"]
+          allow:
+            - github.com/shelf-skills/shelf/internal/base
+            - github.com/shelf-skills/shelf/internal/testenv
+            - github.com/shelf-skills/shelf/internal/agent
+            - github.com/shelf-skills/shelf/skill
+            - github.com/shelf-skills/shelf/index
+            - github.com/shelf-skills/shelf/registry
+            - github.com/shelf-skills/shelf/resolver
+            - github.com/shelf-skills/shelf/internal/server
+          deny:
+            - {pkg: github.com/shelf-skills/shelf/, desc: it imports no other feature}
         features:
           list-mode: lax
           files: ["${config-path}/internal/**"]
           deny:
-            - {pkg: github.com/shelf-skills/shelf/cmd, desc: nothing imports the command}
+            - {pkg: github.com/shelf-skills/shelf/cmd, desc: nothing imports the commands}
         offline:
           list-mode: lax
           files: ["${config-path}/skill/**", "${config-path}/index/**"]
           deny:
             - {pkg: net/http, desc: skill and index use no network}
-            - {pkg: github.com/shelf-skills/shelf/internal/httpx, desc: skill and index use no network}
-            - {pkg: github.com/shelf-skills/shelf/internal/model, desc: skill and index use no network}
+            - {pkg: github.com/shelf-skills/shelf/internal/base/httpx, desc: skill and index use no network}
+            - {pkg: github.com/shelf-skills/shelf/internal/agent/model, desc: skill and index use no network}

@@ -8,8 +8,8 @@ import (
 	"sync"
 	"unicode/utf8"
 
-	"github.com/shelf-skills/shelf/internal/fault"
-	"github.com/shelf-skills/shelf/internal/fsx"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/fsx"
 )
 
 const (
@@ -39,7 +39,7 @@ func (ix *Index) Block(file string, skills []Entry, opts ListingOptions) (*Block
 		return nil, err
 	}
 	if !ix.user && !owns(ix.root, target) {
-		return nil, fault.New("unsafe_path", "%s leads to %s, which is not among the project's files", file, target).
+		return nil, fault.New(fault.UnsafePath, "%s leads to %s, which is not among the project's files", file, target).
 			WithHint("name a real file in %s, or redirect the output of: shelf index", ix.root)
 	}
 	old, err := fsx.ReadFile(target, maxInstructionsSize)
@@ -51,7 +51,7 @@ func (ix *Index) Block(file string, skills []Entry, opts ListingOptions) (*Block
 		return strings.ReplaceAll(ix.blockText(kept, opts.Format, omitted+opts.Unlisted), "\n", newline) + newline
 	})
 	if !fits {
-		return nil, fault.Check("over_budget", "the shortest index block for %s is over the budget of %d", file, opts.Budget).
+		return nil, fault.Check(fault.OverBudget, "the shortest index block for %s is over the budget of %d", file, opts.Budget).
 			WithHint("try --budget 50 or more")
 	}
 	content, err := splice(file, string(old), strings.TrimSuffix(block, newline))
@@ -104,7 +104,7 @@ func lineEnding(content string) string {
 // splice puts block in place of the marked one, or else at the end.
 func splice(file, old, block string) (string, error) {
 	if !utf8.ValidString(old) || strings.ContainsRune(old, 0) {
-		return "", fault.New("encoding", "%s is not UTF-8 (it may be UTF-16), so shelf cannot add to it safely", file).
+		return "", fault.New(fault.Encoding, "%s is not UTF-8 (it may be UTF-16), so shelf cannot add to it safely", file).
 			WithHint("save it as UTF-8, then run this again")
 	}
 	start, end, err := findBlock(file, old)
@@ -128,7 +128,7 @@ func splice(file, old, block string) (string, error) {
 // none. A marker has a line to itself, and one in a code sample is only text.
 func findBlock(file, content string) (start, end int, err error) {
 	broken := func(line int, what string) error {
-		return fault.New("broken_markers", "%s:%d: %s", file, line, what).
+		return fault.New(fault.BrokenMarkers, "%s:%d: %s", file, line, what).
 			WithHint("keep one %s line and one %s line after it, or delete both", beginMarker, endMarker)
 	}
 	var fence string
@@ -163,7 +163,7 @@ func findBlock(file, content string) (start, end int, err error) {
 	case openLine > 0:
 		return 0, 0, broken(openLine, "the index block never ends")
 	case fence != "" && end == 0:
-		return 0, 0, fault.New("broken_markers", "%s:%d: this code sample never ends, and would swallow the index", file, fenceLine).
+		return 0, 0, fault.New(fault.BrokenMarkers, "%s:%d: this code sample never ends, and would swallow the index", file, fenceLine).
 			WithHint("close it with a line of %s", fence)
 	}
 	return start, end, nil

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/shelf-skills/shelf/index"
-	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/internal/base/fault"
 )
 
 const (
@@ -73,7 +73,7 @@ func TestBlockFollowsLinksOnlyInsideTheProject(t *testing.T) {
 	root := filepath.Dir(file)
 	for _, name := range []string{"out.md", "up/new.md", "hook"} {
 		_, err := ix.Block(filepath.Join(root, name), nil, index.ListingOptions{})
-		assert.Equal(t, "unsafe_path", fault.Code(err), name)
+		assert.Equal(t, "unsafe_path", string(fault.CodeOf(err)), name)
 	}
 	b, err := ix.Block(filepath.Join(root, "CLAUDE.md"), scan(t, ix).Skills, index.ListingOptions{Format: index.XML})
 	require.NoError(t, err)

@@ -6,8 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/shelf-skills/shelf/internal/fault"
-	"github.com/shelf-skills/shelf/internal/text"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/text"
 )
 
 // Find returns the skill whose folder has the name, reading no other skill.
@@ -58,11 +58,11 @@ func (c *Catalog) find(name string) (Entry, error) {
 	}
 	switch len(claiming) {
 	case 0:
-		return Entry{}, fault.New("not_found", "there is no skill named %q", name).
+		return Entry{}, fault.New(fault.NotFound, "there is no skill named %q", name).
 			WithHint("%s", text.Suggest(name, all, "see every skill with: shelf index --all"))
 	case 1:
 		return found, nil
 	}
-	return Entry{}, fault.New("ambiguous", "%d skills call themselves %q", len(claiming), name).
+	return Entry{}, fault.New(fault.Ambiguous, "%d skills call themselves %q", len(claiming), name).
 		WithHint("name one by its folder: %s", text.Some(claiming, 5))
 }

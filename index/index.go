@@ -19,8 +19,8 @@ import (
 	"strings"
 
 	"github.com/shelf-skills/shelf/internal/agent"
-	"github.com/shelf-skills/shelf/internal/fault"
-	"github.com/shelf-skills/shelf/internal/fsx"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/fsx"
 	"github.com/shelf-skills/shelf/skill"
 )
 
@@ -96,7 +96,7 @@ func (ix *Index) relative(path string) string {
 func (ix *Index) follow(path string) (string, error) {
 	resolved, err := filepath.EvalSymlinks(path)
 	if err == nil && !ix.user && !owns(ix.root, resolved) {
-		return "", fault.New("unsafe_path", "%s is a link to something that is not among the project's files", ix.relative(path)).
+		return "", fault.New(fault.UnsafePath, "%s is a link to something that is not among the project's files", ix.relative(path)).
 			WithHint("if you trust the skill, copy it in with: shelf add FOLDER")
 	}
 	return resolved, err
@@ -133,7 +133,7 @@ func (ix *Index) read(dir folder) (Entry, error) {
 		}
 		// Otherwise a link could pass off the project's .env as a body.
 		if !ix.user && !owns(dir.resolved, entry.realPath) && !strings.EqualFold(filepath.Base(entry.realPath), skill.FileName) {
-			return Entry{}, fault.New("unsafe_path", "%s is a link to a file outside the skill", ix.relative(entry.Path)).
+			return Entry{}, fault.New(fault.UnsafePath, "%s is a link to a file outside the skill", ix.relative(entry.Path)).
 				WithHint("replace the link with a copy of the file")
 		}
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/shelf-skills/shelf/index"
-	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/internal/base/fault"
 	"github.com/shelf-skills/shelf/internal/testenv"
 	"github.com/shelf-skills/shelf/skill"
 )
@@ -90,7 +90,7 @@ func TestScanReadsNoBody(t *testing.T) {
 	skills := scan(t, ix).Skills
 	require.Len(t, skills, 1)
 	_, err := skills[0].Body()
-	assert.Equal(t, "limit", fault.Code(err))
+	assert.Equal(t, "limit", string(fault.CodeOf(err)))
 }
 
 func TestListingKeepsTextInert(t *testing.T) {
@@ -157,7 +157,7 @@ func TestReadFileStaysInTheSkill(t *testing.T) {
 		"next/x.md": "unsafe_path", ".git/config": "unsafe_path", "ref": "not_found", "x.md": "not_found",
 	} {
 		_, err := entry.ReadFile(name)
-		assert.Equal(t, code, fault.Code(err), name)
+		assert.Equal(t, code, string(fault.CodeOf(err)), name)
 	}
 }
 
@@ -178,7 +178,7 @@ func TestOnlyTheUsersOwnLinksLeadOut(t *testing.T) {
 	assert.Len(t, catalog.Warnings, 4)
 	for _, name := range []string{"folder", "file", "env", "place"} {
 		_, err := ix.Find(name)
-		assert.Equal(t, "unsafe_path", fault.Code(err), name)
+		assert.Equal(t, "unsafe_path", string(fault.CodeOf(err)), name)
 	}
 
 	ix, err := index.OpenUser(root)

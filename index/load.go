@@ -6,9 +6,9 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/shelf-skills/shelf/internal/fault"
-	"github.com/shelf-skills/shelf/internal/fsx"
-	"github.com/shelf-skills/shelf/internal/text"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/fsx"
+	"github.com/shelf-skills/shelf/internal/base/text"
 	"github.com/shelf-skills/shelf/skill"
 )
 
@@ -38,7 +38,7 @@ func (e Entry) Files() ([]string, error) {
 			}
 		case found.Type().IsRegular() || !found.IsDir() && e.isFile(name):
 			if files = append(files, name); len(files) > skill.MaxFiles {
-				return fault.New("limit", "it has more than the limit of %d files", skill.MaxFiles)
+				return fault.New(fault.Limit, "it has more than the limit of %d files", skill.MaxFiles)
 			}
 		}
 		return nil
@@ -58,11 +58,11 @@ func (e Entry) ReadFile(name string) ([]byte, error) {
 	listThem := "see its files with: shelf load " + text.ShellWord(e.Name)
 	path, inside := e.locate(name)
 	if !inside {
-		return nil, fault.New("unsafe_path", "%q is outside the skill %s", name, e.Name).WithHint("%s", listThem)
+		return nil, fault.New(fault.UnsafePath, "%q is outside the skill %s", name, e.Name).WithHint("%s", listThem)
 	}
 	if !isRegular(path) {
 		files, _ := e.Files() // only for a better hint
-		return nil, fault.New("not_found", "the skill %s has no file %q", e.Name, name).WithHint("%s", text.Suggest(name, files, listThem))
+		return nil, fault.New(fault.NotFound, "the skill %s has no file %q", e.Name, name).WithHint("%s", text.Suggest(name, files, listThem))
 	}
 	return fsx.ReadFile(path, skill.MaxSize)
 }

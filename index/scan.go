@@ -11,8 +11,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/shelf-skills/shelf/internal/fault"
-	"github.com/shelf-skills/shelf/internal/fsx"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/fsx"
 )
 
 const (
@@ -60,7 +60,7 @@ func (ix *Index) Scan() (*Catalog, error) {
 			level = append(level, s.children(group)...)
 		}
 		if groups = s.readAll(level); len(s.Skills) > maxSkills {
-			return nil, fault.New("limit", "%s holds more than the limit of %d skills", ix.root, maxSkills)
+			return nil, fault.New(fault.Limit, "%s holds more than the limit of %d skills", ix.root, maxSkills)
 		}
 	}
 	slices.SortFunc(s.Skills, func(a, b Entry) int { return strings.Compare(a.Name, b.Name) })

@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/shelf-skills/shelf/internal/rank"
+	"github.com/shelf-skills/shelf/internal/base/rank"
 )
 
 const (

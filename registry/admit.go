@@ -6,11 +6,11 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/shelf-skills/shelf/internal/fault"
-	"github.com/shelf-skills/shelf/internal/fsx"
-	"github.com/shelf-skills/shelf/internal/linediff"
-	"github.com/shelf-skills/shelf/internal/secret"
-	"github.com/shelf-skills/shelf/internal/text"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/fsx"
+	"github.com/shelf-skills/shelf/internal/base/linediff"
+	"github.com/shelf-skills/shelf/internal/base/secret"
+	"github.com/shelf-skills/shelf/internal/base/text"
 	"github.com/shelf-skills/shelf/skill"
 )
 
@@ -28,11 +28,11 @@ func admit(bundle *skill.Bundle, dir, registry string) error {
 		}
 	}
 	if len(blocking) > 0 {
-		return fault.New("invalid_skill", "%s", strings.Join(blocking, "\n")).WithHint("fix that, then check with: shelf lint %s", text.ShellWord(dir))
+		return fault.New(fault.InvalidSkill, "%s", strings.Join(blocking, "\n")).WithHint("fix that, then check with: shelf lint %s", text.ShellWord(dir))
 	}
 	if why := unusableName(bundle.Skill); why != "" {
 		problem := skill.Problem{File: bundle.Document, Line: bundle.Fields.Get("name").Line, Message: why}
-		return fault.New("invalid_name", "%s", located(dir, problem)).WithHint("give it a name of letters, digits and hyphens, such as name: release-notes")
+		return fault.New(fault.InvalidName, "%s", located(dir, problem)).WithHint("give it a name of letters, digits and hyphens, such as name: release-notes")
 	}
 	if err := refuseOwnRegistry(bundle, dir, registry); err != nil {
 		return err
@@ -44,7 +44,7 @@ func admit(bundle *skill.Bundle, dir, registry string) error {
 		}
 	}
 	if len(secrets) > 0 {
-		return fault.New("secret", "%s holds what looks like a secret: %s", bundle.Folder, text.Some(secrets, 10)).
+		return fault.New(fault.Secret, "%s holds what looks like a secret: %s", bundle.Folder, text.Some(secrets, 10)).
 			WithHint("remove it, name its file in .skillignore, or, if it is no secret, write %s on its line", secret.AllowMarker)
 	}
 	return nil
@@ -81,7 +81,7 @@ func refuseOwnRegistry(bundle *skill.Bundle, dir, registry string) error {
 	}
 	for _, file := range bundle.Files {
 		if fsx.Within(registry, filepath.Join(root, file.Path)) {
-			return fault.New("invalid_skill", "the registry %s is inside the skill, and would be published with it", registry).
+			return fault.New(fault.InvalidSkill, "the registry %s is inside the skill, and would be published with it", registry).
 				WithHint("move the registry, or name it in .skillignore")
 		}
 	}

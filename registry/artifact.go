@@ -10,7 +10,7 @@ import (
 	ocispec "github.com/opencontainers/image-spec/specs-go/v1"
 
 	"github.com/shelf-skills/shelf/index"
-	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/internal/base/fault"
 	"github.com/shelf-skills/shelf/skill"
 )
 
@@ -67,9 +67,9 @@ func parseConfig(data []byte, where string) (*config, error) {
 	case own == nil:
 		return &parsed, nil
 	case own.Format > configFormat:
-		return nil, fault.New("newer_format", "%s is in shelf's artifact format %d, and this shelf reads up to format %d", where, own.Format, configFormat).WithHint("upgrade shelf")
+		return nil, fault.New(fault.NewerFormat, "%s is in shelf's artifact format %d, and this shelf reads up to format %d", where, own.Format, configFormat).WithHint("upgrade shelf")
 	case err != nil || own.Format < 1 || own.Hash == "" || !skill.SafeName(parsed.Name):
-		return nil, fault.New("bad_artifact", "%s has a damaged config", where).WithHint("ask its publisher for a new version")
+		return nil, fault.New(fault.BadArtifact, "%s has a damaged config", where).WithHint("ask its publisher for a new version")
 	}
 	return &parsed, nil
 }

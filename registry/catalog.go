@@ -11,8 +11,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/shelf-skills/shelf/index"
-	"github.com/shelf-skills/shelf/internal/fault"
-	"github.com/shelf-skills/shelf/internal/ocilayout"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/ocilayout"
 )
 
 // CatalogRepository is the repository, beside a namespace's skills, that has one
@@ -56,7 +56,7 @@ func (c *Client) Catalog(ctx context.Context, namespace string) ([]CatalogEntry,
 }
 
 func unreadable(err error) bool {
-	return err != nil && slices.Contains([]string{"not_a_skill", "bad_artifact", "newer_format"}, fault.Code(err))
+	return err != nil && fault.Is(err, fault.NotASkill, fault.BadArtifact, fault.NewerFormat)
 }
 
 // describe returns the zero entry if every version is yanked.
@@ -119,7 +119,7 @@ func (c *Client) listRemote(ctx context.Context, namespace string) (names, enter
 	repositories, err := listPages(ctx, "repositories", registry.Repositories)
 	if err = c.explain(err, host, "the list of repositories"); err == nil || len(entered) > 0 && ctx.Err() == nil {
 		names = slices.Concat(entered, skillSegments(repositories, prefix))
-		if len(names) == 0 && fault.Code(catalogErr) == "unauthorized" { // it may only seem empty
+		if len(names) == 0 && fault.Is(catalogErr, fault.Unauthorized) { // it may only seem empty
 			return nil, nil, catalogErr
 		}
 		slices.Sort(names)
@@ -128,10 +128,10 @@ func (c *Client) listRemote(ctx context.Context, namespace string) (names, enter
 	if !fault.Withheld(err) {
 		return nil, nil, err
 	}
-	if fault.Code(err) == "unauthorized" && fault.Code(catalogErr) != "not_found" {
-		return nil, nil, fault.New("unauthorized", "%s does not let you list its repositories", host).WithHint("run shelf login %s, or name each skill in full: %s/%sNAME", host, host, prefix)
+	if fault.Is(err, fault.Unauthorized) && !fault.Is(catalogErr, fault.NotFound) {
+		return nil, nil, fault.New(fault.Unauthorized, "%s does not let you list its repositories", host).WithHint("run shelf login %s, or name each skill in full: %s/%sNAME", host, host, prefix)
 	}
-	return nil, nil, fault.New("no_catalog", "%s has no catalog, and %s does not let you list its repositories", namespace, host).
+	return nil, nil, fault.New(fault.NoCatalog, "%s has no catalog, and %s does not let you list its repositories", namespace, host).
 		WithHint("name each skill in full: %s/%sNAME; publishing a skill again puts it in the catalog", host, prefix)
 }
 

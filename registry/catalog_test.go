@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/internal/base/fault"
 	"github.com/shelf-skills/shelf/internal/testenv"
 	"github.com/shelf-skills/shelf/registry"
 )
@@ -83,7 +83,7 @@ func TestMissingEntryIsMergedAndRepaired(t *testing.T) {
 	require.NoError(t, err)
 	assert.Contains(t, strings.Join(published.Warnings, "\n"), "could not be updated")
 	_, err = client.Catalog(t.Context(), hosted)
-	assert.Equal(t, "no_catalog", fault.Code(err))
+	assert.Equal(t, "no_catalog", string(fault.CodeOf(err)))
 
 	_, err = client.Publish(t.Context(), folder(t, map[string]string{"SKILL.md": document("knots", "", "")}), options{Registry: hosted})
 	require.NoError(t, err)
@@ -100,5 +100,5 @@ func TestMissingEntryIsMergedAndRepaired(t *testing.T) {
 func TestCatalogNameIsReserved(t *testing.T) {
 	dir := folder(t, map[string]string{"SKILL.md": document(registry.CatalogRepository, "", "")})
 	_, err := newClient(t).Publish(t.Context(), dir, options{Registry: t.TempDir()})
-	assert.Equal(t, "invalid_name", fault.Code(err))
+	assert.Equal(t, "invalid_name", string(fault.CodeOf(err)))
 }

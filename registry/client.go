@@ -23,10 +23,10 @@ import (
 	"oras.land/oras-go/v2/registry/remote/auth"
 	"oras.land/oras-go/v2/registry/remote/credentials"
 
-	"github.com/shelf-skills/shelf/internal/fault"
-	"github.com/shelf-skills/shelf/internal/httpx"
-	"github.com/shelf-skills/shelf/internal/ocilayout"
-	"github.com/shelf-skills/shelf/internal/served"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/httpx"
+	"github.com/shelf-skills/shelf/internal/base/ocilayout"
+	"github.com/shelf-skills/shelf/internal/base/served"
 )
 
 // ErrNotFound is wrapped by the error for a repository, tag or digest that does not exist.
@@ -128,11 +128,11 @@ func savedCredentials() auth.CredentialFunc {
 func dockerStore(writing bool) (*credentials.DynamicStore, error) {
 	store, err := credentials.NewStoreFromDocker(credentials.StoreOptions{AllowPlaintextPut: writing, DetectDefaultNativeStore: writing})
 	if err != nil {
-		return nil, fault.New("credentials", "cannot read Docker's configuration: %w", err).WithHint("repair that file, or set DOCKER_CONFIG to another folder")
+		return nil, fault.New(fault.Credentials, "cannot read Docker's configuration: %w", err).WithHint("repair that file, or set DOCKER_CONFIG to another folder")
 	}
 	return store, nil
 }
 
 func storeError(err error, store *credentials.DynamicStore) error {
-	return fault.New("credentials", "%w", err).WithHint("check auths, credsStore and credHelpers in %s", store.ConfigPath())
+	return fault.New(fault.Credentials, "%w", err).WithHint("check auths, credsStore and credHelpers in %s", store.ConfigPath())
 }

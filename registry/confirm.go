@@ -7,7 +7,7 @@ import (
 
 	oras "oras.land/oras-go/v2/registry"
 
-	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/internal/base/fault"
 )
 
 // The OCI protocol has no conditional write. Two publishers can both find a tag
@@ -58,7 +58,7 @@ func confirmTag(ctx context.Context, j *job) error {
 	}
 
 	if current != j.result.Digest {
-		return fault.New("version_exists", "%s %s went to another publisher, who sent other content at the same moment", name, version).
+		return fault.New(fault.VersionExists, "%s %s went to another publisher, who sent other content at the same moment", name, version).
 			WithHint(newVersionHint)
 	}
 	return nil

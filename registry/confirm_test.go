@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/internal/base/fault"
 	"github.com/shelf-skills/shelf/internal/testenv"
 	"github.com/shelf-skills/shelf/registry"
 )
@@ -64,7 +64,7 @@ func TestOnlyOneOfTwoPublishersWins(t *testing.T) {
 	<-secondIsReady
 	_, err := client.Publish(t.Context(), tides(t, "", "first"), options{Registry: first + "/team"})
 	winner.Wait()
-	assert.Equal(t, "version_exists", fault.Code(err))
+	assert.Equal(t, "version_exists", string(fault.CodeOf(err)))
 	assert.Empty(t, loserWrites)
 
 	require.NotNil(t, won)

@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/internal/base/fault"
 	"github.com/shelf-skills/shelf/internal/testenv"
 	"github.com/shelf-skills/shelf/registry"
 	"github.com/shelf-skills/shelf/skill"
@@ -109,7 +109,7 @@ func TestDialects(t *testing.T) {
 			repository := open(t, client, location)
 			release, err := repository.Release(t.Context(), "v1.2.0")
 			if c.refused != "" {
-				assert.Equal(t, c.refused, fault.Code(err), "%v", err)
+				assert.Equal(t, c.refused, string(fault.CodeOf(err)), "%v", err)
 				return
 			}
 			require.NoError(t, err)

@@ -13,8 +13,8 @@ import (
 	ocispec "github.com/opencontainers/image-spec/specs-go/v1"
 
 	"github.com/shelf-skills/shelf/index"
-	"github.com/shelf-skills/shelf/internal/fault"
-	"github.com/shelf-skills/shelf/internal/fsx"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/fsx"
 	"github.com/shelf-skills/shelf/skill"
 )
 
@@ -128,7 +128,7 @@ func (r *Repository) enter(ctx context.Context) error {
 // setNote writes only what differs, so that repeating a command changes nothing.
 func (r *Repository) setNote(ctx context.Context, note blob, tag string) error {
 	if !validTag(tag) {
-		return fault.New("limit", "%s is longer than the 128 characters of a tag", tag)
+		return fault.New(fault.Limit, "%s is longer than the 128 characters of a tag", tag)
 	}
 	if _, id, err := r.store.manifest(ctx, tag); err == nil && id == note.Digest {
 		return nil
@@ -136,7 +136,7 @@ func (r *Repository) setNote(ctx context.Context, note blob, tag string) error {
 	// All notes share one blob, which a registry can miss while another writer uploads it.
 	for wait := 25 * time.Millisecond; ; wait *= 2 {
 		err := r.store.putNote(ctx, note, tag)
-		if err == nil || fault.Code(err) != "refused" || wait > 100*time.Millisecond {
+		if err == nil || !fault.Is(err, fault.Refused) || wait > 100*time.Millisecond {
 			return err
 		}
 		time.Sleep(wait)

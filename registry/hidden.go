@@ -1,7 +1,7 @@
 package registry
 
 import (
-	"github.com/shelf-skills/shelf/internal/hidden"
+	"github.com/shelf-skills/shelf/internal/base/hidden"
 	"github.com/shelf-skills/shelf/skill"
 )
 

@@ -8,8 +8,8 @@ import (
 	"oras.land/oras-go/v2/registry/remote/auth"
 	"oras.land/oras-go/v2/registry/remote/credentials"
 
-	"github.com/shelf-skills/shelf/internal/fault"
-	"github.com/shelf-skills/shelf/internal/text"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/text"
 )
 
 // A Login says where a host's credentials are kept.
@@ -72,8 +72,8 @@ func (c *Client) verifyLogin(ctx context.Context, host string, credential auth.C
 	// With no cache, an earlier token cannot vouch for this password.
 	registry.Client = &auth.Client{Client: shared.Client, ClientID: shared.ClientID, Credential: auth.StaticCredential(host, credential)}
 	err = c.explain(registry.Ping(ctx), host, "an OCI registry at "+host)
-	if code := fault.Code(err); code == "unauthorized" || code == "denied" {
-		return fault.New("unauthorized", "%s does not accept that password for %s", host, credential.Username).
+	if code := fault.CodeOf(err); code == fault.Unauthorized || code == fault.Denied {
+		return fault.New(fault.Unauthorized, "%s does not accept that password for %s", host, credential.Username).
 			WithHint("check both, then run shelf login %s --username %s", host, text.ShellWord(credential.Username))
 	}
 	return err

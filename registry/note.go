@@ -10,7 +10,7 @@ import (
 	ocispec "github.com/opencontainers/image-spec/specs-go/v1"
 	oras "oras.land/oras-go/v2/registry"
 
-	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/internal/base/fault"
 )
 
 // A note is a manifest that holds only annotations, under a tag that moves.
@@ -53,7 +53,7 @@ func (r *Repository) note(ctx context.Context, kind, tag string) (map[string]str
 		return nil, err
 	}
 	if format := found.Annotations[formatAnnotation]; format != noteFormat {
-		return nil, fault.New("newer_format", "%s is in format %q, and this shelf reads format %s", pinned(r.location, tag), format, noteFormat).WithHint("upgrade shelf")
+		return nil, fault.New(fault.NewerFormat, "%s is in format %q, and this shelf reads format %s", pinned(r.location, tag), format, noteFormat).WithHint("upgrade shelf")
 	}
 	return found.Annotations, nil
 }

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/shelf-skills/shelf/internal/fault"
-	"github.com/shelf-skills/shelf/internal/text"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/text"
 	"github.com/shelf-skills/shelf/skill"
 )
 
@@ -70,7 +70,7 @@ func (c *Client) Publish(ctx context.Context, dir string, opts PublishOptions) (
 	if err != nil {
 		if tree, treeErr := skill.OpenDir(dir); treeErr == nil {
 			if found := tree.Skills(); len(found) > 0 && !slices.ContainsFunc(found, func(f skill.Found) bool { return f.Dir == "." }) {
-				return nil, fault.New(fault.Code(err), "%s is not a skill, but holds %s", dir, text.Count(len(found), "skill")).
+				return nil, fault.New(fault.CodeOf(err), "%s is not a skill, but holds %s", dir, text.Count(len(found), "skill")).
 					WithHint("shelf publish %s --all", text.ShellWord(dir))
 			}
 		}

@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/shelf-skills/shelf/index"
-	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/internal/base/fault"
 	"github.com/shelf-skills/shelf/internal/testenv"
 	"github.com/shelf-skills/shelf/registry"
 	"github.com/shelf-skills/shelf/skill"
@@ -121,7 +121,7 @@ func TestVersionRules(t *testing.T) {
 			{"", "e", "4.0.0", "patch", "usage"},
 		} {
 			result, err := client.Publish(t.Context(), tides(t, step.frontmatter, step.body), options{Registry: location, Version: step.version, Bump: step.bump})
-			got := fault.Code(err)
+			got := string(fault.CodeOf(err))
 			if err == nil {
 				got = string(result.Status) + " " + result.Version
 			}
@@ -161,7 +161,7 @@ func TestRacingPublishers(t *testing.T) {
 			group.Go(func() {
 				var err error
 				if results[i], err = client.Publish(t.Context(), dir, opts); err != nil {
-					assert.Equal(t, "version_exists", fault.Code(err))
+					assert.Equal(t, "version_exists", string(fault.CodeOf(err)))
 				}
 			})
 		}
@@ -190,7 +190,7 @@ func TestRefusals(t *testing.T) {
 		location := filepath.Join(t.TempDir(), "registry")
 		_, err := newClient(t).Publish(t.Context(), folder(t, map[string]string{"SKILL.md": content}), options{Registry: location})
 		require.Error(t, err, content)
-		assert.Equal(t, code, fault.Code(err), content)
+		assert.Equal(t, code, string(fault.CodeOf(err)), content)
 		assert.Contains(t, err.Error(), "SKILL.md")
 		assert.NotContains(t, err.Error(), token)
 		assert.NoDirExists(t, location)
@@ -257,7 +257,7 @@ func TestDamagedBlobsAreRefused(t *testing.T) {
 		require.NoError(t, os.WriteFile(blobPath(result.Repository, digest), []byte("{}"), 0o644))
 	}
 	_, err = repository.Pull(t.Context(), release.Layer, "tides")
-	assert.Equal(t, "digest_mismatch", fault.Code(err))
+	assert.Equal(t, "digest_mismatch", string(fault.CodeOf(err)))
 	_, err = repository.Release(t.Context(), "0.1.0")
-	assert.Equal(t, "digest_mismatch", fault.Code(err))
+	assert.Equal(t, "digest_mismatch", string(fault.CodeOf(err)))
 }

@@ -12,8 +12,8 @@ import (
 	"golang.org/x/text/unicode/norm"
 	oras "oras.land/oras-go/v2/registry"
 
-	"github.com/shelf-skills/shelf/internal/address"
-	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/internal/base/address"
+	"github.com/shelf-skills/shelf/internal/base/fault"
 	"github.com/shelf-skills/shelf/skill"
 )
 
@@ -73,7 +73,7 @@ func validDigest(s string) bool {
 }
 
 func badReference(s, why string) error {
-	return fault.New("bad_reference", "%q is not a registry address: %s", s, why).
+	return fault.New(fault.BadReference, "%q is not a registry address: %s", s, why).
 		WithHint("write a registry as HOST/NAMESPACE, and a skill as HOST/NAMESPACE/NAME, then @RANGE, :TAG or @sha256:HEX if needed")
 }
 
@@ -82,7 +82,7 @@ func refuseCredential(s string) error {
 	if !address.HasCredential(s) {
 		return nil
 	}
-	return fault.New("bad_reference", "the address of %s holds a password or token", address.Clean(s)).
+	return fault.New(fault.BadReference, "the address of %s holds a password or token", address.Clean(s)).
 		WithHint("leave it out of the address, and log in with: shelf login HOST")
 }
 

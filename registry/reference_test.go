@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/internal/base/fault"
 	"github.com/shelf-skills/shelf/registry"
 )
 
@@ -28,7 +28,7 @@ func TestParseReference(t *testing.T) {
 	for _, typed := range []string{"", "example.com", "localhost:5000", "https://example.com/a", "example.com/../a", "example.com//a", "example.com/Team/a",
 		"example.com/a@", "example.com/a@latest", "example.com/a:^1", "example.com/a:1@^1", "example.com/a@sha256:12", "me@example.com/a", "example.com/a?b"} {
 		_, err := registry.ParseReference(typed)
-		assert.Equal(t, "bad_reference", fault.Code(err), typed)
+		assert.Equal(t, "bad_reference", string(fault.CodeOf(err)), typed)
 	}
 }
 

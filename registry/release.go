@@ -13,7 +13,7 @@ import (
 	ocispec "github.com/opencontainers/image-spec/specs-go/v1"
 
 	"github.com/shelf-skills/shelf/index"
-	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/internal/base/fault"
 	"github.com/shelf-skills/shelf/skill"
 )
 
@@ -94,14 +94,14 @@ func (r *Repository) Release(ctx context.Context, tagOrDigest string) (*Release,
 	if listed := notes.get(toolHivePrefix + "requires"); listed != "" {
 		var references []string
 		if err := json.Unmarshal([]byte(listed), &references); err != nil {
-			return nil, fault.New("bad_artifact", "%s has an unreadable list of requirements: %w", where, err)
+			return nil, fault.New(fault.BadArtifact, "%s has an unreadable list of requirements: %w", where, err)
 		}
 		lines = append(lines, references...)
 	}
 	for _, line := range lines {
 		requirement, err := skill.ParseRequirement(line)
 		if err != nil {
-			return nil, fault.New("bad_artifact", "%s: %w", where, err)
+			return nil, fault.New(fault.BadArtifact, "%s: %w", where, err)
 		}
 		release.Requires = append(release.Requires, requirement)
 	}
@@ -182,5 +182,5 @@ func skillLayer(manifest ocispec.Manifest, notes annotations, where string) (dig
 }
 
 func notSkill(where, why string) error {
-	return fault.New("not_a_skill", "%s is not a skill: %s", where, why).WithHint("check the address and the tag")
+	return fault.New(fault.NotASkill, "%s is not a skill: %s", where, why).WithHint("check the address and the tag")
 }

@@ -13,11 +13,11 @@ import (
 	"oras.land/oras-go/v2/registry/remote/auth"
 	"oras.land/oras-go/v2/registry/remote/errcode"
 
-	"github.com/shelf-skills/shelf/internal/fault"
-	"github.com/shelf-skills/shelf/internal/httpx"
-	"github.com/shelf-skills/shelf/internal/ocilayout"
-	"github.com/shelf-skills/shelf/internal/served"
-	"github.com/shelf-skills/shelf/internal/text"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/httpx"
+	"github.com/shelf-skills/shelf/internal/base/ocilayout"
+	"github.com/shelf-skills/shelf/internal/base/served"
+	"github.com/shelf-skills/shelf/internal/base/text"
 )
 
 // A list past either limit is refused.
@@ -62,7 +62,7 @@ func listPages(ctx context.Context, noun string, list func(context.Context, stri
 	err := list(ctx, "", func(page []string) error {
 		all = append(all, page...)
 		if pages++; pages > maxListPages || len(all) > maxListEntries {
-			return fault.New("limit", "the list of %s is longer than the limit of %d pages or %d entries", noun, maxListPages, maxListEntries)
+			return fault.New(fault.Limit, "the list of %s is longer than the limit of %d pages or %d entries", noun, maxListPages, maxListEntries)
 		}
 		return nil
 	})
@@ -121,7 +121,7 @@ func (s remoteStore) push(ctx context.Context, blobs []blob, manifest blob, tag 
 		}
 	})
 	if errors.Is(err, ErrNotFound) {
-		return 0, fault.New("refused", "%s has no place for %s", s.host, s.path).WithHint("check the address; some registries need the project or repository to be created first")
+		return 0, fault.New(fault.Refused, "%s has no place for %s", s.host, s.path).WithHint("check the address; some registries need the project or repository to be created first")
 	}
 
 	atomic := s.client.served.Kind(s.host) != ""
@@ -155,11 +155,11 @@ func (c *Client) explain(err error, host, what string) error {
 	answer, ok := errors.AsType[*errcode.ErrorResponse](err)
 	wrongLogin := ok && answer.StatusCode == http.StatusUnauthorized
 	if (noLogin || wrongLogin) && c.served.Kind(host) == served.Personal {
-		return fault.New("unauthorized", "%s serves a personal registry, and only its owner may write to it", host).
+		return fault.New(fault.Unauthorized, "%s serves a personal registry, and only its owner may write to it", host).
 			WithHint("if it is yours, use the HOME and SHELF_HOME that shelf serve has; to let others publish, its owner runs shelf token create")
 	}
 	if noLogin {
-		return fault.New("unauthorized", "%s needs a login", host).WithHint("run shelf login %s", host)
+		return fault.New(fault.Unauthorized, "%s needs a login", host).WithHint("run shelf login %s", host)
 	}
 	if !ok {
 		return httpx.Explain(err, host)
@@ -172,17 +172,17 @@ func (c *Client) explain(err error, host, what string) error {
 	case status == http.StatusNotFound:
 		return notFound(what)
 	case status == http.StatusUnauthorized:
-		return fault.New("unauthorized", "%s needs a login that is valid for %s", host, what).WithHint("check the address, then run shelf login %s", host)
+		return fault.New(fault.Unauthorized, "%s needs a login that is valid for %s", host, what).WithHint("check the address, then run shelf login %s", host)
 	case status == http.StatusForbidden:
-		return fault.New("denied", "access to %s is denied: %s", what, said).WithHint("check the address, then run shelf login %s as someone with access", host)
+		return fault.New(fault.Denied, "access to %s is denied: %s", what, said).WithHint("check the address, then run shelf login %s as someone with access", host)
 	case status == http.StatusTooManyRequests:
-		return fault.New("rate_limited", "%s is limiting requests: %s", host, said).WithHint("try again later, or run shelf login %s for a higher limit", host)
+		return fault.New(fault.RateLimited, "%s is limiting requests: %s", host, said).WithHint("try again later, or run shelf login %s for a higher limit", host)
 	case status == http.StatusBadRequest && len(answer.Errors) == 0 && c.plainHTTP(host):
-		return fault.New("needs_https", "%s refused a plain HTTP request, so it probably speaks HTTPS", host).
+		return fault.New(fault.NeedsHTTPS, "%s refused a plain HTTP request, so it probably speaks HTTPS", host).
 			WithHint("leave out --plain-http; for a loopback host or a private CA, pass --ca-file FILE")
 	case status >= http.StatusInternalServerError:
-		return fault.New("registry_failed", "%s failed on %s: %d %s", host, what, status, said).WithHint("try again later")
+		return fault.New(fault.RegistryFailed, "%s failed on %s: %d %s", host, what, status, said).WithHint("try again later")
 	default:
-		return fault.New("refused", "%s refused %s: %d %s", host, what, status, said)
+		return fault.New(fault.Refused, "%s refused %s: %d %s", host, what, status, said)
 	}
 }

@@ -20,7 +20,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/internal/base/fault"
 	"github.com/shelf-skills/shelf/internal/testenv"
 	"github.com/shelf-skills/shelf/registry"
 	"github.com/shelf-skills/shelf/skill"
@@ -54,7 +54,7 @@ func TestPagedTags(t *testing.T) {
 		{Version: "2.0.0-rc.1", Tag: "2.0.0-rc.1"}, {Version: "1.10.0", Tag: "1.10.0"}, {Version: "1.9.0", Tag: "1.9.0"}, {Version: "1.2.3", Tag: "v1.2.3"},
 	}, versions)
 	_, err = open(t, newClient(t), host+"/endless").Versions(t.Context())
-	assert.Equal(t, "limit", fault.Code(err))
+	assert.Equal(t, "limit", string(fault.CodeOf(err)))
 }
 
 func TestPullIsOneRequestUnlessCut(t *testing.T) {
@@ -78,7 +78,7 @@ func TestPullIsOneRequestUnlessCut(t *testing.T) {
 		assert.Equal(t, want, requests.Load())
 	}
 	_, err = repository.Pull(t.Context(), digest.FromString("other").String(), "tides")
-	assert.Equal(t, "digest_mismatch", fault.Code(err))
+	assert.Equal(t, "digest_mismatch", string(fault.CodeOf(err)))
 }
 
 func TestOversizedLayerAndRefusedCatalog(t *testing.T) {
@@ -90,9 +90,9 @@ func TestOversizedLayerAndRefusedCatalog(t *testing.T) {
 		w.Header().Set("Content-Length", "9000000000")
 	})
 	_, err := open(t, client, host+"/tides").Pull(t.Context(), digest.FromString("").String(), "tides")
-	assert.Equal(t, "limit", fault.Code(err))
+	assert.Equal(t, "limit", string(fault.CodeOf(err)))
 	_, err = client.Names(t.Context(), host+"/team")
-	assert.Equal(t, "no_catalog", fault.Code(err))
+	assert.Equal(t, "no_catalog", string(fault.CodeOf(err)))
 }
 
 func TestPublishOutlastsThrottlingAndLostAnswers(t *testing.T) {
@@ -197,7 +197,7 @@ func TestLogin(t *testing.T) {
 			}
 
 			_, err := client.Login(t.Context(), host, testenv.RegistryUser, "wrong")
-			assert.Equal(t, "unauthorized", fault.Code(err))
+			assert.Equal(t, "unauthorized", string(fault.CodeOf(err)))
 			assert.Equal(t, "run shelf login "+host, fault.Hint(publish()))
 
 			login, err := client.Login(t.Context(), opts.Registry, testenv.RegistryUser, testenv.RegistryPassword)
@@ -210,7 +210,7 @@ func TestLogin(t *testing.T) {
 				require.NoError(t, err)
 				assert.Equal(t, want, removed)
 			}
-			assert.Equal(t, "unauthorized", fault.Code(publish()))
+			assert.Equal(t, "unauthorized", string(fault.CodeOf(publish())))
 			saved, err := os.ReadFile(login.Config)
 			require.NoError(t, err)
 			assert.Contains(t, string(saved), "kept")

@@ -9,7 +9,7 @@ import (
 	"github.com/Masterminds/semver/v3"
 	"github.com/opencontainers/go-digest"
 
-	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/internal/base/fault"
 	"github.com/shelf-skills/shelf/skill"
 )
 
@@ -89,7 +89,7 @@ func (r *Repository) blob(ctx context.Context, id digest.Digest, limit int64) ([
 
 func (r *Repository) verify(data []byte, want digest.Digest) error {
 	if got := digest.FromBytes(data); got != want {
-		return fault.New("digest_mismatch", "%s@%s arrived with the digest %s", r.location, want, got).
+		return fault.New(fault.DigestMismatch, "%s@%s arrived with the digest %s", r.location, want, got).
 			WithHint("try again; if it stays so, the registry's copy is damaged or was tampered with")
 	}
 	return nil

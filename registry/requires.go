@@ -10,8 +10,8 @@ import (
 
 	"github.com/Masterminds/semver/v3"
 
-	"github.com/shelf-skills/shelf/internal/fault"
-	"github.com/shelf-skills/shelf/internal/text"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/text"
 	"github.com/shelf-skills/shelf/skill"
 )
 
@@ -45,7 +45,7 @@ func (r *run) needsOf(ctx context.Context, bundle *skill.Bundle) ([]*need, error
 	for _, requirement := range bundle.Requires {
 		repository, wanted, err := r.locate(requirement)
 		if err != nil {
-			return nil, fault.New("unmet_requirement", "%s requires %s: %w", bundle.Folder, requirement, err)
+			return nil, fault.New(fault.UnmetRequirement, "%s requires %s: %w", bundle.Folder, requirement, err)
 		}
 
 		n := byLocation[repository.location]
@@ -132,7 +132,7 @@ func (r *run) lookUp(ctx context.Context, n *need) (offer, error) {
 
 	for _, ref := range refs {
 		release, err := n.repository.Release(ctx, ref)
-		if errors.Is(err, ErrNotFound) || fault.Code(err) == "not_a_skill" {
+		if errors.Is(err, ErrNotFound) || fault.Is(err, fault.NotASkill) {
 			return offer{versions: versions}, nil
 		}
 		if err != nil {
@@ -171,7 +171,7 @@ func (r *run) unmet(j *job, n *need) error {
 	name, location := j.result.Name, n.repository.location
 	sibling := r.byRepository[location]
 	if sibling != nil && sibling.failed() {
-		return fault.New("sibling_failed", "it requires %s, which could not be published", n).
+		return fault.New(fault.SiblingFailed, "it requires %s, which could not be published", n).
 			WithHint("fix %s, and publish again", sibling.result.Dir)
 	}
 
@@ -187,10 +187,10 @@ func (r *run) unmet(j *job, n *need) error {
 	}
 
 	if len(has) == 0 {
-		return fault.New("unmet_requirement", "%s requires %s, but there is no such skill at %s", name, n, location).
+		return fault.New(fault.UnmetRequirement, "%s requires %s, but there is no such skill at %s", name, n, location).
 			WithHint("check the name in shelf.requires, or publish that skill first; --all publishes skills together")
 	}
-	return fault.New("unmet_requirement", "%s requires %s, but %s has only %s", name, n, location, text.Some(has, 5)).
+	return fault.New(fault.UnmetRequirement, "%s requires %s, but %s has only %s", name, n, location, text.Some(has, 5)).
 		WithHint("correct shelf.requires, or first publish a version that fits")
 }
 

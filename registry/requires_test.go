@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/internal/base/fault"
 	"github.com/shelf-skills/shelf/internal/testenv"
 	"github.com/shelf-skills/shelf/registry"
 )
@@ -30,7 +30,7 @@ func TestUnmetRequirementsAreRefused(t *testing.T) {
 		for _, dryRun := range []bool{true, false} {
 			_, err := client.Publish(t.Context(), tides(t, requires(lines), ""), options{Registry: location, DryRun: dryRun})
 			require.ErrorContains(t, err, says, lines)
-			assert.Equal(t, "unmet_requirement", fault.Code(err))
+			assert.Equal(t, "unmet_requirement", string(fault.CodeOf(err)))
 			assert.NoDirExists(t, filepath.Join(location, "tides"))
 		}
 	}
@@ -59,7 +59,7 @@ func TestRequirementsOnAnotherHost(t *testing.T) {
 	}
 	for _, rest := range []string{"mooon", "moon@^2", "moon:1.0.1", "moon:stable", "moon@soon", "moon@sha256:" + strings.Repeat("0", 64)} {
 		_, err := publish(host + "/team/" + rest)
-		assert.Equal(t, "unmet_requirement", fault.Code(err), rest)
+		assert.Equal(t, "unmet_requirement", string(fault.CodeOf(err)), rest)
 	}
 
 	result, err := publish(refusing(t, host, "moon") + "/moon")
@@ -75,7 +75,7 @@ func outcomes(t *testing.T, client *registry.Client, dir string, opts options) m
 	for _, result := range results {
 		byName[result.Name] = string(result.Status)
 		if result.Err != nil {
-			byName[result.Name] = fault.Code(result.Err)
+			byName[result.Name] = string(fault.CodeOf(result.Err))
 		}
 	}
 	return byName

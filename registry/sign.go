@@ -10,7 +10,7 @@ import (
 	"github.com/opencontainers/image-spec/specs-go"
 	ocispec "github.com/opencontainers/image-spec/specs-go/v1"
 
-	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/internal/base/fault"
 	"github.com/shelf-skills/shelf/registry/internal/cosign"
 	"github.com/shelf-skills/shelf/skill"
 )
@@ -58,7 +58,7 @@ func (r *Repository) Signatures(ctx context.Context, manifestDigest string) ([]S
 
 // damaged tells a bad referrer, which must not hide the good ones, from a failing registry.
 func damaged(err error) bool {
-	return errors.Is(err, ErrNotFound) || slices.Contains([]string{"digest_mismatch", "not_a_skill", "bad_reference", "limit"}, fault.Code(err))
+	return errors.Is(err, ErrNotFound) || fault.Is(err, fault.DigestMismatch, fault.NotASkill, fault.BadReference, fault.Limit)
 }
 
 // bundle returns nothing for a referrer of another kind.
@@ -127,7 +127,7 @@ func (r *Repository) checkBeforeSigning(ctx context.Context, bundle *skill.Bundl
 		return err
 	}
 	if stored.Hash() != result.Hash || release.Name != bundle.Folder || release.Version != result.Version {
-		return fault.New("false_claim", "the files, name or version in %s differ from yours", r.location).
+		return fault.New(fault.FalseClaim, "the files, name or version in %s differ from yours", r.location).
 			WithHint(newVersionHint)
 	}
 	return nil

@@ -10,8 +10,8 @@ import (
 	ocispec "github.com/opencontainers/image-spec/specs-go/v1"
 	oras "oras.land/oras-go/v2/registry"
 
-	"github.com/shelf-skills/shelf/internal/fault"
-	"github.com/shelf-skills/shelf/internal/ocilayout"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/ocilayout"
 )
 
 const maxReferrers = 1000
@@ -27,7 +27,7 @@ func (s remoteStore) referrers(ctx context.Context, subject digest.Digest) (all 
 		all = nil
 		return repository.Referrers(ctx, ocispec.Descriptor{Digest: subject}, "", func(page []ocispec.Descriptor) error {
 			if all = append(all, page...); len(all) > maxReferrers {
-				return fault.New("limit", "%s has more than the limit of %d signatures and attachments", subject, maxReferrers)
+				return fault.New(fault.Limit, "%s has more than the limit of %d signatures and attachments", subject, maxReferrers)
 			}
 			return nil
 		})

@@ -8,7 +8,7 @@ import (
 
 	"github.com/Masterminds/semver/v3"
 
-	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/internal/base/fault"
 	"github.com/shelf-skills/shelf/skill"
 )
 
@@ -51,7 +51,7 @@ func (r *run) refuseStaleCopy(ctx context.Context, j *job, published []Version) 
 		if err != nil || kept {
 			return err
 		}
-		return fault.New("stale_copy", "%s is a copy of %s %s, so publishing it as %s would undo %s", j.result.Dir, name, version.Version, next, earlier[missed].Version).
+		return fault.New(fault.StaleCopy, "%s is a copy of %s %s, so publishing it as %s would undo %s", j.result.Dir, name, version.Version, next, earlier[missed].Version).
 			WithHint("merge that into your copy, then publish again: %s", base.Update)
 	}
 	return nil // the copy comes from elsewhere, and shares no history with this repository

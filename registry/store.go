@@ -9,8 +9,8 @@ import (
 	"github.com/opencontainers/go-digest"
 	ocispec "github.com/opencontainers/image-spec/specs-go/v1"
 
-	"github.com/shelf-skills/shelf/internal/fault"
-	"github.com/shelf-skills/shelf/internal/ocilayout"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/ocilayout"
 )
 
 // A store is one repository's bytes. Its caller verifies them.
@@ -38,7 +38,7 @@ func newBlob(mediaType string, data []byte) blob {
 	return blob{ocispec.Descriptor{MediaType: mediaType, Digest: digest.FromBytes(data), Size: int64(len(data))}, data}
 }
 
-func notFound(what string) error { return fault.New("not_found", "%s was %w", what, ErrNotFound) }
+func notFound(what string) error { return fault.New(fault.NotFound, "%s was %w", what, ErrNotFound) }
 
 // pinned writes a tag or a digest after a repository.
 func pinned(location, tagOrDigest string) string {

@@ -4,7 +4,7 @@ import (
 	"context"
 	"path/filepath"
 
-	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/internal/base/fault"
 	"github.com/shelf-skills/shelf/skill"
 )
 
@@ -35,7 +35,7 @@ func (c *Client) PublishAll(ctx context.Context, dir string, opts PublishOptions
 		}
 	}
 	if len(results) == 0 {
-		return nil, fault.New("no_skills", "%s holds no %s", dir, skill.FileName).WithHint("start a skill with shelf new NAME")
+		return nil, fault.New(fault.NoSkills, "%s holds no %s", dir, skill.FileName).WithHint("start a skill with shelf new NAME")
 	}
 
 	c.publishJobs(ctx, jobs, opts)

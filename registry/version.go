@@ -7,7 +7,7 @@ import (
 
 	"github.com/Masterminds/semver/v3"
 
-	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/internal/base/fault"
 	"github.com/shelf-skills/shelf/skill"
 )
 
@@ -17,10 +17,10 @@ const firstVersion = "0.1.0"
 func parseVersion(s string) (*semver.Version, error) {
 	version, err := semver.NewVersion(s)
 	if err == nil && version.Metadata() != "" {
-		return nil, fault.New("bad_version", "the version %s has build metadata, which a tag cannot hold", s).WithHint("leave out +%s", version.Metadata())
+		return nil, fault.New(fault.BadVersion, "the version %s has build metadata, which a tag cannot hold", s).WithHint("leave out +%s", version.Metadata())
 	}
 	if err != nil || !validTag(version.String()) || versionOf(version.String()) == nil {
-		return nil, fault.New("bad_version", "%q is not a version", s).WithHint("write it like 1.2.0 or 2.0.0-rc.1")
+		return nil, fault.New(fault.BadVersion, "%q is not a version", s).WithHint("write it like 1.2.0 or 2.0.0-rc.1")
 	}
 	return version, nil
 }
@@ -43,7 +43,7 @@ func (r *Repository) chooseVersion(ctx context.Context, published []Version, bun
 		}
 
 		if opts.Bump == "" {
-			return "", nil, fault.New("version_exists", "%s differs from the published %s, and states no version", bundle.Folder, published[0].Version).
+			return "", nil, fault.New(fault.VersionExists, "%s differs from the published %s, and states no version", bundle.Folder, published[0].Version).
 				WithHint(newVersionHint)
 		}
 		stated = bumped(published, declared, opts.Bump)
@@ -62,7 +62,7 @@ func (r *Repository) chooseVersion(ctx context.Context, published []Version, bun
 	if err == nil && release == nil {
 		err = immutable(bundle.Folder, version)
 		if opts.Bump != "" {
-			err = fault.New("version_exists", "%w", err).WithHint("raise the pre-release in its frontmatter, or choose a version with --version VERSION")
+			err = fault.New(fault.VersionExists, "%w", err).WithHint("raise the pre-release in its frontmatter, or choose a version with --version VERSION")
 		}
 	}
 	return version, release, err
@@ -141,5 +141,5 @@ func (r *Repository) releaseWith(ctx context.Context, tag, name, hash string) (*
 const newVersionHint = "publish a new version with --bump patch or --version VERSION"
 
 func immutable(name, version string) error {
-	return fault.New("version_exists", "%s %s is already published with other content, and a version never changes", name, version).WithHint(newVersionHint)
+	return fault.New(fault.VersionExists, "%s %s is already published with other content, and a version never changes", name, version).WithHint(newVersionHint)
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/internal/base/fault"
 	"github.com/shelf-skills/shelf/registry"
 )
 
@@ -51,7 +51,7 @@ func TestBumps(t *testing.T) {
 
 		for part, want := range map[string]string{"patch": c.patch, "minor": c.minor, "major": c.major} {
 			result, err := client.Publish(t.Context(), dir, options{Registry: location, Bump: part, DryRun: true})
-			got := fault.Code(err)
+			got := string(fault.CodeOf(err))
 			if err == nil {
 				got = result.Version
 			}

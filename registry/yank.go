@@ -12,8 +12,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/shelf-skills/shelf/internal/fault"
-	"github.com/shelf-skills/shelf/internal/text"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/text"
 )
 
 const (
@@ -58,7 +58,7 @@ func (r *Repository) setYank(ctx context.Context, yank *Yank) (*Yank, error) {
 	}
 	i := slices.IndexFunc(versions, func(v Version) bool { return v.Version == yank.Version })
 	if i < 0 {
-		return nil, fault.New("not_found", "%s %s was %w", r.location, yank.Version, ErrNotFound).WithHint("see its versions with: shelf info %s", text.ShellWord(r.location))
+		return nil, fault.New(fault.NotFound, "%s %s was %w", r.location, yank.Version, ErrNotFound).WithHint("see its versions with: shelf info %s", text.ShellWord(r.location))
 	}
 	if yank.Changed = versions[i].Yanked != yank.Yanked || versions[i].Reason != yank.Reason; yank.Changed {
 		note, err := newNote(yankType, map[string]string{yankedAnnotation: strconv.FormatBool(yank.Yanked), reasonAnnotation: yank.Reason})

@@ -6,11 +6,11 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/shelf-skills/shelf/internal/fault"
-	"github.com/shelf-skills/shelf/internal/text"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/text"
 	"github.com/shelf-skills/shelf/resolver/internal/adopt"
-	"github.com/shelf-skills/shelf/resolver/internal/folder"
 	"github.com/shelf-skills/shelf/resolver/internal/graph"
+	"github.com/shelf-skills/shelf/resolver/internal/install/edits"
 	"github.com/shelf-skills/shelf/resolver/internal/manifest"
 	"github.com/shelf-skills/shelf/resolver/internal/origin"
 )
@@ -107,8 +107,8 @@ func (s *session) takeOver(ctx context.Context, c *change, name string) error {
 	if err != nil {
 		return err
 	}
-	if differs := folder.Changed(bundle.Files, files); len(differs) > 0 && !c.Force {
-		return fault.New("name_taken", "%s differs from %s in %s", s.layout.Rel(home), entry.Source, text.Some(differs, 10)).
+	if differs := edits.Changed(bundle.Files, files); len(differs) > 0 && !c.Force {
+		return fault.New(fault.NameTaken, "%s differs from %s in %s", s.layout.Rel(home), entry.Source, text.Some(differs, 10)).
 			WithHint("--force replaces the folder, and keeps a backup\n--as NAME keeps both")
 	}
 	// With a hash, the folder counts as a copy that shelf made.
@@ -154,17 +154,17 @@ func (s *session) enter(picks []pick, opts AddOptions) (map[string]bool, error) 
 		before := enteredAs[id]
 		name := cmp.Or(opts.As, before, picked.name)
 		if err := manifest.CheckName(name); err != nil {
-			return nil, fault.New("bad_name", "%s: %w", picked.Source, err).WithHint("add it under another name, with --as NAME")
+			return nil, fault.New(fault.BadName, "%s: %w", picked.Source, err).WithHint("add it under another name, with --as NAME")
 		}
 		other, taken := roots[name]
 		if dir := s.inPlace(other.Source); taken && name != before && dir != "" {
 			if taken = named[name] || dir != s.layout.Home(name, false) || s.from.Linked(picked.Source) != ""; taken {
-				return nil, fault.New("name_taken", "%s and %s both want the folder %s", other.Source, picked.Source, name).
+				return nil, fault.New(fault.NameTaken, "%s and %s both want the folder %s", other.Source, picked.Source, name).
 					WithHint("add the second with --as NAME, or first run shelf remove %s and move %s away", text.ShellWord(name), s.layout.Rel(dir))
 			}
 		}
 		if taken && name != before {
-			return nil, fault.New("name_taken", "%s and %s both want the folder %s", other.Source, picked.Source, name).
+			return nil, fault.New(fault.NameTaken, "%s and %s both want the folder %s", other.Source, picked.Source, name).
 				WithHint("add the second with --as NAME, or first run: shelf remove %s", text.ShellWord(name))
 		}
 		entry := roots[before]

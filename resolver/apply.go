@@ -8,12 +8,12 @@ import (
 	"sync"
 
 	"github.com/shelf-skills/shelf/index"
-	"github.com/shelf-skills/shelf/internal/builtin"
-	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/internal/agent/builtin"
+	"github.com/shelf-skills/shelf/internal/base/fault"
 	"github.com/shelf-skills/shelf/resolver/internal/graph"
+	"github.com/shelf-skills/shelf/resolver/internal/install"
 	"github.com/shelf-skills/shelf/resolver/internal/lock"
 	"github.com/shelf-skills/shelf/resolver/internal/manifest"
-	"github.com/shelf-skills/shelf/resolver/internal/place"
 	"github.com/shelf-skills/shelf/resolver/internal/source"
 	"github.com/shelf-skills/shelf/skill"
 )
@@ -42,7 +42,7 @@ type change struct {
 	budgeted bool            // the budget may refuse it
 	only     map[string]bool // if set, all others are left as they are
 	checking bool            // nothing is written, not even a backup
-	adopted  map[string]place.Adoption
+	adopted  map[string]install.Adoption
 
 	notes       []string
 	tokens      map[string]index.Tokens
@@ -69,9 +69,9 @@ func (s *session) apply(ctx context.Context, c *change) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	mode := place.Apply
+	mode := install.Apply
 	if c.DryRun {
-		mode = place.Rehearse
+		mode = install.Rehearse
 	}
 	plan, err := s.prepare(ctx, c, mode)
 	if err != nil {
@@ -112,7 +112,7 @@ func (s *session) apply(ctx context.Context, c *change) (*Report, error) {
 }
 
 // changedFiles leaves alone a lock that says the same, however git converted it.
-func (s *session) changedFiles(c *change) ([]place.File, error) {
+func (s *session) changedFiles(c *change) ([]install.File, error) {
 	if c.frozen {
 		return nil, nil
 	}
@@ -120,21 +120,21 @@ func (s *session) changedFiles(c *change) ([]place.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	var files []place.File
+	var files []install.File
 	if !bytes.Equal(data, s.manifestFile.Data) {
-		files = append(files, place.File{Path: s.manifestFile.Path, Before: s.manifestFile.Before, Data: data})
+		files = append(files, install.File{Path: s.manifestFile.Path, Before: s.manifestFile.Before, Data: data})
 	}
 	if s.lockFile.Before == "" || !maps.EqualFunc(c.Lock, s.locked, lock.Entry.Equal) || s.lockKeepsStaleCredential() {
-		files = append(files, place.File{Path: s.lockFile.Path, Before: s.lockFile.Before, Data: c.Lock.Encode()})
+		files = append(files, install.File{Path: s.lockFile.Path, Before: s.lockFile.Before, Data: c.Lock.Encode()})
 	}
 	return files, nil
 }
 
-func (s *session) prepare(ctx context.Context, c *change, mode place.Mode) (*place.Plan, error) {
-	request := place.Request{
+func (s *session) prepare(ctx context.Context, c *change, mode install.Mode) (*install.Plan, error) {
+	request := install.Request{
 		Layout: s.layout, Cache: s.from.Cache, Journal: s.journal(), Data: s.dirs.Project(s.root),
 		Config: s.config, Builtin: builtin.Name, Adopt: c.adopted, AsImported: s.asImported(),
-		Old: map[string]place.Skill{}, Want: map[string]place.Skill{},
+		Old: map[string]install.Skill{}, Want: map[string]install.Skill{},
 		Mode: mode, Markers: c.markers, Adding: c.adding, Watch: !c.DryRun && !c.checking,
 		Force: func(name string) bool {
 			return c.Force && (c.named == nil || c.named[name] || c.Lock[name].Hash != s.locked[name].Hash)
@@ -166,11 +166,11 @@ func (s *session) prepare(ctx context.Context, c *change, mode place.Mode) (*pla
 	if c.only != nil {
 		request.Skip = func(name string) bool { return !c.only[name] }
 	}
-	return place.Prepare(ctx, request)
+	return install.Prepare(ctx, request)
 }
 
-func (s *session) placed(name string, entry lock.Entry, shelved bool) place.Skill {
-	placed := place.Skill{Version: entry.Version, Hash: entry.Hash, Shelved: shelved}
+func (s *session) placed(name string, entry lock.Entry, shelved bool) install.Skill {
+	placed := install.Skill{Version: entry.Version, Hash: entry.Hash, Shelved: shelved}
 	if entry.Hash == "" {
 		placed.Linked = s.from.Linked(entry.Source)
 	}
@@ -188,7 +188,7 @@ func (s *session) admit(ctx context.Context, c *change, name string, bundle *ski
 	claimant := lock.FileName
 	if fresh != nil && fresh.Claim != nil && fresh.Claim.Hash != "" {
 		if claimant = "its publisher"; bundle.Name != "" && bundle.Folder != fresh.Folder {
-			return fault.New("false_claim", "%s is published as %s, but its %s names it %s", entry.Source, fresh.Folder, skill.FileName, bundle.Folder)
+			return fault.New(fault.FalseClaim, "%s is published as %s, but its %s names it %s", entry.Source, fresh.Folder, skill.FileName, bundle.Folder)
 		}
 	}
 	var claimed []skill.Requirement
@@ -196,7 +196,7 @@ func (s *session) admit(ctx context.Context, c *change, name string, bundle *ski
 		claimed = append(claimed, requirement.Requirement)
 	}
 	if want, got := spellRequirements(claimed), spellRequirements(bundle.Requires); !slices.Equal(want, got) {
-		err := fault.New("false_claim", "%s says that it requires %q, but its %s says %q", claimant, want, skill.FileName, got)
+		err := fault.New(fault.FalseClaim, "%s says that it requires %q, but its %s says %q", claimant, want, skill.FileName, got)
 		if fresh == nil {
 			err = err.WithHint("lock it afresh: shelf update %s", name)
 		}
@@ -213,7 +213,7 @@ func (s *session) admit(ctx context.Context, c *change, name string, bundle *ski
 
 // admitDependants checks each skill that is in place already, and so was not
 // fetched, when the lock says that it requires one that is not.
-func (s *session) admitDependants(ctx context.Context, c *change, outcomes map[string]place.Outcome) error {
+func (s *session) admitDependants(ctx context.Context, c *change, outcomes map[string]install.Outcome) error {
 	arrives := func(r lock.Requirement) bool {
 		_, isRoot := s.manifest.Skills[r.Folder]
 		return !isRoot && outcomes[r.Folder].Missing

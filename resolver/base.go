@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"path/filepath"
 
-	"github.com/shelf-skills/shelf/internal/fsx"
-	"github.com/shelf-skills/shelf/internal/text"
+	"github.com/shelf-skills/shelf/internal/base/fsx"
+	"github.com/shelf-skills/shelf/internal/base/text"
 	"github.com/shelf-skills/shelf/registry"
+	"github.com/shelf-skills/shelf/resolver/internal/install"
 	"github.com/shelf-skills/shelf/resolver/internal/lock"
-	"github.com/shelf-skills/shelf/resolver/internal/place"
 )
 
 // BaseOf tells what the folder dir started as, if shelf installed it there, in a
@@ -39,7 +39,7 @@ func BaseOf(dir string) (registry.Base, error) {
 // installedIn returns a nil layout unless dir is where the project around it,
 // or the global one, installs skills. A broken project must not keep the other
 // folders in it from being published, so its errors count as no.
-func installedIn(dir string, global bool) (*Project, *place.Layout) {
+func installedIn(dir string, global bool) (*Project, *install.Layout) {
 	parent := filepath.Dir(dir)
 	p, err := Open(Options{Dir: parent, Global: global})
 	if err != nil {
@@ -51,7 +51,7 @@ func installedIn(dir string, global bool) (*Project, *place.Layout) {
 		agents = m.Agents
 	}
 
-	layout, err := place.NewLayout(p.root, global, agents, p.dirs)
+	layout, err := install.NewLayout(p.root, global, agents, p.dirs)
 	if err != nil || !layout.Holds(parent) {
 		return nil, nil
 	}
@@ -59,7 +59,7 @@ func installedIn(dir string, global bool) (*Project, *place.Layout) {
 }
 
 // startedAs prefers the checkout's own record, since a pulled lock can be ahead of the copy.
-func (p *Project) startedAs(layout *place.Layout, dir string) (string, error) {
+func (p *Project) startedAs(layout *install.Layout, dir string) (string, error) {
 	file, err := p.readFile(lock.FileName)
 	if err != nil {
 		return "", err

@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"github.com/shelf-skills/shelf/index"
-	"github.com/shelf-skills/shelf/internal/builtin"
-	"github.com/shelf-skills/shelf/internal/fault"
-	"github.com/shelf-skills/shelf/internal/fsx"
+	"github.com/shelf-skills/shelf/internal/agent/builtin"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/fsx"
 	"github.com/shelf-skills/shelf/resolver/internal/graph"
 	"github.com/shelf-skills/shelf/resolver/internal/lock"
 	"github.com/shelf-skills/shelf/skill"
@@ -81,7 +81,7 @@ func (s *session) weigh(ctx context.Context, c *change) error {
 			listsMore = listsMore || s.shelved[name] || tokens.Index > old[name].Index
 		}
 		if limit.Body > 0 && tokens.Body > max(limit.Body, old[name].Body) {
-			return fault.Check("over_budget", "the body of %s is %d tokens, over the budget of %d", name, tokens.Body, limit.Body).
+			return fault.Check(fault.OverBudget, "the body of %s is %d tokens, over the budget of %d", name, tokens.Body, limit.Body).
 				WithHint("choose a smaller version, or raise body under [budget] in shelf.toml")
 		}
 	}
@@ -102,7 +102,7 @@ func (s *session) weigh(ctx context.Context, c *change) error {
 	if recalls > recalled {
 		hint += fmt.Sprintf("\nmemories take %d of those tokens, shelved or not", recalls)
 	}
-	return fault.Check("over_budget", "the listed skills would cost %d tokens, up from %d and over the budget of %d", after, before, limit.Index).
+	return fault.Check(fault.OverBudget, "the listed skills would cost %d tokens, up from %d and over the budget of %d", after, before, limit.Index).
 		WithHint("%s", hint)
 }
 

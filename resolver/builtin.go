@@ -6,9 +6,9 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/shelf-skills/shelf/internal/builtin"
-	"github.com/shelf-skills/shelf/internal/fsx"
-	"github.com/shelf-skills/shelf/resolver/internal/place"
+	"github.com/shelf-skills/shelf/internal/agent/builtin"
+	"github.com/shelf-skills/shelf/internal/base/fsx"
+	"github.com/shelf-skills/shelf/resolver/internal/install"
 	"github.com/shelf-skills/shelf/skill"
 )
 
@@ -25,8 +25,8 @@ func builtinBundle(document []byte) (*skill.Bundle, error) {
 	return skill.NewBundle([]skill.File{{Path: skill.FileName, Data: document}}, builtin.Name)
 }
 
-func placedBuiltin(document []byte) place.Skill {
-	return place.Skill{
+func placedBuiltin(document []byte) install.Skill {
+	return install.Skill{
 		Hash:  skill.Hash([]skill.File{{Path: skill.FileName, Data: document}}),
 		Fetch: func(context.Context) (*skill.Bundle, error) { return builtinBundle(document) },
 	}
@@ -70,7 +70,7 @@ func (s *session) findBuiltin() (document []byte, handMade string) {
 
 // planBuiltin leaves another version's text alone in a frozen install, which
 // must not change what is committed.
-func (s *session) planBuiltin(c *change, request *place.Request, shelved map[string]bool) {
+func (s *session) planBuiltin(c *change, request *install.Request, shelved map[string]bool) {
 	document, handMade := s.findBuiltin()
 	if document != nil {
 		request.Old[builtin.Name] = placedBuiltin(document)
@@ -88,7 +88,7 @@ func (s *session) planBuiltin(c *change, request *place.Request, shelved map[str
 }
 
 // lockedOutcomes leaves out the built-in skill, which is no part of the lock.
-func lockedOutcomes(plan *place.Plan) map[string]place.Outcome {
+func lockedOutcomes(plan *install.Plan) map[string]install.Outcome {
 	outcomes := plan.Outcomes()
 	delete(outcomes, builtin.Name)
 	return outcomes

@@ -4,9 +4,9 @@ import (
 	"errors"
 	"time"
 
-	"github.com/shelf-skills/shelf/internal/fault"
-	"github.com/shelf-skills/shelf/internal/home"
-	"github.com/shelf-skills/shelf/resolver/internal/cache"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/home"
+	"github.com/shelf-skills/shelf/resolver/internal/source/cache"
 )
 
 // A CacheSize is an amount of cached data.
@@ -79,7 +79,7 @@ func PruneCache(opts PruneOptions) (*PruneReport, error) {
 		}
 	}
 	if len(failures) > 0 {
-		return nil, fault.New("cache", "could not remove %d of %d cache entries: %w", len(failures), report.Removed.Entries, errors.Join(failures[:min(len(failures), 3)]...)).
+		return nil, fault.New(fault.Cache, "could not remove %d of %d cache entries: %w", len(failures), report.Removed.Entries, errors.Join(failures[:min(len(failures), 3)]...)).
 			WithHint("check who owns %s", dir)
 	}
 	return report, nil
@@ -92,7 +92,7 @@ func scanCache() (string, []cache.Entry, error) {
 	}
 	entries, err := cache.Scan(dirs.Cache)
 	if err != nil {
-		return "", nil, fault.New("cache", "cannot read the cache: %w", err).WithHint("it is safe to delete %s", dirs.Cache)
+		return "", nil, fault.New(fault.Cache, "cannot read the cache: %w", err).WithHint("it is safe to delete %s", dirs.Cache)
 	}
 	return dirs.Cache, entries, nil
 }

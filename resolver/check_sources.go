@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/shelf-skills/shelf/internal/fault"
-	"github.com/shelf-skills/shelf/internal/text"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/text"
 	"github.com/shelf-skills/shelf/resolver/internal/lock"
 )
 
@@ -26,6 +26,6 @@ func (s *session) checkSourcesOnDisk(ctx context.Context, locked lock.Lock) erro
 		return nil
 	}
 
-	return fault.Check("stale_lock", "a fresh install of %s would fail:\n%s", lock.FileName, strings.Join(faults, "\n")).
+	return fault.Check(fault.StaleLock, "a fresh install of %s would fail:\n%s", lock.FileName, strings.Join(faults, "\n")).
 		WithHint("put the source back as it was, or lock what is there now: shelf update %s", strings.Join(names, " "))
 }

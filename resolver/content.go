@@ -7,11 +7,11 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/shelf-skills/shelf/internal/fault"
-	"github.com/shelf-skills/shelf/internal/fsx"
-	"github.com/shelf-skills/shelf/internal/text"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/fsx"
+	"github.com/shelf-skills/shelf/internal/base/text"
+	"github.com/shelf-skills/shelf/resolver/internal/install"
 	"github.com/shelf-skills/shelf/resolver/internal/origin"
-	"github.com/shelf-skills/shelf/resolver/internal/place"
 	"github.com/shelf-skills/shelf/resolver/internal/source"
 	"github.com/shelf-skills/shelf/skill"
 )
@@ -29,7 +29,7 @@ func (s *session) checkContent(c *change, name string, bundle *skill.Bundle) err
 		lacking = fresh.Lacking
 	}
 	if len(lacking) > 0 && !alreadyLocked {
-		return fault.New("incomplete", "%s", text.Some(warnings(lacking), 10)).WithHint("%s", completeHint(entry.Source))
+		return fault.New(fault.Incomplete, "%s", text.Some(warnings(lacking), 10)).WithHint("%s", completeHint(entry.Source))
 	}
 
 	var notes []string
@@ -47,7 +47,7 @@ func (s *session) checkContent(c *change, name string, bundle *skill.Bundle) err
 
 // checkLinked is checkContent for the linked skills that arrive, which placing
 // never reads. It also names what an agent's own copy of one goes without.
-func (s *session) checkLinked(ctx context.Context, c *change, outcomes map[string]place.Outcome) error {
+func (s *session) checkLinked(ctx context.Context, c *change, outcomes map[string]install.Outcome) error {
 	var group errgroup.Group
 	group.SetLimit(source.Parallel)
 

@@ -11,14 +11,14 @@ import (
 
 	"github.com/Masterminds/semver/v3"
 
-	"github.com/shelf-skills/shelf/internal/fault"
-	"github.com/shelf-skills/shelf/internal/linediff"
-	"github.com/shelf-skills/shelf/internal/text"
-	"github.com/shelf-skills/shelf/resolver/internal/folder"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/linediff"
+	"github.com/shelf-skills/shelf/internal/base/text"
 	"github.com/shelf-skills/shelf/resolver/internal/graph"
+	"github.com/shelf-skills/shelf/resolver/internal/install"
+	"github.com/shelf-skills/shelf/resolver/internal/install/edits"
 	"github.com/shelf-skills/shelf/resolver/internal/lock"
 	"github.com/shelf-skills/shelf/resolver/internal/origin"
-	"github.com/shelf-skills/shelf/resolver/internal/place"
 	"github.com/shelf-skills/shelf/skill"
 )
 
@@ -61,7 +61,7 @@ func (p *Project) Diff(ctx context.Context, names []string, opts DiffOptions) ([
 	if len(names) == 0 {
 		names = slices.DeleteFunc(s.locked.Names(), func(name string) bool { return opts.To != "" && s.locked[name].Hash == "" })
 	}
-	var outcomes map[string]place.Outcome
+	var outcomes map[string]install.Outcome
 	diffs := []Diff{}
 	for _, spelled := range names {
 		name, to := spelled, opts.To
@@ -70,7 +70,7 @@ func (p *Project) Diff(ctx context.Context, names []string, opts DiffOptions) ([
 			name, to = spelled[:at], spelled[at:]
 		}
 		if _, ok := s.locked[name]; !ok {
-			return nil, cmp.Or(s.needLocked(name), error(fault.New("not_found", "%s is not locked yet", name).WithHint("run: shelf install")))
+			return nil, cmp.Or(s.needLocked(name), error(fault.New(fault.NotFound, "%s is not locked yet", name).WithHint("run: shelf install")))
 		}
 		if to != "" {
 			diff, err := s.diffVersions(ctx, name, to)
@@ -97,9 +97,9 @@ func (p *Project) Diff(ctx context.Context, names []string, opts DiffOptions) ([
 }
 
 // diffEdits starts from the version that was edited, which after a pull may not be the locked one.
-func (s *session) diffEdits(ctx context.Context, name string, edited place.EditedCopy) (Diff, error) {
+func (s *session) diffEdits(ctx context.Context, name string, edited install.EditedCopy) (Diff, error) {
 	entry := s.locked[name]
-	listing, err := folder.List(edited.Path)
+	listing, err := edits.List(edited.Path)
 	if err != nil {
 		return Diff{}, err
 	}
@@ -117,7 +117,7 @@ func (s *session) diffEdits(ctx context.Context, name string, edited place.Edite
 			return diff, err
 		}
 	}
-	diff.Files = diffFiles(diff.Path, base.Files, folder.Unconverted(base.Files, files))
+	diff.Files = diffFiles(diff.Path, base.Files, edits.Unconverted(base.Files, files))
 	return diff, nil
 }
 
@@ -125,7 +125,7 @@ func (s *session) diffVersions(ctx context.Context, name, to string) (Diff, erro
 	entry := s.locked[name]
 	diff := Diff{Name: name, Path: s.layout.Rel(s.layout.Home(name, s.shelved[name]))}
 	if entry.Hash == "" {
-		return diff, fault.New("linked", "it is linked from %s, so the lock holds no version to compare", entry.Source).WithHint("see its changes with git diff")
+		return diff, fault.New(fault.Linked, "it is linked from %s, so the lock holds no version to compare", entry.Source).WithHint("see its changes with git diff")
 	}
 	track, err := trackTo(entry, s.manifest.Skills[name].Range != "", to)
 	if err != nil {
@@ -140,7 +140,7 @@ func (s *session) diffVersions(ctx context.Context, name, to string) (Diff, erro
 		return matches(version) && (track.Range != "" || len(offers) == 1 || !origin.Prerelease(version))
 	})
 	if i < 0 {
-		return diff, fault.New("not_found", "no version matches %s", strings.TrimPrefix(to, "@")).
+		return diff, fault.New(fault.NotFound, "no version matches %s", strings.TrimPrefix(to, "@")).
 			WithHint("%s has %s", entry.Source, cmp.Or(text.Some(offers, 10), "no versions"))
 	}
 	release, err := s.from.Release(ctx, entry.Source, track, offers[i])
@@ -191,7 +191,7 @@ func latestTrack(entry lock.Entry, ranged bool) origin.Track {
 }
 
 func diffFiles(dir string, before, after []skill.File) []FileDiff {
-	old, now := folder.ByPath(before), folder.ByPath(after)
+	old, now := edits.ByPath(before), edits.ByPath(after)
 	paths := slices.AppendSeq(slices.Collect(maps.Keys(old)), maps.Keys(now))
 	slices.Sort(paths)
 	diffs := []FileDiff{}

@@ -5,8 +5,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/shelf-skills/shelf/internal/text"
-	"github.com/shelf-skills/shelf/resolver/internal/place"
+	"github.com/shelf-skills/shelf/internal/base/text"
+	"github.com/shelf-skills/shelf/resolver/internal/install"
 )
 
 // LostEdits says, in a sentence each, which edits an earlier call found to be
@@ -14,14 +14,14 @@ import (
 // project reports them among its warnings, and then they are forgotten.
 func (p *Project) LostEdits() []string {
 	var sentences []string
-	for _, lost := range place.LostEdits(p.dirs.Project(p.root)) {
+	for _, lost := range install.LostEdits(p.dirs.Project(p.root)) {
 		sentences = append(sentences, lost.String())
 	}
 	return sentences
 }
 
 // editNotes tells what a plan found of edits and of damage.
-func (s *session) editNotes(plan *place.Plan) []string {
+func (s *session) editNotes(plan *install.Plan) []string {
 	var notes []string
 	outcomes := plan.Outcomes()
 	for _, name := range slices.Sorted(maps.Keys(outcomes)) {
@@ -41,7 +41,7 @@ func (s *session) editNotes(plan *place.Plan) []string {
 		return notes
 	}
 
-	lost, err := place.TakeLostEdits(plan.Data)
+	lost, err := install.TakeLostEdits(plan.Data)
 	for _, edit := range lost {
 		notes = append(notes, edit.String())
 	}

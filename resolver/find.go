@@ -11,9 +11,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/shelf-skills/shelf/internal/fault"
-	"github.com/shelf-skills/shelf/internal/fsx"
-	"github.com/shelf-skills/shelf/internal/text"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/fsx"
+	"github.com/shelf-skills/shelf/internal/base/text"
 	"github.com/shelf-skills/shelf/resolver/internal/manifest"
 	"github.com/shelf-skills/shelf/resolver/internal/origin"
 	"github.com/shelf-skills/shelf/resolver/internal/source"
@@ -127,10 +127,10 @@ func (s *session) newestRelease(ctx context.Context, typed origin.Typed) (*sourc
 		if typed.Name != "" {
 			hint = s.hintForName(ctx, typed)
 		}
-		return nil, fault.New("not_found", "there is no skill %s in the registry %s", cmp.Or(typed.Name, typed.Base()), typed.Namespace()).WithHint("%s", hint)
+		return nil, fault.New(fault.NotFound, "there is no skill %s in the registry %s", cmp.Or(typed.Name, typed.Base()), typed.Namespace()).WithHint("%s", hint)
 	}
 	if i < 0 {
-		return nil, fault.New("no_solution", "no version of %s matches %s", typed.Base(), cmp.Or(typed.Range, "*, which leaves out pre-releases")).
+		return nil, fault.New(fault.NoSolution, "no version of %s matches %s", typed.Base(), cmp.Or(typed.Range, "*, which leaves out pre-releases")).
 			WithHint("it has %s; ask for one with %s@VERSION", text.Some(offers, 10), cmp.Or(typed.Name, typed.Location))
 	}
 	return s.from.Release(ctx, typed.Source, typed.Track, offers[i])
@@ -170,7 +170,7 @@ func (s *session) findInNamespace(ctx context.Context, typed origin.Typed, selec
 			release, err := s.newestRelease(ctx, one)
 			if err == nil {
 				choices[i] = choice{Choice: Choice{Name: release.Folder, Description: release.Claim.Description}, source: one.Source, track: typed.Track}
-			} else if code := fault.Code(err); code == "not_found" || code == "no_solution" || code == "not_a_skill" || code == "yanked" {
+			} else if code := fault.CodeOf(err); code == fault.NotFound || code == fault.NoSolution || code == fault.NotASkill || code == fault.Yanked {
 				choices[i] = choice{Choice: Choice{Name: name}, skip: err.Error()}
 				return nil
 			}
@@ -192,10 +192,10 @@ func (s *session) findInTree(ctx context.Context, asked origin.Typed, selection 
 	found.notes = append(found.notes, notes...)
 	if len(choices) == 0 && typed.Kind == origin.URL && !origin.IsArchive(typed.Location) {
 		_, address, _ := strings.Cut(typed.Location, "://")
-		return fault.New("no_skill", "%s holds no skill", typed.Source).WithHint("if it is in a registry, leave out the scheme: %s", text.ShellWord(address))
+		return fault.New(fault.NoSkill, "%s holds no skill", typed.Source).WithHint("if it is in a registry, leave out the scheme: %s", text.ShellWord(address))
 	}
 	if dir := s.from.Folder(typed.Source); len(choices) == 0 && dir != "" && fsx.Exists(filepath.Join(dir, "HEAD")) && fsx.Exists(filepath.Join(dir, "objects")) {
-		return fault.New("no_skill", "%s is a bare git repository", typed.Source).
+		return fault.New(fault.NoSkill, "%s is a bare git repository", typed.Source).
 			WithHint("add it as %s", text.ShellWord("file:///"+strings.TrimPrefix(filepath.ToSlash(dir), "/")))
 	}
 	if err := s.choose(ctx, typed, choices, selection, found); err != nil {
@@ -281,7 +281,7 @@ func (s *session) skillChoices(typed origin.Typed, snapshot *source.Snapshot) []
 		if within := typed.Dir == "" || strings.HasPrefix(f.DuplicateOf+"/", typed.Dir+"/"); f.DuplicateOf != "" && within && !c.root {
 			c.skip = f.DuplicateOf + " has the same name"
 		}
-		if fault.Code(f.Err) == "incomplete" && !c.root {
+		if fault.Is(f.Err, fault.Incomplete) && !c.root {
 			c.skip = f.Err.Error()
 		}
 		choices = append(choices, c)

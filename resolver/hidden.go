@@ -9,12 +9,12 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/shelf-skills/shelf/internal/fault"
-	"github.com/shelf-skills/shelf/internal/fsx"
-	"github.com/shelf-skills/shelf/internal/hidden"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/fsx"
+	"github.com/shelf-skills/shelf/internal/base/hidden"
 	"github.com/shelf-skills/shelf/resolver/internal/adopt"
+	"github.com/shelf-skills/shelf/resolver/internal/install"
 	"github.com/shelf-skills/shelf/resolver/internal/lock"
-	"github.com/shelf-skills/shelf/resolver/internal/place"
 	"github.com/shelf-skills/shelf/skill"
 )
 
@@ -32,7 +32,7 @@ func hiddenText(name string, files []skill.File) string {
 
 // checkHiddenText refuses a change that locks a version with hidden text. A
 // version that was locked already, or is allowed, draws the same message as a note.
-func (s *session) checkHiddenText(ctx context.Context, c *change, outcomes map[string]place.Outcome) error {
+func (s *session) checkHiddenText(ctx context.Context, c *change, outcomes map[string]install.Outcome) error {
 	firstInstall := !fsx.Exists(s.historyPath()) // a clone may bring its skills in place
 	names := slices.DeleteFunc(c.Lock.Names(), func(name string) bool {
 		untouched := len(outcomes[name].Drift) == 0 && !c.named[name] && sameContent(s.locked[name], c.Lock[name])

@@ -9,15 +9,15 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/shelf-skills/shelf/internal/address"
-	"github.com/shelf-skills/shelf/internal/fsx"
+	"github.com/shelf-skills/shelf/internal/base/address"
+	"github.com/shelf-skills/shelf/internal/base/fsx"
 	"github.com/shelf-skills/shelf/resolver/internal/adopt"
-	"github.com/shelf-skills/shelf/resolver/internal/folder"
 	"github.com/shelf-skills/shelf/resolver/internal/graph"
+	"github.com/shelf-skills/shelf/resolver/internal/install"
+	"github.com/shelf-skills/shelf/resolver/internal/install/edits"
 	"github.com/shelf-skills/shelf/resolver/internal/lock"
 	"github.com/shelf-skills/shelf/resolver/internal/manifest"
 	"github.com/shelf-skills/shelf/resolver/internal/origin"
-	"github.com/shelf-skills/shelf/resolver/internal/place"
 	"github.com/shelf-skills/shelf/resolver/internal/source"
 	"github.com/shelf-skills/shelf/skill"
 )
@@ -275,7 +275,7 @@ func (s *session) recordedSource(ctx context.Context, a *adoption) (bundle *skil
 
 func (a *adoption) compare(now *skill.Bundle) error {
 	files, _, err := adopt.Read(a.dir)
-	switch a.Differs = folder.Changed(now.Files, files); {
+	switch a.Differs = edits.Changed(now.Files, files); {
 	case len(a.Differs) == 0:
 		a.State = ImportSame
 	case a.record.Matches(files):
@@ -297,9 +297,9 @@ func (s *session) adopt(ctx context.Context, adopted []*adoption, c *change) ([]
 
 	before := lock.Lock{}
 	maps.Copy(before, s.locked)
-	c.adopted = map[string]place.Adoption{}
+	c.adopted = map[string]install.Adoption{}
 	for _, a := range adopted {
-		adoption := place.Adoption{Older: a.State == ImportOlder, Spares: a.spares}
+		adoption := install.Adoption{Older: a.State == ImportOlder, Spares: a.spares}
 		if a.installed {
 			adoption.Dir = a.dir
 		}
@@ -308,7 +308,7 @@ func (s *session) adopt(ctx context.Context, adopted []*adoption, c *change) ([]
 	}
 	s.locked = before
 
-	plan, err := s.prepare(ctx, c, place.Apply)
+	plan, err := s.prepare(ctx, c, install.Apply)
 	if err != nil {
 		return nil, err
 	}

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/shelf-skills/shelf/index"
-	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/internal/base/fault"
 	"github.com/shelf-skills/shelf/resolver/internal/origin"
 	"github.com/shelf-skills/shelf/skill"
 )
@@ -174,7 +174,7 @@ func (s *session) namespaceInfo(ctx context.Context, typed origin.Typed, failure
 		return nil, failure
 	}
 	entries, err := s.from.Client.Catalog(ctx, s.from.Address(typed.Location))
-	if err != nil && !fault.Withheld(err) && fault.Code(err) != "no_catalog" && typed.Host() != "" {
+	if err != nil && !fault.Withheld(err) && !fault.Is(err, fault.NoCatalog) && typed.Host() != "" {
 		return nil, err
 	}
 	if len(entries) == 0 {

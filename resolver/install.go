@@ -6,13 +6,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/shelf-skills/shelf/internal/fault"
-	"github.com/shelf-skills/shelf/internal/fsx"
-	"github.com/shelf-skills/shelf/internal/text"
-	"github.com/shelf-skills/shelf/internal/tomldoc"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/fsx"
+	"github.com/shelf-skills/shelf/internal/base/text"
+	"github.com/shelf-skills/shelf/internal/base/tomldoc"
 	"github.com/shelf-skills/shelf/resolver/internal/graph"
+	"github.com/shelf-skills/shelf/resolver/internal/install"
 	"github.com/shelf-skills/shelf/resolver/internal/manifest"
-	"github.com/shelf-skills/shelf/resolver/internal/place"
 )
 
 // Init writes a manifest with no skills in [Options.Dir], even inside another
@@ -29,7 +29,7 @@ func (p *Project) Init(ctx context.Context, agents []string) (string, error) {
 	}
 	defer s.close()
 	if s.manifestFile.Before != "" {
-		return "", fault.New("exists", "%s is there already", s.manifestFile.Path).WithHint("edit it, or add a skill with: shelf add SOURCE")
+		return "", fault.New(fault.Exists, "%s is there already", s.manifestFile.Path).WithHint("edit it, or add a skill with: shelf add SOURCE")
 	}
 	ids := s.manifest.Agents
 	if len(agents) > 0 {
@@ -40,7 +40,7 @@ func (p *Project) Init(ctx context.Context, agents []string) (string, error) {
 			return "", fault.Usage("%w", err)
 		}
 	}
-	if _, err := place.NewLayout(p.root, p.opts.Global, ids, p.dirs); err != nil {
+	if _, err := install.NewLayout(p.root, p.opts.Global, ids, p.dirs); err != nil {
 		return "", err
 	}
 	content := "agents = " + tomldoc.List(ids) + "\n\n[skills]\n"
@@ -117,7 +117,7 @@ func (p *Project) Check(ctx context.Context) (*Report, error) {
 		faults = append(faults, outcome.Drift...)
 	}
 	if len(faults) > 0 {
-		return nil, fault.Check("not_as_locked", "the installed skills are not as locked:\n%s", strings.Join(faults, "\n")).
+		return nil, fault.Check(fault.NotAsLocked, "the installed skills are not as locked:\n%s", strings.Join(faults, "\n")).
 			WithHint("shelf install restores what is missing, shelf diff shows edits, and shelf install --force discards them")
 	}
 	if err := s.checkSourcesOnDisk(ctx, c.Lock); err != nil {
@@ -126,8 +126,8 @@ func (p *Project) Check(ctx context.Context) (*Report, error) {
 	return s.report(c, outcomes), nil
 }
 
-func (s *session) look(ctx context.Context, c *change) (map[string]place.Outcome, error) {
-	plan, err := s.prepare(ctx, c, place.Look)
+func (s *session) look(ctx context.Context, c *change) (map[string]install.Outcome, error) {
+	plan, err := s.prepare(ctx, c, install.Look)
 	if err != nil {
 		return nil, err
 	}
@@ -189,7 +189,7 @@ func (p *Project) Remove(ctx context.Context, names []string, opts ChangeOptions
 		if by := text.Some(dependants[name], 10); by == "" {
 			continue
 		} else if _, wasRoot := s.manifest.AsRead().Skills[name]; !wasRoot {
-			return nil, fault.New("required", "%s is installed only because %s requires it", name, by).WithHint("remove that instead")
+			return nil, fault.New(fault.Required, "%s is installed only because %s requires it", name, by).WithHint("remove that instead")
 		} else {
 			notes = append(notes, name+" is out of "+manifest.FileName+", but stays installed: "+by+" requires it")
 		}

@@ -3,7 +3,7 @@ package resolver
 import (
 	"slices"
 
-	"github.com/shelf-skills/shelf/internal/text"
+	"github.com/shelf-skills/shelf/internal/base/text"
 	"github.com/shelf-skills/shelf/skill"
 )
 

@@ -12,10 +12,10 @@ import (
 	"strings"
 
 	"github.com/shelf-skills/shelf/index"
-	"github.com/shelf-skills/shelf/internal/fsx"
+	"github.com/shelf-skills/shelf/internal/base/fsx"
+	"github.com/shelf-skills/shelf/resolver/internal/install"
 	"github.com/shelf-skills/shelf/resolver/internal/lock"
 	"github.com/shelf-skills/shelf/resolver/internal/manifest"
-	"github.com/shelf-skills/shelf/resolver/internal/place"
 	"github.com/shelf-skills/shelf/skill"
 )
 
@@ -42,7 +42,7 @@ func (p *Project) MemoryFolders() ([]MemoryFolder, error) {
 	if err != nil {
 		return nil, err
 	}
-	layout, err := place.NewLayout(p.root, p.opts.Global, nil, p.dirs)
+	layout, err := install.NewLayout(p.root, p.opts.Global, nil, p.dirs)
 	if err != nil {
 		return nil, err
 	}

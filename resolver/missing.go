@@ -5,8 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/shelf-skills/shelf/resolver/internal/install"
 	"github.com/shelf-skills/shelf/resolver/internal/lock"
-	"github.com/shelf-skills/shelf/resolver/internal/place"
 )
 
 // Missing names the locked skills that have no folder. It is quick, looks inside
@@ -16,7 +16,7 @@ func (p *Project) Missing() ([]string, error) {
 	if err != nil || len(file.Data) == 0 {
 		return nil, err
 	}
-	layout, err := place.NewLayout(p.root, p.opts.Global, nil, p.dirs)
+	layout, err := install.NewLayout(p.root, p.opts.Global, nil, p.dirs)
 	if err != nil {
 		return nil, err
 	}

@@ -8,7 +8,7 @@ import (
 	"github.com/Masterminds/semver/v3"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/internal/base/fault"
 	"github.com/shelf-skills/shelf/resolver/internal/lock"
 	"github.com/shelf-skills/shelf/resolver/internal/origin"
 	"github.com/shelf-skills/shelf/resolver/internal/source"
@@ -110,7 +110,7 @@ func (s *session) compare(ctx context.Context, entry lock.Entry, ranges []string
 			return err
 		}
 		if err == nil && len(offers) == 0 {
-			err = fault.New("not_found", "%s is no longer in its registry", entry.Source)
+			err = fault.New(fault.NotFound, "%s is no longer in its registry", entry.Source)
 		}
 		o.Wanted, o.Latest = newerThan(entry.Version, offers, ranges), newerThan(entry.Version, offers, nil)
 		if o.Latest == o.Current { // only a pre-release can be wanted beyond the latest

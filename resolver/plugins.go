@@ -10,11 +10,11 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/shelf-skills/shelf/internal/fault"
-	"github.com/shelf-skills/shelf/internal/httpx"
-	"github.com/shelf-skills/shelf/resolver/internal/marketplace"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/httpx"
 	"github.com/shelf-skills/shelf/resolver/internal/origin"
 	"github.com/shelf-skills/shelf/resolver/internal/source"
+	"github.com/shelf-skills/shelf/resolver/internal/source/marketplace"
 )
 
 // offer lists a tree's skills and, if it is a marketplace, one choice for each
@@ -99,7 +99,7 @@ func (s *session) openPlugins(ctx context.Context, chosen []choice, selection Se
 		}
 	}
 	if len(opened) == 0 {
-		return nil, fault.New("no_skill", "no skill is in the plugin %s", strings.Join(namesOf(chosen), ", ")).
+		return nil, fault.New(fault.NoSkill, "no skill is in the plugin %s", strings.Join(namesOf(chosen), ", ")).
 			WithHint("shelf installs a plugin's skills, not its commands, hooks or servers")
 	}
 	return opened, nil

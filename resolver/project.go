@@ -15,9 +15,9 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/shelf-skills/shelf/internal/fault"
-	"github.com/shelf-skills/shelf/internal/fsx"
-	"github.com/shelf-skills/shelf/internal/home"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/fsx"
+	"github.com/shelf-skills/shelf/internal/base/home"
 	"github.com/shelf-skills/shelf/registry"
 	"github.com/shelf-skills/shelf/resolver/internal/manifest"
 	"github.com/shelf-skills/shelf/resolver/internal/origin"
@@ -65,7 +65,7 @@ func Open(opts Options) (*Project, error) {
 		return p, nil
 	}
 	if dirs.User == "" {
-		return nil, fault.New("no_home", "--global needs a home folder").WithHint("set HOME")
+		return nil, fault.New(fault.NoHome, "--global needs a home folder").WithHint("set HOME")
 	}
 	if p.config, err = fsx.Resolve(dirs.Config); err != nil {
 		return nil, err

@@ -7,11 +7,11 @@ import (
 	"strings"
 
 	"github.com/shelf-skills/shelf/index"
-	"github.com/shelf-skills/shelf/internal/secret"
-	"github.com/shelf-skills/shelf/internal/text"
+	"github.com/shelf-skills/shelf/internal/base/secret"
+	"github.com/shelf-skills/shelf/internal/base/text"
 	"github.com/shelf-skills/shelf/resolver/internal/graph"
+	"github.com/shelf-skills/shelf/resolver/internal/install"
 	"github.com/shelf-skills/shelf/resolver/internal/lock"
-	"github.com/shelf-skills/shelf/resolver/internal/place"
 	"github.com/shelf-skills/shelf/skill"
 )
 
@@ -59,7 +59,7 @@ const (
 	Unshelved Action = "unshelved"
 )
 
-func (s *session) report(c *change, outcomes map[string]place.Outcome) *Report {
+func (s *session) report(c *change, outcomes map[string]install.Outcome) *Report {
 	r := &Report{Changes: []Change{}, Skills: len(c.Lock), Edited: []string{}, Warnings: []string{}, DryRun: c.DryRun}
 	r.Warnings, r.IndexTokens = append(r.Warnings, c.notes...), c.indexTokens
 	shelved, dependants := graph.Shelved(s.manifest.Skills, c.Lock), dependantsIn(c.Lock)
@@ -98,7 +98,7 @@ func (r *Report) warn(format string, args ...any) {
 	r.Warnings = append(r.Warnings, fmt.Sprintf(format, args...))
 }
 
-func (s *session) describe(c *change, name string, shelved bool, outcome place.Outcome) Change {
+func (s *session) describe(c *change, name string, shelved bool, outcome install.Outcome) Change {
 	old, had := s.locked[name]
 	entry, has := c.Lock[name]
 	change := Change{

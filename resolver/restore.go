@@ -10,11 +10,11 @@ import (
 	"slices"
 	"time"
 
-	"github.com/shelf-skills/shelf/internal/builtin"
-	"github.com/shelf-skills/shelf/internal/fsx"
+	"github.com/shelf-skills/shelf/internal/agent/builtin"
+	"github.com/shelf-skills/shelf/internal/base/fsx"
 	"github.com/shelf-skills/shelf/resolver/internal/graph"
+	"github.com/shelf-skills/shelf/resolver/internal/install"
 	"github.com/shelf-skills/shelf/resolver/internal/lock"
-	"github.com/shelf-skills/shelf/resolver/internal/place"
 )
 
 const (
@@ -22,9 +22,9 @@ const (
 	restoreWait    = 200 * time.Millisecond
 )
 
-// A history is what one user has installed in one project. It lives in the
+// installedBefore is what one user has installed in one project. It lives in the
 // user's data folder, where no clone or pull can write.
-type history struct {
+type installedBefore struct {
 	Version int                 `json:"version"`
 	Mirrors []string            `json:"mirrors"`
 	Skills  map[string][]string `json:"skills"` // by name, each identity that it has had
@@ -35,11 +35,11 @@ func (s *session) historyPath() string {
 }
 
 // readHistory trusts nothing of a record that it cannot read.
-func (s *session) readHistory() history {
-	var h history
+func (s *session) readHistory() installedBefore {
+	var h installedBefore
 	data, err := fsx.ReadFile(s.historyPath(), 64<<20)
 	if err != nil || json.Unmarshal(data, &h) != nil || h.Version != historyVersion || h.Skills == nil {
-		return history{Version: historyVersion, Skills: map[string][]string{}}
+		return installedBefore{Version: historyVersion, Skills: map[string][]string{}}
 	}
 	return h
 }
@@ -99,14 +99,14 @@ func (p *Project) Restore(ctx context.Context) (restored, notRestored []string, 
 	}
 	defer s.close()
 	c := &change{Result: &graph.Result{Lock: s.locked}}
-	look, err := s.prepare(ctx, c, place.Look)
+	look, err := s.prepare(ctx, c, install.Look)
 	if err != nil {
 		return nil, nil, err
 	}
 	defer look.Close()
 	h, outcomes, chosen := s.readHistory(), look.Outcomes(), map[string]bool{}
-	safe := !fsx.Exists(s.journal()) && !slices.ContainsFunc(s.layout.Mirrors, func(m place.Mirror) bool { return !slices.Contains(h.Mirrors, m.Dir) })
-	fills := func(o place.Outcome) bool { return safe && o.Absent > 0 && o.Absent == len(o.Drift) && !o.Edited }
+	safe := !fsx.Exists(s.journal()) && !slices.ContainsFunc(s.layout.Mirrors, func(m install.Mirror) bool { return !slices.Contains(h.Mirrors, m.Dir) })
+	fills := func(o install.Outcome) bool { return safe && o.Absent > 0 && o.Absent == len(o.Drift) && !o.Edited }
 	for _, name := range s.locked.Names() {
 		entry := s.locked[name]
 		if len(outcomes[name].Drift) == 0 {
@@ -126,7 +126,7 @@ func (p *Project) Restore(ctx context.Context) (restored, notRestored []string, 
 		return nil, notRestored, nil
 	}
 	c.only = chosen
-	plan, err := s.prepare(ctx, c, place.Apply)
+	plan, err := s.prepare(ctx, c, install.Apply)
 	if err != nil {
 		return nil, notRestored, err
 	}

@@ -8,10 +8,10 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/shelf-skills/shelf/internal/fault"
-	"github.com/shelf-skills/shelf/internal/text"
-	"github.com/shelf-skills/shelf/resolver/internal/marketplace"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/text"
 	"github.com/shelf-skills/shelf/resolver/internal/origin"
+	"github.com/shelf-skills/shelf/resolver/internal/source/marketplace"
 	"github.com/shelf-skills/shelf/skill"
 )
 
@@ -99,9 +99,9 @@ func (s Selection) choose(from string, choices []choice) ([]choice, error) {
 	case len(s.Skills) > 0 && len(choices) > 0:
 		return s.match(from, choices)
 	case len(top) == 0 && len(choices) > 0 && choices[0].elsewhere != nil:
-		return nil, fault.New("no_skill", "%s holds no skill; skipped %s", from, choices[0].skip)
+		return nil, fault.New(fault.NoSkill, "%s holds no skill; skipped %s", from, choices[0].skip)
 	case len(top) == 0:
-		return nil, fault.New("no_skill", "%s holds no skill", from).WithHint("a skill is a folder with a %s; make one with: shelf new NAME", skill.FileName)
+		return nil, fault.New(fault.NoSkill, "%s holds no skill", from).WithHint("a skill is a folder with a %s; make one with: shelf new NAME", skill.FileName)
 	case s.All || len(top) == 1:
 		return top, nil
 	case s.Pick != nil:
@@ -123,7 +123,7 @@ func (s Selection) ask(from string, choices []choice) ([]choice, error) {
 		return nil, err
 	}
 	if len(indexes) == 0 {
-		return nil, fault.New("nothing_chosen", "no skill was chosen")
+		return nil, fault.New(fault.NothingChosen, "no skill was chosen")
 	}
 	chosen := make([]choice, len(indexes))
 	for i, index := range indexes {
@@ -151,7 +151,7 @@ func (s Selection) match(from string, choices []choice) ([]choice, error) {
 			}
 		}
 		if !matched {
-			return nil, fault.New("not_found", "no skill in %s matches %s", from, glob).WithHint("it has %s", text.Some(namesOf(choices), 30))
+			return nil, fault.New(fault.NotFound, "no skill in %s matches %s", from, glob).WithHint("it has %s", text.Some(namesOf(choices), 30))
 		}
 	}
 	var chosen []choice

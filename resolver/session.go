@@ -14,18 +14,18 @@ import (
 	"github.com/gofrs/flock"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/shelf-skills/shelf/internal/fault"
-	"github.com/shelf-skills/shelf/internal/fsx"
-	"github.com/shelf-skills/shelf/internal/text"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/fsx"
+	"github.com/shelf-skills/shelf/internal/base/text"
 	"github.com/shelf-skills/shelf/resolver/internal/adopt"
-	"github.com/shelf-skills/shelf/resolver/internal/folder"
 	"github.com/shelf-skills/shelf/resolver/internal/graph"
+	"github.com/shelf-skills/shelf/resolver/internal/install"
+	"github.com/shelf-skills/shelf/resolver/internal/install/edits"
+	"github.com/shelf-skills/shelf/resolver/internal/install/txn"
 	"github.com/shelf-skills/shelf/resolver/internal/lock"
 	"github.com/shelf-skills/shelf/resolver/internal/manifest"
 	"github.com/shelf-skills/shelf/resolver/internal/origin"
-	"github.com/shelf-skills/shelf/resolver/internal/place"
 	"github.com/shelf-skills/shelf/resolver/internal/source"
-	"github.com/shelf-skills/shelf/resolver/internal/txn"
 )
 
 // A session is a project as read under its lock, for one operation.
@@ -34,10 +34,10 @@ type session struct {
 	manifest *manifest.Manifest // edited by the operation
 	locked   lock.Lock          // as read
 	shelved  map[string]bool    // as read
-	layout   *place.Layout
+	layout   *install.Layout
 	from     *source.Sources
 
-	manifestFile, lockFile place.File
+	manifestFile, lockFile install.File
 	unlock                 func()
 }
 
@@ -51,7 +51,7 @@ func (p *Project) begin(ctx context.Context, may access) (*session, error) {
 	if err := p.refuseHome(); err != nil && !may.readOnly {
 		return nil, err
 	}
-	layout, err := place.NewLayout(p.root, p.opts.Global, nil, p.dirs)
+	layout, err := install.NewLayout(p.root, p.opts.Global, nil, p.dirs)
 	if err != nil {
 		return nil, err
 	}
@@ -81,7 +81,7 @@ func (p *Project) journal() string { return filepath.Join(p.dirs.Project(p.root)
 
 // exclude waits until no other shelf is at work in the project. It locks the
 // folder itself where the platform can, which leaves no file behind.
-func (p *Project) exclude(ctx context.Context, layout *place.Layout) (release func(), err error) {
+func (p *Project) exclude(ctx context.Context, layout *install.Layout) (release func(), err error) {
 	if err := os.MkdirAll(p.config, 0o755); err != nil {
 		return nil, err
 	}
@@ -118,7 +118,7 @@ func (s *session) read(offline bool) (err error) {
 	if err := cmp.Or(beside.Wait(), err); err != nil {
 		return err
 	}
-	if s.layout, err = place.NewLayout(s.root, s.opts.Global, s.manifest.Agents, s.dirs); err != nil {
+	if s.layout, err = install.NewLayout(s.root, s.opts.Global, s.manifest.Agents, s.dirs); err != nil {
 		return err
 	}
 	var agentDirs []string
@@ -147,7 +147,7 @@ func (s *session) adoptedInPlace() []string {
 	return dirs
 }
 
-func (p *Project) readManifest() (*manifest.Manifest, place.File, error) {
+func (p *Project) readManifest() (*manifest.Manifest, install.File, error) {
 	file, err := p.readFile(manifest.FileName)
 	if err != nil {
 		return nil, file, err
@@ -157,7 +157,7 @@ func (p *Project) readManifest() (*manifest.Manifest, place.File, error) {
 }
 
 // readFile reads the manifest or the lock. Before is empty if there is none.
-func (p *Project) readFile(name string) (file place.File, err error) {
+func (p *Project) readFile(name string) (file install.File, err error) {
 	const maxSize = 64 << 20
 	if p.inHome {
 		return file, nil
@@ -170,7 +170,7 @@ func (p *Project) readFile(name string) (file place.File, err error) {
 	if err != nil {
 		return file, err
 	}
-	listing, err := folder.List(file.Path)
+	listing, err := edits.List(file.Path)
 	if err != nil {
 		return file, err
 	}
@@ -188,7 +188,7 @@ func (s *session) needManifest() error {
 	if err := s.refuseHome(); err != nil {
 		return err
 	}
-	return fault.New("no_manifest", "there is no %s in %s", manifest.FileName, s.config).
+	return fault.New(fault.NoManifest, "there is no %s in %s", manifest.FileName, s.config).
 		WithHint("add a first skill with: shelf add SOURCE\nor adopt those that are here with: shelf import")
 }
 
@@ -201,7 +201,7 @@ func (s *session) needLocked(names ...string) error {
 			if len(s.locked) > 0 {
 				hint = "it has " + text.Some(s.locked.Names(), 20)
 			}
-			return fault.New("not_found", "%s is not a skill that shelf manages in this project", name).WithHint("%s", text.Suggest(name, s.locked.Names(), hint))
+			return fault.New(fault.NotFound, "%s is not a skill that shelf manages in this project", name).WithHint("%s", text.Suggest(name, s.locked.Names(), hint))
 		}
 	}
 	return nil

@@ -6,9 +6,9 @@ import (
 	"path"
 	"slices"
 
-	"github.com/shelf-skills/shelf/internal/fault"
-	"github.com/shelf-skills/shelf/internal/fsx"
-	"github.com/shelf-skills/shelf/internal/text"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/fsx"
+	"github.com/shelf-skills/shelf/internal/base/text"
 	"github.com/shelf-skills/shelf/resolver/internal/graph"
 	"github.com/shelf-skills/shelf/resolver/internal/manifest"
 )
@@ -79,7 +79,7 @@ func (s *session) matching(globs []string) (map[string]bool, error) {
 			continue
 		}
 		if home := s.layout.Home(glob, false); manifest.CheckName(glob) == nil && fsx.Exists(home) {
-			return nil, fault.New("hand_made", "%s is hand-made, and git ignores shelved skills", glob).
+			return nil, fault.New(fault.HandMade, "%s is hand-made, and git ignores shelved skills", glob).
 				WithHint("move %s to skills/%s, then run: shelf add ./skills/%s --shelved", s.layout.Rel(home), glob, glob)
 		}
 		return nil, s.needLocked(glob)

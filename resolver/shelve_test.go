@@ -12,8 +12,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/shelf-skills/shelf/index"
-	"github.com/shelf-skills/shelf/internal/builtin"
-	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/internal/agent/builtin"
+	"github.com/shelf-skills/shelf/internal/base/fault"
 	"github.com/shelf-skills/shelf/registry"
 	"github.com/shelf-skills/shelf/skill"
 )
@@ -77,7 +77,7 @@ func TestBuiltinFollowsShelving(t *testing.T) {
 	require.Equal(t, "mine", get(t, own))
 	put(t, p.root+"/.agents/skills/a/notes.md", "an edit")
 	_, err = p.Shelve(t.Context(), []string{"a"}, ChangeOptions{})
-	require.Equal(t, "edited", fault.Code(err))
+	require.Equal(t, "edited", string(fault.CodeOf(err)))
 }
 
 func TestBudgetIgnoresFalseCounts(t *testing.T) {
@@ -111,7 +111,7 @@ func TestBudgetIgnoresFalseCounts(t *testing.T) {
 		require.NoError(t, err)
 		require.Equal(t, []int{1, 1}, []int{info.Tokens.Index, info.Tokens.Body}, "the false claim is served")
 		_, err = p.Add(t.Context(), []string{"big"}, AddOptions{})
-		require.Equal(t, "over_budget", fault.Code(err), err)
+		require.Equal(t, "over_budget", string(fault.CodeOf(err)), err)
 		require.Equal(t, 3, fault.Status(err))
 		require.NoFileExists(t, p.root+"/shelf.lock")
 		require.NoDirExists(t, p.root+"/.agents/skills/big")
@@ -171,7 +171,7 @@ func TestBrokenBudgetRefusesOnlyWhatIsWorse(t *testing.T) {
 	_, err := p.Add(t.Context(), []string{sample(t, "b", "two")}, AddOptions{Shelved: true})
 	require.NoError(t, err)
 	_, err = p.Unshelve(t.Context(), []string{"b"}, ChangeOptions{})
-	require.Equal(t, "over_budget", fault.Code(err))
+	require.Equal(t, "over_budget", string(fault.CodeOf(err)))
 	_, err = p.Install(t.Context(), InstallOptions{})
 	require.NoError(t, err)
 }

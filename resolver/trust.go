@@ -12,14 +12,14 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/shelf-skills/shelf/internal/fault"
-	"github.com/shelf-skills/shelf/internal/fsx"
-	"github.com/shelf-skills/shelf/internal/text"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/fsx"
+	"github.com/shelf-skills/shelf/internal/base/text"
 	"github.com/shelf-skills/shelf/registry"
+	"github.com/shelf-skills/shelf/resolver/internal/install"
 	"github.com/shelf-skills/shelf/resolver/internal/lock"
 	"github.com/shelf-skills/shelf/resolver/internal/manifest"
 	"github.com/shelf-skills/shelf/resolver/internal/origin"
-	"github.com/shelf-skills/shelf/resolver/internal/place"
 	"github.com/shelf-skills/shelf/resolver/internal/source"
 	"github.com/shelf-skills/shelf/resolver/internal/trust"
 )
@@ -34,7 +34,7 @@ func (s *session) enforceTrust(ctx context.Context, skills lock.Lock) error {
 
 // admitSigners holds a change to [trust]. Removing and shelving answer only for
 // what they write, so that unsigned skills can be removed one by one.
-func (s *session) admitSigners(ctx context.Context, c *change, outcomes map[string]place.Outcome) error {
+func (s *session) admitSigners(ctx context.Context, c *change, outcomes map[string]install.Outcome) error {
 	skills := c.Lock
 	if c.asked && !c.budgeted {
 		skills = maps.Clone(skills)
@@ -51,16 +51,16 @@ func (s *session) checkTrust(ctx context.Context, c *change) error {
 	}
 	var unknown []string
 	for _, name := range slices.Sorted(maps.Keys(refused)) {
-		if fault.Code(refused[name]) == "offline" {
+		if fault.Is(refused[name], fault.Offline) {
 			unknown = append(unknown, name)
 			delete(refused, name)
 		}
 	}
 	if err := firstRefusal(refused); err != nil {
-		return fault.Check(fault.Code(err), "%w", err)
+		return fault.Check(fault.CodeOf(err), "%w", err)
 	}
 	if len(unknown) > 0 {
-		return fault.Check("unverified", "--check uses no network, so these signatures are not verified: %s", text.Some(unknown, 10)).
+		return fault.Check(fault.Unverified, "--check uses no network, so these signatures are not verified: %s", text.Some(unknown, 10)).
 			WithHint("verify them first with: shelf install --frozen")
 	}
 	return nil
@@ -136,7 +136,7 @@ func (s *session) trustRules() ([]trust.Rule, error) {
 		for _, spelled := range written.Keys {
 			key, err := s.readKey(spelled)
 			if err != nil {
-				return nil, fault.New("bad_key", "%s: cannot use a key that [trust] lists for %s: %w", manifest.FileName, written.Glob, err).
+				return nil, fault.New(fault.BadKey, "%s: cannot use a key that [trust] lists for %s: %w", manifest.FileName, written.Glob, err).
 					WithHint("give the path of a .pub file in the project, or its text; shelf keygen makes one")
 			}
 			rule.Keys = append(rule.Keys, key)

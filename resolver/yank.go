@@ -1,9 +1,9 @@
 package resolver
 
 import (
-	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/resolver/internal/install"
 	"github.com/shelf-skills/shelf/resolver/internal/origin"
-	"github.com/shelf-skills/shelf/resolver/internal/place"
 	"github.com/shelf-skills/shelf/resolver/internal/source"
 )
 
@@ -38,7 +38,7 @@ func (s *session) refuseYanked(typed origin.Typed, offers []string) error {
 			if len(offers) > 0 {
 				hint = "ask for another version, such as " + typed.Base() + "@" + offers[0]
 			}
-			return fault.New("yanked", "%s", source.SayYanked(typed.Base(), yanked)).WithHint("%s", hint)
+			return fault.New(fault.Yanked, "%s", source.SayYanked(typed.Base(), yanked)).WithHint("%s", hint)
 		}
 	}
 	return nil
@@ -53,7 +53,7 @@ func (c *change) askYanks(name string) {
 
 // askYanksOfPlaced covers the skills that are placed without being fetched, such
 // as a committed one that only gains its links.
-func (c *change) askYanksOfPlaced(outcomes map[string]place.Outcome) {
+func (c *change) askYanksOfPlaced(outcomes map[string]install.Outcome) {
 	for name := range c.Lock {
 		if len(outcomes[name].Drift) > 0 {
 			c.askYanks(name)

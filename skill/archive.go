@@ -11,8 +11,8 @@ import (
 	"path"
 	"strings"
 
-	"github.com/shelf-skills/shelf/internal/fault"
-	"github.com/shelf-skills/shelf/internal/fsx"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/fsx"
 )
 
 // An archive may hold many skills, each within [MaxFiles].
@@ -33,7 +33,7 @@ func OpenArchive(data []byte, name string) (*Tree, error) {
 	if _, explained := errors.AsType[*fault.Error](err); explained {
 		return nil, err
 	} else if err != nil {
-		return nil, fault.New("bad_archive", "%s is not a readable zip or tar.gz archive: %w", name, err)
+		return nil, fault.New(fault.BadArchive, "%s is not a readable zip or tar.gz archive: %w", name, err)
 	}
 
 	prefix := ""
@@ -100,7 +100,7 @@ func (a *archiveReader) admit(name string, mode fs.FileMode, size int64) (string
 		return "", err
 	}
 	if !mode.IsRegular() {
-		return "", fault.New("unsafe_path", "%q is a link or a special file, and an archive may hold only regular files", name)
+		return "", fault.New(fault.UnsafePath, "%q is a link or a special file, and an archive may hold only regular files", name)
 	}
 	return name, nil
 }
@@ -160,7 +160,7 @@ func (a *archiveReader) readZip(data []byte) error {
 		a.entries = append(a.entries, Entry{Path: name, Size: size, Exec: file.Mode()&0o100 != 0, Read: func() ([]byte, error) {
 			data, err := unzip(file)
 			if err != nil {
-				return nil, fault.New("bad_archive", "the archive is damaged or encrypted: %w", err)
+				return nil, fault.New(fault.BadArchive, "the archive is damaged or encrypted: %w", err)
 			}
 			return data, nil
 		}})
@@ -197,5 +197,5 @@ func (a *archiveReader) unwrap() string {
 }
 
 func twice(name string) error {
-	return fault.New("unsafe_path", "%q is there twice", name)
+	return fault.New(fault.UnsafePath, "%q is there twice", name)
 }

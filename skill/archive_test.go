@@ -18,7 +18,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/internal/base/fault"
 	"github.com/shelf-skills/shelf/internal/testenv"
 	"github.com/shelf-skills/shelf/skill"
 )
@@ -103,7 +103,7 @@ func TestUnsafeArchivesAreRefused(t *testing.T) {
 		for _, data := range [][]byte{tarOf(t, members...), zipOf(t, members...)} {
 			_, err := skill.Unpack(data, "a")
 			require.ErrorContains(t, err, test.says)
-			assert.Equal(t, test.code, fault.Code(err), test.says)
+			assert.Equal(t, test.code, string(fault.CodeOf(err)), test.says)
 		}
 	}
 }
@@ -116,10 +116,10 @@ func TestDamagedArchivesAreRefused(t *testing.T) {
 		bytes.Replace(zipped, []byte("Body"), []byte("Evil"), 1),
 	} {
 		_, err := skill.Unpack(data, "a")
-		assert.Equal(t, "bad_archive", fault.Code(err), "%v", err)
+		assert.Equal(t, "bad_archive", string(fault.CodeOf(err)), "%v", err)
 	}
 	_, err := skill.Unpack(zipOf(t), "a")
-	assert.Equal(t, "no_skill", fault.Code(err))
+	assert.Equal(t, "no_skill", string(fault.CodeOf(err)))
 }
 
 func TestArchivesAsToolsWriteThem(t *testing.T) {

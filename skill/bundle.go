@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/shelf-skills/shelf/internal/fault"
-	"github.com/shelf-skills/shelf/internal/fsx"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/fsx"
 )
 
 // A File is one of a skill's files.
@@ -113,7 +113,7 @@ func NewBundle(files []File, folder string) (*Bundle, error) {
 }
 
 func noSkill(where string) error {
-	return fault.New("no_skill", "%s has no %s", where, FileName).
+	return fault.New(fault.NoSkill, "%s has no %s", where, FileName).
 		WithHint("name a skill's folder, or make one with: shelf new NAME")
 }
 
@@ -159,7 +159,7 @@ func (b *Bundle) Extract(dir string) error {
 	for _, file := range b.Files {
 		local, err := filepath.Localize(file.Path)
 		if err != nil {
-			return fault.New("unsafe_path", "%q cannot be a file's name on this system", file.Path)
+			return fault.New(fault.UnsafePath, "%q cannot be a file's name on this system", file.Path)
 		}
 		if parent := path.Dir(file.Path); parent != made && parent != "." {
 			if err := os.MkdirAll(filepath.Join(dir, filepath.Dir(local)), 0o755); err != nil {

@@ -6,10 +6,10 @@ import (
 	"path/filepath"
 	"sync"
 
-	"github.com/shelf-skills/shelf/internal/fault"
-	"github.com/shelf-skills/shelf/internal/fsx"
-	"github.com/shelf-skills/shelf/internal/gitx"
-	"github.com/shelf-skills/shelf/internal/text"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/fsx"
+	"github.com/shelf-skills/shelf/internal/base/gitx"
+	"github.com/shelf-skills/shelf/internal/base/text"
 )
 
 // A checkout tells what git makes of a tree on disk. git runs on first use,
@@ -148,7 +148,7 @@ func (g *gitViews) of(dir string) (*gitView, error) {
 func askGit(dir string) (*gitView, error) {
 	listing, err := gitx.List(context.Background(), dir)
 	if err != nil {
-		return nil, fault.New("git", "cannot tell which files git ignores in %s: %w", dir, err).
+		return nil, fault.New(fault.Git, "cannot tell which files git ignores in %s: %w", dir, err).
 			WithHint("install git, and see that this works: git -C %s status", text.ShellWord(dir))
 	}
 	if listing == nil {

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/shelf-skills/shelf/internal/fsx"
+	"github.com/shelf-skills/shelf/internal/base/fsx"
 )
 
 // Load reads the skill in the tree's folder dir. It owns everything beneath it,

@@ -6,9 +6,9 @@ import (
 	"path/filepath"
 	"runtime"
 
-	"github.com/shelf-skills/shelf/internal/fault"
-	"github.com/shelf-skills/shelf/internal/fsx"
-	"github.com/shelf-skills/shelf/internal/text"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/fsx"
+	"github.com/shelf-skills/shelf/internal/base/text"
 )
 
 // OpenDir lists a folder on disk as a tree.
@@ -18,9 +18,9 @@ func OpenDir(dir string) (*Tree, error) {
 		return nil, err
 	}
 	if info, err := os.Stat(root); err != nil {
-		return nil, fault.New("not_found", "there is no folder %s", dir).WithHint("check the path; a folder that shelf.toml names must be committed too")
+		return nil, fault.New(fault.NotFound, "there is no folder %s", dir).WithHint("check the path; a folder that shelf.toml names must be committed too")
 	} else if !info.IsDir() {
-		return nil, fault.New("not_found", "%s is not a folder", dir).WithHint("name the skill's folder, such as %s", text.ShellWord(filepath.Dir(dir)))
+		return nil, fault.New(fault.NotFound, "%s is not a folder", dir).WithHint("name the skill's folder, such as %s", text.ShellWord(filepath.Dir(dir)))
 	}
 	var entries []Entry
 	var folders []string

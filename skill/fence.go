@@ -7,7 +7,7 @@ import (
 
 	"github.com/adrg/frontmatter"
 
-	"github.com/shelf-skills/shelf/internal/fsx"
+	"github.com/shelf-skills/shelf/internal/base/fsx"
 )
 
 const (

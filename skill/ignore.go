@@ -7,8 +7,8 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/shelf-skills/shelf/internal/fault"
-	"github.com/shelf-skills/shelf/internal/text"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/text"
 )
 
 const (
@@ -50,7 +50,7 @@ func parseIgnore(data []byte) (ignoreRules, error) {
 		// Braces are plain characters in gitignore.
 		rule.glob = strings.NewReplacer("{", `\{`, "}", `\}`).Replace(rule.glob)
 		if !doublestar.ValidatePattern(rule.glob) {
-			return nil, fault.New("bad_ignore", "%s:%d: %q is not a valid pattern", ignoreFile, i+1, line)
+			return nil, fault.New(fault.BadIgnore, "%s:%d: %q is not a valid pattern", ignoreFile, i+1, line)
 		}
 		if rules = append(rules, rule); len(rules) > maxIgnoreRules {
 			return nil, overLimit("%s has more than the limit of %d patterns", ignoreFile, maxIgnoreRules)

@@ -5,8 +5,8 @@ import (
 	"path"
 	"strings"
 
-	"github.com/shelf-skills/shelf/internal/fault"
-	"github.com/shelf-skills/shelf/internal/text"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/text"
 )
 
 // The codes of a [Problem] that names content which a skill lacks.
@@ -67,7 +67,7 @@ func (t *Tree) missingSkill(folder *node) error {
 	if empty, _ := c.isEmptySubmodule(folder); !empty { // if git fails, loading any skill says so
 		return nil
 	}
-	return fault.New("incomplete", "it is a git submodule without its content").
+	return fault.New(fault.Incomplete, "it is a git submodule without its content").
 		WithHint("use the submodule's own repository, or a clone after git submodule update --init --recursive")
 }
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/shelf-skills/shelf/internal/fsx"
+	"github.com/shelf-skills/shelf/internal/base/fsx"
 )
 
 // Leaves room for a suffix within the 255 bytes that file systems allow.

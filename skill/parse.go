@@ -14,9 +14,9 @@ import (
 
 	"github.com/Masterminds/semver/v3"
 
-	"github.com/shelf-skills/shelf/internal/fault"
-	"github.com/shelf-skills/shelf/internal/fsx"
-	"github.com/shelf-skills/shelf/internal/text"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/fsx"
+	"github.com/shelf-skills/shelf/internal/base/text"
 )
 
 const (
@@ -188,4 +188,6 @@ func splitTools(list string) []string {
 	return tools
 }
 
-func overLimit(format string, args ...any) *fault.Error { return fault.New("limit", format, args...) }
+func overLimit(format string, args ...any) *fault.Error {
+	return fault.New(fault.Limit, format, args...)
+}

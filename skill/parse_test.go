@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/internal/base/fault"
 	"github.com/shelf-skills/shelf/internal/testenv"
 	"github.com/shelf-skills/shelf/skill"
 )
@@ -175,7 +175,7 @@ func TestDocumentLimits(t *testing.T) {
 	} {
 		_, err := skill.Parse([]byte(saved), "a")
 		require.ErrorContains(t, err, limit)
-		assert.Equal(t, "limit", fault.Code(err))
+		assert.Equal(t, "limit", string(fault.CodeOf(err)))
 	}
 }
 

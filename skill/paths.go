@@ -8,8 +8,8 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/shelf-skills/shelf/internal/fault"
-	"github.com/shelf-skills/shelf/internal/fsx"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/fsx"
 )
 
 // litterIn returns the part of name that ends in litter, or "".
@@ -39,7 +39,7 @@ func checkPath(name string) error {
 	default:
 		return nil
 	}
-	return fault.New("unsafe_path", "the path %q %s", name, why)
+	return fault.New(fault.UnsafePath, "the path %q %s", name, why)
 }
 
 // A pathChecker holds one skill's paths to the rules for packing and unpacking alike.
@@ -55,7 +55,7 @@ func (c *pathChecker) add(name string) error {
 		return overLimit("%s is deeper than the limit of %d folders", name, MaxDepth)
 	}
 	if litter := litterIn(name); litter != "" {
-		return fault.New("unsafe_path", "%q cannot be part of a skill", litter)
+		return fault.New(fault.UnsafePath, "%q cannot be part of a skill", litter)
 	}
 	if c.spellings == nil {
 		c.spellings = map[string]string{}
@@ -66,7 +66,7 @@ func (c *pathChecker) add(name string) error {
 			break
 		}
 		if taken {
-			return fault.New("unsafe_path", "%q and %q collide: they are one name where case is ignored, as on macOS and Windows", first, name+suffix)
+			return fault.New(fault.UnsafePath, "%q and %q collide: they are one name where case is ignored, as on macOS and Windows", first, name+suffix)
 		}
 		c.spellings[fold(name)] = name + suffix
 	}

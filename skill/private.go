@@ -6,8 +6,8 @@ import (
 	"path"
 	"strings"
 
-	"github.com/shelf-skills/shelf/internal/fsx"
-	"github.com/shelf-skills/shelf/internal/text"
+	"github.com/shelf-skills/shelf/internal/base/fsx"
+	"github.com/shelf-skills/shelf/internal/base/text"
 )
 
 // A privacy says which kinds of private file are left out of a folder.

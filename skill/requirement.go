@@ -6,7 +6,7 @@ import (
 
 	"github.com/Masterminds/semver/v3"
 
-	"github.com/shelf-skills/shelf/internal/address"
+	"github.com/shelf-skills/shelf/internal/base/address"
 )
 
 // A Requirement is one line of metadata["shelf.requires"]: either a sibling's

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/shelf-skills/shelf/internal/fsx"
+	"github.com/shelf-skills/shelf/internal/base/fsx"
 )
 
 // An Entry is a file or a link in a [Tree].

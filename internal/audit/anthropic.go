@@ -5,7 +5,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/shelf-skills/shelf/internal/model"
+	"github.com/shelf-skills/shelf/internal/agent/model"
 )
 
 // A Counter counts tokens as a model's maker does.

@@ -10,10 +10,10 @@ import (
 	"strings"
 
 	"github.com/shelf-skills/shelf/index"
-	"github.com/shelf-skills/shelf/internal/fault"
-	"github.com/shelf-skills/shelf/internal/fsx"
-	"github.com/shelf-skills/shelf/internal/home"
-	"github.com/shelf-skills/shelf/internal/text"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/fsx"
+	"github.com/shelf-skills/shelf/internal/base/home"
+	"github.com/shelf-skills/shelf/internal/base/text"
 	"github.com/shelf-skills/shelf/resolver"
 	"github.com/shelf-skills/shelf/skill"
 )
@@ -48,7 +48,7 @@ func Compare(ctx context.Context, opts resolver.Options, ref string) (*Compariso
 		return nil, err
 	}
 	if len(missing) > 0 {
-		return nil, fault.New("not_installed", "cannot measure what is not installed: %s", text.Some(missing, 5)).WithHint("run: shelf install")
+		return nil, fault.New(fault.NotInstalled, "cannot measure what is not installed: %s", text.Some(missing, 5)).WithHint("run: shelf install")
 	}
 	before, err := costsAtRef(ctx, opts, project.Root(), ref)
 	if err != nil {

@@ -9,10 +9,10 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/shelf-skills/shelf/internal/fault"
-	"github.com/shelf-skills/shelf/internal/fsx"
-	"github.com/shelf-skills/shelf/internal/gitx"
-	"github.com/shelf-skills/shelf/internal/text"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/fsx"
+	"github.com/shelf-skills/shelf/internal/base/gitx"
+	"github.com/shelf-skills/shelf/internal/base/text"
 )
 
 // exportRef writes the repository at ref under scratch, and returns the
@@ -26,7 +26,7 @@ func exportRef(ctx context.Context, root, ref, scratch string) (string, error) {
 		cmd.Env = append(os.Environ(), "GIT_INDEX_FILE="+filepath.Join(scratch, "index"))
 		out, err := cmd.Output()
 		if err != nil {
-			return "", fault.New("git", "cannot read %q from git: %s", ref, text.Line(fmt.Sprint(stderr.String(), " (", err, ")"))).
+			return "", fault.New(fault.Git, "cannot read %q from git: %s", ref, text.Line(fmt.Sprint(stderr.String(), " (", err, ")"))).
 				WithHint("run this in a git repository that has the ref; a shallow clone needs: git fetch")
 		}
 		return strings.TrimSuffix(string(out), "\n"), nil

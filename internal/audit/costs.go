@@ -15,7 +15,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/shelf-skills/shelf/index"
-	"github.com/shelf-skills/shelf/internal/fsx"
+	"github.com/shelf-skills/shelf/internal/base/fsx"
 	"github.com/shelf-skills/shelf/skill"
 )
 

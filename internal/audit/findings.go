@@ -8,7 +8,7 @@ import (
 	"unicode"
 
 	"github.com/shelf-skills/shelf/index"
-	"github.com/shelf-skills/shelf/internal/text"
+	"github.com/shelf-skills/shelf/internal/base/text"
 	"github.com/shelf-skills/shelf/skill"
 )
 

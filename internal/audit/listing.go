@@ -11,7 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/shelf-skills/shelf/internal/agent"
-	"github.com/shelf-skills/shelf/internal/fsx"
+	"github.com/shelf-skills/shelf/internal/base/fsx"
 	"github.com/shelf-skills/shelf/skill"
 )
 

@@ -4,7 +4,7 @@ import (
 	"path/filepath"
 
 	"github.com/shelf-skills/shelf/internal/agent"
-	"github.com/shelf-skills/shelf/internal/fsx"
+	"github.com/shelf-skills/shelf/internal/base/fsx"
 )
 
 // confinedPath is the real path, or "" if that is outside within.

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/shelf-skills/shelf/internal/text"
-	"github.com/shelf-skills/shelf/internal/transcript"
+	"github.com/shelf-skills/shelf/internal/agent/transcript"
+	"github.com/shelf-skills/shelf/internal/base/text"
 )
 
 // History says which conversations to count uses in.

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/shelf-skills/shelf/internal/transcript"
+	"github.com/shelf-skills/shelf/internal/agent/transcript"
 )
 
 // loadCommand matches shelf load where a command starts, and captures its arguments.

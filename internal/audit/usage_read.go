@@ -17,13 +17,11 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/shelf-skills/shelf/internal/fault"
-	"github.com/shelf-skills/shelf/internal/fsx"
-	"github.com/shelf-skills/shelf/internal/text"
-	"github.com/shelf-skills/shelf/internal/transcript"
+	"github.com/shelf-skills/shelf/internal/agent/transcript"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/fsx"
+	"github.com/shelf-skills/shelf/internal/base/text"
 )
-
-const codeNoUsage = "no_usage"
 
 // A usageLog is what counting needs of one conversation. It holds none of its text.
 type usageLog struct {
@@ -91,8 +89,8 @@ func (r *run) holdsNoConversation(file transcript.File, failure error) bool {
 
 	// A folder that the user names may hold anything; an agent's store does not.
 	expected := len(r.History.Paths) == 0 || file.NamedAsTranscript()
-	code := fault.Code(failure)
-	return !expected && (code == transcript.CodeNotConversation || code == codeNoUsage)
+	code := fault.CodeOf(failure)
+	return !expected && (code == fault.NotAConversation || code == fault.NoUsage)
 }
 
 // noteUnread ignores what was last written before the period.
@@ -181,7 +179,7 @@ func readUsage(file transcript.File) (logs []usageLog, err error) {
 		}
 	}
 	if len(logs) == 0 {
-		return nil, fault.New(codeNoUsage, "%s does not record which skills were used", file.Path).WithHint("name an agent's own transcript, not a chat's export or pasted text")
+		return nil, fault.New(fault.NoUsage, "%s does not record which skills were used", file.Path).WithHint("name an agent's own transcript, not a chat's export or pasted text")
 	}
 	return logs, nil
 }

@@ -12,8 +12,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/shelf-skills/shelf/index"
+	"github.com/shelf-skills/shelf/internal/agent/transcript"
 	"github.com/shelf-skills/shelf/internal/testenv"
-	"github.com/shelf-skills/shelf/internal/transcript"
 	"github.com/shelf-skills/shelf/resolver"
 )
 

@@ -3,7 +3,7 @@ package audit
 import (
 	"slices"
 
-	"github.com/shelf-skills/shelf/internal/builtin"
+	"github.com/shelf-skills/shelf/internal/agent/builtin"
 	"github.com/shelf-skills/shelf/resolver"
 )
 

@@ -10,9 +10,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/shelf-skills/shelf/internal/fault"
-	"github.com/shelf-skills/shelf/internal/fsx"
-	"github.com/shelf-skills/shelf/internal/text"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/fsx"
+	"github.com/shelf-skills/shelf/internal/base/text"
 	"github.com/shelf-skills/shelf/skill"
 )
 
@@ -66,7 +66,7 @@ func Create(dir, description string) (string, error) {
 		return "", err
 	}
 	if slices.ContainsFunc(entries, func(entry os.DirEntry) bool { return strings.EqualFold(entry.Name(), skill.FileName) }) {
-		return "", fault.New("exists", "%s already holds a skill", dir).
+		return "", fault.New(fault.Exists, "%s already holds a skill", dir).
 			WithHint("choose another name, or check this one with: shelf lint %s", text.ShellWord(dir))
 	}
 	file := filepath.Join(dir, skill.FileName)

@@ -1,7 +1,7 @@
 package lint
 
 import (
-	"github.com/shelf-skills/shelf/internal/hidden"
+	"github.com/shelf-skills/shelf/internal/base/hidden"
 	"github.com/shelf-skills/shelf/skill"
 )
 

@@ -11,9 +11,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/shelf-skills/shelf/internal/linediff"
-	"github.com/shelf-skills/shelf/internal/secret"
-	"github.com/shelf-skills/shelf/internal/text"
+	"github.com/shelf-skills/shelf/internal/base/linediff"
+	"github.com/shelf-skills/shelf/internal/base/secret"
+	"github.com/shelf-skills/shelf/internal/base/text"
 	"github.com/shelf-skills/shelf/skill"
 )
 

@@ -11,7 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/internal/base/fault"
 	"github.com/shelf-skills/shelf/skill"
 )
 
@@ -49,7 +49,7 @@ func Run(dir string, opts Options) (*Report, error) {
 	}
 	skills := tree.Skills()
 	if report.Skills = len(skills); report.Skills == 0 {
-		return nil, fault.New("no_skill", "there is no %s in or under %s", skill.FileName, dir).
+		return nil, fault.New(fault.NoSkill, "there is no %s in or under %s", skill.FileName, dir).
 			WithHint("name a skill's folder, or make one with: shelf new NAME")
 	}
 	results := make([][]Finding, len(skills))
@@ -80,7 +80,7 @@ func (r *Report) fix(dir string, opts Options) error {
 		if !opts.DryRun {
 			document := filepath.Join(dir, filepath.FromSlash(found.Dir), bundle.Document)
 			if err := plan.apply(document); err != nil {
-				return fault.New("fix", "cannot fix %s: %w", document, err)
+				return fault.New(fault.Fix, "cannot fix %s: %w", document, err)
 			}
 		}
 		r.Fixes = append(r.Fixes, within(filepath.Join(dir, found.Dir), plan.fixes)...)

@@ -11,8 +11,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/shelf-skills/shelf/internal/gitx"
-	"github.com/shelf-skills/shelf/internal/secret"
+	"github.com/shelf-skills/shelf/internal/base/gitx"
+	"github.com/shelf-skills/shelf/internal/base/secret"
 )
 
 // DefaultMaxAge is how long a memory may go unchanged before it counts as old.

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/shelf-skills/shelf/internal/fault"
-	"github.com/shelf-skills/shelf/internal/fsx"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/fsx"
 )
 
 // AsList writes memories as a Markdown list, to paste into another assistant.
@@ -44,7 +44,7 @@ func (s *Store) Export(memories []Memory, dir string) error {
 	taken := map[string]bool{}
 	for _, m := range memories {
 		if m.Scope == Private && root != user && fsx.Within(root, dir) {
-			return fault.New("private", "%s is private, and %s is inside the project", m.Name, dir).
+			return fault.New(fault.Private, "%s is private, and %s is inside the project", m.Name, dir).
 				WithHint("export to a folder elsewhere, or add --scope team")
 		}
 		name := freeName(m.stem(), taken)
@@ -69,5 +69,5 @@ func (s *Store) Export(memories []Memory, dir string) error {
 }
 
 func inTheWay(path string) error {
-	return fault.New("exists", "%s is there already, with other text", path).WithHint("export to an empty folder")
+	return fault.New(fault.Exists, "%s is there already, with other text", path).WithHint("export to an empty folder")
 }

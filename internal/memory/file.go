@@ -11,10 +11,10 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/shelf-skills/shelf/internal/fault"
-	"github.com/shelf-skills/shelf/internal/fsx"
-	"github.com/shelf-skills/shelf/internal/secret"
-	"github.com/shelf-skills/shelf/internal/text"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/fsx"
+	"github.com/shelf-skills/shelf/internal/base/secret"
+	"github.com/shelf-skills/shelf/internal/base/text"
 	"github.com/shelf-skills/shelf/skill"
 )
 
@@ -108,7 +108,7 @@ func (scope Scope) Writable() error {
 	case Private, Team:
 		return nil
 	case Organisation:
-		return fault.New("read_only", "organisation memories are read-only").
+		return fault.New(fault.ReadOnly, "organisation memories are read-only").
 			WithHint("change the memory folder in the skill's source, publish it, then run: shelf update")
 	}
 	return fault.Usage("%q is not a scope", scope).WithHint("use private or team")
@@ -151,14 +151,14 @@ func (s *Store) render(d Draft) (Memory, error) {
 // checkText refuses input that rewriting as a memory would garble.
 func checkText(data []byte) error {
 	if s := text.Decode(data); !utf8.ValidString(s) || strings.Contains(s, "\x00") {
-		return fault.New("encoding", "the input is not UTF-8 text").WithHint("save it as UTF-8, and try again")
+		return fault.New(fault.Encoding, "the input is not UTF-8 text").WithHint("save it as UTF-8, and try again")
 	}
 	return nil
 }
 
 func checkSize(data []byte) error {
 	if len(data) > MaxSize {
-		return fault.New("limit", "the memory is larger than the limit of %s", fsx.Size(MaxSize)).WithHint("keep one fact in each memory")
+		return fault.New(fault.Limit, "the memory is larger than the limit of %s", fsx.Size(MaxSize)).WithHint("keep one fact in each memory")
 	}
 	return nil
 }

@@ -8,10 +8,10 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/shelf-skills/shelf/internal/fault"
-	"github.com/shelf-skills/shelf/internal/fsx"
-	"github.com/shelf-skills/shelf/internal/secret"
-	"github.com/shelf-skills/shelf/internal/text"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/fsx"
+	"github.com/shelf-skills/shelf/internal/base/secret"
+	"github.com/shelf-skills/shelf/internal/base/text"
 	"github.com/shelf-skills/shelf/skill"
 )
 
@@ -72,7 +72,7 @@ func (s *Store) Import(ctx context.Context, path string, opts ImportOptions) (Im
 	}
 	info, err := os.Stat(path)
 	if err != nil {
-		return Imported{}, fault.New("not_found", "%w", err).WithHint("give a folder of memories, a file, or - for a list on standard input")
+		return Imported{}, fault.New(fault.NotFound, "%w", err).WithHint("give a folder of memories, a file, or - for a list on standard input")
 	}
 
 	paths := []string{path}
@@ -150,7 +150,7 @@ func (im *importer) finish(ctx context.Context) (Imported, error) {
 		if len(im.Skipped) > 0 {
 			problem += "; skipped " + text.Some(im.Skipped, 20)
 		}
-		return im.Imported, fault.New("empty", "%s", problem).WithHint("give a folder of .md files, or a list with one fact on each line")
+		return im.Imported, fault.New(fault.Empty, "%s", problem).WithHint("give a folder of .md files, or a list with one fact on each line")
 	}
 	if !im.opts.DryRun {
 		im.Warnings = append(im.Warnings, im.store.Refresh()...)

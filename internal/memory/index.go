@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/shelf-skills/shelf/internal/fsx"
-	"github.com/shelf-skills/shelf/internal/guard"
-	"github.com/shelf-skills/shelf/internal/text"
+	"github.com/shelf-skills/shelf/internal/base/fsx"
+	"github.com/shelf-skills/shelf/internal/base/text"
+	"github.com/shelf-skills/shelf/internal/memory/history"
 )
 
 // IndexFile is generated in each private folder and in the team's.
@@ -72,7 +72,7 @@ func (s *Store) Refresh() (warnings []string) {
 		}
 	}
 
-	for _, dir := range append(guard.ProjectMemory(s.root, s.dirs), s.folder(Private)) {
+	for _, dir := range append(history.ProjectMemory(s.root, s.dirs), s.folder(Private)) {
 		refresh(Private, dir)
 	}
 	refresh(Team, s.folder(Team))

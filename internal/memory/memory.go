@@ -17,9 +17,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/shelf-skills/shelf/internal/fsx"
-	"github.com/shelf-skills/shelf/internal/guard"
-	"github.com/shelf-skills/shelf/internal/home"
+	"github.com/shelf-skills/shelf/internal/base/fsx"
+	"github.com/shelf-skills/shelf/internal/base/home"
+	"github.com/shelf-skills/shelf/internal/memory/history"
 	"github.com/shelf-skills/shelf/resolver"
 )
 
@@ -89,9 +89,9 @@ func Open(root string, dirs home.Dirs) (*Store, error) {
 
 func (s *Store) folder(scope Scope) string {
 	if scope == Private {
-		return guard.PrivateMemory(s.dirs)
+		return history.PrivateMemory(s.dirs)
 	}
-	return guard.TeamMemory(s.root)
+	return history.TeamMemory(s.root)
 }
 
 // A Catalog is every memory that could be read.
@@ -157,7 +157,7 @@ func (s *Store) locateIn(c *Catalog, dir string, m Memory) {
 	for _, entry := range entries {
 		m.Path = filepath.Join(dir, entry.Name())
 		m.Name = m.stem()
-		if m.Path == guard.AllProjectMemory(s.dirs) {
+		if m.Path == history.AllProjectMemory(s.dirs) {
 			continue
 		}
 		if entry.IsDir() && !strings.HasPrefix(entry.Name(), ".") {
@@ -207,7 +207,7 @@ func (s *Store) Get(name string) (Memory, error) {
 	if err := s.read(&m); err != nil || m.Scope == Organisation {
 		return m, err
 	}
-	store, err := guard.Open(s.root, s.dirs)
+	store, err := history.Open(s.root, s.dirs)
 	if err != nil {
 		return m, err
 	}
@@ -216,7 +216,7 @@ func (s *Store) Get(name string) (Memory, error) {
 	if err != nil {
 		return m, err
 	}
-	if m.Hash = hash; hash == guard.Absent {
+	if m.Hash = hash; hash == history.Absent {
 		return m, notFound(name)
 	}
 	err = m.parse(data)

@@ -12,8 +12,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/shelf-skills/shelf/internal/fault"
-	"github.com/shelf-skills/shelf/internal/home"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/home"
 	"github.com/shelf-skills/shelf/internal/testenv"
 )
 
@@ -98,7 +98,7 @@ func TestOneNameInTwoScopes(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, "- private/tone: Brief\n- team/tone: Formal\n", s.Index(0))
 	_, err = s.Get("tone")
-	assert.Equal(t, "ambiguous", fault.Code(err))
+	assert.Equal(t, "ambiguous", string(fault.CodeOf(err)))
 	m, err := s.Get("team/tone")
 	require.NoError(t, err)
 	assert.Equal(t, "Formal", m.Body)

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/shelf-skills/shelf/internal/fsx"
-	"github.com/shelf-skills/shelf/internal/gitx"
+	"github.com/shelf-skills/shelf/internal/base/fsx"
+	"github.com/shelf-skills/shelf/internal/base/gitx"
 )
 
 // missingFiles returns, by a memory's path, the files that it names and that the project should have, but lacks.

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/shelf-skills/shelf/internal/fault"
-	"github.com/shelf-skills/shelf/internal/text"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/text"
 )
 
 func (m Memory) stem() string {
@@ -81,14 +81,14 @@ func (s *Store) find(name string) (Memory, error) {
 		for i, m := range matches {
 			names[i] = m.Name
 		}
-		return Memory{}, fault.New("ambiguous", "%d memories are named %s", len(matches), name).WithHint("name one of: %s", text.Some(names, 5))
+		return Memory{}, fault.New(fault.Ambiguous, "%d memories are named %s", len(matches), name).WithHint("name one of: %s", text.Some(names, 5))
 	case matches[0].withheld() && s.view == ForAgent:
-		return Memory{}, fault.New("not_found", "the private memory %s belongs to no project yet, so agents are not given it", name).
+		return Memory{}, fault.New(fault.NotFound, "the private memory %s belongs to no project yet, so agents are not given it", name).
 			WithHint("its owner can run, in the project that it is about: shelf memory assign %s", text.ShellWord(name))
 	}
 	return matches[0], nil
 }
 
 func notFound(name string) error {
-	return fault.New("not_found", "no memory is named %s", name).WithHint("see them all with: shelf memory list")
+	return fault.New(fault.NotFound, "no memory is named %s", name).WithHint("see them all with: shelf memory list")
 }

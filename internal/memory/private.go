@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/shelf-skills/shelf/internal/fault"
-	"github.com/shelf-skills/shelf/internal/guard"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/memory/history"
 )
 
 // A View says which private memories a [Store] shows.
@@ -40,7 +40,7 @@ func (s *Store) locatePrivate(c *Catalog) {
 		}
 	}
 
-	for _, dir := range guard.ProjectMemory(s.root, s.dirs) {
+	for _, dir := range history.ProjectMemory(s.root, s.dirs) {
 		s.locateIn(c, dir, Memory{Scope: Private})
 	}
 	if s.view == AllProjects {
@@ -51,8 +51,8 @@ func (s *Store) locatePrivate(c *Catalog) {
 }
 
 func (s *Store) otherProjects() (dirs []string) {
-	own := guard.ProjectMemory(s.root, s.dirs)
-	all := guard.AllProjectMemory(s.dirs)
+	own := history.ProjectMemory(s.root, s.dirs)
+	all := history.AllProjectMemory(s.dirs)
 	entries, _ := os.ReadDir(all) // it is missing until the first is saved
 	for _, entry := range entries {
 		dir := filepath.Join(all, entry.Name())
@@ -87,7 +87,7 @@ func UnassignedNotice(count int) string {
 func (s *Store) pathFor(m Memory) string {
 	dir := s.folder(m.Scope)
 	if m.Scope == Private && m.Type != User {
-		dir = guard.ProjectMemory(s.root, s.dirs)[0]
+		dir = history.ProjectMemory(s.root, s.dirs)[0]
 	}
 	return filepath.Join(dir, m.Name+".md")
 }
@@ -95,7 +95,7 @@ func (s *Store) pathFor(m Memory) string {
 // prepare is pathFor for a memory that is about to be written.
 func (s *Store) prepare(m Memory) (path string, err error) {
 	if m.Scope == Private && m.Type != User {
-		err = guard.MarkProject(s.root, s.dirs)
+		err = history.MarkProject(s.root, s.dirs)
 	}
 	return s.pathFor(m), err
 }
@@ -139,7 +139,7 @@ func (s *Store) moveToPrivate(ctx context.Context, m Memory) (Memory, error) {
 	moved.Name = freeName(moved.Name, stems(neighbours.Memories))
 	moved.Path = s.pathFor(moved)
 
-	store, err := guard.Open(s.root, s.dirs)
+	store, err := history.Open(s.root, s.dirs)
 	if err != nil {
 		return m, err
 	}

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/shelf-skills/shelf/internal/fault"
-	"github.com/shelf-skills/shelf/internal/guard"
-	"github.com/shelf-skills/shelf/internal/text"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/text"
+	"github.com/shelf-skills/shelf/internal/memory/history"
 )
 
 // An Origin is what history records about a change.
@@ -62,7 +62,7 @@ func (s *Store) Add(ctx context.Context, d Draft, by Origin) (Saved, error) {
 }
 
 func exists(m Memory) error {
-	err := fault.New("exists", "the %s memory %s is there already", m.Scope, m.stem())
+	err := fault.New(fault.Exists, "the %s memory %s is there already", m.Scope, m.stem())
 	if m.Scope == Organisation {
 		return err.WithHint("choose another name, or add yours beside it with --scope team")
 	}
@@ -87,7 +87,7 @@ func freeName(name string, taken map[string]bool) string {
 }
 
 func isStale(err error) bool {
-	_, stale := errors.AsType[*guard.StaleError](err)
+	_, stale := errors.AsType[*history.StaleError](err)
 	return stale
 }
 
@@ -141,7 +141,7 @@ func (s *Store) Remove(ctx context.Context, name, ifHash string, by Origin) (Sav
 		return Saved{}, err
 	}
 	_ = s.read(&m) // one that cannot be read can still be removed
-	if m.Hash, err = s.write(ctx, guard.Change{Path: m.Path, Delete: true, IfHash: ifHash}, by); err != nil {
+	if m.Hash, err = s.write(ctx, history.Change{Path: m.Path, Delete: true, IfHash: ifHash}, by); err != nil {
 		return Saved{}, err
 	}
 	return Saved{m, s.Refresh()}, nil
@@ -153,11 +153,11 @@ func (s *Store) create(ctx context.Context, m Memory, by Origin) (saved Saved, e
 	if err != nil {
 		return Saved{}, err
 	}
-	return s.save(ctx, m, guard.Absent, by)
+	return s.save(ctx, m, history.Absent, by)
 }
 
 func (s *Store) save(ctx context.Context, m Memory, ifHash string, by Origin) (Saved, error) {
-	hash, err := s.write(ctx, guard.Change{Path: m.Path, Data: m.Data, IfHash: ifHash}, by)
+	hash, err := s.write(ctx, history.Change{Path: m.Path, Data: m.Data, IfHash: ifHash}, by)
 	if err != nil {
 		return Saved{}, err
 	}
@@ -165,8 +165,8 @@ func (s *Store) save(ctx context.Context, m Memory, ifHash string, by Origin) (S
 	return Saved{Memory: m}, nil
 }
 
-func (s *Store) write(ctx context.Context, change guard.Change, by Origin) (string, error) {
-	store, err := guard.Open(s.root, s.dirs)
+func (s *Store) write(ctx context.Context, change history.Change, by Origin) (string, error) {
+	store, err := history.Open(s.root, s.dirs)
 	if err != nil {
 		return "", err
 	}

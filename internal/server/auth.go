@@ -10,7 +10,7 @@ import (
 
 	oci "cuelabs.dev/go/oci/ociregistry"
 
-	"github.com/shelf-skills/shelf/internal/httpx"
+	"github.com/shelf-skills/shelf/internal/base/httpx"
 	"github.com/shelf-skills/shelf/internal/server/token"
 )
 

@@ -17,8 +17,8 @@ import (
 
 	oci "cuelabs.dev/go/oci/ociregistry"
 
-	"github.com/shelf-skills/shelf/internal/fsx"
-	"github.com/shelf-skills/shelf/internal/ocilayout"
+	"github.com/shelf-skills/shelf/internal/base/fsx"
+	"github.com/shelf-skills/shelf/internal/base/ocilayout"
 )
 
 const (

@@ -12,7 +12,7 @@ import (
 	oci "cuelabs.dev/go/oci/ociregistry"
 	ocispec "github.com/opencontainers/image-spec/specs-go/v1"
 
-	"github.com/shelf-skills/shelf/internal/ocilayout"
+	"github.com/shelf-skills/shelf/internal/base/ocilayout"
 	"github.com/shelf-skills/shelf/registry"
 )
 

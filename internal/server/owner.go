@@ -5,9 +5,9 @@ import (
 
 	oci "cuelabs.dev/go/oci/ociregistry"
 
-	"github.com/shelf-skills/shelf/internal/fsx"
-	"github.com/shelf-skills/shelf/internal/home"
-	"github.com/shelf-skills/shelf/internal/served"
+	"github.com/shelf-skills/shelf/internal/base/fsx"
+	"github.com/shelf-skills/shelf/internal/base/home"
+	"github.com/shelf-skills/shelf/internal/base/served"
 )
 
 // ownerName stands in the log and the journal for whoever sent the owner's key.

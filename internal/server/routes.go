@@ -12,8 +12,8 @@ import (
 
 	oci "cuelabs.dev/go/oci/ociregistry"
 
-	"github.com/shelf-skills/shelf/internal/ocilayout"
-	"github.com/shelf-skills/shelf/internal/served"
+	"github.com/shelf-skills/shelf/internal/base/ocilayout"
+	"github.com/shelf-skills/shelf/internal/base/served"
 )
 
 // A response remembers what the log needs.

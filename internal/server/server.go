@@ -20,8 +20,8 @@ import (
 	oci "cuelabs.dev/go/oci/ociregistry"
 	"cuelabs.dev/go/oci/ociregistry/ociserver"
 
-	"github.com/shelf-skills/shelf/internal/fault"
-	"github.com/shelf-skills/shelf/internal/served"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/served"
 	"github.com/shelf-skills/shelf/internal/server/catalog"
 	"github.com/shelf-skills/shelf/internal/server/token"
 	"github.com/shelf-skills/shelf/internal/server/web"
@@ -70,13 +70,13 @@ func Listen(ctx context.Context, opts Options) (*Server, error) {
 	if inUse, err := s.tokens.InUse(); err != nil {
 		return nil, err
 	} else if !inUse && !opts.AllowAnonymous && !address.IP.IsLoopback() {
-		return nil, fault.New("no_tokens", "%s has no tokens, so anyone who reaches %s could read and publish", opts.Dir, opts.Addr).
+		return nil, fault.New(fault.NoTokens, "%s has no tokens, so anyone who reaches %s could read and publish", opts.Dir, opts.Addr).
 			WithHint("first run shelf token create with the same --dir, or pass --allow-anonymous")
 	}
 	if opts.TLSCert != "" {
 		certificate, err := tls.LoadX509KeyPair(opts.TLSCert, opts.TLSKey)
 		if err != nil {
-			return nil, fault.New("bad_certificate", "cannot use %s with the key %s: %w", opts.TLSCert, opts.TLSKey, err).WithHint("both must be PEM files")
+			return nil, fault.New(fault.BadCertificate, "cannot use %s with the key %s: %w", opts.TLSCert, opts.TLSKey, err).WithHint("both must be PEM files")
 		}
 		s.tls = &tls.Config{Certificates: []tls.Certificate{certificate}}
 	}
@@ -91,7 +91,7 @@ func Listen(ctx context.Context, opts Options) (*Server, error) {
 	s.api = ociserver.New(guard{inner: backend}, &ociserver.Options{WriteError: s.writeError})
 	if s.listener, err = net.ListenTCP("tcp", address); err != nil {
 		s.library.Close()
-		return nil, fault.New("cannot_listen", "%w", err).WithHint("choose another address with --addr")
+		return nil, fault.New(fault.CannotListen, "%w", err).WithHint("choose another address with --addr")
 	}
 	if err := s.makeOwnerKey(); err != nil {
 		return nil, errors.Join(err, s.listener.Close())

@@ -14,8 +14,8 @@ import (
 	oci "cuelabs.dev/go/oci/ociregistry"
 	"github.com/opencontainers/go-digest"
 
-	"github.com/shelf-skills/shelf/internal/fsx"
-	"github.com/shelf-skills/shelf/internal/ocilayout"
+	"github.com/shelf-skills/shelf/internal/base/fsx"
+	"github.com/shelf-skills/shelf/internal/base/ocilayout"
 )
 
 func uploadsIn(dir string) string { return filepath.Join(dir, stateFolder, "uploads") }

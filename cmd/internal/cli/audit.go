@@ -11,10 +11,10 @@ import (
 
 	"github.com/shelf-skills/shelf/internal/agent"
 	"github.com/shelf-skills/shelf/internal/audit"
-	"github.com/shelf-skills/shelf/internal/fault"
-	"github.com/shelf-skills/shelf/internal/home"
-	"github.com/shelf-skills/shelf/internal/hook"
-	"github.com/shelf-skills/shelf/internal/text"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/home"
+	"github.com/shelf-skills/shelf/internal/base/text"
+	"github.com/shelf-skills/shelf/internal/connect/hook"
 	"github.com/shelf-skills/shelf/resolver"
 )
 
@@ -110,7 +110,7 @@ func (a *app) checkAuditBudget(project *resolver.Project, report *audit.Report) 
 	if len(over) == 0 {
 		return nil
 	}
-	return fault.Check("budget", "over budget: %s", strings.Join(over, "; ")).WithHint("shorten or shelve skills, or raise [budget] in shelf.toml")
+	return fault.Check(fault.Budget, "over budget: %s", strings.Join(over, "; ")).WithHint("shorten or shelve skills, or raise [budget] in shelf.toml")
 }
 
 type auditFlags struct {

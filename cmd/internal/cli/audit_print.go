@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/shelf-skills/shelf/internal/audit"
-	"github.com/shelf-skills/shelf/internal/text"
+	"github.com/shelf-skills/shelf/internal/base/text"
 )
 
 func printAudit(p *page, r *audit.Report) {

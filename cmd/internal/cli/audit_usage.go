@@ -12,9 +12,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/shelf-skills/shelf/internal/audit"
-	"github.com/shelf-skills/shelf/internal/fault"
-	"github.com/shelf-skills/shelf/internal/home"
-	"github.com/shelf-skills/shelf/internal/text"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/home"
+	"github.com/shelf-skills/shelf/internal/base/text"
 	"github.com/shelf-skills/shelf/resolver"
 )
 
@@ -76,7 +76,7 @@ func (a *app) unusedSkills(ctx context.Context, project *resolver.Project, flags
 		a.warn("%s", text.Line(warning))
 	}
 	if unread := report.Usage.Unread; len(unread) > 0 {
-		return nil, fault.New("unread_transcripts", "no skill can be called unused, since %s could not be read in full", text.Count(len(unread), "file")).
+		return nil, fault.New(fault.UnreadTranscripts, "no skill can be called unused, since %s could not be read in full", text.Count(len(unread), "file")).
 			WithHint("do as the warnings say, judge by other conversations with --since or --transcripts, or shelve by name")
 	}
 	if !report.HasUsage() {
@@ -84,7 +84,7 @@ func (a *app) unusedSkills(ctx context.Context, project *resolver.Project, flags
 		if flags.since != "" {
 			hint = "try an earlier --since, or " + hint
 		}
-		return nil, fault.New("no_transcripts", "there are no transcripts to tell unused skills by").WithHint("%s", hint)
+		return nil, fault.New(fault.NoTranscripts, "there are no transcripts to tell unused skills by").WithHint("%s", hint)
 	}
 	locked, err := project.List(ctx)
 	if err != nil {

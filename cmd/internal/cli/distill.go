@@ -8,11 +8,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/shelf-skills/shelf/internal/distill"
-	"github.com/shelf-skills/shelf/internal/fault"
-	"github.com/shelf-skills/shelf/internal/model"
-	"github.com/shelf-skills/shelf/internal/text"
-	"github.com/shelf-skills/shelf/internal/transcript"
+	"github.com/shelf-skills/shelf/internal/agent/model"
+	"github.com/shelf-skills/shelf/internal/agent/transcript"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/text"
+	"github.com/shelf-skills/shelf/internal/learn/distill"
 )
 
 type distillOptions struct {

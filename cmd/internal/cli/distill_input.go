@@ -13,11 +13,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/shelf-skills/shelf/internal/distill"
-	"github.com/shelf-skills/shelf/internal/fault"
-	"github.com/shelf-skills/shelf/internal/secret"
-	"github.com/shelf-skills/shelf/internal/text"
-	"github.com/shelf-skills/shelf/internal/transcript"
+	"github.com/shelf-skills/shelf/internal/agent/transcript"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/secret"
+	"github.com/shelf-skills/shelf/internal/base/text"
+	"github.com/shelf-skills/shelf/internal/learn/distill"
 )
 
 const offeredConversations = 15
@@ -103,7 +103,7 @@ func (a *app) projectConversation(ctx context.Context, opts distillOptions, answ
 	recent := kept.Recent(limit)
 	switch {
 	case len(recent) == 0:
-		return nil, fault.New("no_conversation", "found no conversation of Claude Code, Codex or Gemini CLI for %s", root).
+		return nil, fault.New(fault.NoConversation, "found no conversation of Claude Code, Codex or Gemini CLI for %s", root).
 			WithHint("name a transcript, an export or pasted chat: shelf distill FILE")
 	case opts.conversation != "":
 		return a.namedConversation(recent, opts.conversation)
@@ -182,7 +182,7 @@ func (a *app) pickConversation(title string, all []*transcript.Conversation) (*t
 		return nil, err
 	}
 	if len(picked) == 0 {
-		return nil, fault.New("nothing_chosen", "nothing was chosen")
+		return nil, fault.New(fault.NothingChosen, "nothing was chosen")
 	}
 	return all[picked[0]], nil
 }

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/shelf-skills/shelf/internal/distill"
-	"github.com/shelf-skills/shelf/internal/fault"
-	"github.com/shelf-skills/shelf/internal/text"
-	"github.com/shelf-skills/shelf/internal/transcript"
+	"github.com/shelf-skills/shelf/internal/agent/transcript"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/text"
+	"github.com/shelf-skills/shelf/internal/learn/distill"
 	"github.com/shelf-skills/shelf/skill"
 )
 
@@ -50,7 +50,7 @@ func (a *app) printDistilled(r *distill.Result, c *transcript.Conversation, opts
 	if c != nil {
 		against = ", checked against the conversation " + text.ShellWord(conversationTitle(c))
 	}
-	return fault.Check("problems", "nothing was written: the skill has %s%s", text.Count(len(r.Problems), "problem"), against).
+	return fault.Check(fault.Problems, "nothing was written: the skill has %s%s", text.Count(len(r.Problems), "problem"), against).
 		WithHint("mend them and run this again; --force saves despite any but a secret")
 }
 

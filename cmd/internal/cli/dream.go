@@ -6,12 +6,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/shelf-skills/shelf/internal/dream"
-	"github.com/shelf-skills/shelf/internal/fault"
-	"github.com/shelf-skills/shelf/internal/home"
-	"github.com/shelf-skills/shelf/internal/model"
-	"github.com/shelf-skills/shelf/internal/text"
-	"github.com/shelf-skills/shelf/internal/transcript"
+	"github.com/shelf-skills/shelf/internal/agent/model"
+	"github.com/shelf-skills/shelf/internal/agent/transcript"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/home"
+	"github.com/shelf-skills/shelf/internal/base/text"
+	"github.com/shelf-skills/shelf/internal/learn/dream"
 )
 
 type dreamOptions struct {

@@ -7,15 +7,15 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/shelf-skills/shelf/internal/fault"
-	"github.com/shelf-skills/shelf/internal/guard"
-	"github.com/shelf-skills/shelf/internal/linediff"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/linediff"
+	"github.com/shelf-skills/shelf/internal/memory/history"
 )
 
 const minuteFormat = "2006-01-02 15:04"
 
 // guardedTarget finds the file that a name or a path means.
-func (a *app) guardedTarget(target string) (*guard.Store, string, error) {
+func (a *app) guardedTarget(target string) (*history.Store, string, error) {
 	store, err := a.guard()
 	if err != nil {
 		return nil, "", err
@@ -25,7 +25,7 @@ func (a *app) guardedTarget(target string) (*guard.Store, string, error) {
 }
 
 type historyEntry struct {
-	guard.Version
+	history.Version
 	Diff string `json:"diff,omitempty"`
 }
 
@@ -60,28 +60,28 @@ func newHistoryCmd(a *app) *cobra.Command {
 	return cmd
 }
 
-func (a *app) showVersion(store *guard.Store, path string, versions []guard.Version, number int) error {
-	i := slices.IndexFunc(versions, func(v guard.Version) bool { return v.Number == number })
+func (a *app) showVersion(store *history.Store, path string, versions []history.Version, number int) error {
+	i := slices.IndexFunc(versions, func(v history.Version) bool { return v.Number == number })
 	if i < 0 {
-		return fault.New("not_found", "%s has no version %d", path, number).WithHint("leave out --show to see its versions")
+		return fault.New(fault.NotFound, "%s has no version %d", path, number).WithHint("leave out --show to see its versions")
 	}
 	content, err := store.Content(path, versions[i])
 	if err != nil {
 		return err
 	}
 	result := struct {
-		guard.Version
+		history.Version
 		Text string `json:"text"`
 	}{versions[i], string(content)}
 	return a.print(result, func(p *page) { p.content(content) })
 }
 
-func (a *app) printHistory(store *guard.Store, path string, versions []guard.Version, diff bool) error {
+func (a *app) printHistory(store *history.Store, path string, versions []history.Version, diff bool) error {
 	entries, rows := make([]historyEntry, len(versions)), make([][]string, len(versions))
 	var before []byte
 	for i, v := range versions {
 		entries[i].Version = v
-		if v.Hash == guard.Absent {
+		if v.Hash == history.Absent {
 			v.Reason = strings.TrimSuffix("deleted: "+v.Reason, ": ")
 		}
 		rows[i] = []string{strconv.Itoa(v.Number), v.Time.Local().Format(minuteFormat), v.Author, v.Conversation, v.Reason}
@@ -110,7 +110,7 @@ func (a *app) printHistory(store *guard.Store, path string, versions []guard.Ver
 }
 
 func newRollbackCmd(a *app) *cobra.Command {
-	var change guard.Change
+	var change history.Change
 	cmd := &cobra.Command{
 		Use:               "rollback TARGET [VERSION]",
 		Short:             "Bring back an earlier version, by default the one before this",
@@ -118,7 +118,7 @@ func newRollbackCmd(a *app) *cobra.Command {
 		Example:           "  shelf rollback deploy-days\n  shelf rollback deploy-days 2",
 		ValidArgsFunction: a.completeArgs(a.offerGuarded, a.offerVersions),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			number := guard.Previous
+			number := history.Previous
 			if len(args) == 2 {
 				if number, err = strconv.Atoi(args[1]); err != nil || number < 0 {
 					return fault.Usage("%q is not a version's number", args[1]).WithHint("see them with shelf history")
@@ -130,9 +130,9 @@ func newRollbackCmd(a *app) *cobra.Command {
 			}
 			change.Path = path
 
-			var restored guard.Version
+			var restored history.Version
 			var others []string
-			if number == guard.Previous {
+			if number == history.Previous {
 				restored, others, err = store.Undo(cmd.Context(), change)
 			} else {
 				restored, err = store.Rollback(cmd.Context(), change, number)
@@ -153,7 +153,7 @@ func newRollbackCmd(a *app) *cobra.Command {
 				for _, other := range others {
 					p.line("Rolled back %s, which the same edit changed", other)
 				}
-				if restored.Hash == guard.Absent {
+				if restored.Hash == history.Absent {
 					p.line("Removed %s, which did not exist then; roll back again to undo", path)
 				} else {
 					p.line("%s is back at version %d; roll back again to undo", path, restored.Number)

@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/shelf-skills/shelf/internal/hook"
+	"github.com/shelf-skills/shelf/internal/connect/hook"
 )
 
 const hookName = "hook"

@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/shelf-skills/shelf/internal/fault"
-	"github.com/shelf-skills/shelf/internal/text"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/text"
 	"github.com/shelf-skills/shelf/resolver"
 )
 
@@ -40,7 +40,7 @@ where it is.`,
 			if err := a.print(report, func(p *page) { a.printImport(p, report) }); err != nil || len(report.Failures) == 0 {
 				return err
 			}
-			return fault.New("import_incomplete", "the import is not complete:\n%s", strings.Join(report.Failures, "\n")).
+			return fault.New(fault.ImportIncomplete, "the import is not complete:\n%s", strings.Join(report.Failures, "\n")).
 				WithHint("once that is settled, run the same import again")
 		},
 	}

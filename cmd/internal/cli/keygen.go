@@ -12,9 +12,9 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/shelf-skills/shelf/internal/fault"
-	"github.com/shelf-skills/shelf/internal/fsx"
-	"github.com/shelf-skills/shelf/internal/text"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/fsx"
+	"github.com/shelf-skills/shelf/internal/base/text"
 	"github.com/shelf-skills/shelf/registry"
 )
 
@@ -57,7 +57,7 @@ The private key is encrypted with SHELF_PASSWORD, COSIGN_PASSWORD or a typed pas
 func (a *app) writeKeys(ctx context.Context, files keygenReport) error {
 	for _, path := range []string{files.Private, files.Public} {
 		if _, err := os.Lstat(path); err == nil {
-			return fault.New("exists", "%s is there already, and a key is never overwritten", path).WithHint("choose another name: shelf keygen NAME")
+			return fault.New(fault.Exists, "%s is there already, and a key is never overwritten", path).WithHint("choose another name: shelf keygen NAME")
 		}
 	}
 	password, err := a.keyPassword(ctx, true)
@@ -86,7 +86,7 @@ func (a *app) writeKeys(ctx context.Context, files keygenReport) error {
 func (a *app) signingKey(ctx context.Context, path string) (*registry.PrivateKey, error) {
 	data, err := fsx.ReadFile(path, maxKeyFileSize)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fault.New("bad_key", "there is no key file %q", path).WithHint("make one with: shelf keygen")
+		return nil, fault.New(fault.BadKey, "there is no key file %q", path).WithHint("make one with: shelf keygen")
 	} else if err != nil {
 		return nil, err
 	}
@@ -96,7 +96,7 @@ func (a *app) signingKey(ctx context.Context, path string) (*registry.PrivateKey
 		return password, noPassword
 	})
 	if err != nil && noPassword == nil {
-		err = fault.New("bad_key", "cannot sign with %s: %w", path, err).
+		err = fault.New(fault.BadKey, "cannot sign with %s: %w", path, err).
 			WithHint("--key takes the .key file of shelf keygen or cosign, with its password in SHELF_PASSWORD")
 	}
 	return key, err
@@ -117,7 +117,7 @@ func (a *app) keyPassword(ctx context.Context, isNew bool) (string, error) {
 	}
 	again, err := a.askHidden(ctx, "The same again")
 	if err == nil && again != password {
-		err = fault.New("bad_password", "the passwords differ").WithHint("run shelf keygen again")
+		err = fault.New(fault.BadPassword, "the passwords differ").WithHint("run shelf keygen again")
 	}
 	return password, err
 }

@@ -5,9 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/text"
 	"github.com/shelf-skills/shelf/internal/lint"
-	"github.com/shelf-skills/shelf/internal/text"
 )
 
 func newLintCmd(a *app) *cobra.Command {
@@ -29,9 +29,9 @@ hidden characters, what runs on load and what is left out. Exits 3 on an error.`
 				return err
 			}
 			if report.Errors > 0 {
-				return fault.Check("lint", "lint found %s", text.Count(report.Errors, "error"))
+				return fault.Check(fault.Lint, "lint found %s", text.Count(report.Errors, "error"))
 			} else if strict && report.Warnings > 0 {
-				return fault.Check("lint", "lint found %s, and --strict allows none", text.Count(report.Warnings, "warning"))
+				return fault.Check(fault.Lint, "lint found %s, and --strict allows none", text.Count(report.Warnings, "warning"))
 			}
 			return nil
 		},

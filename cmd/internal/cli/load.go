@@ -8,10 +8,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/shelf-skills/shelf/index"
-	"github.com/shelf-skills/shelf/internal/fault"
-	"github.com/shelf-skills/shelf/internal/guard"
-	"github.com/shelf-skills/shelf/internal/recall"
-	"github.com/shelf-skills/shelf/internal/text"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/text"
+	"github.com/shelf-skills/shelf/internal/memory/history"
+	"github.com/shelf-skills/shelf/internal/memory/recall"
 )
 
 // A skill can hold thousands of files, and each name printed costs context.
@@ -49,7 +49,7 @@ func newLoadCmd(a *app) *cobra.Command {
 			}
 			a.warnUninstalled()
 			entry, err := a.findSkill(ix, args[0])
-			if kind, _ := recall.Split(args[0]); len(args) == 1 && (kind != "" || fault.Code(err) == "not_found") {
+			if kind, _ := recall.Split(args[0]); len(args) == 1 && (kind != "" || fault.Is(err, fault.NotFound)) {
 				if document, err := a.loadRecalled(args[0]); err == nil {
 					return a.print(document, func(p *page) { p.content([]byte(document.Text)) })
 				} else if kind != "" {
@@ -106,7 +106,7 @@ func (a *app) printSkillFile(entry index.Entry, name string) error {
 	if err != nil {
 		return err
 	}
-	report := loadFileReport{Name: entry.Name, File: name, Hash: guard.Hash(data)}
+	report := loadFileReport{Name: entry.Name, File: name, Hash: history.Hash(data)}
 	if a.json && utf8.Valid(data) {
 		report.Encoding, report.Content = "utf-8", string(data)
 	} else if a.json {

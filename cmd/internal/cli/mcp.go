@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/shelf-skills/shelf/internal/mcp"
+	"github.com/shelf-skills/shelf/internal/connect/mcp"
 )
 
 func newMCPCmd(a *app) *cobra.Command {

@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/text"
 	"github.com/shelf-skills/shelf/internal/memory"
-	"github.com/shelf-skills/shelf/internal/text"
 )
 
 func newMemoryCmd(a *app) *cobra.Command {
@@ -155,7 +155,7 @@ func newMemoryCheckCmd(a *app) *cobra.Command {
 		if err != nil || len(findings) == 0 {
 			return err
 		}
-		return fault.Check("memory", "%s in the memories", text.Count(len(findings), "problem")).
+		return fault.Check(fault.Memory, "%s in the memories", text.Count(len(findings), "problem")).
 			WithHint("fix each with shelf memory edit NAME, or drop it with shelf memory rm NAME")
 	})
 	return cmd
@@ -220,7 +220,7 @@ func (a *app) printImportedMemories(imported memory.Imported, dryRun bool) error
 	if err != nil || len(imported.Failed) == 0 {
 		return err
 	}
-	return fault.New("import", "%d could not be imported", len(imported.Failed)).WithHint("fix what the warnings name, then import again; the rest will not be repeated")
+	return fault.New(fault.Import, "%d could not be imported", len(imported.Failed)).WithHint("fix what the warnings name, then import again; the rest will not be repeated")
 }
 
 func newMemoryExportCmd(a *app) *cobra.Command {

@@ -3,8 +3,8 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/shelf-skills/shelf/internal/base/text"
 	"github.com/shelf-skills/shelf/internal/memory"
-	"github.com/shelf-skills/shelf/internal/text"
 )
 
 func newMemoryAssignCmd(a *app) *cobra.Command {

@@ -14,10 +14,10 @@ import (
 	"github.com/spf13/cobra"
 	"mvdan.cc/sh/v3/shell"
 
-	"github.com/shelf-skills/shelf/internal/fault"
-	"github.com/shelf-skills/shelf/internal/fsx"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/fsx"
+	"github.com/shelf-skills/shelf/internal/base/text"
 	"github.com/shelf-skills/shelf/internal/memory"
-	"github.com/shelf-skills/shelf/internal/text"
 )
 
 func memoryOriginFlags(cmd *cobra.Command) *memory.Origin {
@@ -34,7 +34,7 @@ func (a *app) memoryInput(file string) (data []byte, err error) {
 		return fsx.ReadFile(file, memory.MaxSize)
 	}
 	if data, err = io.ReadAll(io.LimitReader(a.stdin, memory.MaxSize+1)); len(data) > memory.MaxSize {
-		return nil, fault.New("limit", "standard input is larger than the limit of %s", fsx.Size(memory.MaxSize))
+		return nil, fault.New(fault.Limit, "standard input is larger than the limit of %s", fsx.Size(memory.MaxSize))
 	}
 	return data, err
 }
@@ -182,7 +182,7 @@ func (a *app) editMemoryByHand(ctx context.Context, store *memory.Store, name, i
 	run := exec.CommandContext(ctx, editor[0], append(editor[1:], path)...)
 	run.Stdin, run.Stdout, run.Stderr = a.stdin, a.stderr, a.stderr
 	if err := run.Run(); err != nil {
-		return fault.New("editor", "%s: %w", editor[0], err).WithHint("nothing was saved; your text is in %s", path)
+		return fault.New(fault.Editor, "%s: %w", editor[0], err).WithHint("nothing was saved; your text is in %s", path)
 	}
 	data, err := fsx.ReadFile(path, memory.MaxSize)
 	saved, verb := memory.Saved{Memory: m}, "Kept"

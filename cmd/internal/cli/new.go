@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/shelf-skills/shelf/internal/base/text"
 	"github.com/shelf-skills/shelf/internal/lint"
-	"github.com/shelf-skills/shelf/internal/text"
 )
 
 func newNewCmd(a *app) *cobra.Command {

@@ -9,10 +9,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/shelf-skills/shelf/internal/distill"
-	"github.com/shelf-skills/shelf/internal/fault"
-	"github.com/shelf-skills/shelf/internal/notes"
-	"github.com/shelf-skills/shelf/internal/record"
+	"github.com/shelf-skills/shelf/internal/agent/record"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/learn/distill"
+	"github.com/shelf-skills/shelf/internal/memory/notes"
 )
 
 // notesCommands holds what the subcommands of notes share.
@@ -93,7 +93,7 @@ func (c *notesCommands) whichNote(book *notes.Book, args []string) (string, erro
 		return "", err
 	}
 	if len(picked) == 0 {
-		return "", fault.New("nothing_chosen", "nothing was chosen")
+		return "", fault.New(fault.NothingChosen, "nothing was chosen")
 	}
 
 	name = unchosen.Notes[picked[0]].Path

@@ -5,9 +5,9 @@ import (
 
 	"github.com/shelf-skills/shelf/index"
 	"github.com/shelf-skills/shelf/internal/agent"
-	"github.com/shelf-skills/shelf/internal/builtin"
-	"github.com/shelf-skills/shelf/internal/dream"
-	"github.com/shelf-skills/shelf/internal/recall"
+	"github.com/shelf-skills/shelf/internal/agent/builtin"
+	"github.com/shelf-skills/shelf/internal/learn/dream"
+	"github.com/shelf-skills/shelf/internal/memory/recall"
 	"github.com/shelf-skills/shelf/internal/server/token"
 )
 

@@ -2,11 +2,11 @@ package cli
 
 import (
 	"github.com/shelf-skills/shelf/index"
-	"github.com/shelf-skills/shelf/internal/guard"
-	"github.com/shelf-skills/shelf/internal/home"
+	"github.com/shelf-skills/shelf/internal/base/home"
 	"github.com/shelf-skills/shelf/internal/memory"
-	"github.com/shelf-skills/shelf/internal/notes"
-	"github.com/shelf-skills/shelf/internal/recall"
+	"github.com/shelf-skills/shelf/internal/memory/history"
+	"github.com/shelf-skills/shelf/internal/memory/notes"
+	"github.com/shelf-skills/shelf/internal/memory/recall"
 	"github.com/shelf-skills/shelf/registry"
 	"github.com/shelf-skills/shelf/resolver"
 )
@@ -91,10 +91,10 @@ func (a *app) notes() (*notes.Book, error) {
 	return notes.Open(root, dirs)
 }
 
-func (a *app) guard() (*guard.Store, error) {
+func (a *app) guard() (*history.Store, error) {
 	root, dirs, err := a.folders()
 	if err != nil {
 		return nil, err
 	}
-	return guard.Open(root, dirs)
+	return history.Open(root, dirs)
 }

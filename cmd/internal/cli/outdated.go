@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/shelf-skills/shelf/internal/fault"
-	"github.com/shelf-skills/shelf/internal/text"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/text"
 	"github.com/shelf-skills/shelf/resolver"
 )
 
@@ -72,5 +72,5 @@ func (a *app) printOutdated(skills []resolver.Outdated) error {
 	for _, why := range slices.Sorted(maps.Keys(unchecked)) {
 		a.note("Could not check %s: %s", text.Some(unchecked[why], 10), why)
 	}
-	return fault.New("unchecked", "could not check %s", text.Count(len(skills)-len(rows), "skill"))
+	return fault.New(fault.Unchecked, "could not check %s", text.Count(len(skills)-len(rows), "skill"))
 }

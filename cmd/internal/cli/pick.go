@@ -12,7 +12,7 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/internal/base/fault"
 )
 
 // pick shows rows of a name and a description on the terminal, and returns the
@@ -45,7 +45,7 @@ func (a *app) pick(title string, rows [][]string, several bool) ([]int, error) {
 			return nil, err
 		}
 		if !input.Scan() {
-			return nil, fault.New("nothing_chosen", "nothing was chosen")
+			return nil, fault.New(fault.NothingChosen, "nothing was chosen")
 		}
 		picked, err := parsePicks(input.Text(), rows)
 		if err == nil && !several && len(picked) > 1 {

@@ -10,9 +10,9 @@ import (
 
 	"golang.org/x/text/width"
 
-	"github.com/shelf-skills/shelf/internal/address"
-	"github.com/shelf-skills/shelf/internal/fault"
-	"github.com/shelf-skills/shelf/internal/text"
+	"github.com/shelf-skills/shelf/internal/base/address"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/text"
 )
 
 // print writes a command's result to stdout: result itself under --json, else
@@ -62,7 +62,7 @@ func (a *app) printError(err error) {
 
 	if a.json && !a.reported {
 		var report errorReport
-		report.Error.Code, report.Error.Message, report.Error.Hint = fault.Code(err), message, a.scoped(hint)
+		report.Error.Code, report.Error.Message, report.Error.Hint = string(fault.CodeOf(err)), message, a.scoped(hint)
 		if a.print(report, nil) == nil {
 			return
 		}

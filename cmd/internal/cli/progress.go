@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/shelf-skills/shelf/internal/text"
+	"github.com/shelf-skills/shelf/internal/base/text"
 )
 
 // A progressLine is redrawn in place on a terminal, and absent elsewhere.

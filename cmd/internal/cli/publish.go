@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/shelf-skills/shelf/internal/fault"
-	"github.com/shelf-skills/shelf/internal/text"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/text"
 	"github.com/shelf-skills/shelf/registry"
 	"github.com/shelf-skills/shelf/resolver"
 )
@@ -91,7 +91,7 @@ func (a *app) reportPublished(skills []*registry.Publication, opts registry.Publ
 			a.printError(fmt.Errorf("%s: %w", text.Some(sharing, 3), failure.Err))
 		}
 	}
-	return fault.New("publish_failed", "%d of %s could not be published", len(failures), text.Count(len(skills), "skill"))
+	return fault.New(fault.PublishFailed, "%d of %s could not be published", len(failures), text.Count(len(skills), "skill"))
 }
 
 func (r publishReport) render(p *page) {

@@ -16,10 +16,10 @@ import (
 	"github.com/spf13/cobra"
 	"mvdan.cc/sh/v3/shell"
 
-	"github.com/shelf-skills/shelf/internal/dream"
-	"github.com/shelf-skills/shelf/internal/fault"
-	"github.com/shelf-skills/shelf/internal/home"
-	"github.com/shelf-skills/shelf/internal/text"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/home"
+	"github.com/shelf-skills/shelf/internal/base/text"
+	"github.com/shelf-skills/shelf/internal/learn/dream"
 	"github.com/shelf-skills/shelf/resolver"
 )
 
@@ -209,7 +209,7 @@ func (r reviewer) ask(ctx context.Context, input *bufio.Scanner, proposal dream.
 func (r reviewer) edit(ctx context.Context, proposal *dream.Proposal, edited []byte) []byte {
 	content, err := r.editedText(ctx, path.Base(proposal.Target), proposal.Content)
 	if err == nil && strings.TrimSpace(string(content)) == "" {
-		err = fault.New("empty", "the edited text is empty, so it was not taken").WithHint("to drop the proposal, reject it")
+		err = fault.New(fault.Empty, "the edited text is empty, so it was not taken").WithHint("to drop the proposal, reject it")
 	}
 	if err == nil {
 		err = proposal.Change(r.open.Root(), proposal.Target, content)
@@ -240,7 +240,7 @@ func (r reviewer) editedText(ctx context.Context, name string, content []byte) (
 	run := exec.CommandContext(ctx, editor[0], append(editor[1:], file)...)
 	run.Stdin, run.Stdout, run.Stderr = r.stdin, r.stderr, r.stderr
 	if err := run.Run(); err != nil {
-		return nil, fault.New("editor", "%s: %w", editor[0], err).WithHint("the edit was not taken")
+		return nil, fault.New(fault.Editor, "%s: %w", editor[0], err).WithHint("the edit was not taken")
 	}
 	return os.ReadFile(file)
 }

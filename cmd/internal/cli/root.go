@@ -12,7 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/internal/base/fault"
 )
 
 // Run runs one command, and returns its exit status.
@@ -38,7 +38,7 @@ func Run(args []string) int {
 		}
 	}
 	if errors.Is(err, context.Canceled) {
-		err = fault.New("interrupted", "interrupted")
+		err = fault.New(fault.Interrupted, "interrupted")
 	}
 	if cmd.Name() == hookName { // any other status shows as a failure, or blocks the prompt
 		a.warn("%v", err)

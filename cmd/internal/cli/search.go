@@ -7,10 +7,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/shelf-skills/shelf/index"
-	"github.com/shelf-skills/shelf/internal/fault"
-	"github.com/shelf-skills/shelf/internal/home"
-	"github.com/shelf-skills/shelf/internal/recall"
-	"github.com/shelf-skills/shelf/internal/text"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/home"
+	"github.com/shelf-skills/shelf/internal/base/text"
+	"github.com/shelf-skills/shelf/internal/memory/recall"
 )
 
 // Agents read the results, so each character costs context.
@@ -157,7 +157,7 @@ func (a *app) withOwnHits(project *index.Index, hits []index.Hit, query string, 
 // findSkill looks in ix, and then among the user's shelved skills.
 func (a *app) findSkill(ix *index.Index, name string) (index.Entry, error) {
 	entry, err := ix.Find(name)
-	if err == nil || fault.Code(err) != "not_found" {
+	if err == nil || !fault.Is(err, fault.NotFound) {
 		return entry, err
 	}
 	if own := a.ownIndex(); own != nil {

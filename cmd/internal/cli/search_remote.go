@@ -5,9 +5,9 @@ import (
 	"errors"
 	"path/filepath"
 
-	"github.com/shelf-skills/shelf/internal/fault"
-	"github.com/shelf-skills/shelf/internal/rank"
-	"github.com/shelf-skills/shelf/internal/text"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/rank"
+	"github.com/shelf-skills/shelf/internal/base/text"
 	"github.com/shelf-skills/shelf/registry"
 )
 
@@ -23,7 +23,7 @@ func (a *app) searchRemote(ctx context.Context, query string, limit int) error {
 	}
 	entries, err := a.client().Catalog(ctx, location)
 	if errors.Is(err, registry.ErrNotFound) {
-		return fault.New("not_found", "%w", err).WithHint("name a registry with --registry HOST/NAMESPACE")
+		return fault.New(fault.NotFound, "%w", err).WithHint("name a registry with --registry HOST/NAMESPACE")
 	} else if err != nil {
 		return err
 	}

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/shelf-skills/shelf/internal/fault"
-	"github.com/shelf-skills/shelf/internal/fsx"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/fsx"
 	"github.com/shelf-skills/shelf/internal/server/token"
 )
 
@@ -32,7 +32,7 @@ func newTokenCmd(a *app) *cobra.Command {
 			// A mistyped folder would leave the real registry open.
 			if dir != "" && !fsx.Exists(folder) {
 				if child.Name() != "create" {
-					return fault.New("not_found", "there is no folder %s", folder).WithHint("--dir names the folder that shelf serve is given")
+					return fault.New(fault.NotFound, "there is no folder %s", folder).WithHint("--dir names the folder that shelf serve is given")
 				}
 				a.warn("%s is a new folder; the token counts only for a shelf serve with that --dir", folder)
 			}

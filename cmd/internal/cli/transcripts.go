@@ -5,9 +5,9 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/shelf-skills/shelf/internal/home"
-	"github.com/shelf-skills/shelf/internal/text"
-	"github.com/shelf-skills/shelf/internal/transcript"
+	"github.com/shelf-skills/shelf/internal/agent/transcript"
+	"github.com/shelf-skills/shelf/internal/base/home"
+	"github.com/shelf-skills/shelf/internal/base/text"
 )
 
 // projectTranscripts finds the conversations whose text is the project's own,

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/shelf-skills/shelf/internal/distill"
-	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/learn/distill"
 )
 
 // wordingFlags choose who writes for distill or dream: the user's own agent, a model, or by default no one.
@@ -40,7 +40,7 @@ func (a *app) readAnswer(file string) ([]byte, error) {
 	if file != "-" {
 		var err error
 		if input, err = os.Open(file); err != nil {
-			return nil, fault.New("no_answer", "cannot read the answer: %w", err).WithHint("save the reply to --request in that file")
+			return nil, fault.New(fault.NoAnswer, "cannot read the answer: %w", err).WithHint("save the reply to --request in that file")
 		}
 		defer input.Close()
 	}

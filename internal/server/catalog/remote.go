@@ -5,7 +5,7 @@ import (
 	"path"
 	"strings"
 
-	"github.com/shelf-skills/shelf/internal/httpx"
+	"github.com/shelf-skills/shelf/internal/base/httpx"
 	"github.com/shelf-skills/shelf/internal/server/upstream"
 	"github.com/shelf-skills/shelf/registry"
 )

@@ -5,7 +5,7 @@ import (
 	"log/slog"
 	"os"
 
-	"github.com/shelf-skills/shelf/internal/fsx"
+	"github.com/shelf-skills/shelf/internal/base/fsx"
 )
 
 const savedVersion = 1

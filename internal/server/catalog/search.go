@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/shelf-skills/shelf/internal/rank"
+	"github.com/shelf-skills/shelf/internal/base/rank"
 	"github.com/shelf-skills/shelf/registry"
 	"github.com/shelf-skills/shelf/skill"
 )

@@ -10,7 +10,7 @@ import (
 
 	oras "oras.land/oras-go/v2/registry"
 
-	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/internal/base/fault"
 	"github.com/shelf-skills/shelf/registry"
 	"github.com/shelf-skills/shelf/skill"
 )
@@ -18,12 +18,13 @@ import (
 // passing tells a failure to reach the registry from a fault in what it holds.
 func passing(err error) bool {
 	_, onDisk := errors.AsType[*fs.PathError](err)
-	return onDisk || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) || err != nil && slices.Contains(
-		[]string{"network", "timeout", "rate_limited", "registry_failed", "unauthorized", "credentials", "untrusted_certificate"}, fault.Code(err))
+	cutShort := errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)
+	return onDisk || cutShort || fault.Is(err, fault.Network, fault.Timeout, fault.RateLimited, fault.RegistryFailed,
+		fault.Unauthorized, fault.Credentials, fault.UntrustedCertificate)
 }
 
 func notFound(what string) error {
-	return fault.New("not_found", "%s was %w", what, registry.ErrNotFound)
+	return fault.New(fault.NotFound, "%s was %w", what, registry.ErrNotFound)
 }
 
 // open checks the name, which comes from a URL, before it becomes a path.

@@ -20,9 +20,9 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/shelf-skills/shelf/internal/fault"
-	"github.com/shelf-skills/shelf/internal/fsx"
-	"github.com/shelf-skills/shelf/internal/text"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/fsx"
+	"github.com/shelf-skills/shelf/internal/base/text"
 	"github.com/shelf-skills/shelf/skill"
 )
 
@@ -73,9 +73,9 @@ func (s *Store) read() (file, error) {
 		return f, err
 	}
 	if err := json.Unmarshal(data, &f); f.Version > formatVersion {
-		return f, fault.New("newer_format", "%s has format version %d, and this shelf reads up to %d", s.path, f.Version, formatVersion).WithHint("upgrade shelf")
+		return f, fault.New(fault.NewerFormat, "%s has format version %d, and this shelf reads up to %d", s.path, f.Version, formatVersion).WithHint("upgrade shelf")
 	} else if err != nil {
-		return f, fault.New("bad_tokens", "%s is damaged: %w", s.path, err).WithHint("restore it from a backup")
+		return f, fault.New(fault.BadTokens, "%s is damaged: %w", s.path, err).WithHint("restore it from a backup")
 	}
 	return f, nil
 }
@@ -168,7 +168,7 @@ func (s *Store) Create(name string, read, publish []string) (secret string, err 
 	}
 	return secret, s.update(func(f *file) error {
 		if slices.ContainsFunc(f.Tokens, named(name)) {
-			return fault.New("exists", "there is a token named %s already", name).WithHint("choose another name, or first revoke that one in %s", s.path)
+			return fault.New(fault.Exists, "there is a token named %s already", name).WithHint("choose another name, or first revoke that one in %s", s.path)
 		}
 		f.Tokens = append(f.Tokens, t)
 		return nil
@@ -183,7 +183,7 @@ func (s *Store) Revoke(name string) error {
 			for i, t := range f.Tokens {
 				names[i] = t.Name
 			}
-			return fault.New("not_found", "there is no token named %s in %s", name, s.path).WithHint("it has %s", cmp.Or(text.Some(names, 10), "none"))
+			return fault.New(fault.NotFound, "there is no token named %s in %s", name, s.path).WithHint("it has %s", cmp.Or(text.Some(names, 10), "none"))
 		}
 		f.Tokens = slices.DeleteFunc(f.Tokens, named(name))
 		return nil

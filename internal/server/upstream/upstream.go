@@ -19,9 +19,9 @@ import (
 	"oras.land/oras-go/v2/registry/remote/credentials"
 	"oras.land/oras-go/v2/registry/remote/errcode"
 
-	"github.com/shelf-skills/shelf/internal/address"
-	"github.com/shelf-skills/shelf/internal/fault"
-	"github.com/shelf-skills/shelf/internal/httpx"
+	"github.com/shelf-skills/shelf/internal/base/address"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/httpx"
 	"github.com/shelf-skills/shelf/registry"
 )
 
@@ -96,7 +96,7 @@ func (r *Registry) Repositories(ctx context.Context) ([]string, error) {
 	seen := 0
 	err = host.Repositories(ctx, "", func(page []string) error {
 		if seen += max(1, len(page)); seen > maxRepositories {
-			return fault.New("limit", "%s lists more than the limit of %d repositories", r.Host, maxRepositories)
+			return fault.New(fault.Limit, "%s lists more than the limit of %d repositories", r.Host, maxRepositories)
 		}
 		for _, repository := range page {
 			if r.Holds(repository) {

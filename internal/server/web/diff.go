@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/shelf-skills/shelf/internal/linediff"
+	"github.com/shelf-skills/shelf/internal/base/linediff"
 	"github.com/shelf-skills/shelf/skill"
 )
 

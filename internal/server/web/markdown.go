@@ -15,7 +15,7 @@ import (
 	"github.com/yuin/goldmark/renderer"
 	"github.com/yuin/goldmark/util"
 
-	"github.com/shelf-skills/shelf/internal/text"
+	"github.com/shelf-skills/shelf/internal/base/text"
 )
 
 const (

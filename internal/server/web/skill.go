@@ -14,9 +14,9 @@ import (
 	"strings"
 
 	"github.com/shelf-skills/shelf/index"
-	"github.com/shelf-skills/shelf/internal/linediff"
+	"github.com/shelf-skills/shelf/internal/base/linediff"
+	"github.com/shelf-skills/shelf/internal/base/text"
 	"github.com/shelf-skills/shelf/internal/server/catalog"
-	"github.com/shelf-skills/shelf/internal/text"
 	"github.com/shelf-skills/shelf/registry"
 	"github.com/shelf-skills/shelf/skill"
 )

@@ -18,8 +18,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/shelf-skills/shelf/internal/base/text"
 	"github.com/shelf-skills/shelf/internal/server/catalog"
-	"github.com/shelf-skills/shelf/internal/text"
 	"github.com/shelf-skills/shelf/registry"
 )
 

@@ -24,9 +24,9 @@ import (
 	"golang.org/x/text/collate"
 	"golang.org/x/text/language"
 
-	"github.com/shelf-skills/shelf/internal/fault"
-	"github.com/shelf-skills/shelf/internal/fsx"
-	"github.com/shelf-skills/shelf/internal/text"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/fsx"
+	"github.com/shelf-skills/shelf/internal/base/text"
 	"github.com/shelf-skills/shelf/resolver/internal/origin"
 	"github.com/shelf-skills/shelf/skill"
 )
@@ -71,7 +71,7 @@ func ReadRecords(root string, user bool) (map[string]Record, error) {
 		err = fmt.Errorf("it is of version %d, and shelf reads up to %d", lock.Version, newest)
 	}
 	if err != nil {
-		return nil, fault.New("bad_lock", "%s: %w", file, err).WithHint("repair it, or move it away to adopt the folders without their sources")
+		return nil, fault.New(fault.BadLock, "%s: %w", file, err).WithHint("repair it, or move it away to adopt the folders without their sources")
 	}
 	return lock.Skills, nil
 }

@@ -8,14 +8,14 @@ import (
 	"strings"
 
 	"github.com/shelf-skills/shelf/internal/agent"
-	"github.com/shelf-skills/shelf/internal/fsx"
-	"github.com/shelf-skills/shelf/resolver/internal/folder"
-	"github.com/shelf-skills/shelf/resolver/internal/place"
+	"github.com/shelf-skills/shelf/internal/base/fsx"
+	"github.com/shelf-skills/shelf/resolver/internal/install"
+	"github.com/shelf-skills/shelf/resolver/internal/install/edits"
 	"github.com/shelf-skills/shelf/skill"
 )
 
 // Managed lists the folders that shelf installs listed skills into.
-func Managed(layout *place.Layout) []string {
+func Managed(layout *install.Layout) []string {
 	dirs := []string{layout.Listed}
 	for _, mirror := range layout.Mirrors {
 		dirs = append(dirs, mirror.Dir)
@@ -24,7 +24,7 @@ func Managed(layout *place.Layout) []string {
 }
 
 // AgentDirs lists the folders that any agent reads, the [Managed] ones first.
-func AgentDirs(layout *place.Layout) []string {
+func AgentDirs(layout *install.Layout) []string {
 	dirs := Managed(layout)
 	for _, known := range agent.All() {
 		read := known.Project
@@ -45,7 +45,7 @@ func AgentDirs(layout *place.Layout) []string {
 }
 
 // Scan lists, by name, the paths of the skills in [AgentDirs].
-func Scan(layout *place.Layout) map[string][]string {
+func Scan(layout *install.Layout) map[string][]string {
 	found := map[string][]string{}
 	for _, dir := range AgentDirs(layout) {
 		entries, _ := os.ReadDir(dir) // most are not there
@@ -61,7 +61,7 @@ func Scan(layout *place.Layout) map[string][]string {
 
 // Read returns a folder's files. whole is false if it also holds links or a repository.
 func Read(dir string) (files []skill.File, whole bool, err error) {
-	listing, err := folder.List(dir)
+	listing, err := edits.List(dir)
 	if err != nil {
 		return nil, false, err
 	}
@@ -78,10 +78,10 @@ func Same(dir, spare string) bool {
 
 // Spares lists what stands where shelf would put the skill in dir: links to
 // it, and exact copies. Anything else there is an error.
-func Spares(layout *place.Layout, name, dir string) (links, copies []string, err error) {
+func Spares(layout *install.Layout, name, dir string) (links, copies []string, err error) {
 	for _, managed := range Managed(layout) {
 		path := filepath.Join(managed, name)
-		listing, err := folder.List(path)
+		listing, err := edits.List(path)
 		if err != nil {
 			return nil, nil, err
 		}

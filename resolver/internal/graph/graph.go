@@ -13,7 +13,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/internal/base/fault"
 	"github.com/shelf-skills/shelf/resolver/internal/lock"
 	"github.com/shelf-skills/shelf/resolver/internal/manifest"
 	"github.com/shelf-skills/shelf/resolver/internal/origin"
@@ -46,7 +46,7 @@ var errStale = errors.New(lock.FileName + " does not match " + manifest.FileName
 
 // Stale explains why the lock does not match.
 func Stale(why string) error {
-	return fault.Check("stale_lock", "%w: %s", errStale, why).WithHint("run shelf install, and commit %s", lock.FileName)
+	return fault.Check(fault.StaleLock, "%w: %s", errStale, why).WithHint("run shelf install, and commit %s", lock.FileName)
 }
 
 type graph struct {
@@ -80,7 +80,7 @@ func Resolve(ctx context.Context, sources *source.Sources, request Request) (*Re
 		if slices.ContainsFunc(slices.Collect(maps.Values(g.nodes)), func(n *node) bool { return n.missing }) {
 			hint = "a name under shelf.requires in a SKILL.md must be that of a skill in the same tree\nor " + hint
 		}
-		return nil, fault.New("no_solution", "no set of versions fits:\n%w%s", conflict, g.yanks()).WithHint("%s", hint)
+		return nil, fault.New(fault.NoSolution, "no set of versions fits:\n%w%s", conflict, g.yanks()).WithHint("%s", hint)
 	} else if err != nil {
 		return nil, err
 	}
@@ -115,7 +115,7 @@ func (g *graph) addRoots(ctx context.Context) error {
 		entry := g.Roots[name]
 		n := g.node(entry.Source, entry.Track, name)
 		if n.folder != name {
-			return fault.New("duplicate_source", "%s and %s in %s are both %s", n.folder, name, manifest.FileName, entry.Source).
+			return fault.New(fault.DuplicateSource, "%s and %s in %s are both %s", n.folder, name, manifest.FileName, entry.Source).
 				WithHint("a project holds one version of each skill; delete one of the two lines")
 		}
 		requirement := solve.Requirement{Package: n.id, Range: entry.Range, Allows: n.allows(entry.Range, false)}

@@ -8,7 +8,7 @@ import (
 	"path"
 	"slices"
 
-	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/internal/base/fault"
 	"github.com/shelf-skills/shelf/resolver/internal/lock"
 	"github.com/shelf-skills/shelf/resolver/internal/manifest"
 	"github.com/shelf-skills/shelf/resolver/internal/origin"
@@ -128,7 +128,7 @@ func (g *graph) Versions(ctx context.Context, id string) ([]string, error) {
 		if n.offers = slices.Clone(offers); n.keeps() {
 			n.offers = slices.Insert(n.offers, 0, n.locked.Version)
 		} else if n.locked != nil && len(offers) == 0 && len(g.sources.Yanked(n.source)) == 0 {
-			return nil, fault.New("not_found", "%s: %s no longer has any version", g.Name(id), n.source)
+			return nil, fault.New(fault.NotFound, "%s: %s no longer has any version", g.Name(id), n.source)
 		} else if n.locked != nil && !slices.Contains(offers, n.locked.Version) {
 			n.offers = append(n.offers, n.locked.Version)
 			n.versions[n.locked.Version] = &version{pin: n.locked.Pin}
@@ -227,10 +227,10 @@ func (g *graph) followReference(ctx context.Context, from *node, r lock.Requirem
 		return edge{}, err
 	}
 	if typed.Host() == "" && !from.linked { // such as .hidden/name, which would be read from disk
-		return edge{}, fault.New("foreign_host", "%s is a path, not an OCI reference", typed.Location).WithHint("ask the skill's publisher for a new version")
+		return edge{}, fault.New(fault.ForeignHost, "%s is a path, not an OCI reference", typed.Location).WithHint("ask the skill's publisher for a new version")
 	}
 	if host := typed.Host(); !from.linked && host != hostOf(from.source) && !slices.Contains(g.Hosts, host) {
-		return edge{}, fault.New("foreign_host", "%s is neither its own host nor one that %s names", host, manifest.FileName).
+		return edge{}, fault.New(fault.ForeignHost, "%s is neither its own host nor one that %s names", host, manifest.FileName).
 			WithHint("if you trust it, add it yourself: shelf add %s", typed.Location)
 	}
 	to := g.node(typed.Source, origin.Track{Ref: typed.Ref}, "")

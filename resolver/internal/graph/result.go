@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/shelf-skills/shelf/internal/fault"
+	"github.com/shelf-skills/shelf/internal/base/fault"
 	"github.com/shelf-skills/shelf/resolver/internal/lock"
 	"github.com/shelf-skills/shelf/resolver/internal/manifest"
 	"github.com/shelf-skills/shelf/resolver/internal/source"
@@ -15,7 +15,7 @@ import (
 // result gives each picked version its folder, and writes them down as a lock.
 func (g *graph) result(picked map[string]string) (*Result, error) {
 	if len(picked) > manifest.MaxSkills {
-		return nil, fault.New("limit", "these are %d skills, and a project holds at most %d", len(picked), manifest.MaxSkills)
+		return nil, fault.New(fault.Limit, "these are %d skills, and a project holds at most %d", len(picked), manifest.MaxSkills)
 	}
 	folders := make(map[*node]string, len(picked))
 	owners := make(map[string]*node, len(picked))
@@ -29,10 +29,10 @@ func (g *graph) result(picked map[string]string) (*Result, error) {
 			}
 		}
 		if err := manifest.CheckName(folder); err != nil {
-			return nil, fault.New("bad_name", "%s: %w", n.source, err).WithHint("add it first under another name, with --as NAME")
+			return nil, fault.New(fault.BadName, "%s: %w", n.source, err).WithHint("add it first under another name, with --as NAME")
 		}
 		if other := owners[strings.ToLower(folder)]; other != nil {
-			return nil, fault.New("name_taken", "%s and %s both want the folder %s", other.source, n.source, folder).
+			return nil, fault.New(fault.NameTaken, "%s and %s both want the folder %s", other.source, n.source, folder).
 				WithHint("add one of them under another name, with --as NAME")
 		}
 		folders[n], owners[strings.ToLower(folder)] = folder, n

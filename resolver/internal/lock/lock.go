@@ -12,8 +12,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/shelf-skills/shelf/internal/fault"
-	"github.com/shelf-skills/shelf/internal/tomldoc"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/tomldoc"
 	"github.com/shelf-skills/shelf/resolver/internal/manifest"
 	"github.com/shelf-skills/shelf/resolver/internal/origin"
 	"github.com/shelf-skills/shelf/skill"
@@ -59,7 +59,7 @@ func Parse(data []byte) (Lock, error) {
 	}
 	root := doc.Root
 	if format := root.Get("version").Count(); format > formatVersion {
-		return nil, fault.New("newer_format", "%s has format version %d, and this shelf reads up to %d", FileName, format, formatVersion).
+		return nil, fault.New(fault.NewerFormat, "%s has format version %d, and this shelf reads up to %d", FileName, format, formatVersion).
 			WithHint("upgrade shelf")
 	} else if format == 0 && len(root.Items) > 0 {
 		root.Fail("the format version is missing")
@@ -86,7 +86,7 @@ func invalid(err error) error {
 	if line, ok := errors.AsType[*tomldoc.Error](err); ok && line.Message == tomldoc.ConflictMessage {
 		hint = "edit it to keep the same side of each conflict; shelf install then adds what is lacking\ntaking one branch's whole file would undo the other's updates"
 	}
-	return fault.New("bad_lock", "%s:%w", FileName, err).WithHint("%s", hint)
+	return fault.New(fault.BadLock, "%s:%w", FileName, err).WithHint("%s", hint)
 }
 
 func readEntry(table *tomldoc.Value) Entry {

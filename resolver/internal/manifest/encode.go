@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/shelf-skills/shelf/internal/address"
-	"github.com/shelf-skills/shelf/internal/tomldoc"
+	"github.com/shelf-skills/shelf/internal/base/address"
+	"github.com/shelf-skills/shelf/internal/base/tomldoc"
 	"github.com/shelf-skills/shelf/resolver/internal/origin"
 )
 

@@ -9,10 +9,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/shelf-skills/shelf/internal/address"
 	"github.com/shelf-skills/shelf/internal/agent"
-	"github.com/shelf-skills/shelf/internal/fault"
-	"github.com/shelf-skills/shelf/internal/tomldoc"
+	"github.com/shelf-skills/shelf/internal/base/address"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/tomldoc"
 	"github.com/shelf-skills/shelf/resolver/internal/origin"
 	"github.com/shelf-skills/shelf/skill"
 )
@@ -65,7 +65,7 @@ func Parse(data []byte) (*Manifest, error) {
 	}
 	root := doc.Root
 	if format := root.Get("format").Count(); format > formatVersion {
-		return nil, fault.New("newer_format", "%s has format version %d, and this shelf reads up to %d", FileName, format, formatVersion).
+		return nil, fault.New(fault.NewerFormat, "%s has format version %d, and this shelf reads up to %d", FileName, format, formatVersion).
 			WithHint("upgrade shelf")
 	}
 	root.Table("format", "registry", "agents", "builtin", "budget", "trust", "skills")
@@ -110,7 +110,7 @@ func Parse(data []byte) (*Manifest, error) {
 func (m *Manifest) AsRead() *Manifest { return m.asRead }
 
 func invalid(err error) error {
-	return fault.New("bad_manifest", "%s:%w", FileName, err).WithHint("correct that line, and run the command again")
+	return fault.New(fault.BadManifest, "%s:%w", FileName, err).WithHint("correct that line, and run the command again")
 }
 
 // CheckName refuses what cannot be an installed skill's folder.

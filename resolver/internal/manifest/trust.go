@@ -6,7 +6,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/shelf-skills/shelf/internal/tomldoc"
+	"github.com/shelf-skills/shelf/internal/base/tomldoc"
 	"github.com/shelf-skills/shelf/resolver/internal/origin"
 )
 

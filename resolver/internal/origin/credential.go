@@ -3,9 +3,9 @@ package origin
 import (
 	"strings"
 
-	"github.com/shelf-skills/shelf/internal/address"
-	"github.com/shelf-skills/shelf/internal/fault"
-	"github.com/shelf-skills/shelf/internal/text"
+	"github.com/shelf-skills/shelf/internal/base/address"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/text"
 )
 
 // CredentialsVariable lists whole addresses of archives and sites, credentials included.
@@ -26,7 +26,7 @@ func refuseCredential(spelled string) error {
 }
 
 func credentialError(clean string, source Source) error {
-	return fault.New("credential_in_address", "the address of %s holds a password or token, which shelf never writes into a project", clean).
+	return fault.New(fault.CredentialInAddress, "the address of %s holds a password or token, which shelf never writes into a project", clean).
 		WithHint("leave it out of the address, and %s", source.CredentialAdvice())
 }
 

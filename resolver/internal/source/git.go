@@ -9,10 +9,10 @@ import (
 
 	"github.com/Masterminds/semver/v3"
 
-	"github.com/shelf-skills/shelf/internal/fault"
-	"github.com/shelf-skills/shelf/internal/text"
-	"github.com/shelf-skills/shelf/resolver/internal/git"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/text"
 	"github.com/shelf-skills/shelf/resolver/internal/origin"
+	"github.com/shelf-skills/shelf/resolver/internal/source/git"
 	"github.com/shelf-skills/shelf/skill"
 )
 
@@ -92,7 +92,7 @@ func noRef(source origin.Source, name string, refs []git.Ref) error {
 	for _, ref := range refs {
 		names = append(names, strings.TrimPrefix(strings.TrimPrefix(ref.Name, branchPrefix), tagPrefix))
 	}
-	err := fault.New("not_found", "%s has no branch or tag %s", source.Location, name)
+	err := fault.New(fault.NotFound, "%s has no branch or tag %s", source.Location, name)
 	if len(names) == 0 {
 		return err.WithHint("the repository is empty")
 	}
@@ -148,7 +148,7 @@ func (s *Sources) follow(ctx context.Context, source origin.Source, track origin
 	if i := slices.IndexFunc(versions, origin.Matcher(track.Range)); i >= 0 {
 		return tags[i].Ref, versions[i], nil
 	}
-	return want, "", fault.New("no_solution", "no tag of %s matches %s", source.Location, track.Range).
+	return want, "", fault.New(fault.NoSolution, "no tag of %s matches %s", source.Location, track.Range).
 		WithHint("there are %s; or follow a branch, with #BRANCH", text.Some(versions, 10))
 }
 

@@ -13,13 +13,13 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/shelf-skills/shelf/internal/fault"
-	"github.com/shelf-skills/shelf/internal/fsx"
-	"github.com/shelf-skills/shelf/internal/home"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/fsx"
+	"github.com/shelf-skills/shelf/internal/base/home"
 	"github.com/shelf-skills/shelf/registry"
-	"github.com/shelf-skills/shelf/resolver/internal/cache"
-	"github.com/shelf-skills/shelf/resolver/internal/git"
 	"github.com/shelf-skills/shelf/resolver/internal/origin"
+	"github.com/shelf-skills/shelf/resolver/internal/source/cache"
+	"github.com/shelf-skills/shelf/resolver/internal/source/git"
 	"github.com/shelf-skills/shelf/skill"
 )
 
@@ -133,7 +133,7 @@ func (s *Sources) Fetch(ctx context.Context, source origin.Source, ref string, p
 		return nil, err
 	}
 	if hash := bundle.Hash(); hash != pin.Hash {
-		return nil, fault.New("hash_mismatch", "%s has the content hash %s, not the expected %s", source, hash, pin.Hash).
+		return nil, fault.New(fault.HashMismatch, "%s has the content hash %s, not the expected %s", source, hash, pin.Hash).
 			WithHint("if you trust the change, lock what is there now: shelf update %s", name)
 	}
 	return bundle, s.Cache.Put(pin.Hash, bundle)
@@ -173,7 +173,7 @@ func (s *Sources) NeedNetwork(what fmt.Stringer) error {
 	if !s.Offline {
 		return nil
 	}
-	return fault.New("offline", "%s is needed, and is not in the cache", what).WithHint("run it again without --offline")
+	return fault.New(fault.Offline, "%s is needed, and is not in the cache", what).WithHint("run it again without --offline")
 }
 
 // A memo computes each key's value once.

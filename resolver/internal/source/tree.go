@@ -10,8 +10,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/shelf-skills/shelf/internal/fault"
-	"github.com/shelf-skills/shelf/internal/fsx"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/fsx"
 	"github.com/shelf-skills/shelf/resolver/internal/origin"
 	"github.com/shelf-skills/shelf/skill"
 )
@@ -123,7 +123,7 @@ func archiveName(file string) string {
 
 func (s *Sources) treeRelease(ctx context.Context, source origin.Source, track origin.Track) (*Release, error) {
 	if dir := s.Folder(source); dir != "" && (fsx.Within(dir, s.Root) || fsx.Within(filepath.Join(s.Root, ".shelf"), dir)) {
-		return nil, fault.New("overlap", "the skill in %s and the folder that it would be installed to overlap", source).
+		return nil, fault.New(fault.Overlap, "the skill in %s and the folder that it would be installed to overlap", source).
 			WithHint("keep the skill in a folder of its own, such as skills/NAME")
 	}
 	if dir := s.Linked(source); dir != "" {
@@ -134,8 +134,8 @@ func (s *Sources) treeRelease(ctx context.Context, source origin.Source, track o
 		return nil, err
 	}
 	bundle, err := snapshot.Load(source.Dir)
-	if fault.Code(err) == "no_skill" && source.Dir != "" {
-		return nil, fault.New("no_skill", "%s has no skill in %s", source.Tree(), source.Dir).
+	if fault.Is(err, fault.NoSkill) && source.Dir != "" {
+		return nil, fault.New(fault.NoSkill, "%s has no skill in %s", source.Tree(), source.Dir).
 			WithHint("if it has moved, shelf remove it and add it again; shelf update NAME moves the other skills meanwhile")
 	} else if err != nil {
 		return nil, fmt.Errorf("%s: %w", source, err)

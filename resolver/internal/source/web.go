@@ -10,9 +10,9 @@ import (
 	"path"
 	"strings"
 
-	"github.com/shelf-skills/shelf/internal/address"
-	"github.com/shelf-skills/shelf/internal/fault"
-	"github.com/shelf-skills/shelf/internal/httpx"
+	"github.com/shelf-skills/shelf/internal/base/address"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/httpx"
 	"github.com/shelf-skills/shelf/resolver/internal/origin"
 	"github.com/shelf-skills/shelf/skill"
 )
@@ -78,7 +78,7 @@ func (w web) get(ctx context.Context, link *url.URL, limit int64) ([]byte, *url.
 
 	status, answered := errors.AsType[*httpx.StatusError](err)
 	if answered && (status.Status == http.StatusUnauthorized || status.Status == http.StatusForbidden) {
-		err = fault.New("unauthorized", "%w", err).WithHint("if it needs a credential, %s", origin.Source{Kind: origin.URL}.CredentialAdvice())
+		err = fault.New(fault.Unauthorized, "%w", err).WithHint("if it needs a credential, %s", origin.Source{Kind: origin.URL}.CredentialAdvice())
 	}
 	return data, final, err
 }
@@ -90,10 +90,10 @@ func shown(link *url.URL) string { return address.Clean(link.String()) }
 // A server elsewhere may not aim shelf at this machine's own services.
 func checkLead(from, to *url.URL) error {
 	if err := origin.CheckWebURL(to.String()); err != nil {
-		return fault.New("unsafe_url", "%w", err)
+		return fault.New(fault.UnsafeURL, "%w", err)
 	}
 	if onThisMachine(to) && !onThisMachine(from) {
-		return fault.New("unsafe_url", "%s is refused: %s may not point at this machine", shown(to), from.Host)
+		return fault.New(fault.UnsafeURL, "%s is refused: %s may not point at this machine", shown(to), from.Host)
 	}
 	return nil
 }

@@ -16,10 +16,10 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/shelf-skills/shelf/internal/fault"
-	"github.com/shelf-skills/shelf/internal/fsx"
-	"github.com/shelf-skills/shelf/internal/httpx"
-	"github.com/shelf-skills/shelf/internal/text"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/fsx"
+	"github.com/shelf-skills/shelf/internal/base/httpx"
+	"github.com/shelf-skills/shelf/internal/base/text"
 	"github.com/shelf-skills/shelf/skill"
 )
 
@@ -94,7 +94,7 @@ func (w web) openSite(ctx context.Context) (*site, error) {
 		}
 		return opened, nil
 	}
-	return nil, fault.New("not_found", "%s has no index of skills:\n%s", shown(w.start), strings.Join(tried, "\n")).
+	return nil, fault.New(fault.NotFound, "%s has no index of skills:\n%s", shown(w.start), strings.Join(tried, "\n")).
 		WithHint("an archive's URL ends in .zip, .skill or .tar.gz, and a git repository's starts with git+ or ends in .git")
 }
 
@@ -105,11 +105,11 @@ func parseSite(document string, link *url.URL) (*site, error) {
 	}
 	err := json.Unmarshal([]byte(document), &index)
 	if index.Schema != "" && index.Schema != indexSchema { // its fields may have other shapes
-		return nil, fault.New("unknown_schema", "%s is in the format %q, and shelf reads versions 0.1 and 0.2", shown(link), index.Schema).
+		return nil, fault.New(fault.UnknownSchema, "%s is in the format %q, and shelf reads versions 0.1 and 0.2", shown(link), index.Schema).
 			WithHint("upgrade shelf, or add a skill by its archive's URL")
 	}
 	if err != nil {
-		return nil, fault.New("bad_index", "%s is not an index of skills: %w", shown(link), err)
+		return nil, fault.New(fault.BadIndex, "%s is not an index of skills: %w", shown(link), err)
 	}
 	s := &site{index: link, digests: index.Schema != "", entries: map[string]siteEntry{}}
 	for _, entry := range index.Skills {
@@ -126,7 +126,7 @@ func (s *site) Skills() []skill.Found {
 	for _, name := range slices.Sorted(maps.Keys(s.entries)) {
 		one := skill.Found{Skill: &skill.Skill{Name: name, Folder: name, Description: s.entries[name].Description}, Dir: name}
 		if !skill.SafeName(name) {
-			one.Err = fault.New("bad_index", "%q is not a skill's name", name).WithHint("pick the others with --skill NAME")
+			one.Err = fault.New(fault.BadIndex, "%q is not a skill's name", name).WithHint("pick the others with --skill NAME")
 		}
 		found = append(found, one)
 	}
@@ -137,7 +137,7 @@ func (s *site) Skills() []skill.Found {
 func (s *site) Load(name string) (*skill.Bundle, error) {
 	switch entry, ok := s.entries[name]; {
 	case !ok || !skill.SafeName(name):
-		return nil, fault.New("not_found", "%s lists no skill %s", shown(s.index), name).
+		return nil, fault.New(fault.NotFound, "%s lists no skill %s", shown(s.index), name).
 			WithHint("it has %s", text.Some(slices.Sorted(maps.Keys(s.entries)), 30))
 	case s.digests:
 		return s.loadArtifact(entry)
@@ -149,7 +149,7 @@ func (s *site) Load(name string) (*skill.Bundle, error) {
 func (s *site) loadArtifact(entry siteEntry) (*skill.Bundle, error) {
 	link, err := s.index.Parse(entry.URL)
 	if err != nil || entry.URL == "" || !strings.HasPrefix(entry.Digest, "sha256:") {
-		return nil, fault.New("bad_index", "%s gives %s no valid url and sha256 digest", shown(s.index), entry.Name)
+		return nil, fault.New(fault.BadIndex, "%s gives %s no valid url and sha256 digest", shown(s.index), entry.Name)
 	}
 	limit := int64(skill.MaxSize)
 	if entry.Type == typeDocument {
@@ -160,7 +160,7 @@ func (s *site) loadArtifact(entry siteEntry) (*skill.Bundle, error) {
 		return nil, err
 	}
 	if digest := fmt.Sprintf("sha256:%x", sha256.Sum256(data)); !strings.EqualFold(digest, entry.Digest) {
-		return nil, fault.New("digest_mismatch", "%s has the digest %s, but the index says %s", shown(link), digest, entry.Digest).
+		return nil, fault.New(fault.DigestMismatch, "%s has the digest %s, but the index says %s", shown(link), digest, entry.Digest).
 			WithHint("the site may be in the middle of an update; try again, or tell its owner")
 	}
 	if entry.Type == typeDocument {
@@ -172,13 +172,13 @@ func (s *site) loadArtifact(entry siteEntry) (*skill.Bundle, error) {
 func (s *site) loadFiles(entry siteEntry) (*skill.Bundle, error) {
 	names := slices.Compact(slices.Sorted(slices.Values(entry.Files)))
 	if len(names) == 0 {
-		return nil, fault.New("bad_index", "%s has no $schema, and lists no files for %s", shown(s.index), entry.Name)
+		return nil, fault.New(fault.BadIndex, "%s has no $schema, and lists no files for %s", shown(s.index), entry.Name)
 	}
 	if len(names) > skill.MaxFiles {
-		return nil, fault.New("limit", "%s has %d files, past the limit of %d", entry.Name, len(names), skill.MaxFiles)
+		return nil, fault.New(fault.Limit, "%s has %d files, past the limit of %d", entry.Name, len(names), skill.MaxFiles)
 	}
 	if i := slices.IndexFunc(names, func(name string) bool { return !fs.ValidPath(name) || strings.Contains(name, `\`) }); i >= 0 {
-		return nil, fault.New("unsafe_path", "%s lists the file %q, which is not inside %s", shown(s.index), names[i], entry.Name)
+		return nil, fault.New(fault.UnsafePath, "%s lists the file %q, which is not inside %s", shown(s.index), names[i], entry.Name)
 	}
 	names = slices.DeleteFunc(names, func(name string) bool { return slices.ContainsFunc(strings.Split(name, "/"), fsx.Litter) })
 	files := make([]skill.File, len(names))
@@ -192,7 +192,7 @@ func (s *site) loadFiles(entry siteEntry) (*skill.Bundle, error) {
 			}
 			data, err := s.get(s.index.ResolveReference(&url.URL{Path: entry.Name + "/" + name}), skill.MaxSize)
 			if files[i] = (skill.File{Path: name, Data: data}); size.Add(int64(len(data))) > skill.MaxSize {
-				return fault.New("limit", "%s is larger than the limit of %s", entry.Name, fsx.Size(skill.MaxSize))
+				return fault.New(fault.Limit, "%s is larger than the limit of %s", entry.Name, fsx.Size(skill.MaxSize))
 			}
 			return err
 		})

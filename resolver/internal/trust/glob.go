@@ -12,7 +12,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/shelf-skills/shelf/internal/httpx"
+	"github.com/shelf-skills/shelf/internal/base/httpx"
 	"github.com/shelf-skills/shelf/registry"
 )
 

@@ -13,8 +13,8 @@ import (
 
 	"github.com/Masterminds/semver/v3"
 
-	"github.com/shelf-skills/shelf/internal/fault"
-	"github.com/shelf-skills/shelf/internal/fsx"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/fsx"
 	"github.com/shelf-skills/shelf/registry"
 	"github.com/shelf-skills/shelf/resolver/internal/lock"
 	"github.com/shelf-skills/shelf/resolver/internal/source"
@@ -35,7 +35,7 @@ func Verify(ctx context.Context, from *source.Sources, rule Rule, entry lock.Ent
 	}
 	what := strings.TrimSpace(entry.Source.String() + " " + entry.Version)
 	if from.Offline && entry.Host() != "" {
-		return fault.New("offline", "the signature of %s has not been verified on this machine", what).WithHint("run shelf install once with the network")
+		return fault.New(fault.Offline, "the signature of %s has not been verified on this machine", what).WithHint("run shelf install once with the network")
 	}
 	repository, err := from.Repository(entry.Source)
 	if err != nil {
@@ -46,21 +46,21 @@ func Verify(ctx context.Context, from *source.Sources, rule Rule, entry lock.Ent
 		return fmt.Errorf("reading the signatures of %s: %w", what, err)
 	}
 	if len(signatures) == 0 {
-		return fault.New("unsigned", "%s is not signed, and [trust] requires that for %s", what, rule.Glob).
+		return fault.New(fault.Unsigned, "%s is not signed, and [trust] requires that for %s", what, rule.Glob).
 			WithHint("ask its publisher to sign it with shelf publish --key, or choose a signed version")
 	}
 	signer := slices.IndexFunc(rule.Keys, func(key *registry.PublicKey) bool {
 		return slices.ContainsFunc(signatures, func(s registry.Signature) bool { return s.Verify(key) })
 	})
 	if signer < 0 {
-		return fault.New("untrusted", "%s is signed, but by no key that [trust] lists for %s", what, rule.Glob).
+		return fault.New(fault.Untrusted, "%s is signed, but by no key that [trust] lists for %s", what, rule.Glob).
 			WithHint("if its publisher has a new key, get it from them and add it under [trust] in shelf.toml")
 	}
 	why, err := mismatch(ctx, repository, entry)
 	if err != nil {
 		return err
 	} else if why != "" {
-		return fault.New("signature_mismatch", "%s is not what was signed: %s", what, why).
+		return fault.New(fault.SignatureMismatch, "%s is not what was signed: %s", what, why).
 			WithHint("the registry or %s may have been tampered with; check the lock's history, and tell the publisher", lock.FileName)
 	}
 	if record {

@@ -1,0 +1,131 @@
+package fsx
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/shelf-skills/shelf/internal/base/fault"
+)
+
+// Open opens a regular file. A pipe or a device, which could block or never
+// end, is refused.
+func Open(path string) (*os.File, fs.FileInfo, error) {
+	file, err := os.OpenFile(path, os.O_RDONLY|openHint, 0)
+	if err != nil {
+		return nil, nil, err
+	}
+	info, err := file.Stat()
+	if err == nil && !info.Mode().IsRegular() {
+		err = fmt.Errorf("%s is not a regular file", path)
+	}
+	if err != nil {
+		_ = file.Close()
+		return nil, nil, err
+	}
+	return file, info, nil
+}
+
+// ReadFile reads a regular file of at most limit bytes.
+func ReadFile(path string, limit int64) ([]byte, error) {
+	file, info, err := Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	if info.Size() > limit {
+		return nil, fault.New(fault.Limit, "%s is larger than the limit of %s", path, Size(limit))
+	}
+	data := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
+	_, err = data.ReadFrom(io.LimitReader(file, limit))
+	return data.Bytes(), err
+}
+
+// Size writes a byte count for people.
+func Size(n int64) string {
+	for i, unit := range []string{"GiB", "MiB", "KiB"} {
+		scale := int64(1) << (30 - 10*i)
+		if n >= scale && n%scale == 0 {
+			return fmt.Sprintf("%d %s", n/scale, unit)
+		} else if n >= scale {
+			return fmt.Sprintf("%.1f %s", float64(n)/float64(scale), unit)
+		}
+	}
+	return fmt.Sprintf("%d B", n)
+}
+
+// Resolve makes path absolute and follows every link in it, dangling ones
+// too, so the result is where a write to path would land.
+func Resolve(path string) (string, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return "", err
+	}
+	return resolve(path, 0)
+}
+
+func resolve(path string, hops int) (string, error) {
+	resolved, err := filepath.EvalSymlinks(path)
+	if !errors.Is(err, fs.ErrNotExist) || filepath.Dir(path) == path {
+		return resolved, err
+	}
+	if hops > 40 {
+		return "", fmt.Errorf("%s: too many links", path)
+	}
+	parent, err := resolve(filepath.Dir(path), hops)
+	if err != nil {
+		return "", err
+	}
+	path = filepath.Join(parent, filepath.Base(path))
+	target, err := os.Readlink(path)
+	if err != nil {
+		return path, nil //nolint:nilerr // not a link: the name is simply free
+	}
+	if !filepath.IsAbs(target) {
+		target = filepath.Join(parent, target)
+	}
+	return resolve(target, hops+1)
+}
+
+// Within reports whether path is root or lies beneath it, by spelling alone.
+func Within(root, path string) bool {
+	rel, err := filepath.Rel(root, path)
+	return err == nil && filepath.IsLocal(rel)
+}
+
+// ResolveWithin is [Resolve], and refuses a path that leads out of root or
+// into its .git folder.
+func ResolveWithin(root, path string) (string, error) {
+	root, err := Resolve(root)
+	if err != nil {
+		return "", err
+	}
+	resolved, err := Resolve(path)
+	if err != nil {
+		return "", err
+	}
+	if !Within(root, resolved) || insideGit(root, resolved) {
+		return "", fault.New(fault.UnsafePath, "%s leads to %s, which is not among the project's files", path, resolved).
+			WithHint("shelf never writes through such a path; replace the link with a real file or folder")
+	}
+	return resolved, nil
+}
+
+func insideGit(root, path string) bool {
+	for ; len(path) > len(root); path = filepath.Dir(path) {
+		if bytes.EqualFold([]byte(filepath.Base(path)), []byte(".git")) {
+			return true
+		}
+	}
+	return false
+}
+
+// Exists reports whether anything, even a dangling link, is at path.
+func Exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}

@@ -1,0 +1,150 @@
+package ocilayout
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/opencontainers/go-digest"
+	ocispec "github.com/opencontainers/image-spec/specs-go/v1"
+
+	"github.com/shelf-skills/shelf/internal/base/fsx"
+)
+
+// MaxManifestSize is the size that the distribution specification asks registries to accept.
+const MaxManifestSize = 4 << 20
+
+// An Entry is a manifest that index.json lists, with its tag if it has one.
+type Entry struct {
+	ocispec.Descriptor
+	Tag string
+}
+
+func entriesOf(index ocispec.Index) []Entry {
+	entries := make([]Entry, len(index.Manifests))
+	for i, manifest := range index.Manifests {
+		entries[i] = Entry{manifest, manifest.Annotations[ocispec.AnnotationRefName]}
+	}
+	return entries
+}
+
+// Entries lists what the repository holds, oldest first.
+func (l Layout) Entries() ([]Entry, error) {
+	index, err := l.index()
+	return entriesOf(index), err
+}
+
+// Stamp changes whenever the entries do.
+func (l Layout) Stamp() (fsx.Stamp, error) {
+	info, err := os.Stat(l.path(ocispec.ImageIndexFile))
+	if err != nil {
+		return fsx.Stamp{}, err
+	}
+	return fsx.StampOf(info), nil
+}
+
+// Edit replaces the entries under the repository's lock, which [Layout.Collect]
+// takes too: a blob that change finds stays until the entries are written.
+func (l Layout) Edit(ctx context.Context, change func([]Entry) ([]Entry, error)) error {
+	return l.update(ctx, func(index *ocispec.Index) error {
+		entries, err := change(entriesOf(*index))
+		index.Manifests = make([]ocispec.Descriptor, len(entries))
+		for i, entry := range entries {
+			if entry.Tag != entry.Annotations[ocispec.AnnotationRefName] {
+				entry.Annotations = nil
+				if entry.Tag != "" {
+					entry.Annotations = map[string]string{ocispec.AnnotationRefName: entry.Tag}
+				}
+			}
+			index.Manifests[i] = entry.Descriptor
+		}
+		return err
+	})
+}
+
+// A Manifest has the fields of both an image manifest and an index.
+type Manifest struct {
+	SchemaVersion int                  `json:"schemaVersion"`
+	MediaType     string               `json:"mediaType"`
+	ArtifactType  string               `json:"artifactType"`
+	Config        *ocispec.Descriptor  `json:"config"`
+	Layers        []ocispec.Descriptor `json:"layers"`
+	Manifests     []ocispec.Descriptor `json:"manifests"`
+	Subject       *ocispec.Descriptor  `json:"subject"`
+	Annotations   map[string]string    `json:"annotations"`
+}
+
+// Parts lists the blobs and manifests without which the manifest is incomplete.
+func (m Manifest) Parts() []ocispec.Descriptor {
+	parts := slices.Concat(m.Layers, m.Manifests)
+	if m.Config != nil {
+		parts = append(parts, *m.Config)
+	}
+	return parts
+}
+
+// Walk visits each entry's manifest and those that it lists, once each.
+func (l Layout) Walk(entries []Entry, visit func(ocispec.Descriptor, Manifest)) error {
+	queue := make([]ocispec.Descriptor, len(entries))
+	for i, entry := range entries {
+		queue[i] = entry.Descriptor
+	}
+	seen := map[digest.Digest]bool{}
+	for ; len(queue) > 0; queue = queue[1:] {
+		next := queue[0]
+		if seen[next.Digest] {
+			continue
+		}
+		seen[next.Digest] = true
+		var manifest Manifest
+		data, err := l.Blob(next.Digest, MaxManifestSize)
+		if err == nil {
+			err = json.Unmarshal(data, &manifest)
+		}
+		if err != nil {
+			return fmt.Errorf("manifest %s in %s: %w", next.Digest, l, err)
+		}
+		visit(ocispec.Descriptor{MediaType: next.MediaType, Digest: next.Digest, Size: next.Size}, manifest)
+		queue = append(queue, manifest.Manifests...)
+	}
+	return nil
+}
+
+const blobsFolder = ocispec.ImageBlobsDir + "/sha256"
+
+// Reserved reports whether a repository's name would put it among the files of another.
+func Reserved(name string) bool {
+	name = "/" + name + "/"
+	return strings.Contains(name, "/"+blobsFolder+"/") ||
+		strings.Contains(name, "/"+ocispec.ImageIndexFile+"/") || strings.Contains(name, "/"+ocispec.ImageLayoutFile+"/")
+}
+
+// Find lists the repositories at any depth under dir, in order. With unfinished,
+// it adds those that have blobs and no manifest yet.
+func Find(dir string, unfinished bool) ([]string, error) {
+	var names []string
+	err := fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil || name == ".":
+			return err
+		case entry.IsDir() && strings.HasPrefix(entry.Name(), "."):
+			return fs.SkipDir
+		case entry.IsDir() && strings.HasSuffix(name, "/"+blobsFolder):
+			if unfinished {
+				names = append(names, strings.TrimSuffix(name, "/"+blobsFolder))
+			}
+			return fs.SkipDir
+		case entry.Name() == ocispec.ImageIndexFile && name != entry.Name() && fsx.Exists(filepath.Join(dir, path.Dir(name), ocispec.ImageLayoutFile)):
+			names = append(names, path.Dir(name))
+		}
+		return nil
+	})
+	slices.Sort(names)
+	return slices.Compact(names), err
+}

@@ -1,0 +1,135 @@
+// Package hook answers Claude Code's hook events.
+//
+// Start with [Run]. It writes nothing unless there is something to say, uses no
+// network, and installs only what this user has installed here before.
+package hook
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/shelf-skills/shelf/index"
+	"github.com/shelf-skills/shelf/internal/agent/transcript"
+	"github.com/shelf-skills/shelf/internal/base/home"
+	"github.com/shelf-skills/shelf/internal/base/text"
+	"github.com/shelf-skills/shelf/resolver"
+)
+
+const (
+	maxEvent       = 16 << 20
+	maxSuggestions = 3
+	maxDescription = 160
+	maxNotice      = 1000
+)
+
+type event struct {
+	Name    string `json:"hook_event_name"`
+	Dir     string `json:"cwd"`
+	Prompt  string `json:"prompt"`
+	Session string `json:"session_id"`
+	Source  string `json:"source"`
+}
+
+type reply struct {
+	Event   string `json:"hookEventName"`
+	Context string `json:"additionalContext,omitempty"`
+	Reload  bool   `json:"reloadSkills,omitempty"`
+
+	notice string // for the user, not the model
+}
+
+// Run reads one event from in, and writes any reply to out, even if a part of
+// it failed.
+func Run(ctx context.Context, in io.Reader, out io.Writer) error {
+	var e event
+	if err := json.NewDecoder(text.NewReader(io.LimitReader(in, maxEvent))).Decode(&e); err != nil {
+		return fmt.Errorf("expected a hook event on stdin, as JSON of at most %d MiB: %w", maxEvent>>20, err)
+	}
+	if e.Dir == "" {
+		e.Dir = "."
+	}
+	project, err := resolver.Open(resolver.Options{Dir: e.Dir})
+	if err != nil {
+		return err
+	}
+	dirs, err := home.Find()
+	if err != nil {
+		return err
+	}
+	var r reply
+	switch e.Name {
+	case "SessionStart":
+		r, err = start(ctx, project, e, dirs)
+	case "UserPromptSubmit":
+		r, err = suggest(project.Root(), transcript.TypedPrompt(e.Prompt))
+		recital, failed := recite(project.Root(), e.Session, dirs)
+		r.Context, err = paragraphs(r.Context, recital), errors.Join(err, failed)
+	}
+	if r == (reply{}) {
+		return err
+	}
+	r.Event = e.Name
+	return errors.Join(err, json.NewEncoder(out).Encode(struct {
+		Output reply  `json:"hookSpecificOutput"`
+		Notice string `json:"systemMessage,omitempty"`
+	}{r, r.notice}))
+}
+
+func paragraphs(parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n\n")
+}
+
+// start restores skills first, since one may hold an organisation's memories.
+func start(ctx context.Context, project *resolver.Project, e event, dirs home.Dirs) (reply, error) {
+	r, err := restore(ctx, project)
+	if e.Source == "resume" || e.Source == "fork" { // the conversation still holds them
+		return r, err
+	}
+	memories, note, failed := Recall(project.Root(), dirs)
+	r.Context = paragraphs(r.Context, memories, note)
+	if e.Source == "startup" {
+		r.notice = unassignedNotice(project.Root(), dirs)
+	}
+	_ = os.Remove(turnsPath(project.Root(), e.Session, dirs)) // at worst, a recital comes early
+	return r, errors.Join(err, failed)
+}
+
+func restore(ctx context.Context, project *resolver.Project) (reply, error) {
+	restored, waiting, err := project.Restore(ctx)
+	r := reply{Reload: len(restored) > 0}
+	if len(waiting) > 0 { // a count only: the lock's text is not trusted yet
+		r.Context = "shelf.lock has " + text.Count(len(waiting), "skill") + " not installed here. Tell the user to run `shelf install`."
+	}
+
+	for _, lost := range project.LostEdits() {
+		r.Context = paragraphs(r.Context, "Tell the user: "+text.Inert(lost, maxNotice)+". `shelf install` ends this notice.")
+	}
+	return r, err
+}
+
+func suggest(root, prompt string) (reply, error) {
+	if prompt == "" {
+		return reply{}, nil
+	}
+
+	ix, err := index.Open(root)
+	if err != nil {
+		return reply{}, err
+	}
+	hits, err := ix.Suggest(prompt)
+	if err != nil || len(hits) == 0 {
+		return reply{}, err
+	}
+	lines := []string{"Shelved skills that may fit:"}
+	for _, hit := range hits[:min(len(hits), maxSuggestions)] {
+		lines = append(lines, fmt.Sprintf("- %s (run: shelf load %s)",
+			text.Inert(hit.Description, maxDescription), text.Inert(text.ShellWord(hit.Name), 300)))
+	}
+	return reply{Context: strings.Join(lines, "\n")}, nil
+}

@@ -1,0 +1,105 @@
+package dream
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/shelf-skills/shelf/internal/base/fsx"
+	"github.com/shelf-skills/shelf/internal/base/rank"
+	"github.com/shelf-skills/shelf/internal/base/text"
+)
+
+// A citation is a writer's claim that the person said something.
+type citation struct {
+	Conversation string `json:"conversation"`
+	Line         int    `json:"line"`
+	Quote        string `json:"quote"`
+}
+
+// support is what a suggestion's citations come to.
+type support struct {
+	quotes        []Quote
+	sources       []*Source
+	conversations int      // independent ones
+	problems      []string // one for each false citation
+}
+
+// A citer finds conversations by the ID that the writer was shown.
+type citer map[string][]citable
+
+type citable struct {
+	*Source
+	thread int
+}
+
+func newCiter(threads []thread) citer {
+	c := citer{}
+	for i, t := range threads {
+		for _, s := range t {
+			c[s.id()] = append(c[s.id()], citable{s, i})
+		}
+	}
+	return c
+}
+
+func (c citer) verify(citations []citation) support {
+	var found support
+	threads := map[int]bool{}
+	for _, cited := range citations {
+		words := text.Line(cited.Quote)
+		candidates := c[cited.Conversation]
+
+		i := slices.IndexFunc(candidates, func(s citable) bool { return s.says(cited.Line, words) })
+		if i < 0 {
+			problem := fmt.Sprintf("the person did not say it at line %d of conversation %s", cited.Line, abridge(cited.Conversation, 12))
+			found.problems = append(found.problems, problem)
+			continue
+		}
+
+		source := candidates[i]
+		threads[source.thread] = true
+		if !slices.Contains(found.sources, source.Source) {
+			found.sources = append(found.sources, source.Source)
+		}
+		if len(found.quotes) < maxQuotes {
+			found.quotes = append(found.quotes, Quote{source.File, exactLine(source.File, cited.Line, words), words})
+		}
+	}
+
+	found.conversations = len(threads)
+	return found
+}
+
+// says reports whether a turn at line has words, which must be more than "a" or "the".
+func (s *Source) says(line int, words string) bool {
+	return len(rank.Terms(words)) > 0 && slices.ContainsFunc(s.Turns, func(turn passage) bool {
+		return turn.Line == line && strings.Contains(text.Line(turn.Text), words)
+	})
+}
+
+// said reports whether the person typed words in any cited conversation.
+func (s support) said(words string) bool {
+	return slices.ContainsFunc(s.sources, func(source *Source) bool { return strings.Contains(joined(source.Turns), words) })
+}
+
+// exactLine finds words at or below the line on which their turn starts. Only in
+// plain text does a turn span lines.
+func exactLine(file string, start int, words string) int {
+	if !slices.Contains([]string{".md", ".txt"}, strings.ToLower(filepath.Ext(file))) {
+		return start
+	}
+
+	data, err := fsx.ReadFile(file, maxTargetSize)
+	if err != nil {
+		return start
+	}
+
+	for i, line := range strings.Split(text.Decode(data), "\n") {
+		if i+1 >= start && strings.Contains(text.Line(line), words) {
+			return i + 1
+		}
+	}
+	return start
+}

@@ -1,0 +1,95 @@
+package history
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+
+	"github.com/gofrs/flock"
+
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/fsx"
+)
+
+// Move gives a file another path, where there must be none, and takes its
+// history along. The old path goes last, so that dying in between loses nothing.
+func (s *Store) Move(ctx context.Context, from, to string) error {
+	source, err := s.writable(ctx, from)
+	if err != nil {
+		return err
+	}
+	target, err := s.writable(ctx, to)
+	if err != nil {
+		return err
+	}
+	if source.history == target.history {
+		return nil
+	}
+
+	// Always in one order, so that two moves cannot wait for each other.
+	for _, dir := range []string{min(source.history, target.history), max(source.history, target.history)} {
+		if err := os.MkdirAll(dir, 0o700); err != nil {
+			return err
+		}
+		lock := flock.New(filepath.Join(dir, "lock"))
+		if err := lock.Lock(); err != nil {
+			return err
+		}
+		defer lock.Close()
+	}
+
+	data, hash, err := source.read()
+	switch {
+	case err != nil:
+		return err
+	case hash == Absent:
+		return fault.New(fault.NotFound, "%s does not exist now", source.name)
+	case fsx.Exists(target.path):
+		return fault.New(fault.Exists, "%s is there already", target.name)
+	}
+
+	numbers, err := source.numbers()
+	if err != nil {
+		return err
+	}
+	if err := target.appendHistory(source, numbers); err != nil {
+		return err
+	}
+	if err := fsx.WriteFile(target.path, data, target.mode()); err != nil {
+		return err
+	}
+
+	if err := os.Remove(source.path); err != nil {
+		return err
+	}
+	for _, number := range numbers {
+		if err := os.Remove(source.versionPath(number)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// appendHistory copies versions of source, after any of a file that was here before.
+func (f file) appendHistory(source file, numbers []int) error {
+	earlier, err := f.numbers()
+	if err != nil {
+		return err
+	}
+	offset := 0
+	if len(earlier) > 0 {
+		offset = earlier[len(earlier)-1]
+	}
+
+	for _, number := range numbers {
+		version, content, err := source.load(number)
+		if err != nil {
+			return err
+		}
+		version.Number += offset
+		if err := f.save(version, content); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,103 @@
+package notes
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/shelf-skills/shelf/internal/agent/record"
+	"github.com/shelf-skills/shelf/internal/agent/transcript"
+	"github.com/shelf-skills/shelf/internal/base/rank"
+	"github.com/shelf-skills/shelf/internal/base/text"
+)
+
+// A Draft is the entries of a new note.
+type Draft map[Section][]string
+
+// DraftFrom drafts a note of under maxLines from a conversation. A transcript
+// does not say what is finished or true, so each later request is to be checked,
+// only changed files and commands that worked are done, and no fact is confirmed.
+func DraftFrom(r *record.Record) Draft {
+	const mostRequests, mostCommands, mostRefusals = 25, 10, 6
+
+	chinese := hasChinese(r.Request())
+	say := func(english, translated string) string {
+		if chinese {
+			return translated
+		}
+		return english
+	}
+
+	d := Draft{}
+	add := func(section Section, entry string) {
+		if entry != "" && !slices.Contains(d[section], entry) {
+			d[section] = append(d[section], entry)
+		}
+	}
+	add(Goal, clip(cmp.Or(r.Request(), r.Title)))
+
+	for _, entry := range r.Entries {
+		isShortCommand := entry.Kind == record.Command && len(entry.Text) < maxEntry/2 && !strings.Contains(entry.Text, "\n")
+		isLaterTurn := entry.Kind == record.User && entry.Text != r.Request()
+
+		switch {
+		case isLaterTurn && len(rank.Terms(clip(entry.Text))) > 1: // one word, such as "yes", is no step
+			add(Todo, clip(say("Check that this is met: ", "确认已做到：")+firstParagraph(entry.Text)))
+		case isShortCommand && entry.Outcome == transcript.Succeeded:
+			add(Done, say("Ran `", "已运行 `")+entry.Text+"`")
+		case isShortCommand && entry.Outcome == transcript.Refused:
+			add(Rejected, withReason("`"+entry.Text+"`", say("The user refused it", "用户拒绝了"), chinese))
+		}
+	}
+
+	for section, limit := range map[Section]int{Todo: mostRequests, Done: mostCommands, Rejected: mostRefusals} {
+		if extra := len(d[section]) - limit; extra > 0 {
+			d[section] = append(d[section][extra:], fmt.Sprintf(say("(%d earlier ones are only in the transcript)", "（更早的 %d 条见对话记录）"), extra))
+		}
+	}
+
+	var files []string
+	for _, file := range r.Files {
+		files = append(files, file.Path)
+	}
+	if len(files) > 0 {
+		add(Done, clip(say("Changed ", "已修改 ")+text.Some(files, 6)))
+	}
+	return d
+}
+
+// firstParagraph leaves out what follows a blank line or a code fence, where
+// pasted output usually is.
+func firstParagraph(turn string) string {
+	turn = strings.TrimSpace(text.LF(turn))
+	for _, end := range []string{"\n\n", "\n```"} {
+		if before, _, found := strings.Cut(turn, end); found {
+			turn = before + " …"
+		}
+	}
+	return turn
+}
+
+func clip(s string) string {
+	runes := []rune(text.Line(s))
+	if len(runes) > maxEntry {
+		return string(runes[:maxEntry-1]) + "…"
+	}
+	return string(runes)
+}
+
+func (d Draft) render(name string) []byte {
+	chinese := hasChinese(name) || slices.ContainsFunc(d[Goal], hasChinese)
+	var b strings.Builder
+	b.WriteString("# " + name + "\n")
+	for _, names := range sections {
+		b.WriteString("\n## " + names.section.heading(chinese) + "\n")
+		for _, entry := range d[names.section] {
+			if entry = text.Line(entry); entry != "" {
+				b.WriteString("- " + entry + "\n")
+			}
+		}
+	}
+	return []byte(b.String())
+}

@@ -1,0 +1,108 @@
+// Package cache keeps skills by content hash, one uncompressed file each.
+//
+// An entry appears in one rename and is verified whenever it is read, so any
+// number of processes may read, write and prune at once with no lock: a damaged
+// or vanished entry is just a miss.
+//
+// [Scan] and [Entry.Remove] cover all that any feature keeps in the cache folder.
+// An entry's last use is its modification time.
+package cache
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/shelf-skills/shelf/internal/base/fsx"
+	"github.com/shelf-skills/shelf/skill"
+)
+
+// A Cache is a folder of entries. Its name carries the format version.
+type Cache struct{ dir string }
+
+// Open returns the cache under the user's cache folder.
+func Open(root string) Cache { return Cache{filepath.Join(root, "skills-v1")} }
+
+func (c Cache) path(hash string) string {
+	return filepath.Join(c.dir, filepath.Base(strings.TrimPrefix(hash, "sha256:")))
+}
+
+// Has reports whether there is an entry, without verifying it. That counts as a use.
+func (c Cache) Has(hash string) bool {
+	info, err := os.Lstat(c.path(hash))
+	if err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	if now := time.Now(); now.Sub(info.ModTime()) > useInterval {
+		_ = os.Chtimes(c.path(hash), now, now) // a read-only cache still serves
+	}
+	return true
+}
+
+// useInterval is how often at most a use is recorded.
+const useInterval = 24 * time.Hour
+
+// Get returns the skill with this hash, or nil. folder is as for [skill.Parse].
+func (c Cache) Get(hash, folder string) *skill.Bundle {
+	if !c.Has(hash) {
+		return nil
+	}
+	data, err := fsx.ReadFile(c.path(hash), 2*skill.MaxSize)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	var bundle *skill.Bundle
+	if err == nil {
+		bundle, err = skill.NewBundle(decode(data), folder)
+	}
+	if err != nil || bundle.Hash() != hash {
+		_ = os.Remove(c.path(hash)) // so that Put writes it anew
+		return nil
+	}
+	return bundle
+}
+
+// Put stores a skill under its hash. Each file is a line with its size, "x" or
+// "-" and its path, followed by its bytes.
+func (c Cache) Put(hash string, bundle *skill.Bundle) error {
+	if c.Has(hash) {
+		return nil
+	}
+	size := 0
+	for _, file := range bundle.Files {
+		size += len(file.Data) + len(file.Path) + 16
+	}
+	data := make([]byte, 0, size)
+	for _, file := range bundle.Files {
+		mode := '-'
+		if file.Exec {
+			mode = 'x'
+		}
+		data = append(fmt.Appendf(data, "%d %c %s\n", len(file.Data), mode, file.Path), file.Data...)
+	}
+	if err := fsx.WriteCache(c.path(hash), data); err != nil {
+		return fmt.Errorf("writing to the cache: %w", err)
+	}
+	return nil
+}
+
+func decode(data []byte) []skill.File {
+	var files []skill.File
+	for len(data) > 0 {
+		header, rest, _ := bytes.Cut(data, []byte("\n"))
+		fields := strings.SplitN(string(header), " ", 3)
+		size, err := strconv.Atoi(fields[0])
+		if err != nil || len(fields) != 3 || size < 0 || size > len(rest) {
+			return nil
+		}
+		files = append(files, skill.File{Path: fields[2], Exec: fields[1] == "x", Data: rest[:size:size]})
+		data = rest[size:]
+	}
+	return files
+}
