@@ -42,10 +42,12 @@ func (ix *Index) Block(file string, skills []Entry, opts ListingOptions) (*Block
 		return nil, fault.New(fault.UnsafePath, "%s leads to %s, which is not among the project's files", file, target).
 			WithHint("name a real file in %s, or redirect the output of: shelf index", ix.root)
 	}
+
 	old, err := fsx.ReadFile(target, maxInstructionsSize)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
+
 	newline := lineEnding(string(old))
 	block, fits := fit(skills, opts.Budget, func(kept []Entry, omitted int) string {
 		return strings.ReplaceAll(ix.blockText(kept, opts.Format, omitted+opts.Unlisted), "\n", newline) + newline
@@ -54,6 +56,7 @@ func (ix *Index) Block(file string, skills []Entry, opts ListingOptions) (*Block
 		return nil, fault.Check(fault.OverBudget, "the shortest index block for %s is over the budget of %d", file, opts.Budget).
 			WithHint("try --budget 50 or more")
 	}
+
 	content, err := splice(file, string(old), strings.TrimSuffix(block, newline))
 	if err != nil {
 		return nil, err
@@ -79,6 +82,7 @@ func (ix *Index) blockText(skills []Entry, format Format, omitted int) string {
 		}
 		return ix.relative(e.Path)
 	}
+
 	var out strings.Builder
 	if len(skills) > 0 {
 		out.WriteString(blockIntro)
@@ -90,6 +94,7 @@ func (ix *Index) blockText(skills []Entry, format Format, omitted int) string {
 			}
 		}
 	}
+
 	out.WriteString(searchHint(omitted))
 	return beginMarker + "\n" + includeSign().ReplaceAllString(out.String(), "$1&#64;") + endMarker
 }
@@ -107,10 +112,12 @@ func splice(file, old, block string) (string, error) {
 		return "", fault.New(fault.Encoding, "%s is not UTF-8 (it may be UTF-16), so shelf cannot add to it safely", file).
 			WithHint("save it as UTF-8, then run this again")
 	}
+
 	start, end, err := findBlock(file, old)
 	if err != nil {
 		return "", err
 	}
+
 	newline := lineEnding(old)
 	switch {
 	case end > 0:
@@ -131,6 +138,7 @@ func findBlock(file, content string) (start, end int, err error) {
 		return fault.New(fault.BrokenMarkers, "%s:%d: %s", file, line, what).
 			WithHint("keep one %s line and one %s line after it, or delete both", beginMarker, endMarker)
 	}
+
 	var fence string
 	var number, fenceLine, openLine int
 	body := strings.TrimPrefix(content, "\uFEFF")
@@ -157,8 +165,10 @@ func findBlock(file, content string) (start, end int, err error) {
 		case openLine == 0:
 			fence, fenceLine = openingFence(line), number
 		}
+
 		offset += len(raw)
 	}
+
 	switch {
 	case openLine > 0:
 		return 0, 0, broken(openLine, "the index block never ends")
@@ -173,6 +183,7 @@ func openingFence(line string) string {
 	if !strings.HasPrefix(line, "```") && !strings.HasPrefix(line, "~~~") {
 		return ""
 	}
+
 	info := strings.TrimLeft(line, line[:1])
 	if line[0] == '`' && strings.Contains(info, "`") { // inline code
 		return ""

@@ -75,6 +75,7 @@ func TestBlockFollowsLinksOnlyInsideTheProject(t *testing.T) {
 		_, err := ix.Block(filepath.Join(root, name), nil, index.ListingOptions{})
 		assert.Equal(t, "unsafe_path", string(fault.CodeOf(err)), name)
 	}
+
 	b, err := ix.Block(filepath.Join(root, "CLAUDE.md"), scan(t, ix).Skills, index.ListingOptions{Format: index.XML})
 	require.NoError(t, err)
 	require.NoError(t, b.Save())

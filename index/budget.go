@@ -23,13 +23,16 @@ func fit(skills []Entry, budget int, render func(kept []Entry, omitted int) stri
 	if whole := render(skills, 0); budget == 0 || Count(whole) <= budget {
 		return whole, true
 	}
+
 	kept := slices.Clone(skills)
 	for i := range kept {
 		kept[i].Description = ""
 	}
+
 	if Count(render(kept, 0)) > budget {
 		return fullest(len(kept)-1, budget, func(n int) string { return render(kept[:n], len(kept)-n) })
 	}
+
 	cuts := fairCuts(skills)
 	return fullest(len(cuts), budget, func(n int) string {
 		shortened := slices.Clone(kept)
@@ -69,6 +72,7 @@ func fairCuts(skills []Entry) []cut {
 			cuts = append(cuts, cut{i, n, description[:end]})
 		}
 	}
+
 	slices.SortStableFunc(cuts, func(a, b cut) int {
 		return cmp.Or(cmp.Compare(a.sentence, b.sentence), cmp.Compare(len(a.text), len(b.text)))
 	})
@@ -83,16 +87,19 @@ func sentenceEnds(s string) []int {
 		if i < next || !strings.ContainsRune(".!?。！？", r) {
 			continue
 		}
+
 		rest := strings.TrimLeft(s[i:], `.!?。！？"')”’」』）`)
 		next = len(s) - len(rest)
 		if rest == "" {
 			break
 		}
+
 		following, _ := utf8.DecodeRuneInString(rest[1:])
-		if r >= utf8.RuneSelf || rest[0] == ' ' && !unicode.IsLower(following) && !endsInAbbreviation(s[:i]) {
+		if r >= utf8.RuneSelf || (rest[0] == ' ' && !unicode.IsLower(following) && !endsInAbbreviation(s[:i])) {
 			ends = append(ends, next)
 		}
 	}
+
 	return append(ends, len(s))
 }
 

@@ -20,6 +20,7 @@ func TestListingStaysWithinAnyBudget(t *testing.T) {
 				skills[i].Description += pieces[random.IntN(len(pieces))]
 			}
 		}
+
 		for _, format := range []Format{Text, XML} {
 			budget := 1 + random.IntN(250)
 			require.LessOrEqual(t, Count(Listing(skills, ListingOptions{Format: format, Budget: budget})), budget)
@@ -33,6 +34,7 @@ func TestBudgetCutsAtSentenceEnds(t *testing.T) {
 		{Name: "a", Description: "Reads v1.2 files, e.g. St. Ives. Also writes them."},
 		{Name: "b", Description: "查询潮汐。也可以画图。"},
 	}
+
 	for _, want := range []string{"- a: Reads v1.2 files, e.g. St. Ives.\n- b: 查询潮汐。\n", "- a\n- b\n"} {
 		assert.Equal(t, want, Listing(skills, ListingOptions{Budget: Count(want)}))
 	}

@@ -20,6 +20,7 @@ func (ix *Index) Find(name string) (Entry, error) {
 			if !isDir(dir.path) {
 				continue
 			}
+
 			entry, err := ix.followAndRead(dir)
 			if err == nil {
 				return entry, nil
@@ -28,9 +29,11 @@ func (ix *Index) Find(name string) (Entry, error) {
 			}
 		}
 	}
+
 	if refused != nil {
 		return Entry{}, refused
 	}
+
 	catalog, err := ix.Scan()
 	if err != nil {
 		return Entry{}, err
@@ -52,10 +55,13 @@ func (c *Catalog) find(name string) (Entry, error) {
 		if entry.Name == name {
 			return entry, nil
 		}
-		if all = append(all, entry.Name); name != "" && entry.Head.Name == name {
+
+		all = append(all, entry.Name)
+		if name != "" && entry.Head.Name == name {
 			found, claiming = entry, append(claiming, entry.Name)
 		}
 	}
+
 	switch len(claiming) {
 	case 0:
 		return Entry{}, fault.New(fault.NotFound, "there is no skill named %q", name).
@@ -63,6 +69,7 @@ func (c *Catalog) find(name string) (Entry, error) {
 	case 1:
 		return found, nil
 	}
+
 	return Entry{}, fault.New(fault.Ambiguous, "%d skills call themselves %q", len(claiming), name).
 		WithHint("name one by its folder: %s", text.Some(claiming, 5))
 }

@@ -57,12 +57,14 @@ func open(root string, user bool) (*Index, error) {
 	if err != nil {
 		return nil, err
 	}
+
 	ix := &Index{root: root, user: user, places: []string{filepath.Join(root, agent.Listed)}}
 	for _, a := range agent.All() {
 		folders := a.Project
 		if user {
 			folders = a.User
 		}
+
 		for _, folder := range folders {
 			place := filepath.Join(root, folder)
 			if user {
@@ -73,6 +75,7 @@ func open(root string, user bool) (*Index, error) {
 			}
 		}
 	}
+
 	ix.places = append(ix.places, ix.shelf())
 	return ix, nil
 }
@@ -123,10 +126,12 @@ func (ix *Index) read(dir folder) (Entry, error) {
 	if err != nil {
 		return Entry{}, err
 	}
+
 	entry := Entry{
 		Name: filepath.Base(dir.path), Dir: dir.path, Path: filepath.Join(dir.path, name), Shelved: dir.shelved,
 		realDir: dir.resolved, realPath: filepath.Join(dir.resolved, name),
 	}
+
 	if mode&fs.ModeSymlink != 0 {
 		if entry.realPath, err = ix.follow(entry.Path); err != nil {
 			return Entry{}, err
@@ -137,9 +142,11 @@ func (ix *Index) read(dir folder) (Entry, error) {
 				WithHint("replace the link with a copy of the file")
 		}
 	}
+
 	if entry.Head, err = skill.ReadHead(entry.realPath); err != nil {
 		return Entry{}, err
 	}
+
 	entry.Description = describe(entry.Head)
 	return entry, nil
 }
@@ -152,10 +159,12 @@ func document(dir string) (string, fs.FileMode, error) {
 	if !isDir(dir) {
 		return "", 0, errNoSkill
 	}
+
 	children, err := os.ReadDir(dir)
 	if err != nil {
 		return "", 0, err
 	}
+
 	for _, child := range children {
 		if strings.EqualFold(child.Name(), skill.FileName) {
 			return child.Name(), child.Type(), nil

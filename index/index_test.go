@@ -32,6 +32,7 @@ func project(t *testing.T, files, links map[string]string) (*index.Index, string
 			testenv.Missing(t, "symbolic links")
 		}
 	}
+
 	ix, err := index.Open(root)
 	require.NoError(t, err)
 	return ix, root
@@ -67,6 +68,7 @@ func TestScanSeesEachSkillOnce(t *testing.T) {
 		".cursor/skills":            "../.agents/skills",
 		".claude/skills/gone":       "../../.agents/skills/gone",
 	})
+
 	catalog := scan(t, ix)
 	listed := "- a: Listed.\n- bare: No frontmatter\n- deep: Grouped.\n- local: Being worked on.\n- lower: From Windows.\n"
 	assert.Equal(t, listed, index.Listing(catalog.Offered(false), index.ListingOptions{}))
@@ -76,6 +78,7 @@ func TestScanSeesEachSkillOnce(t *testing.T) {
 		"left out: .claude/skills/gone is a link to nothing",
 		"left out: .roo/skills/a has the same name as .agents/skills/a",
 	}, catalog.Warnings)
+
 	for _, entry := range catalog.Skills {
 		found, err := ix.Find(entry.Name)
 		require.NoError(t, err)
@@ -114,6 +117,7 @@ func TestFind(t *testing.T) {
 		".shelf/skills/pdf-b/SKILL.md":          document("pdf", "d"),
 		".agents/SKILL.md":                      document("above", "d"),
 	}, nil)
+
 	entry, err := ix.Find("changelog")
 	require.NoError(t, err)
 	assert.Equal(t, "release-notes", entry.Name)
@@ -142,6 +146,7 @@ func TestReadFileStaysInTheSkill(t *testing.T) {
 		".agents/skills/a/env":      "../../../.env",
 		".agents/skills/a/next":     "../ab",
 	})
+
 	entry, err := ix.Find("a")
 	require.NoError(t, err)
 	files, err := entry.Files()
@@ -152,6 +157,7 @@ func TestReadFileStaysInTheSkill(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, "inside", string(data))
 	}
+
 	for name, code := range map[string]string{
 		"../ab/x.md": "unsafe_path", filepath.Join(root, ".env"): "unsafe_path", "env": "unsafe_path",
 		"next/x.md": "unsafe_path", ".git/config": "unsafe_path", "ref": "not_found", "x.md": "not_found",
@@ -173,6 +179,7 @@ func TestOnlyTheUsersOwnLinksLeadOut(t *testing.T) {
 		".agents/skills/env/SKILL.md":  "../../../.env",
 		".claude/skills":               "../../more",
 	})
+
 	catalog := scan(t, ix)
 	assert.Empty(t, catalog.Skills)
 	assert.Len(t, catalog.Warnings, 4)

@@ -48,6 +48,7 @@ func wholeListing(skills []Entry, format Format) string {
 	if format == XML {
 		return xmlListing(skills, func(e Entry) string { return filepath.Join(e.realDir, filepath.Base(e.Path)) })
 	}
+
 	var out strings.Builder
 	for _, entry := range skills {
 		name := entry.Name
@@ -68,6 +69,7 @@ func xmlListing(skills []Entry, location func(Entry) string) string {
 		fmt.Fprintf(&out, "<skill>\n<name>\n%s\n</name>\n<description>\n%s\n</description>\n<location>\n%s\n</location>\n</skill>\n",
 			escape(text.Line(entry.Name)), escape(text.Line(entry.Description)), escape(text.Printable(location(entry))))
 	}
+
 	out.WriteString("</available_skills>\n")
 	return out.String()
 }

@@ -18,6 +18,7 @@ func (e Entry) Body() (string, error) {
 	if err != nil {
 		return "", err
 	}
+
 	parsed, err := skill.Parse(data, e.Name)
 	if err != nil {
 		return "", fmt.Errorf("%s: %w", e.Path, err)
@@ -36,13 +37,15 @@ func (e Entry) Files() ([]string, error) {
 			if found.IsDir() {
 				return fs.SkipDir
 			}
-		case found.Type().IsRegular() || !found.IsDir() && e.isFile(name):
-			if files = append(files, name); len(files) > skill.MaxFiles {
+		case found.Type().IsRegular() || (!found.IsDir() && e.isFile(name)):
+			files = append(files, name)
+			if len(files) > skill.MaxFiles {
 				return fault.New(fault.Limit, "it has more than the limit of %d files", skill.MaxFiles)
 			}
 		}
 		return nil
 	})
+
 	if err != nil {
 		return nil, fmt.Errorf("listing %s: %w", e.Dir, err)
 	}
@@ -55,11 +58,13 @@ func (e Entry) ReadFile(name string) ([]byte, error) {
 	if filepath.Clean(name) == filepath.Base(e.Path) {
 		return fsx.ReadFile(e.realPath, skill.MaxDocumentSize)
 	}
+
 	listThem := "see its files with: shelf load " + text.ShellWord(e.Name)
 	path, inside := e.locate(name)
 	if !inside {
 		return nil, fault.New(fault.UnsafePath, "%q is outside the skill %s", name, e.Name).WithHint("%s", listThem)
 	}
+
 	if !isRegular(path) {
 		files, _ := e.Files() // only for a better hint
 		return nil, fault.New(fault.NotFound, "the skill %s has no file %q", e.Name, name).WithHint("%s", text.Suggest(name, files, listThem))
@@ -72,6 +77,7 @@ func (e Entry) locate(name string) (path string, inside bool) {
 	if !filepath.IsLocal(name) {
 		return "", false
 	}
+
 	path, err := filepath.EvalSymlinks(filepath.Join(e.realDir, name))
 	return path, err != nil || owns(e.realDir, path)
 }

@@ -54,15 +54,19 @@ func (ix *Index) Scan() (*Catalog, error) {
 			s.skip(err)
 		}
 	}
+
 	for depth := 0; depth < maxDepth && len(groups) > 0; depth++ {
 		var level []folder
 		for _, group := range groups {
 			level = append(level, s.children(group)...)
 		}
-		if groups = s.readAll(level); len(s.Skills) > maxSkills {
+
+		groups = s.readAll(level)
+		if len(s.Skills) > maxSkills {
 			return nil, fault.New(fault.Limit, "%s holds more than the limit of %d skills", ix.root, maxSkills)
 		}
 	}
+
 	slices.SortFunc(s.Skills, func(a, b Entry) int { return strings.Compare(a.Name, b.Name) })
 	return &s.Catalog, nil
 }
@@ -88,6 +92,7 @@ func (s *scanner) children(group folder) []folder {
 	if err != nil {
 		s.skip(err)
 	}
+
 	// Real folders come first, so that a link beside one does not rename it.
 	var dirs, linked []folder
 	for _, child := range found {
@@ -100,12 +105,15 @@ func (s *scanner) children(group folder) []folder {
 			dirs = append(dirs, dir)
 		}
 	}
+
 	for _, dir := range linked {
 		// Most links lead straight to a folder already met, which one call shows.
 		if target, err := os.Readlink(dir.resolved); err == nil && s.seen[filepath.Join(group.resolved, target)] {
 			continue
 		}
-		if dir.resolved, err = s.ix.follow(dir.path); errors.Is(err, fs.ErrNotExist) {
+
+		dir.resolved, err = s.ix.follow(dir.path)
+		if errors.Is(err, fs.ErrNotExist) {
 			s.skip(fmt.Errorf("%s is a link to nothing", s.ix.relative(dir.path)))
 		} else if err != nil {
 			s.skip(err)
@@ -113,6 +121,7 @@ func (s *scanner) children(group folder) []folder {
 			dirs = append(dirs, dir)
 		}
 	}
+
 	return dirs
 }
 
@@ -128,6 +137,7 @@ func (s *scanner) readAll(folders []folder) (groups []folder) {
 			}
 		})
 	}
+
 	readers.Wait()
 	for i, err := range errs {
 		switch {
@@ -139,6 +149,7 @@ func (s *scanner) readAll(folders []folder) (groups []folder) {
 			s.skip(err)
 		}
 	}
+
 	return groups
 }
 

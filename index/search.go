@@ -39,10 +39,12 @@ func (ix *Index) Suggest(prompt string) ([]Hit, error) {
 	if !isDir(ix.shelf()) {
 		return []Hit{}, nil
 	}
+
 	c, err := ix.corpus()
 	if err != nil {
 		return nil, err
 	}
+
 	var convincing []rank.Match
 	matches := c.search(prompt)
 	for _, m := range matches[:min(len(matches), maxSuggestions)] {
@@ -72,6 +74,7 @@ func (ix *Index) hits(c *corpus, matches []rank.Match, limit int) []Hit {
 		if len(hits) >= limit {
 			break
 		}
+
 		dir := filepath.Dir(c.skills[m.Doc].path)
 		resolved, err := ix.follow(dir)
 		if err != nil {
@@ -81,5 +84,6 @@ func (ix *Index) hits(c *corpus, matches []rank.Match, limit int) []Hit {
 			hits = append(hits, Hit{entry, math.Round(m.Score*1000) / 1000})
 		}
 	}
+
 	return hits
 }

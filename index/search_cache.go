@@ -29,6 +29,7 @@ func (ix *Index) cacheFile() string {
 	if err != nil {
 		return ""
 	}
+
 	key := sha256.Sum256(fmt.Appendf(nil, "%t %q", ix.user, ix.places))
 	return filepath.Join(dirs.Cache, "search", hex.EncodeToString(key[:16]))
 }
@@ -43,9 +44,11 @@ func (c *corpus) encode() []byte {
 			if w.shelved {
 				shelved = 1
 			}
+
 			out = append(append(out, shelved), w.path...)
 		}
 	}
+
 	out = append(out, c.terms...)
 	return order.AppendUint32(out, crc32.ChecksumIEEE(out))
 }
@@ -58,6 +61,7 @@ func readCorpus(file string) *corpus {
 	if err != nil || end < len(corpusMagic) || !bytes.HasPrefix(data, []byte(corpusMagic)) || crc32.ChecksumIEEE(data[:end]) != order.Uint32(data[end:]) {
 		return c
 	}
+
 	data = data[len(corpusMagic):end]
 	for _, list := range []*[]watched{&c.skills, &c.others} {
 		*list, data = make([]watched, order.Uint32(data)), data[4:]
@@ -68,6 +72,7 @@ func readCorpus(file string) *corpus {
 			(*list)[i], data = watched{string(data[watchedSize:next]), stamp, data[watchedSize-1] == 1}, data[next:]
 		}
 	}
+
 	c.terms = data
 	if now := time.Now(); now.Sub(time.Unix(0, fsx.StampAt(file).Modified)) > 24*time.Hour {
 		_ = os.Chtimes(file, now, now) // the cache is pruned by age

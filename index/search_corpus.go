@@ -41,6 +41,7 @@ func unchanged(files []watched) bool {
 			}
 		})
 	}
+
 	checkers.Wait()
 	return !changed.Load()
 }
@@ -52,6 +53,7 @@ func (ix *Index) corpus() (*corpus, error) {
 	if old.terms != nil && unchanged(old.others) && unchanged(old.skills) {
 		return old, nil
 	}
+
 	c, err := ix.refresh(old)
 	if err == nil && file != "" {
 		_ = fsx.WriteCache(file, c.encode()) // without a cache, search is only slower
@@ -66,6 +68,7 @@ func (ix *Index) refresh(old *corpus) (*corpus, error) {
 	if err != nil {
 		return nil, err
 	}
+
 	watch := func(path string, shelved bool) watched {
 		stamp := fsx.StampAt(path)
 		if at := stamp.Newest(); at > began.Add(-clockTick).UnixNano() && at <= time.Now().UnixNano() {
@@ -73,16 +76,19 @@ func (ix *Index) refresh(old *corpus) (*corpus, error) {
 		}
 		return watched{path, stamp, shelved}
 	}
+
 	offered := catalog.Offered(true)
 	current, pending, dirs := make([]watched, len(offered)), map[watched]bool{}, map[string]bool{}
 	for i, entry := range offered {
 		current[i] = watch(entry.Path, entry.Shelved)
 		pending[current[i]], dirs[entry.Dir] = true, true
 	}
+
 	c := &corpus{}
 	for _, place := range ix.places {
 		ix.surroundings(place, 0, dirs, func(path string) { c.others = append(c.others, watch(path, false)) })
 	}
+
 	var keep []int
 	for i, w := range old.skills {
 		if pending[w] && w.stamp.Size >= 0 {
@@ -90,11 +96,13 @@ func (ix *Index) refresh(old *corpus) (*corpus, error) {
 			delete(pending, w)
 		}
 	}
+
 	c.terms = old.terms.Update(keep, func(yield func(rank.Document) bool) {
 		for i, entry := range offered {
 			if !pending[current[i]] {
 				continue
 			}
+
 			body, _ := entry.Body() // a skill with an unreadable body is still found by its description
 			c.skills = append(c.skills, current[i])
 			if !yield(rank.Document{Title: entry.Name, Summary: entry.Description + "\n" + entry.Head.WhenToUse, Body: body}) {
@@ -102,6 +110,7 @@ func (ix *Index) refresh(old *corpus) (*corpus, error) {
 			}
 		}
 	})
+
 	return c, nil
 }
 
@@ -113,10 +122,12 @@ func (ix *Index) surroundings(dir string, depth int, seen map[string]bool, visit
 		visit(filepath.Join(dir, name))
 		return
 	}
+
 	resolved, err := ix.follow(dir)
 	if err != nil || depth == maxDepth || seen[resolved] {
 		return
 	}
+
 	seen[resolved] = true
 	children, _ := os.ReadDir(dir) // the scan has warned of it
 	for _, child := range children {

@@ -47,6 +47,7 @@ func requireQuiet(t *testing.T, ix *index.Index) {
 				silent++
 			}
 		}
+
 		t.Logf("silent on %d of 100", silent)
 		assert.GreaterOrEqual(t, silent, 95)
 	}
@@ -58,6 +59,7 @@ func TestSearchFollowsEditsAndSurvivesADamagedCache(t *testing.T) {
 		".shelf/skills/weekly/SKILL.md":    "---\ndescription: 撰写每周工作报告\n---\n",
 		".shelf/skills/run-tests/SKILL.md": "---\ndescription: Run the tests and fix what fails\n---\n",
 	})
+
 	names := hitNames(t)
 	assert.Equal(t, []string{"pdf-forms"}, names(ix.Search("widgets", 5)))
 	assert.Equal(t, []string{"weekly"}, names(ix.Search("工作报告", 5)))
@@ -93,11 +95,13 @@ func TestSearchFindsTheSkillsOfPublicTasks(t *testing.T) {
 	for _, s := range searchData[struct{ Folder, Description, Body string }](t, "corpus.jsonl") {
 		files[".shelf/skills/"+s.Folder+"/SKILL.md"] = fmt.Sprintf("---\nname: %s\ndescription: %q\n---\n%s", s.Folder, s.Description, s.Body)
 	}
+
 	ix, _ := searchProject(t, files)
 	tasks := searchData[struct {
 		Task, Keywords string
 		Relevant       []string
 	}](t, "queries.jsonl")
+
 	names, halves := hitNames(t), map[string][2]int{}
 	for i, task := range tasks {
 		byTask, byKeywords := names(ix.Search(task.Task, 5)), names(ix.Search(task.Keywords, 5))
@@ -111,9 +115,11 @@ func TestSearchFindsTheSkillsOfPublicTasks(t *testing.T) {
 			}
 		}
 	}
+
 	t.Logf("of %d tasks, by halves: %v", len(tasks), halves)
 	for measure, least := range map[string]float64{"task@1": 0.68, "task@5": 0.85, "keywords@1": 0.77, "keywords@5": 0.93, "suggested": 0.5} {
 		assert.GreaterOrEqual(t, float64(halves[measure][0]+halves[measure][1])/float64(len(tasks)), least, measure)
 	}
+
 	requireQuiet(t, ix)
 }

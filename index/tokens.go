@@ -29,6 +29,7 @@ func Measure(bundle *skill.Bundle) Tokens {
 	if !bundle.Hidden {
 		tokens.Index = Count(line(bundle.Folder, describe(bundle.Skill)))
 	}
+
 	for _, file := range bundle.Files {
 		if file.Path != bundle.Document {
 			tokens.Resources += Count(textOf(file.Data))
@@ -42,6 +43,7 @@ func textOf(data []byte) string {
 	if bytes.Contains(data, []byte{0, 0, 0}) { // not even UTF-16, so not worth a copy
 		return ""
 	}
+
 	decoded := text.Decode(data)
 	if strings.ContainsRune(decoded, 0) || !utf8.ValidString(decoded) {
 		return ""

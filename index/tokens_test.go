@@ -26,9 +26,11 @@ func TestMeasure(t *testing.T) {
 			{Path: "logo.png", Data: []byte("\x89PNG\r\n\x1a\n")},
 			{Path: "table.bin", Data: []byte("abc\x00def")},
 		}, "a")
+
 		require.NoError(t, err)
 		return index.Measure(bundle)
 	}
+
 	want := index.Tokens{Index: index.Count("- a: Greets.\n"), Body: index.Count("Body of a.\n"), Resources: 3}
 	assert.Equal(t, want, measure("Greets."))
 	want.Index = 0

@@ -22,27 +22,33 @@ func admit(bundle *skill.Bundle, dir, registry string) error {
 			blocking = append(blocking, located(dir, problem))
 		}
 	}
+
 	for _, file := range bundle.Files {
 		if line := linediff.Unresolved(file.Data); line > 0 {
 			blocking = append(blocking, located(dir, skill.Problem{File: file.Path, Line: line, Message: "a merge left a conflict here"}))
 		}
 	}
+
 	if len(blocking) > 0 {
 		return fault.New(fault.InvalidSkill, "%s", strings.Join(blocking, "\n")).WithHint("fix that, then check with: shelf lint %s", text.ShellWord(dir))
 	}
+
 	if why := unusableName(bundle.Skill); why != "" {
 		problem := skill.Problem{File: bundle.Document, Line: bundle.Fields.Get("name").Line, Message: why}
 		return fault.New(fault.InvalidName, "%s", located(dir, problem)).WithHint("give it a name of letters, digits and hyphens, such as name: release-notes")
 	}
+
 	if err := refuseOwnRegistry(bundle, dir, registry); err != nil {
 		return err
 	}
+
 	var secrets []string
 	for _, file := range bundle.Files {
 		for _, found := range secret.Scan(file.Path, file.Data) {
 			secrets = append(secrets, fmt.Sprintf("%s:%d (%s)", filepath.Join(dir, file.Path), found.Line, found.Rule))
 		}
 	}
+
 	if len(secrets) > 0 {
 		return fault.New(fault.Secret, "%s holds what looks like a secret: %s", bundle.Folder, text.Some(secrets, 10)).
 			WithHint("remove it, name its file in .skillignore, or, if it is no secret, write %s on its line", secret.AllowMarker)
@@ -70,6 +76,7 @@ func unusableName(s *skill.Skill) string {
 	case derivedPattern().MatchString(s.Folder):
 		return fmt.Sprintf("the name %q ends in __ and 16 hex digits, which is reserved for derived repository names", s.Name)
 	}
+
 	return ""
 }
 
@@ -79,6 +86,7 @@ func refuseOwnRegistry(bundle *skill.Bundle, dir, registry string) error {
 	if err != nil || !filepath.IsAbs(registry) || !fsx.Within(root, registry) {
 		return err
 	}
+
 	for _, file := range bundle.Files {
 		if fsx.Within(registry, filepath.Join(root, file.Path)) {
 			return fault.New(fault.InvalidSkill, "the registry %s is inside the skill, and would be published with it", registry).

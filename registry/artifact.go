@@ -89,6 +89,7 @@ func newArtifact(bundle *skill.Bundle, version string) (*artifact, error) {
 	if err != nil {
 		return nil, err
 	}
+
 	tokens := index.Measure(bundle)
 	settings := config{
 		SchemaVersion: "1",
@@ -105,14 +106,18 @@ func newArtifact(bundle *skill.Bundle, version string) (*artifact, error) {
 			Tokens:      configTokens{Index: tokens.Index, Body: tokens.Body, Resources: tokens.Resources},
 		},
 	}
+
 	for _, requirement := range bundle.Requires {
 		settings.Shelf.Requires = append(settings.Shelf.Requires, requirement.String())
 	}
+
 	data, err := json.Marshal(settings)
 	if err != nil {
 		return nil, err
 	}
+
 	built := &artifact{layer: newBlob(layerType, archive), config: newBlob(configType, data)}
+
 	// oras pull saves only a layer that has a title.
 	built.layer.Annotations = map[string]string{ocispec.AnnotationTitle: bundle.Folder + ".tar.gz"}
 	notes := map[string]string{
@@ -123,6 +128,7 @@ func newArtifact(bundle *skill.Bundle, version string) (*artifact, error) {
 		ocispec.AnnotationDescription:        bundle.Description,
 		ocispec.AnnotationLicenses:           settings.License,
 	}
+
 	maps.DeleteFunc(notes, func(_, value string) bool { return value == "" })
 	if data, err = json.Marshal(ocispec.Manifest{
 		Versioned:    specs.Versioned{SchemaVersion: 2},
@@ -134,6 +140,7 @@ func newArtifact(bundle *skill.Bundle, version string) (*artifact, error) {
 	}); err != nil {
 		return nil, err
 	}
+
 	built.manifest = newBlob(ocispec.MediaTypeImageManifest, data)
 	built.manifest.ArtifactType = artifactType
 	return built, nil

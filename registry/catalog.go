@@ -37,18 +37,21 @@ func (c *Client) Catalog(ctx context.Context, namespace string) ([]CatalogEntry,
 	if err != nil {
 		return nil, err
 	}
+
 	entries := make([]CatalogEntry, len(names))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(parallelReads)
 	for i, name := range names {
 		group.Go(func() (err error) {
 			_, hasEntry := slices.BinarySearch(entered, name)
-			if entries[i], err = c.describe(ctx, namespace, name, hasEntry); fault.Withheld(err) || unreadable(err) {
+			entries[i], err = c.describe(ctx, namespace, name, hasEntry)
+			if fault.Withheld(err) || unreadable(err) {
 				return nil
 			}
 			return err
 		})
 	}
+
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
@@ -65,6 +68,7 @@ func (c *Client) describe(ctx context.Context, namespace, name string, hasEntry 
 	if err != nil {
 		return CatalogEntry{}, err
 	}
+
 	if hasEntry {
 		fields, err := repository.catalog().note(ctx, entryType, name)
 		if entry, ok := parseEntry(fields, repository.location); ok {
@@ -73,6 +77,7 @@ func (c *Client) describe(ctx context.Context, namespace, name string, hasEntry 
 			return CatalogEntry{}, err
 		}
 	}
+
 	tag, err := repository.shownTag(ctx)
 	if err != nil {
 		return CatalogEntry{}, err
@@ -93,7 +98,9 @@ func (c *Client) list(ctx context.Context, namespace string) (names, entered []s
 	if !filepath.IsAbs(namespace) {
 		return c.listRemote(ctx, namespace)
 	}
-	if names, err = ocilayout.Names(namespace); errors.Is(err, fs.ErrNotExist) {
+
+	names, err = ocilayout.Names(namespace)
+	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil, notFound("the registry " + namespace)
 	}
 	return slices.DeleteFunc(names, func(name string) bool { return name == CatalogRepository }), nil, err
@@ -104,6 +111,7 @@ func (c *Client) listRemote(ctx context.Context, namespace string) (names, enter
 	if err != nil {
 		return nil, nil, err
 	}
+
 	registry, err := c.registry(host)
 	if err != nil {
 		return nil, nil, err
@@ -111,26 +119,32 @@ func (c *Client) listRemote(ctx context.Context, namespace string) (names, enter
 	if prefix != "" {
 		prefix += "/"
 	}
+
 	tags, catalogErr := remoteStore{client: c, host: host, path: prefix + CatalogRepository}.tags(ctx)
 	if catalogErr != nil && !fault.Withheld(catalogErr) {
 		return nil, nil, catalogErr
 	}
+
 	entered = skillSegments(tags, "")
 	repositories, err := listPages(ctx, "repositories", registry.Repositories)
-	if err = c.explain(err, host, "the list of repositories"); err == nil || len(entered) > 0 && ctx.Err() == nil {
+	err = c.explain(err, host, "the list of repositories")
+	if err == nil || (len(entered) > 0 && ctx.Err() == nil) {
 		names = slices.Concat(entered, skillSegments(repositories, prefix))
 		if len(names) == 0 && fault.Is(catalogErr, fault.Unauthorized) { // it may only seem empty
 			return nil, nil, catalogErr
 		}
+
 		slices.Sort(names)
 		return slices.Compact(names), entered, nil
 	}
+
 	if !fault.Withheld(err) {
 		return nil, nil, err
 	}
 	if fault.Is(err, fault.Unauthorized) && !fault.Is(catalogErr, fault.NotFound) {
 		return nil, nil, fault.New(fault.Unauthorized, "%s does not let you list its repositories", host).WithHint("run shelf login %s, or name each skill in full: %s/%sNAME", host, host, prefix)
 	}
+
 	return nil, nil, fault.New(fault.NoCatalog, "%s has no catalog, and %s does not let you list its repositories", namespace, host).
 		WithHint("name each skill in full: %s/%sNAME; publishing a skill again puts it in the catalog", host, prefix)
 }
@@ -142,6 +156,7 @@ func skillSegments(listed []string, prefix string) []string {
 			names = append(names, name)
 		}
 	}
+
 	slices.Sort(names)
 	return names
 }

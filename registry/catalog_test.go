@@ -54,6 +54,7 @@ func TestConcurrentPublishersLoseNoEntry(t *testing.T) {
 			}
 		})
 	}
+
 	publishers.Wait()
 	assert.Equal(t, want, catalogOf(t, newClient(t), namespace))
 }
@@ -69,6 +70,7 @@ func TestSlowPublisherLeavesTheNewerEntry(t *testing.T) {
 		}
 		proxy.ServeHTTP(w, r)
 	})
+
 	for _, version := range []string{"1.0.0", "1.5.0", "3.0.0-rc.1"} {
 		_, err := client.Publish(t.Context(), tides(t, "", version), options{Registry: slow + "/team", Version: version})
 		require.NoError(t, err)

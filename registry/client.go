@@ -62,7 +62,7 @@ func NewClient(opts Options) *Client {
 }
 
 func (c *Client) plainHTTP(host string) bool {
-	return c.opts.PlainHTTP || c.opts.CAFile == "" && httpx.Loopback(host)
+	return c.opts.PlainHTTP || (c.opts.CAFile == "" && httpx.Loopback(host))
 }
 
 func (c *Client) registry(host string) (*remote.Registry, error) {
@@ -70,10 +70,12 @@ func (c *Client) registry(host string) (*remote.Registry, error) {
 	if err != nil {
 		return nil, err
 	}
+
 	registry, err := remote.NewRegistry(host)
 	if err != nil {
 		return nil, badReference(host, "it is not a host")
 	}
+
 	registry.Client, registry.PlainHTTP = client, c.plainHTTP(host)
 	registry.SkipReferrersGC = true
 	return registry, nil
@@ -85,6 +87,7 @@ func (c *Client) Repository(location string) (*Repository, error) {
 	if filepath.IsAbs(location) {
 		return folderRepository(location), nil
 	}
+
 	host, path, err := splitRepository(strings.TrimPrefix(location, scheme))
 	if err != nil {
 		return nil, err
@@ -110,10 +113,12 @@ func savedCredentials() auth.CredentialFunc {
 		if _, err := os.UserHomeDir(); err != nil && os.Getenv("DOCKER_CONFIG") == "" {
 			return auth.EmptyCredential, nil // an anonymous pull needs no home folder
 		}
+
 		store, err := dockerStore(false)
 		if err != nil {
 			return auth.EmptyCredential, err
 		}
+
 		credential, err := credentials.Credential(store)(ctx, host)
 		if err != nil {
 			return credential, storeError(fmt.Errorf("cannot read the login for %s: %w", host, err), store)

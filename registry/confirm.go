@@ -27,6 +27,7 @@ func (r *run) confirm(ctx context.Context) {
 	for _, j := range r.jobs {
 		widest = max(widest, j.window)
 	}
+
 	if widest == 0 {
 		return
 	}
@@ -45,6 +46,7 @@ func confirmTag(ctx context.Context, j *job) error {
 	if !ok || j.window == 0 {
 		return nil
 	}
+
 	name, version := j.result.Name, j.result.Version
 
 	var current string
@@ -53,6 +55,7 @@ func confirmTag(ctx context.Context, j *job) error {
 		current = tagged.Digest.String()
 		return err
 	})
+
 	if err != nil {
 		return fmt.Errorf("%s %s was sent, but could not be read back; publish again to confirm it: %w", name, version, err)
 	}

@@ -33,6 +33,7 @@ func TestOnlyOneOfTwoPublishersWins(t *testing.T) {
 			}
 		default:
 		}
+
 		if !isVersionWrite(r) {
 			proxy.ServeHTTP(w, r)
 			return
@@ -43,6 +44,7 @@ func TestOnlyOneOfTwoPublishersWins(t *testing.T) {
 		<-secondHasWritten
 		w.WriteHeader(http.StatusCreated)
 	})
+
 	second := serve(t, func(w http.ResponseWriter, r *http.Request) {
 		if isVersionWrite(r) {
 			close(secondIsReady)
@@ -90,6 +92,7 @@ func TestTagsAreReadBackTogetherAndOnlyWhereWritesCanCollide(t *testing.T) {
 				methods = append(methods, r.Method)
 				mu.Unlock()
 			}
+
 			if namespace == "atomic" {
 				w.Header().Set("Shelf-Registry", "shared")
 			}

@@ -34,6 +34,7 @@ func TestOrasPullsWhatShelfPublished(t *testing.T) {
 		if filepath.IsAbs(location) {
 			flag = "--oci-layout"
 		}
+
 		run(t, out, "oras", "pull", flag, result.Repository+":0.1.0")
 		run(t, out, "tar", "-xzf", "tides.tar.gz")
 		pulled, err := skill.Load(filepath.Join(out, "tides"))
@@ -46,11 +47,13 @@ func TestOrasPullsWhatShelfPublished(t *testing.T) {
 // refuses ToolHive's artifact type, which is not a valid media type.
 func rewriteAsToolHive(t *testing.T, reference string) {
 	const artifactType = `"artifactType": "dev.toolhive.skills.v1", `
+
 	dir := t.TempDir()
 	push := func(content string) {
 		testenv.WriteFiles(t, dir, map[string]string{"push.json": content})
 		run(t, dir, "oras", "manifest", "push", "--plain-http", reference, "push.json")
 	}
+
 	run(t, dir, "oras", "manifest", "fetch", "--plain-http", "--output", "image.json", reference)
 	image, err := os.ReadFile(filepath.Join(dir, "image.json"))
 	require.NoError(t, err)
@@ -60,6 +63,7 @@ func rewriteAsToolHive(t *testing.T, reference string) {
 		return fmt.Sprintf(`{"mediaType": %q, "digest": %q, "size": %d, "platform": {"os": "linux", "architecture": %q}}`,
 			ocispec.MediaTypeImageManifest, digest.FromString(manifest), len(manifest), architecture)
 	}
+
 	push(fmt.Sprintf(`{%s"schemaVersion": 2, "mediaType": %q, "manifests": [%s, %s]}`, artifactType, ocispec.MediaTypeImageIndex, entry("amd64"), entry("arm64")))
 }
 
@@ -69,6 +73,7 @@ func TestDialects(t *testing.T) {
 		imageLayer  = "application/vnd.oci.image.layer.v1.tar+gzip"
 		draft       = "application/vnd.agentskills.skill"
 	)
+
 	client, host := newClient(t), testenv.Registry(t)
 	work := folder(t, map[string]string{
 		"tides/SKILL.md":       document("tides", "", "Body"),
@@ -78,6 +83,7 @@ func TestDialects(t *testing.T) {
 		"toolhive.json":        `{"architecture": "amd64", "os": "linux", "config": {"Labels": {"dev.toolhive.skills.name": "tides", "dev.toolhive.skills.version": "1.2.0", "dev.toolhive.skills.requires": "[\"example.com/moon:1.0.0\"]"}}}`,
 		"newer.json":           `{"name": "tides", "shelf": {"hash": {"shape": "new"}, "format": 2}}`,
 	})
+
 	run(t, work, "tar", "-czf", "rooted.tar.gz", "tides")
 	run(t, work, "tar", "-cf", "rooted.tar", "tides")
 	run(t, work, "tar", "-czf", "skill.tar.gz", "-C", "tides", ".")
@@ -106,12 +112,14 @@ func TestDialects(t *testing.T) {
 			if name == "toolhive" {
 				rewriteAsToolHive(t, location+":v1.2.0")
 			}
+
 			repository := open(t, client, location)
 			release, err := repository.Release(t.Context(), "v1.2.0")
 			if c.refused != "" {
 				assert.Equal(t, c.refused, string(fault.CodeOf(err)), "%v", err)
 				return
 			}
+
 			require.NoError(t, err)
 			assert.Equal(t, []string{"tides", "1.2.0", ""}, []string{release.Name, release.Version, release.Hash})
 			pulled, err := repository.Pull(t.Context(), release.Layer, release.Name)
@@ -123,6 +131,7 @@ func TestDialects(t *testing.T) {
 			if name == "toolhive" {
 				assert.Equal(t, []skill.Requirement{{Reference: "example.com/moon:1.0.0"}}, release.Requires)
 			}
+
 			if name == "draft" || name == "toolhive" {
 				byDigest, err := repository.Release(t.Context(), release.Manifest)
 				require.NoError(t, err)

@@ -37,6 +37,7 @@ func (r *Repository) catalog() *Repository {
 	if !ok {
 		return folderRepository(filepath.Join(filepath.Dir(r.location), CatalogRepository))
 	}
+
 	remote.path = path.Join(path.Dir(remote.path), CatalogRepository)
 	return &Repository{location: remote.host + "/" + remote.path, store: remote}
 }
@@ -59,10 +60,12 @@ func parseEntry(fields map[string]string, location string) (CatalogEntry, bool) 
 	if fields[yankedAnnotation] == "true" {
 		return CatalogEntry{}, true
 	}
+
 	count := func(key string) int {
 		n, _ := strconv.Atoi(fields[key]) // zero is unknown
 		return max(n, 0)
 	}
+
 	entry := CatalogEntry{
 		Name: fields[entryName], Repository: location,
 		Version: fields[ocispec.AnnotationVersion], Description: fields[ocispec.AnnotationDescription],
@@ -77,9 +80,12 @@ func (r *Repository) shownTag(ctx context.Context) (string, error) {
 	if err != nil || len(versions) == 0 {
 		return "latest", err // some tools tag nothing else
 	}
-	if versions = slices.DeleteFunc(versions, func(v Version) bool { return v.Yanked }); len(versions) == 0 {
+
+	versions = slices.DeleteFunc(versions, func(v Version) bool { return v.Yanked })
+	if len(versions) == 0 {
 		return "", nil
 	}
+
 	stable := slices.IndexFunc(versions, Version.stable)
 	return versions[max(stable, 0)].Tag, nil
 }
@@ -88,6 +94,7 @@ func (r *Repository) entryAt(ctx context.Context, tag string) (CatalogEntry, err
 	if tag == "" {
 		return CatalogEntry{}, nil
 	}
+
 	release, err := r.Release(ctx, tag)
 	if err != nil {
 		return CatalogEntry{}, err
@@ -103,16 +110,19 @@ func (r *Repository) enter(ctx context.Context) error {
 	if r.inFolder() && !fsx.Exists(catalog.location) {
 		return nil
 	}
+
 	var written string
 	for round := range maxRaces {
 		tag, err := r.shownTag(ctx)
-		if err != nil || round > 0 && tag == written {
+		if err != nil || (round > 0 && tag == written) {
 			return err
 		}
+
 		entry, err := r.entryAt(ctx, tag)
 		if err != nil {
 			return err
 		}
+
 		note, err := entry.note()
 		if err != nil {
 			return err
@@ -120,8 +130,10 @@ func (r *Repository) enter(ctx context.Context) error {
 		if err := catalog.setNote(ctx, note, path.Base(r.location)); err != nil {
 			return err
 		}
+
 		written = tag
 	}
+
 	return errors.New("its versions keep changing")
 }
 
@@ -133,6 +145,7 @@ func (r *Repository) setNote(ctx context.Context, note blob, tag string) error {
 	if _, id, err := r.store.manifest(ctx, tag); err == nil && id == note.Digest {
 		return nil
 	}
+
 	// All notes share one blob, which a registry can miss while another writer uploads it.
 	for wait := 25 * time.Millisecond; ; wait *= 2 {
 		err := r.store.putNote(ctx, note, tag)

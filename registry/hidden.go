@@ -12,6 +12,7 @@ func checkHiddenText(bundle *skill.Bundle, allowed bool, result *Publication) er
 	for _, file := range bundle.Files {
 		findings = append(findings, hidden.Concealed(file.Path, file.Data)...)
 	}
+
 	if len(findings) == 0 {
 		return nil
 	}
@@ -20,6 +21,7 @@ func checkHiddenText(bundle *skill.Bundle, allowed bool, result *Publication) er
 	if !allowed {
 		return hidden.Refuse(description)
 	}
+
 	result.Warnings = append(result.Warnings, description)
 	return nil
 }

@@ -25,6 +25,7 @@ func hostOf(address string) (string, error) {
 	for _, prefix := range []string{scheme, "https://", "http://"} {
 		address = strings.TrimPrefix(address, prefix)
 	}
+
 	host, _, _ := strings.Cut(address, "/")
 	host, _, err := splitNamespace(host)
 	return host, err
@@ -40,18 +41,22 @@ func (c *Client) Login(ctx context.Context, address, username, password string) 
 	if username == "" || password == "" || strings.Contains(username, ":") {
 		return nil, fault.Usage("a login needs a user name without a colon, and a password or token").WithHint("shelf login %s --username NAME --password-stdin < FILE", host)
 	}
+
 	store, err := dockerStore(true)
 	if err != nil {
 		return nil, err
 	}
+
 	credential := auth.Credential{Username: username, Password: password}
 	if err := c.verifyLogin(ctx, host, credential); err != nil {
 		return nil, err
 	}
+
 	server := credentials.ServerAddressFromRegistry(host)
 	if err := store.Put(ctx, server, credential); err != nil {
 		return nil, storeError(fmt.Errorf("cannot save the login for %s: %w", host, err), store)
 	}
+
 	login := &Login{Host: host, Config: store.ConfigPath()}
 	if file, err := credentials.NewFileStore(login.Config); err == nil {
 		inFile, _ := file.Get(ctx, server)
@@ -65,10 +70,12 @@ func (c *Client) verifyLogin(ctx context.Context, host string, credential auth.C
 	if err != nil {
 		return err
 	}
+
 	shared, err := c.auth()
 	if err != nil {
 		return err
 	}
+
 	// With no cache, an earlier token cannot vouch for this password.
 	registry.Client = &auth.Client{Client: shared.Client, ClientID: shared.ClientID, Credential: auth.StaticCredential(host, credential)}
 	err = c.explain(registry.Ping(ctx), host, "an OCI registry at "+host)
@@ -85,10 +92,12 @@ func (c *Client) Logout(ctx context.Context, address string) (host string, remov
 	if host, err = hostOf(address); err != nil {
 		return "", false, err
 	}
+
 	store, err := dockerStore(false)
 	if err != nil {
 		return "", false, err
 	}
+
 	server := credentials.ServerAddressFromRegistry(host)
 	saved, err := store.Get(ctx, server)
 	if err == nil && saved == auth.EmptyCredential {

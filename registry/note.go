@@ -41,6 +41,7 @@ func newNote(kind string, fields map[string]string) (blob, error) {
 		Layers:       []ocispec.Descriptor{empty},
 		Annotations:  fields,
 	})
+
 	note := newBlob(ocispec.MediaTypeImageManifest, data)
 	note.ArtifactType = kind
 	return note, err

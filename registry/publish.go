@@ -66,6 +66,7 @@ func (c *Client) Publish(ctx context.Context, dir string, opts PublishOptions) (
 	if err := opts.check(); err != nil {
 		return nil, err
 	}
+
 	bundle, err := skill.Load(dir)
 	if err != nil {
 		if tree, treeErr := skill.OpenDir(dir); treeErr == nil {
@@ -97,9 +98,11 @@ func (opts PublishOptions) check() error {
 			return fault.Usage("%w", err)
 		}
 	}
+
 	if filepath.IsAbs(opts.Registry) {
 		return nil
 	}
+
 	_, _, err := splitNamespace(opts.Registry)
 	return err
 }

@@ -81,10 +81,12 @@ func TestRoundTrip(t *testing.T) {
 				Name: "周报", Version: "0.1.0", Description: "Reads tide tables.", Frontmatter: source.Frontmatter, Hash: source.Hash(),
 				Requires: []skill.Requirement{{Name: "moon", Range: "^1"}}, Tokens: index.Measure(source), Manifest: published.Digest, Layer: release.Layer,
 			}, release)
+
 			pulled, err := repository.Pull(t.Context(), release.Layer, release.Name)
 			require.NoError(t, err)
 			assert.Equal(t, source.Files, pulled.Files)
 		}
+
 		_, err = repository.Release(t.Context(), "9.0.0")
 		require.ErrorIs(t, err, registry.ErrNotFound)
 
@@ -125,6 +127,7 @@ func TestVersionRules(t *testing.T) {
 			if err == nil {
 				got = string(result.Status) + " " + result.Version
 			}
+
 			require.Equal(t, step.want, got, "step %d: %v", i, err)
 		}
 	})
@@ -165,6 +168,7 @@ func TestRacingPublishers(t *testing.T) {
 				}
 			})
 		}
+
 		group.Wait()
 		results = slices.DeleteFunc(results, func(p *registry.Publication) bool { return p == nil })
 		require.Len(t, results, winners)
@@ -217,6 +221,7 @@ func TestPublishAll(t *testing.T) {
 			"skills/yin/SKILL.md":       document("yin", requires("yang"), ""),
 			"skills/yang/SKILL.md":      document("yang", requires("yin"), ""),
 		})
+
 		run := func() map[string]string {
 			results, err := client.PublishAll(t.Context(), dir, options{Registry: location, Bump: "patch"})
 			require.NoError(t, err)
@@ -230,10 +235,12 @@ func TestPublishAll(t *testing.T) {
 			}
 			return outcomes
 		}
+
 		want := map[string]string{
 			"skills/app": "published0.1.0", "skills/base": "published0.1.0", "skills/yin": "published0.1.0", "skills/yang": "published0.1.0",
 			"skills/app/inner": "skipped", "docs/ja/base": "skipped", "skills/broken": "failed", "skills/needy": "failed",
 		}
+
 		assert.Equal(t, want, run())
 
 		testenv.WriteFiles(t, dir, map[string]string{"skills/base/more.md": "More"})
@@ -256,6 +263,7 @@ func TestDamagedBlobsAreRefused(t *testing.T) {
 	for _, digest := range []string{release.Layer, release.Manifest} {
 		require.NoError(t, os.WriteFile(blobPath(result.Repository, digest), []byte("{}"), 0o644))
 	}
+
 	_, err = repository.Pull(t.Context(), release.Layer, "tides")
 	assert.Equal(t, "digest_mismatch", string(fault.CodeOf(err)))
 	_, err = repository.Release(t.Context(), "0.1.0")

@@ -43,10 +43,12 @@ func ParseReference(s string) (Reference, error) {
 			return Reference{}, badReference(s, fmt.Sprintf("%q is not a tag; a range goes after @", ref.Tag))
 		}
 	}
+
 	host, path, err := splitRepository(rest)
 	if err != nil {
 		return Reference{}, err
 	}
+
 	ref.Repository = host + "/" + path
 	switch {
 	case !hasWanted:
@@ -63,6 +65,7 @@ func ParseReference(s string) (Reference, error) {
 		}
 		ref.Range = wanted
 	}
+
 	return ref, nil
 }
 
@@ -96,10 +99,12 @@ func splitNamespace(s string) (host, path string, err error) {
 	if strings.Contains(bare, "://") {
 		return "", "", badReference(s, "it takes no scheme other than oci://")
 	}
+
 	host, path, nested := strings.Cut(bare, "/")
 	if (oras.Reference{Registry: host}).ValidateRegistry() != nil || strings.Trim(host, ".") == "" {
 		return "", "", badReference(s, "it does not start with a host")
 	}
+
 	for segment := range strings.SplitSeq(path, "/") {
 		if nested && !plainSegment(segment) {
 			return "", "", badReference(s, fmt.Sprintf("%q is not lower-case letters and digits joined by -, _ or a dot", segment))
@@ -135,11 +140,14 @@ func RepositoryName(skillFolder string) string {
 	if plainSegment(skillFolder) {
 		return skillFolder
 	}
+
 	name := norm.NFC.String(skillFolder)
 	words := strings.Join(strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') }), "-")
-	if words = strings.TrimRight(words[:min(len(words), 40)], "-"); words == "" {
+	words = strings.TrimRight(words[:min(len(words), 40)], "-")
+	if words == "" {
 		words = "skill"
 	}
+
 	sum := sha256.Sum256([]byte(name))
 	return fmt.Sprintf("%s__%x", words, sum[:8])
 }

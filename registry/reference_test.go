@@ -25,6 +25,7 @@ func TestParseReference(t *testing.T) {
 		require.NoError(t, err, typed)
 		assert.Equal(t, want, got, typed)
 	}
+
 	for _, typed := range []string{"", "example.com", "localhost:5000", "https://example.com/a", "example.com/../a", "example.com//a", "example.com/Team/a",
 		"example.com/a@", "example.com/a@latest", "example.com/a:^1", "example.com/a:1@^1", "example.com/a@sha256:12", "me@example.com/a", "example.com/a?b"} {
 		_, err := registry.ParseReference(typed)

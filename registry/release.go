@@ -50,6 +50,7 @@ func (r *Repository) Release(ctx context.Context, tagOrDigest string) (*Release,
 	if err != nil {
 		return nil, err
 	}
+
 	where, manifest := pinned(r.location, tagOrDigest), top
 	if top.ArtifactType == collectionType {
 		return nil, notSkill(where, "it is a collection of skills")
@@ -57,34 +58,41 @@ func (r *Repository) Release(ctx context.Context, tagOrDigest string) (*Release,
 	if top.ArtifactType == entryType || top.ArtifactType == yankType {
 		return nil, notSkill(where, "it is a catalog entry or the record of a yank")
 	}
+
 	if len(top.Manifests) > 0 { // ToolHive lists the same skill once a platform
 		if manifest, _, err = r.document(ctx, top.Manifests[0].Digest.String()); err != nil {
 			return nil, err
 		}
 	}
+
 	config, err := r.config(ctx, manifest.Config, where)
 	if err != nil {
 		return nil, err
 	}
+
 	notes := annotations{manifest.Annotations, top.Annotations, config.Image.Labels}
 	layer, err := skillLayer(manifest.Manifest, notes, where)
 	if err != nil {
 		return nil, err
 	}
+
 	release := &Release{
 		Name:        cmp.Or(config.Name, notes.get(nameAnnotation, toolHivePrefix+"name")),
 		Description: cmp.Or(config.Description, notes.get(toolHivePrefix+"description", ocispec.AnnotationDescription)),
 		Manifest:    id.String(),
 		Layer:       layer.String(),
 	}
+
 	if !skill.SafeName(release.Name) {
 		release.Name = filepath.Base(r.location)
 	}
+
 	if version := versionOf(tagOrDigest); version != nil {
 		release.Version = version.String()
 	} else if version, err := semver.NewVersion(cmp.Or(config.Version, notes.get(toolHivePrefix+"version", ocispec.AnnotationVersion))); err == nil {
 		release.Version = version.String()
 	}
+
 	if own := config.Shelf; own != nil {
 		release.Frontmatter, release.Hash = own.Frontmatter, own.Hash
 		release.Tokens = index.Tokens{Index: own.Tokens.Index, Body: own.Tokens.Body, Resources: own.Tokens.Resources}
@@ -98,6 +106,7 @@ func (r *Repository) Release(ctx context.Context, tagOrDigest string) (*Release,
 		}
 		lines = append(lines, references...)
 	}
+
 	for _, line := range lines {
 		requirement, err := skill.ParseRequirement(line)
 		if err != nil {
@@ -113,6 +122,7 @@ func (r *Repository) document(ctx context.Context, tagOrDigest string) (*documen
 	if !byDigest && !validTag(tagOrDigest) {
 		return nil, "", badReference(pinned(r.location, tagOrDigest), "it ends in neither a tag nor a SHA-256 digest")
 	}
+
 	data, id, err := r.store.manifest(ctx, tagOrDigest)
 	if err != nil {
 		return nil, "", err
@@ -123,6 +133,7 @@ func (r *Repository) document(ctx context.Context, tagOrDigest string) (*documen
 	if err := r.verify(data, id); err != nil {
 		return nil, "", err
 	}
+
 	var parsed document
 	if err := json.Unmarshal(data, &parsed); err != nil {
 		return nil, "", notSkill(pinned(r.location, tagOrDigest), "its manifest is not readable JSON")
@@ -134,6 +145,7 @@ func (r *Repository) config(ctx context.Context, described ocispec.Descriptor, w
 	if described.Size <= int64(len("{}")) {
 		return &config{}, nil
 	}
+
 	data, err := r.blob(ctx, described.Digest, maxMetadataSize)
 	if err != nil {
 		return nil, err
@@ -175,6 +187,7 @@ func skillLayer(manifest ocispec.Manifest, notes annotations, where string) (dig
 	} else if kind := manifest.Config.MediaType; (kind == ocispec.MediaTypeImageConfig || kind == dockerConfig) && manifest.ArtifactType == "" && !notes.markSkill() {
 		return "", notSkill(where, "it is a container image")
 	}
+
 	if len(layers) != 1 || !validDigest(layers[0].Digest.String()) {
 		return "", notSkill(where, "it does not hold exactly one archive")
 	}

@@ -37,10 +37,12 @@ func (s remoteStore) do(ctx context.Context, tagOrDigest string, work func(oras.
 	if err != nil {
 		return err
 	}
+
 	repository, err := registry.Repository(ctx, s.path)
 	if err != nil {
 		return err
 	}
+
 	what := s.host + "/" + s.path
 	if tagOrDigest != "" {
 		what = pinned(what, tagOrDigest)
@@ -61,7 +63,8 @@ func listPages(ctx context.Context, noun string, list func(context.Context, stri
 	pages := 0
 	err := list(ctx, "", func(page []string) error {
 		all = append(all, page...)
-		if pages++; pages > maxListPages || len(all) > maxListEntries {
+		pages++
+		if pages > maxListPages || len(all) > maxListEntries {
 			return fault.New(fault.Limit, "the list of %s is longer than the limit of %d pages or %d entries", noun, maxListPages, maxListEntries)
 		}
 		return nil
@@ -85,6 +88,7 @@ func (s remoteStore) fetch(ctx context.Context, tagOrDigest string, limit int64,
 			return err
 		}
 		defer body.Close()
+
 		id = found.Digest
 		data, err = httpx.ReadAll(body, found.Size, limit, pinned(s.host+"/"+s.path, tagOrDigest))
 		return err
@@ -105,6 +109,7 @@ func (s remoteStore) push(ctx context.Context, blobs []blob, manifest blob, tag 
 				return err
 			}
 		}
+
 		// The protocol has no conditional write, so look as late as possible.
 		looked = time.Now()
 		switch existing, err := repository.Resolve(ctx, tag); {
@@ -120,6 +125,7 @@ func (s remoteStore) push(ctx context.Context, blobs []blob, manifest blob, tag 
 			return err
 		}
 	})
+
 	if errors.Is(err, ErrNotFound) {
 		return 0, fault.New(fault.Refused, "%s has no place for %s", s.host, s.path).WithHint("check the address; some registries need the project or repository to be created first")
 	}
@@ -135,6 +141,7 @@ func pushBlob(ctx context.Context, repository oras.Repository, blob blob) error 
 	if exists, err := repository.Blobs().Exists(ctx, blob.Descriptor); exists || err != nil {
 		return err
 	}
+
 	err := repository.Blobs().Push(ctx, blob.Descriptor, bytes.NewReader(blob.data))
 	if answer, ok := errors.AsType[*errcode.ErrorResponse](err); ok && answer.Method == http.MethodPut {
 		// An upload that was sent twice finds its session gone, though it may have arrived.
@@ -164,10 +171,12 @@ func (c *Client) explain(err error, host, what string) error {
 	if !ok {
 		return httpx.Explain(err, host)
 	}
+
 	said := http.StatusText(answer.StatusCode)
 	if len(answer.Errors) > 0 {
 		said = text.Line(answer.Errors[0].Code + " " + answer.Errors[0].Message)
 	}
+
 	switch status := answer.StatusCode; {
 	case status == http.StatusNotFound:
 		return notFound(what)

@@ -48,6 +48,7 @@ func TestPagedTags(t *testing.T) {
 		}
 		fmt.Fprintf(w, `{"tags": [%s]}`, pages[page])
 	})
+
 	versions, err := open(t, newClient(t), host+"/tides").Versions(t.Context())
 	require.NoError(t, err)
 	assert.Equal(t, []registry.Version{
@@ -71,12 +72,14 @@ func TestPullIsOneRequestUnlessCut(t *testing.T) {
 			_, _ = w.Write(layer)
 		}
 	})+"/tides")
+
 	for _, want := range []int32{1, 3} {
 		pulled, err := repository.Pull(t.Context(), digest.FromBytes(layer).String(), "tides")
 		require.NoError(t, err)
 		assert.Equal(t, bundle.Files, pulled.Files)
 		assert.Equal(t, want, requests.Load())
 	}
+
 	_, err = repository.Pull(t.Context(), digest.FromString("other").String(), "tides")
 	assert.Equal(t, "digest_mismatch", string(fault.CodeOf(err)))
 }
@@ -89,6 +92,7 @@ func TestOversizedLayerAndRefusedCatalog(t *testing.T) {
 		}
 		w.Header().Set("Content-Length", "9000000000")
 	})
+
 	_, err := open(t, client, host+"/tides").Pull(t.Context(), digest.FromString("").String(), "tides")
 	assert.Equal(t, "limit", string(fault.CodeOf(err)))
 	_, err = client.Names(t.Context(), host+"/team")
@@ -110,6 +114,7 @@ func TestPublishOutlastsThrottlingAndLostAnswers(t *testing.T) {
 			proxy.ServeHTTP(w, r)
 		}
 	})
+
 	client := newClient(t)
 	result, err := client.Publish(t.Context(), tides(t, "", ""), options{Registry: host})
 	require.NoError(t, err)
@@ -127,6 +132,7 @@ func TestSiblingsGoFirst(t *testing.T) {
 		}
 		proxy.ServeHTTP(w, r)
 	})
+
 	dir := folder(t, map[string]string{"a/SKILL.md": document("a", requires("b"), ""), "b/SKILL.md": document("b", requires("c"), ""), "c/SKILL.md": document("c", "", "")})
 	_, err := newClient(t).PublishAll(t.Context(), dir, options{Registry: host})
 	require.NoError(t, err)
@@ -163,11 +169,13 @@ func TestBearerTokenIsFetchedOnce(t *testing.T) {
 			w.WriteHeader(http.StatusUnauthorized)
 		}
 	})+"/tides")
+
 	for range 3 {
 		versions, err := repository.Versions(t.Context())
 		require.NoError(t, err)
 		assert.Len(t, versions, 1)
 	}
+
 	assert.EqualValues(t, 1, tokens.Load())
 }
 
@@ -210,6 +218,7 @@ func TestLogin(t *testing.T) {
 				require.NoError(t, err)
 				assert.Equal(t, want, removed)
 			}
+
 			assert.Equal(t, "unauthorized", string(fault.CodeOf(publish())))
 			saved, err := os.ReadFile(login.Config)
 			require.NoError(t, err)

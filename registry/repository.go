@@ -48,16 +48,19 @@ func (r *Repository) Versions(ctx context.Context) ([]Version, error) {
 	if err != nil {
 		return nil, err
 	}
+
 	type parsed struct {
 		version *semver.Version
 		tag     string
 	}
+
 	var found []parsed
 	for _, tag := range tags {
 		if version := versionOf(tag); version != nil && validTag(tag) {
 			found = append(found, parsed{version, tag})
 		}
 	}
+
 	slices.SortFunc(found, func(a, b parsed) int { return cmp.Or(b.version.Compare(a.version), strings.Compare(a.tag, b.tag)) })
 	found = slices.CompactFunc(found, func(a, b parsed) bool { return a.version.Equal(b.version) })
 	versions := make([]Version, len(found))
@@ -80,6 +83,7 @@ func (r *Repository) blob(ctx context.Context, id digest.Digest, limit int64) ([
 	if !validDigest(id.String()) {
 		return nil, badReference(r.location+"@"+id.String(), "a digest is sha256: and 64 lower-case hex digits")
 	}
+
 	data, err := r.store.blob(ctx, id, limit)
 	if err != nil {
 		return nil, err

@@ -55,8 +55,10 @@ func (r *run) needsOf(ctx context.Context, bundle *skill.Bundle) ([]*need, error
 			byLocation[repository.location] = n
 			needs = append(needs, n)
 		}
+
 		n.add(requirement, wanted)
 	}
+
 	return needs, nil
 }
 
@@ -70,6 +72,7 @@ func (r *run) locate(requirement skill.Requirement) (*Repository, Reference, err
 	if err != nil {
 		return nil, wanted, err
 	}
+
 	repository, err := r.client.Repository(wanted.Repository)
 	return repository, wanted, err
 }
@@ -125,6 +128,7 @@ func (r *run) lookUp(ctx context.Context, n *need) (offer, error) {
 	if len(versions) == 0 && len(refs) == 0 {
 		refs = []string{"latest"} // some tools tag nothing else
 	}
+
 	if len(refs) == 0 {
 		usable := func(v Version) bool { return !v.Yanked && n.allows(v.Version) }
 		return offer{slices.ContainsFunc(versions, usable), versions}, nil
@@ -144,6 +148,7 @@ func (r *run) lookUp(ctx context.Context, n *need) (offer, error) {
 			return offer{versions: versions}, nil
 		}
 	}
+
 	return offer{true, versions}, nil
 }
 
@@ -179,6 +184,7 @@ func (r *run) unmet(j *job, n *need) error {
 	if sibling != nil && sibling.result.Status == Published {
 		has = append(has, sibling.result.Version+" (in this run)")
 	}
+
 	for _, v := range offered.versions {
 		if v.Yanked {
 			v.Version += " (yanked)"
@@ -190,6 +196,7 @@ func (r *run) unmet(j *job, n *need) error {
 		return fault.New(fault.UnmetRequirement, "%s requires %s, but there is no such skill at %s", name, n, location).
 			WithHint("check the name in shelf.requires, or publish that skill first; --all publishes skills together")
 	}
+
 	return fault.New(fault.UnmetRequirement, "%s requires %s, but %s has only %s", name, n, location, text.Some(has, 5)).
 		WithHint("correct shelf.requires, or first publish a version that fits")
 }

@@ -57,6 +57,7 @@ func TestRequirementsOnAnotherHost(t *testing.T) {
 		require.NoError(t, err, rest)
 		assert.Empty(t, result.Warnings)
 	}
+
 	for _, rest := range []string{"mooon", "moon@^2", "moon:1.0.1", "moon:stable", "moon@soon", "moon@sha256:" + strings.Repeat("0", 64)} {
 		_, err := publish(host + "/team/" + rest)
 		assert.Equal(t, "unmet_requirement", string(fault.CodeOf(err)), rest)
@@ -91,6 +92,7 @@ func TestOnlySiblingsThatPublishCount(t *testing.T) {
 	} {
 		files[name+"/SKILL.md"] = document(name, requires(lines), "")
 	}
+
 	client, dir, location := newClient(t), folder(t, files), t.TempDir()
 
 	for _, dryRun := range []bool{true, false} {
@@ -124,6 +126,7 @@ func TestASiblingThatTheRegistryRefusesDoesNotCount(t *testing.T) {
 		}
 		proxy.ServeHTTP(w, r)
 	})
+
 	dir := folder(t, map[string]string{"moon/SKILL.md": document("moon", "", ""), "tides/SKILL.md": document("tides", requires("moon"), "")})
 
 	assert.Equal(t, map[string]string{"moon": "denied", "tides": "sibling_failed"}, outcomes(t, newClient(t), dir, options{Registry: host}))

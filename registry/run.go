@@ -70,6 +70,7 @@ func (c *Client) publishJobs(ctx context.Context, jobs []*job, opts PublishOptio
 			j.fail(err)
 			continue
 		}
+
 		j.repository = repository
 		r.byRepository[repository.location] = j
 	}
@@ -92,6 +93,7 @@ func (r *run) each(ctx context.Context, step func(context.Context, *job) error) 
 			return nil
 		})
 	}
+
 	_ = group.Wait() // failures are in the jobs
 }
 
@@ -133,6 +135,7 @@ func (r *run) plan(ctx context.Context, j *job) error {
 	if err := r.choose(ctx, j); err != nil {
 		return err
 	}
+
 	if j.result.Status == Published {
 		j.needs, err = r.needsOf(ctx, bundle)
 	} else if r.opts.Key == nil {
@@ -172,6 +175,7 @@ func (r *run) order() {
 		if seen[j] {
 			return
 		}
+
 		seen[j], open[j] = true, true
 		for _, need := range j.needs {
 			sibling := r.byRepository[need.repository.location]
@@ -180,6 +184,7 @@ func (r *run) order() {
 				j.after = append(j.after, sibling)
 			}
 		}
+
 		delete(open, j)
 	}
 
@@ -236,6 +241,7 @@ func (r *run) push(ctx context.Context, j *job) error {
 			return err
 		}
 	}
+
 	return immutable(j.result.Name, j.result.Version)
 }
 

@@ -34,17 +34,20 @@ func (r *Repository) Signatures(ctx context.Context, manifestDigest string) ([]S
 	if !validDigest(manifestDigest) {
 		return nil, badReference(r.location+"@"+manifestDigest, "a digest is sha256: and 64 lower-case hex digits")
 	}
+
 	subject := digest.Digest(manifestDigest)
 	referrers, err := r.store.referrers(ctx, subject)
 	if err != nil {
 		return nil, err
 	}
+
 	var signatures []Signature
 	for _, referrer := range referrers {
 		// Some writers list a referrer under its config's type, or under none.
 		if !slices.Contains([]string{cosign.BundleType, ocispec.MediaTypeEmptyJSON, ""}, referrer.ArtifactType) {
 			continue
 		}
+
 		data, err := r.bundle(ctx, referrer.Digest)
 		if err != nil && !damaged(err) {
 			return nil, err
@@ -53,6 +56,7 @@ func (r *Repository) Signatures(ctx context.Context, manifestDigest string) ([]S
 			signatures = append(signatures, Signature{KeyHint: bundle.Material.PublicKey.Hint, bundle: bundle})
 		}
 	}
+
 	return signatures, nil
 }
 
@@ -83,13 +87,17 @@ func (r *Repository) sign(ctx context.Context, bundle *skill.Bundle, opts Publis
 			return err
 		}
 	}
-	if result.Signed = true; opts.DryRun {
+
+	result.Signed = true
+	if opts.DryRun {
 		return nil
 	}
+
 	data, _, err := r.store.manifest(ctx, result.Digest)
 	if err != nil {
 		return err
 	}
+
 	subject := newBlob(ocispec.MediaTypeImageManifest, data)
 	if err := errors.Join(r.verify(data, digest.Digest(result.Digest)), json.Unmarshal(data, &struct{ MediaType *string }{&subject.MediaType})); err != nil {
 		return err
@@ -97,6 +105,7 @@ func (r *Repository) sign(ctx context.Context, bundle *skill.Bundle, opts Publis
 	if data, err = cosign.Sign(opts.Key.key, subject.Digest); err != nil {
 		return err
 	}
+
 	layer, empty := newBlob(cosign.BundleType, data), newBlob(ocispec.MediaTypeEmptyJSON, []byte("{}"))
 	notes := map[string]string{"dev.sigstore.bundle.content": "dsse-envelope", "dev.sigstore.bundle.predicateType": cosign.PredicateType}
 	if data, err = json.Marshal(ocispec.Manifest{
@@ -110,6 +119,7 @@ func (r *Repository) sign(ctx context.Context, bundle *skill.Bundle, opts Publis
 	}); err != nil {
 		return err
 	}
+
 	manifest := newBlob(ocispec.MediaTypeImageManifest, data)
 	manifest.ArtifactType = cosign.BundleType
 	return r.store.attach(ctx, []blob{layer, empty}, manifest, subject.Digest)
@@ -122,6 +132,7 @@ func (r *Repository) checkBeforeSigning(ctx context.Context, bundle *skill.Bundl
 	if err != nil {
 		return err
 	}
+
 	stored, err := r.Pull(ctx, release.Layer, bundle.Folder)
 	if err != nil {
 		return err

@@ -32,10 +32,12 @@ func ParsePrivateKey(data []byte, password func() (string, error)) (*PrivateKey,
 	if err != nil {
 		return nil, err
 	}
+
 	typed, err := password()
 	if err != nil {
 		return nil, err
 	}
+
 	key, err := cosign.Unseal(sealed, typed)
 	if err != nil {
 		return nil, err

@@ -26,12 +26,14 @@ func (s remoteStore) referrers(ctx context.Context, subject digest.Digest) (all 
 	err = s.do(ctx, subject.String(), func(repository oras.Repository) error {
 		all = nil
 		return repository.Referrers(ctx, ocispec.Descriptor{Digest: subject}, "", func(page []ocispec.Descriptor) error {
-			if all = append(all, page...); len(all) > maxReferrers {
+			all = append(all, page...)
+			if len(all) > maxReferrers {
 				return fault.New(fault.Limit, "%s has more than the limit of %d signatures and attachments", subject, maxReferrers)
 			}
 			return nil
 		})
 	})
+
 	if errors.Is(err, ErrNotFound) {
 		return nil, nil
 	}

@@ -51,9 +51,11 @@ func (r *run) refuseStaleCopy(ctx context.Context, j *job, published []Version) 
 		if err != nil || kept {
 			return err
 		}
+
 		return fault.New(fault.StaleCopy, "%s is a copy of %s %s, so publishing it as %s would undo %s", j.result.Dir, name, version.Version, next, earlier[missed].Version).
 			WithHint("merge that into your copy, then publish again: %s", base.Update)
 	}
+
 	return nil // the copy comes from elsewhere, and shares no history with this repository
 }
 
@@ -79,10 +81,12 @@ func (r *Repository) keepsChanges(ctx context.Context, ours *skill.Bundle, base 
 	if err != nil {
 		return false, err
 	}
+
 	release, err := r.Release(ctx, newer.Tag)
 	if err != nil {
 		return false, err
 	}
+
 	after, err := r.Pull(ctx, release.Layer, ours.Folder)
 	if err != nil {
 		return false, err
@@ -94,6 +98,7 @@ func (r *Repository) keepsChanges(ctx context.Context, ours *skill.Bundle, base 
 			return false, nil
 		}
 	}
+
 	for path, file := range theirs {
 		if !keepsChange(old[path], file, mine[path]) {
 			return false, nil
@@ -125,6 +130,7 @@ func keepsChange(old, theirs, mine *skill.File) bool {
 	case old == nil:
 		return keepsLines(nil, theirs.Data, mine.Data)
 	}
+
 	return keepsLines(old.Data, theirs.Data, mine.Data)
 }
 
@@ -142,6 +148,7 @@ func keepsLines(old, theirs, mine []byte) bool {
 		}
 		changed = changed || added
 	}
+
 	for line, count := range before {
 		removed := after[line] < count
 		if removed && now[line] > after[line] {

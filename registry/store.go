@@ -71,6 +71,7 @@ func (s folderStore) manifest(ctx context.Context, tagOrDigest string) ([]byte, 
 		}
 		id = tagged.Digest
 	}
+
 	data, err := s.blob(ctx, id, maxMetadataSize)
 	return data, id, err
 }

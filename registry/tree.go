@@ -16,10 +16,12 @@ func (c *Client) PublishAll(ctx context.Context, dir string, opts PublishOptions
 	if err := opts.check(); err != nil {
 		return nil, err
 	}
+
 	tree, err := skill.OpenDir(dir)
 	if err != nil {
 		return nil, err
 	}
+
 	var results []*Publication
 	var jobs []*job
 	for _, found := range tree.Skills() {
@@ -34,6 +36,7 @@ func (c *Client) PublishAll(ctx context.Context, dir string, opts PublishOptions
 			jobs = append(jobs, &job{load: loader(tree, found), result: result})
 		}
 	}
+
 	if len(results) == 0 {
 		return nil, fault.New(fault.NoSkills, "%s holds no %s", dir, skill.FileName).WithHint("start a skill with shelf new NAME")
 	}

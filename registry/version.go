@@ -32,6 +32,7 @@ func (r *Repository) chooseVersion(ctx context.Context, published []Version, bun
 	if _, err := semver.NewVersion(declared); err != nil {
 		declared = "" // the skill's problems say so
 	}
+
 	stated := cmp.Or(opts.Version, declared)
 
 	if len(published) > 0 && (opts.Bump != "" || stated == "") {
@@ -53,11 +54,13 @@ func (r *Repository) chooseVersion(ctx context.Context, published []Version, bun
 	if err != nil {
 		return "", nil, err
 	}
+
 	version := parsed.String()
 	i := slices.IndexFunc(published, func(v Version) bool { return v.Version == version })
 	if i < 0 {
 		return version, nil, nil
 	}
+
 	release, err := r.releaseWith(ctx, published[i].Tag, bundle.Folder, hash)
 	if err == nil && release == nil {
 		err = immutable(bundle.Folder, version)
@@ -99,7 +102,7 @@ func bumped(published []Version, declared, part string) string {
 	// stable version may step to its release.
 	taken := slices.ContainsFunc(published, func(v Version) bool { return v.Version == wanted.String() })
 	leadsToNext := releaseOf(wanted).Equal(next)
-	if wanted.GreaterThan(next) || leadsToNext && (!taken || !head.stable()) {
+	if wanted.GreaterThan(next) || (leadsToNext && (!taken || !head.stable())) {
 		return declared
 	}
 	return next.String()
@@ -125,6 +128,7 @@ func (r *Repository) releaseWith(ctx context.Context, tag, name, hash string) (*
 	if err != nil {
 		return nil, err
 	}
+
 	if release.Hash == "" { // another tool wrote it
 		bundle, err := r.Pull(ctx, release.Layer, name)
 		if err != nil {
@@ -132,6 +136,7 @@ func (r *Repository) releaseWith(ctx context.Context, tag, name, hash string) (*
 		}
 		release.Hash = bundle.Hash()
 	}
+
 	if release.Hash != hash {
 		return nil, nil
 	}

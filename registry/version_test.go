@@ -55,6 +55,7 @@ func TestBumps(t *testing.T) {
 			if err == nil {
 				got = result.Version
 			}
+
 			assert.Equal(t, want, got, "%s after %s, with %q in the frontmatter", part, c.published, c.frontmatter)
 		}
 	}

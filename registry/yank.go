@@ -35,7 +35,8 @@ type Yank struct {
 
 // Yank marks a version as one that should no longer be chosen. Its content stays.
 func (r *Repository) Yank(ctx context.Context, version, reason string) (*Yank, error) {
-	if reason = text.Line(reason); strings.TrimSpace(reason) == "" || utf8.RuneCountInString(reason) > maxReason {
+	reason = text.Line(reason)
+	if strings.TrimSpace(reason) == "" || utf8.RuneCountInString(reason) > maxReason {
 		return nil, fault.Usage("a yank needs a reason of 1 to %d characters", maxReason).WithHint("tell those who use it what is wrong, with --reason TEXT")
 	}
 	return r.setYank(ctx, &Yank{Repository: r.location, Version: version, Yanked: true, Reason: reason})
@@ -51,16 +52,20 @@ func (r *Repository) setYank(ctx context.Context, yank *Yank) (*Yank, error) {
 	if parsed == nil {
 		return nil, fault.Usage("%q is not one whole version", yank.Version).WithHint("write it like NAME@1.2.0")
 	}
+
 	yank.Version = parsed.String()
 	versions, err := r.Versions(ctx)
 	if err != nil {
 		return nil, err
 	}
+
 	i := slices.IndexFunc(versions, func(v Version) bool { return v.Version == yank.Version })
 	if i < 0 {
 		return nil, fault.New(fault.NotFound, "%s %s was %w", r.location, yank.Version, ErrNotFound).WithHint("see its versions with: shelf info %s", text.ShellWord(r.location))
 	}
-	if yank.Changed = versions[i].Yanked != yank.Yanked || versions[i].Reason != yank.Reason; yank.Changed {
+
+	yank.Changed = versions[i].Yanked != yank.Yanked || versions[i].Reason != yank.Reason
+	if yank.Changed {
 		note, err := newNote(yankType, map[string]string{yankedAnnotation: strconv.FormatBool(yank.Yanked), reasonAnnotation: yank.Reason})
 		if err != nil {
 			return nil, err
@@ -69,6 +74,7 @@ func (r *Repository) setYank(ctx context.Context, yank *Yank) (*Yank, error) {
 			return nil, err
 		}
 	}
+
 	if yank.Yanked {
 		err = r.flag(ctx)
 	}
@@ -103,16 +109,19 @@ func (r *Repository) readYanks(ctx context.Context, versions []Version, tags []s
 			noted[version] = true
 		}
 	}
+
 	var group errgroup.Group
 	group.SetLimit(parallelReads)
 	for i := range versions {
 		if v := &versions[i]; noted[v.Version] {
 			group.Go(func() error {
 				fields, err := r.note(ctx, yankType, yankPrefix+v.Version)
-				if v.Yanked = fields[yankedAnnotation] == "true"; v.Yanked {
+				v.Yanked = fields[yankedAnnotation] == "true"
+				if v.Yanked {
 					reason := []rune(text.Line(fields[reasonAnnotation]))
 					v.Reason = string(reason[:min(len(reason), maxReason)])
 				}
+
 				if errors.Is(err, ErrNotFound) { // it is being written, or was deleted
 					return nil
 				}
@@ -120,6 +129,7 @@ func (r *Repository) readYanks(ctx context.Context, versions []Version, tags []s
 			})
 		}
 	}
+
 	return group.Wait()
 }
 
@@ -163,6 +173,7 @@ func (c *YankCheck) flagged(ctx context.Context, r *Repository) (bool, error) {
 		slices.Sort(tags)
 		return tags, err
 	}))
+
 	tags, err := list.(func() ([]string, error))()
 	_, flagged := slices.BinarySearch(tags, r.flagTag())
 	return flagged, err

@@ -32,19 +32,22 @@ type AddOptions struct {
 // Add puts skills in the manifest, creating it if need be, and installs them
 // with what they require.
 func (p *Project) Add(ctx context.Context, sources []string, opts AddOptions) (*Report, error) {
-	if opts.Shelved && opts.Listed || opts.Memory && opts.NoMemory {
+	if (opts.Shelved && opts.Listed) || (opts.Memory && opts.NoMemory) {
 		return nil, fault.Usage("a setting cannot be both on and off")
 	}
+
 	if opts.As != "" {
 		if err := manifest.CheckName(opts.As); err != nil {
 			return nil, fault.Usage("--as: %w", err)
 		}
 	}
+
 	s, err := p.begin(ctx, opts.access())
 	if err != nil {
 		return nil, err
 	}
 	defer s.close()
+
 	found, err := s.findAll(ctx, sources, opts.Selection)
 	if err != nil {
 		return nil, err
@@ -52,6 +55,7 @@ func (p *Project) Add(ctx context.Context, sources []string, opts AddOptions) (*
 	if opts.As != "" && len(found.picks) != 1 {
 		return nil, fault.Usage("--as names one skill, and these are %d", len(found.picks))
 	}
+
 	report, err := s.add(ctx, found, opts)
 	if err == nil {
 		report.Warnings = append(found.notes, report.Warnings...)
@@ -63,18 +67,22 @@ func (s *session) add(ctx context.Context, found *finding, opts AddOptions) (*Re
 	if err := s.recordRegistry(found); err != nil {
 		return nil, err
 	}
+
 	inPlace := map[string]bool{}
 	for name, entry := range s.manifest.Skills {
 		inPlace[name] = s.inPlace(entry.Source) != ""
 	}
+
 	named, err := s.enter(found.picks, opts)
 	if err != nil {
 		return nil, err
 	}
+
 	solved, err := s.resolve(ctx, graph.Request{Refresh: named})
 	if err != nil {
 		return nil, err
 	}
+
 	for name := range named {
 		entry := s.manifest.Skills[name]
 		if version := solved.Lock[name].Version; entry.Kind == origin.OCI && entry.Track == (origin.Track{}) && origin.Matcher("^"+version)(version) {
@@ -82,6 +90,7 @@ func (s *session) add(ctx context.Context, found *finding, opts AddOptions) (*Re
 			s.manifest.Skills[name] = entry
 		}
 	}
+
 	c := &change{ChangeOptions: opts.ChangeOptions, Result: solved, named: named, asked: opts.Shelved, adding: true, markers: opts.Merge, budgeted: true}
 	for _, name := range slices.Sorted(maps.Keys(named)) {
 		if s.manifest.AsRead().Skills[name].Memory && opts.NoMemory {
@@ -93,6 +102,7 @@ func (s *session) add(ctx context.Context, found *finding, opts AddOptions) (*Re
 			}
 		}
 	}
+
 	return s.apply(ctx, c)
 }
 
@@ -103,6 +113,7 @@ func (s *session) takeOver(ctx context.Context, c *change, name string) error {
 	if err != nil {
 		return err
 	}
+
 	files, _, err := adopt.Read(home)
 	if err != nil {
 		return err
@@ -111,6 +122,7 @@ func (s *session) takeOver(ctx context.Context, c *change, name string) error {
 		return fault.New(fault.NameTaken, "%s differs from %s in %s", s.layout.Rel(home), entry.Source, text.Some(differs, 10)).
 			WithHint("--force replaces the folder, and keeps a backup\n--as NAME keeps both")
 	}
+
 	// With a hash, the folder counts as a copy that shelf made.
 	if old, ok := s.locked[name]; ok {
 		old.Hash, old.Version = entry.Hash, "in place"
@@ -128,12 +140,14 @@ func (s *session) recordRegistry(found *finding) error {
 	if found.registry == "" || s.manifest.Registry != "" {
 		return nil
 	}
+
 	roots, err := s.roots()
 	for name, entry := range s.manifest.Skills {
 		if entry.Location == "" && roots[name].Namespace() != found.registry {
 			return err
 		}
 	}
+
 	s.manifest.Registry = found.registry
 	return err
 }
@@ -144,10 +158,12 @@ func (s *session) enter(picks []pick, opts AddOptions) (map[string]bool, error) 
 	if err != nil {
 		return nil, err
 	}
+
 	enteredAs := map[string]string{}
 	for _, name := range slices.Sorted(maps.Keys(roots)) {
 		enteredAs[s.from.ID(roots[name].Source)] = name
 	}
+
 	named := map[string]bool{}
 	for _, picked := range picks {
 		id := s.from.ID(picked.Source)
@@ -156,30 +172,38 @@ func (s *session) enter(picks []pick, opts AddOptions) (map[string]bool, error) 
 		if err := manifest.CheckName(name); err != nil {
 			return nil, fault.New(fault.BadName, "%s: %w", picked.Source, err).WithHint("add it under another name, with --as NAME")
 		}
+
 		other, taken := roots[name]
 		if dir := s.inPlace(other.Source); taken && name != before && dir != "" {
-			if taken = named[name] || dir != s.layout.Home(name, false) || s.from.Linked(picked.Source) != ""; taken {
+			taken = named[name] || dir != s.layout.Home(name, false) || s.from.Linked(picked.Source) != ""
+			if taken {
 				return nil, fault.New(fault.NameTaken, "%s and %s both want the folder %s", other.Source, picked.Source, name).
 					WithHint("add the second with --as NAME, or first run shelf remove %s and move %s away", text.ShellWord(name), s.layout.Rel(dir))
 			}
 		}
+
 		if taken && name != before {
 			return nil, fault.New(fault.NameTaken, "%s and %s both want the folder %s", other.Source, picked.Source, name).
 				WithHint("add the second with --as NAME, or first run: shelf remove %s", text.ShellWord(name))
 		}
+
 		entry := roots[before]
-		if entry.Source = picked.Source; picked.Track != (origin.Track{}) {
+		entry.Source = picked.Source
+		if picked.Track != (origin.Track{}) {
 			entry.Track = picked.Track
 		}
-		entry.Shelved = opts.Shelved || entry.Shelved && !opts.Listed
-		entry.Memory = opts.Memory || entry.Memory && !opts.NoMemory
+
+		entry.Shelved = opts.Shelved || (entry.Shelved && !opts.Listed)
+		entry.Memory = opts.Memory || (entry.Memory && !opts.NoMemory)
 		delete(roots, before)
 		delete(s.manifest.Skills, before)
 		roots[name], enteredAs[id], named[name] = entry, name, true
 		if s.manifest.Registry != "" && entry.Source == origin.InRegistry(s.manifest.Registry, name) {
 			entry.Location = ""
 		}
+
 		s.manifest.Skills[name] = entry
 	}
+
 	return named, nil
 }

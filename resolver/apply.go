@@ -64,20 +64,24 @@ func (s *session) apply(ctx context.Context, c *change) (*Report, error) {
 	if err := s.refuseHome(); err != nil {
 		return nil, err
 	}
+
 	c.yanks = s.from.LookUpYanks(ctx)
 	files, err := s.changedFiles(c)
 	if err != nil {
 		return nil, err
 	}
+
 	mode := install.Apply
 	if c.DryRun {
 		mode = install.Rehearse
 	}
+
 	plan, err := s.prepare(ctx, c, mode)
 	if err != nil {
 		return nil, err
 	}
 	defer plan.Close()
+
 	c.askYanksOfPlaced(plan.Outcomes())
 	if err := s.admitSigners(ctx, c, plan.Outcomes()); err != nil {
 		return nil, err
@@ -97,6 +101,7 @@ func (s *session) apply(ctx context.Context, c *change) (*Report, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
+
 	c.notes = append(c.notes, s.credentialNotes()...)
 	if !c.DryRun {
 		if err := plan.Commit(ctx, files); err != nil {
@@ -106,6 +111,7 @@ func (s *session) apply(ctx context.Context, c *change) (*Report, error) {
 			c.notes = append(c.notes, "cannot record what is installed: "+err.Error())
 		}
 	}
+
 	c.notes = append(c.notes, s.editNotes(plan)...)
 	c.notes = append(c.notes, c.yanks.Finish()...)
 	return s.report(c, lockedOutcomes(plan)), nil
@@ -116,10 +122,12 @@ func (s *session) changedFiles(c *change) ([]install.File, error) {
 	if c.frozen {
 		return nil, nil
 	}
+
 	data, err := s.manifest.Encode()
 	if err != nil {
 		return nil, err
 	}
+
 	var files []install.File
 	if !bytes.Equal(data, s.manifestFile.Data) {
 		files = append(files, install.File{Path: s.manifestFile.Path, Before: s.manifestFile.Before, Data: data})
@@ -141,12 +149,15 @@ func (s *session) prepare(ctx context.Context, c *change, mode install.Mode) (*i
 		},
 		Progress: func(done, total int) { s.opts.Progress("Installing", done, total) },
 	}
+
 	if c.asked {
 		request.Asked = c.named
 	}
+
 	for name, entry := range s.locked {
 		request.Old[name] = s.placed(name, entry, s.shelved[name])
 	}
+
 	shelved := graph.Shelved(s.manifest.Skills, c.Lock)
 	for name, entry := range c.Lock {
 		want := s.placed(name, entry, shelved[name])
@@ -157,11 +168,14 @@ func (s *session) prepare(ctx context.Context, c *change, mode install.Mode) (*i
 			if err != nil {
 				return nil, err
 			}
+
 			c.hiddenText.Store(name, hiddenText(name, bundle.Files))
 			return bundle, s.admit(ctx, c, name, bundle)
 		}
+
 		request.Want[name] = want
 	}
+
 	s.planBuiltin(c, &request, shelved)
 	if c.only != nil {
 		request.Skip = func(name string) bool { return !c.only[name] }
@@ -174,6 +188,7 @@ func (s *session) placed(name string, entry lock.Entry, shelved bool) install.Sk
 	if entry.Hash == "" {
 		placed.Linked = s.from.Linked(entry.Source)
 	}
+
 	placed.Fetch = func(ctx context.Context) (*skill.Bundle, error) { return s.fetch(ctx, name, entry) }
 	return placed
 }
@@ -187,14 +202,17 @@ func (s *session) admit(ctx context.Context, c *change, name string, bundle *ski
 	entry, fresh := c.Lock[name], c.Fresh[name]
 	claimant := lock.FileName
 	if fresh != nil && fresh.Claim != nil && fresh.Claim.Hash != "" {
-		if claimant = "its publisher"; bundle.Name != "" && bundle.Folder != fresh.Folder {
+		claimant = "its publisher"
+		if bundle.Name != "" && bundle.Folder != fresh.Folder {
 			return fault.New(fault.FalseClaim, "%s is published as %s, but its %s names it %s", entry.Source, fresh.Folder, skill.FileName, bundle.Folder)
 		}
 	}
+
 	var claimed []skill.Requirement
 	for _, requirement := range entry.Requires {
 		claimed = append(claimed, requirement.Requirement)
 	}
+
 	if want, got := spellRequirements(claimed), spellRequirements(bundle.Requires); !slices.Equal(want, got) {
 		err := fault.New(fault.FalseClaim, "%s says that it requires %q, but its %s says %q", claimant, want, skill.FileName, got)
 		if fresh == nil {
@@ -202,6 +220,7 @@ func (s *session) admit(ctx context.Context, c *change, name string, bundle *ski
 		}
 		return err
 	}
+
 	if err := s.checkContent(c, name, bundle); err != nil {
 		return err
 	}
@@ -218,10 +237,12 @@ func (s *session) admitDependants(ctx context.Context, c *change, outcomes map[s
 		_, isRoot := s.manifest.Skills[r.Folder]
 		return !isRoot && outcomes[r.Folder].Missing
 	}
+
 	for name, entry := range c.Lock {
 		if entry.Hash == "" || outcomes[name].Wrote || !slices.ContainsFunc(entry.Requires, arrives) {
 			continue
 		}
+
 		bundle, err := s.fetch(ctx, name, entry)
 		if err == nil {
 			err = s.admit(ctx, c, name, bundle)
@@ -230,6 +251,7 @@ func (s *session) admitDependants(ctx context.Context, c *change, outcomes map[s
 			return err
 		}
 	}
+
 	return nil
 }
 
@@ -238,6 +260,7 @@ func spellRequirements(requirements []skill.Requirement) []string {
 	for i, requirement := range requirements {
 		spelled[i] = requirement.String()
 	}
+
 	slices.Sort(spelled)
 	return slices.Compact(spelled)
 }
@@ -257,6 +280,7 @@ func (s *session) checkCurrent(solved lock.Lock) error {
 	if s.lockFile.Before == "" && len(solved) > 0 {
 		return graph.Stale("there is no " + lock.FileName)
 	}
+
 	for _, name := range slices.Concat(solved.Names(), s.locked.Names()) {
 		if entry, needed := solved[name]; !needed {
 			return graph.Stale(name + " is locked, but nothing in " + manifest.FileName + " needs it")

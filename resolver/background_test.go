@@ -20,9 +20,11 @@ func TestAFailedInstallLeavesNoDownloadRunning(t *testing.T) {
 			close(ended)
 			return
 		}
+
 		<-started
 		http.NotFound(w, r)
 	}))
+
 	t.Cleanup(server.Close)
 
 	dir := t.TempDir()

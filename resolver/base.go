@@ -33,6 +33,7 @@ func BaseOf(dir string) (registry.Base, error) {
 			return registry.Base{Hash: hash, Update: p.updateCommand(filepath.Base(dir))}, nil
 		}
 	}
+
 	return registry.Base{}, nil
 }
 
@@ -64,6 +65,7 @@ func (p *Project) startedAs(layout *install.Layout, dir string) (string, error) 
 	if err != nil {
 		return "", err
 	}
+
 	locked, err := lock.Parse(file.Data)
 	if err != nil {
 		return "", err

@@ -45,18 +45,21 @@ func (p *Project) Agents() ([]string, error) {
 // weigh counts what a change costs, and refuses one that makes a broken budget worse.
 func (s *session) weigh(ctx context.Context, c *change) error {
 	limit := s.manifest.Budget
-	if !c.budgeted || !c.DryRun && limit.Index == 0 && limit.Body == 0 {
+	if !c.budgeted || (!c.DryRun && limit.Index == 0 && limit.Body == 0) {
 		return nil
 	}
+
 	shelved := graph.Shelved(s.manifest.Skills, c.Lock)
 	before, after, err := s.unlockedCost(c, shelved)
 	if err != nil {
 		return err
 	}
+
 	recalled, recalls, err := s.weighMemories(ctx, c)
 	if err != nil {
 		return err
 	}
+
 	before, after = before+recalled, after+recalls
 	old := map[string]index.Tokens{}
 	for name, entry := range s.locked {
@@ -67,31 +70,39 @@ func (s *session) weigh(ctx context.Context, c *change) error {
 			before += old[name].Index
 		}
 	}
+
 	c.tokens = map[string]index.Tokens{}
 	listsMore := false
 	for _, name := range c.Lock.Names() {
 		entry, tokens := c.Lock[name], old[name]
-		if was, had := s.locked[name]; !had || was.Hash != entry.Hash || was.Source != entry.Source || tokens == (index.Tokens{}) && !shelved[name] {
+		if was, had := s.locked[name]; !had || was.Hash != entry.Hash || was.Source != entry.Source || (tokens == (index.Tokens{}) && !shelved[name]) {
 			if tokens, err = s.cost(ctx, name, entry); err != nil {
 				return fmt.Errorf("%s: %w", name, err)
 			}
 		}
-		if c.tokens[name] = tokens; !shelved[name] {
+
+		c.tokens[name] = tokens
+		if !shelved[name] {
 			after += tokens.Index
 			listsMore = listsMore || s.shelved[name] || tokens.Index > old[name].Index
 		}
+
 		if limit.Body > 0 && tokens.Body > max(limit.Body, old[name].Body) {
 			return fault.Check(fault.OverBudget, "the body of %s is %d tokens, over the budget of %d", name, tokens.Body, limit.Body).
 				WithHint("choose a smaller version, or raise body under [budget] in shelf.toml")
 		}
 	}
-	if c.indexTokens = &after; limit.Index == 0 || after <= max(limit.Index, before) {
+
+	c.indexTokens = &after
+	if limit.Index == 0 || after <= max(limit.Index, before) {
 		return nil
 	}
+
 	hint := "make room with shelf shelve NAME, or raise index under [budget] in shelf.toml"
 	if listsMore {
 		hint = "keep it out of the listing with shelf add --shelved\nor " + hint
 	}
+
 	if !s.wantsBuiltin(s.shelved) {
 		line, err := builtinLine()
 		if err != nil {
@@ -99,9 +110,11 @@ func (s *session) weigh(ctx context.Context, c *change) error {
 		}
 		hint += fmt.Sprintf("\nshelving lists one built-in skill instead, which takes %d tokens", line)
 	}
+
 	if recalls > recalled {
 		hint += fmt.Sprintf("\nmemories take %d of those tokens, shelved or not", recalls)
 	}
+
 	return fault.Check(fault.OverBudget, "the listed skills would cost %d tokens, up from %d and over the budget of %d", after, before, limit.Index).
 		WithHint("%s", hint)
 }
@@ -112,23 +125,28 @@ func (s *session) unlockedCost(c *change, shelved map[string]bool) (before, afte
 	if s.opts.Global {
 		open = index.OpenUser
 	}
+
 	skills, err := open(s.root)
 	if err != nil {
 		return 0, 0, err
 	}
+
 	catalog, err := skills.Scan()
 	if err != nil {
 		return 0, 0, err
 	}
+
 	_, handMade := s.findBuiltin()
 	for _, entry := range catalog.Skills {
-		if _, had := s.locked[entry.Name]; had || entry.Shelved || entry.Name == builtin.Name && handMade == "" {
+		if _, had := s.locked[entry.Name]; had || entry.Shelved || (entry.Name == builtin.Name && handMade == "") {
 			continue
 		}
+
 		bundle, err := skill.LoadAsIs(entry.Dir)
 		if err != nil { // too large to bundle, but listed all the same
 			bundle = &skill.Bundle{Skill: entry.Head}
 		}
+
 		bundle.Folder, bundle.Files = entry.Name, nil
 		line := index.Measure(bundle).Index
 		before += line
@@ -136,9 +154,11 @@ func (s *session) unlockedCost(c *change, shelved map[string]bool) (before, afte
 			after += line
 		}
 	}
+
 	if handMade != "" {
 		return before, after, nil
 	}
+
 	line, err := builtinLine()
 	if err != nil {
 		return 0, 0, err
@@ -176,11 +196,13 @@ func (s *session) content(ctx context.Context, name string, entry lock.Entry) (*
 	if entry.Hash != "" && entry.Hash == s.locked[name].Hash {
 		bundle, err = skill.LoadAsIs(s.layout.Home(name, s.shelved[name]))
 	}
+
 	if bundle == nil || err != nil {
 		if bundle, err = s.fetch(ctx, name, entry); err != nil {
 			return nil, err
 		}
 	}
+
 	bundle.Folder = name
 	return bundle, nil
 }
@@ -188,12 +210,14 @@ func (s *session) content(ctx context.Context, name string, entry lock.Entry) (*
 // measure caches by content and folder, which spares loading the vocabulary.
 func (s *session) measure(bundle *skill.Bundle) (tokens index.Tokens) {
 	const maxAge = 24 * time.Hour // the cache is pruned by age, so old entries are renewed
+
 	path := filepath.Join(s.dirs.Cache, "costs-v1", fmt.Sprintf("%x", sha256.Sum256([]byte(bundle.Hash()+bundle.Folder))))
 	if info, err := os.Stat(path); err == nil && time.Since(info.ModTime()) < maxAge {
 		if data, err := fsx.ReadFile(path, 1024); err == nil && json.Unmarshal(data, &tokens) == nil {
 			return tokens
 		}
 	}
+
 	tokens = index.Measure(bundle)
 	if data, err := json.Marshal(tokens); err == nil {
 		_ = fsx.WriteCache(path, data) // it can be counted again

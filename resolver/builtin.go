@@ -40,31 +40,37 @@ func (s *session) findBuiltin() (document []byte, handMade string) {
 	for _, mirror := range s.layout.Mirrors {
 		paths = append(paths, filepath.Join(mirror.Dir, builtin.Name))
 	}
+
 	for _, path := range paths {
 		target, err := os.Readlink(path)
 		if err != nil { // where links are off, git checks one out as a file
 			data, _ := fsx.ReadFile(path, 4096)
 			target = string(data)
 		}
+
 		if target != "" {
 			if filepath.Join(filepath.Dir(path), target) != home {
 				return nil, path
 			}
 			continue
 		}
+
 		if entries, _ := os.ReadDir(path); len(entries) == 0 {
 			continue
 		}
+
 		data, err := fsx.ReadFile(filepath.Join(path, skill.FileName), skill.MaxDocumentSize)
 		if err == nil && len(bytes.Trim(data, "\x00")) == 0 { // as a power cut leaves it, to be restored
 			data = builtin.Document()
 		}
+
 		if !builtin.Unedited(data) {
 			return nil, path
 		} else if document == nil {
 			document = data
 		}
 	}
+
 	return document, ""
 }
 
@@ -75,9 +81,11 @@ func (s *session) planBuiltin(c *change, request *install.Request, shelved map[s
 	if document != nil {
 		request.Old[builtin.Name] = placedBuiltin(document)
 	}
+
 	switch wanted := s.wantsBuiltin(shelved); {
 	case handMade != "":
-		if request.Skip = func(name string) bool { return name == builtin.Name }; wanted {
+		request.Skip = func(name string) bool { return name == builtin.Name }
+		if wanted {
 			c.notes = append(c.notes, s.layout.Rel(handMade)+" is your own, so the built-in skill is not written; move it away and run shelf install")
 		}
 	case wanted && c.frozen && document != nil:

@@ -32,6 +32,7 @@ func Cache() (*CacheReport, error) {
 	if err != nil {
 		return nil, err
 	}
+
 	report := &CacheReport{Dir: dir}
 	for _, entry := range entries {
 		report.add(entry)
@@ -63,21 +64,26 @@ func PruneCache(opts PruneOptions) (*PruneReport, error) {
 	if err != nil {
 		return nil, err
 	}
+
 	report := &PruneReport{Dir: dir, DryRun: opts.DryRun}
 	var failures []error
 	for _, entry := range entries {
 		if busy := entry.Busy(); busy || !entry.Stale(opts.OlderThan) {
-			if report.Kept.add(entry); busy {
+			report.Kept.add(entry)
+			if busy {
 				report.Busy++
 			}
 			continue
 		}
-		if report.Removed.add(entry); !opts.DryRun {
+
+		report.Removed.add(entry)
+		if !opts.DryRun {
 			if err := entry.Remove(); err != nil {
 				failures = append(failures, err)
 			}
 		}
 	}
+
 	if len(failures) > 0 {
 		return nil, fault.New(fault.Cache, "could not remove %d of %d cache entries: %w", len(failures), report.Removed.Entries, errors.Join(failures[:min(len(failures), 3)]...)).
 			WithHint("check who owns %s", dir)
@@ -90,6 +96,7 @@ func scanCache() (string, []cache.Entry, error) {
 	if err != nil {
 		return "", nil, err
 	}
+
 	entries, err := cache.Scan(dirs.Cache)
 	if err != nil {
 		return "", nil, fault.New(fault.Cache, "cannot read the cache: %w", err).WithHint("it is safe to delete %s", dirs.Cache)

@@ -22,6 +22,7 @@ func (s *session) checkSourcesOnDisk(ctx context.Context, locked lock.Lock) erro
 			names = append(names, text.ShellWord(name))
 		}
 	}
+
 	if len(faults) == 0 {
 		return nil
 	}

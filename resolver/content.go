@@ -75,6 +75,7 @@ func (s *session) checkLinked(ctx context.Context, c *change, outcomes map[strin
 			return nil
 		})
 	}
+
 	return group.Wait()
 }
 
@@ -95,7 +96,7 @@ func completeHint(from origin.Source) string {
 }
 
 func privateHint(name string, from origin.Source) string {
-	if from.Kind == origin.OCI || from.Kind == origin.URL && !origin.IsArchive(from.Location) {
+	if from.Kind == origin.OCI || (from.Kind == origin.URL && !origin.IsArchive(from.Location)) {
 		return "tell its publisher, who may not have meant to share that"
 	}
 	return "to lock it without, run: shelf update " + text.ShellWord(name)
@@ -109,6 +110,7 @@ func privateFiles(bundle *skill.Bundle) []skill.LeftOut {
 			private = append(private, skill.LeftOut{Path: problem.File, Reason: skill.ReasonGitIgnored})
 		}
 	}
+
 	if !slices.ContainsFunc(bundle.Files, func(file skill.File) bool { return fsx.InPrivatePath(file.Path) }) {
 		return private
 	}
@@ -118,10 +120,12 @@ func privateFiles(bundle *skill.Bundle) []skill.LeftOut {
 	for i, file := range bundle.Files {
 		entries[i] = skill.Entry{Path: file.Path, Size: int64(len(file.Data)), Read: func() ([]byte, error) { return file.Data, nil }}
 	}
+
 	tree, err := skill.NewTree(bundle.Folder, entries)
 	if err != nil {
 		return private
 	}
+
 	today, err := tree.Load(".")
 	if err != nil {
 		return private

@@ -18,6 +18,7 @@ func (s *session) credentialed() []string {
 			addresses = append(addresses, entry.Credentialed)
 		}
 	}
+
 	for _, entry := range s.locked {
 		if entry.Credentialed != "" && !slices.Contains(addresses, entry.Credentialed) {
 			addresses = append(addresses, entry.Credentialed)

@@ -55,12 +55,14 @@ func (p *Project) Diff(ctx context.Context, names []string, opts DiffOptions) ([
 		return nil, err
 	}
 	defer s.close()
+
 	if err := s.needManifest(); err != nil {
 		return nil, err
 	}
 	if len(names) == 0 {
 		names = slices.DeleteFunc(s.locked.Names(), func(name string) bool { return opts.To != "" && s.locked[name].Hash == "" })
 	}
+
 	var outcomes map[string]install.Outcome
 	diffs := []Diff{}
 	for _, spelled := range names {
@@ -69,22 +71,27 @@ func (p *Project) Diff(ctx context.Context, names []string, opts DiffOptions) ([
 			at := strings.IndexAny(spelled, "@#")
 			name, to = spelled[:at], spelled[at:]
 		}
+
 		if _, ok := s.locked[name]; !ok {
 			return nil, cmp.Or(s.needLocked(name), error(fault.New(fault.NotFound, "%s is not locked yet", name).WithHint("run: shelf install")))
 		}
+
 		if to != "" {
 			diff, err := s.diffVersions(ctx, name, to)
 			if err != nil {
 				return nil, fmt.Errorf("%s: %w", name, err)
 			}
+
 			diffs = append(diffs, diff)
 			continue
 		}
+
 		if outcomes == nil {
 			if outcomes, err = s.look(ctx, &change{Result: &graph.Result{Lock: s.locked}}); err != nil {
 				return nil, err
 			}
 		}
+
 		for _, edited := range outcomes[name].EditedCopies {
 			diff, err := s.diffEdits(ctx, name, edited)
 			if err != nil {
@@ -93,6 +100,7 @@ func (p *Project) Diff(ctx context.Context, names []string, opts DiffOptions) ([
 			diffs = append(diffs, diff)
 		}
 	}
+
 	return slices.DeleteFunc(diffs, func(d Diff) bool { return len(d.Files)+len(d.LeftOut) == 0 }), nil
 }
 
@@ -103,20 +111,24 @@ func (s *session) diffEdits(ctx context.Context, name string, edited install.Edi
 	if err != nil {
 		return Diff{}, err
 	}
+
 	files, err := listing.Read()
 	if err != nil {
 		return Diff{}, err
 	}
+
 	diff := Diff{Name: name, Path: s.layout.Rel(edited.Path), LeftOut: listing.Extras}
 	base := s.from.Cache.Get(edited.Base, name)
 	if base == nil || edited.Base == entry.Hash {
 		diff.From = label(entry)
 	}
+
 	if base == nil {
 		if base, err = s.fetch(ctx, name, entry); err != nil {
 			return diff, err
 		}
 	}
+
 	diff.Files = diffFiles(diff.Path, base.Files, edits.Unconverted(base.Files, files))
 	return diff, nil
 }
@@ -127,14 +139,17 @@ func (s *session) diffVersions(ctx context.Context, name, to string) (Diff, erro
 	if entry.Hash == "" {
 		return diff, fault.New(fault.Linked, "it is linked from %s, so the lock holds no version to compare", entry.Source).WithHint("see its changes with git diff")
 	}
+
 	track, err := trackTo(entry, s.manifest.Skills[name].Range != "", to)
 	if err != nil {
 		return diff, fault.Usage("%w", err)
 	}
+
 	offers, err := s.from.Offers(ctx, entry.Source, track)
 	if err != nil {
 		return diff, err
 	}
+
 	matches := origin.Matcher(track.Range)
 	i := slices.IndexFunc(offers, func(version string) bool {
 		return matches(version) && (track.Range != "" || len(offers) == 1 || !origin.Prerelease(version))
@@ -143,20 +158,24 @@ func (s *session) diffVersions(ctx context.Context, name, to string) (Diff, erro
 		return diff, fault.New(fault.NotFound, "no version matches %s", strings.TrimPrefix(to, "@")).
 			WithHint("%s has %s", entry.Source, cmp.Or(text.Some(offers, 10), "no versions"))
 	}
+
 	release, err := s.from.Release(ctx, entry.Source, track, offers[i])
 	if err != nil {
 		return diff, err
 	}
+
 	other := entry
 	other.Pin, other.Ref = release.Pin, track.Ref
 	before, err := s.fetch(ctx, name, entry)
 	if err != nil {
 		return diff, err
 	}
+
 	after, err := s.fetch(ctx, name, other)
 	if err != nil {
 		return diff, err
 	}
+
 	diff.From, diff.To = labels(entry, other)
 	diff.Files = diffFiles(diff.Path, before.Files, after.Files)
 	return diff, nil
@@ -168,8 +187,9 @@ func trackTo(entry lock.Entry, ranged bool, to string) (origin.Track, error) {
 	switch {
 	case track.Range == "latest":
 		return latestTrack(entry, ranged), nil
-	case to[0] == '#' || to[0] != '@' && track.Check() != nil:
-		if track = (origin.Track{Ref: strings.TrimPrefix(to, "#")}); entry.Kind != origin.Git && entry.Kind != origin.OCI {
+	case to[0] == '#' || (to[0] != '@' && track.Check() != nil):
+		track = (origin.Track{Ref: strings.TrimPrefix(to, "#")})
+		if entry.Kind != origin.Git && entry.Kind != origin.OCI {
 			return track, fmt.Errorf("%s has no branches or tags", entry.Source)
 		}
 	}
@@ -205,14 +225,17 @@ func diffFiles(dir string, before, after []skill.File) []FileDiff {
 		case a.Exec == b.Exec && bytes.Equal(a.Data, b.Data):
 			continue
 		}
+
 		var sides [2]*linediff.File
 		for i, file := range []*skill.File{a, b} {
 			if file != nil {
 				sides[i], diff.Binary = &linediff.File{Exec: file.Exec, Data: file.Data}, diff.Binary || !linediff.IsText(file.Data)
 			}
 		}
+
 		diff.Patch = linediff.Patch(dir+"/"+path, sides[0], sides[1])
 		diffs = append(diffs, diff)
 	}
+
 	return diffs
 }

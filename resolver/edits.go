@@ -29,6 +29,7 @@ func (s *session) editNotes(plan *install.Plan) []string {
 		if len(outcome.Repaired) > 0 {
 			notes = append(notes, fmt.Sprintf("%s: restoring what was empty or cut short, as after a power cut: %s", name, text.Some(outcome.Repaired, 10)))
 		}
+
 		for _, path := range outcome.Apart {
 			notes = append(notes, fmt.Sprintf("%s does not get your other edits of %s, since its own conflict with them; to resolve them by hand: shelf install --merge", path, name))
 		}
@@ -45,6 +46,7 @@ func (s *session) editNotes(plan *install.Plan) []string {
 	for _, edit := range lost {
 		notes = append(notes, edit.String())
 	}
+
 	if err != nil {
 		notes = append(notes, "cannot record which edits are gone: "+err.Error())
 	}

@@ -57,6 +57,7 @@ func (s *session) parse(spelled string) (origin.Typed, error) {
 		}
 		typed.Location = s.fromRoot(typed.Location)
 	}
+
 	return typed, nil
 }
 
@@ -64,15 +65,19 @@ func (s *session) findAll(ctx context.Context, spellings []string, selection Sel
 	s.opts.Progress("Resolving", 0, 0)
 	each := make([]finding, len(spellings))
 	var group errgroup.Group
-	if group.SetLimit(source.Parallel); selection.Pick != nil { // one question at a time
+	group.SetLimit(source.Parallel)
+	if selection.Pick != nil { // one question at a time
 		group.SetLimit(1)
 	}
+
 	for i, spelled := range spellings {
 		group.Go(func() error { return s.find(ctx, spelled, selection, &each[i]) })
 	}
+
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
+
 	all := &finding{notes: []string{}}
 	for _, found := range each {
 		all.picks, all.notes = append(all.picks, found.picks...), append(all.notes, found.notes...)
@@ -89,11 +94,13 @@ func (s *session) find(ctx context.Context, spelled string, selection Selection,
 	if typed.Kind != origin.OCI {
 		return s.findInTree(ctx, typed, selection, found)
 	}
+
 	if typed.Name != "" {
 		found.registry = typed.Namespace()
 	} else if selection.many() {
 		return s.findInNamespace(ctx, typed, selection, found)
 	}
+
 	release, err := s.newestRelease(ctx, typed)
 	if err != nil {
 		return err
@@ -101,10 +108,12 @@ func (s *session) find(ctx context.Context, spelled string, selection Selection,
 	if typed.Latest && origin.Matcher("^"+release.Version)(release.Version) {
 		typed.Range = "^" + release.Version
 	}
+
 	name := release.Folder
 	if typed.Name != "" { // the manifest's key is what finds it again
 		name = typed.Name
 	}
+
 	found.picks = append(found.picks, pick{typed.Source, typed.Track, name})
 	return nil
 }
@@ -115,13 +124,15 @@ func (s *session) newestRelease(ctx context.Context, typed origin.Typed) (*sourc
 	if err != nil {
 		return nil, err
 	}
+
 	matches := origin.Matcher(typed.Range)
 	i := slices.IndexFunc(offers, func(version string) bool {
-		return typed.Ref != "" || matches(version) && (typed.Range != "" || !origin.Prerelease(version))
+		return typed.Ref != "" || (matches(version) && (typed.Range != "" || !origin.Prerelease(version)))
 	})
 	if err := s.refuseYanked(typed, offers); i < 0 && err != nil {
 		return nil, err
 	}
+
 	if len(offers) == 0 {
 		hint := "check the name; for all the skills in a namespace, add --all"
 		if typed.Name != "" {
@@ -129,6 +140,7 @@ func (s *session) newestRelease(ctx context.Context, typed origin.Typed) (*sourc
 		}
 		return nil, fault.New(fault.NotFound, "there is no skill %s in the registry %s", cmp.Or(typed.Name, typed.Base()), typed.Namespace()).WithHint("%s", hint)
 	}
+
 	if i < 0 {
 		return nil, fault.New(fault.NoSolution, "no version of %s matches %s", typed.Base(), cmp.Or(typed.Range, "*, which leaves out pre-releases")).
 			WithHint("it has %s; ask for one with %s@VERSION", text.Some(offers, 10), cmp.Or(typed.Name, typed.Location))
@@ -144,11 +156,13 @@ func (s *session) hintForName(ctx context.Context, typed origin.Typed) string {
 	if locked := s.locked[typed.Name]; locked.Location != "" && locked.Source != typed.Source {
 		return "this project has it from " + locked.Source.String() + "; name that, or change its line in " + manifest.FileName
 	}
+
 	names := s.locked.Names()
 	if s.from.NeedNetwork(typed.Source) == nil {
 		published, _ := s.from.Client.Names(ctx, s.from.Address(typed.Namespace())) // not every registry can tell
 		names = slices.Compact(slices.Sorted(slices.Values(append(names, published...))))
 	}
+
 	names = slices.DeleteFunc(names, func(name string) bool { return name == typed.Name })
 	return text.Suggest(typed.Name, names, "name another registry with --registry; a folder starts with ./")
 }
@@ -157,10 +171,12 @@ func (s *session) findInNamespace(ctx context.Context, typed origin.Typed, selec
 	if err := s.from.NeedNetwork(typed.Source); err != nil {
 		return err
 	}
+
 	names, err := s.from.Client.Names(ctx, s.from.Address(typed.Location))
 	if err != nil {
 		return err
 	}
+
 	choices := make([]choice, len(names))
 	var group errgroup.Group
 	group.SetLimit(source.Parallel)
@@ -177,6 +193,7 @@ func (s *session) findInNamespace(ctx context.Context, typed origin.Typed, selec
 			return err
 		})
 	}
+
 	if err := group.Wait(); err != nil {
 		return err
 	}
@@ -188,12 +205,14 @@ func (s *session) findInTree(ctx context.Context, asked origin.Typed, selection 
 	if err != nil {
 		return err
 	}
+
 	choices, notes := s.offer(typed, snapshot)
 	found.notes = append(found.notes, notes...)
 	if len(choices) == 0 && typed.Kind == origin.URL && !origin.IsArchive(typed.Location) {
 		_, address, _ := strings.Cut(typed.Location, "://")
 		return fault.New(fault.NoSkill, "%s holds no skill", typed.Source).WithHint("if it is in a registry, leave out the scheme: %s", text.ShellWord(address))
 	}
+
 	if dir := s.from.Folder(typed.Source); len(choices) == 0 && dir != "" && fsx.Exists(filepath.Join(dir, "HEAD")) && fsx.Exists(filepath.Join(dir, "objects")) {
 		return fault.New(fault.NoSkill, "%s is a bare git repository", typed.Source).
 			WithHint("add it as %s", text.ShellWord("file:///"+strings.TrimPrefix(filepath.ToSlash(dir), "/")))
@@ -216,6 +235,7 @@ func (s *session) keepTracks(picks []pick) {
 			entered[s.from.ID(entry.Source)] = true
 		}
 	}
+
 	for i, picked := range picks {
 		if entered[s.from.ID(picked.Source)] {
 			picks[i].Track = origin.Track{}
@@ -232,11 +252,13 @@ func (s *session) openTree(ctx context.Context, typed origin.Typed, selection Se
 		}
 		typed.Ref, typed.Source, typed.RefAndDir = ref, typed.At(dir), ""
 	}
+
 	if typed.Kind == origin.Git && typed.Track == (origin.Track{}) {
 		if tagged, snapshot, err := s.openNewestTag(ctx, typed, selection); snapshot != nil || err != nil {
 			return tagged, snapshot, err
 		}
 	}
+
 	snapshot, err := s.from.Snapshot(ctx, typed.Source, typed.Track)
 	return typed, snapshot, err
 }
@@ -248,6 +270,7 @@ func (s *session) openNewestTag(ctx context.Context, typed origin.Typed, selecti
 	if err != nil || len(stable) == 0 {
 		return typed, nil, err
 	}
+
 	typed.Range = "^" + stable[0]
 	snapshot, err := s.from.Snapshot(ctx, typed.Source, typed.Track)
 	if err != nil {
@@ -273,10 +296,12 @@ func (s *session) skillChoices(typed origin.Typed, snapshot *source.Snapshot) []
 		if typed.Dir != "" && f.Dir != typed.Dir && !strings.HasPrefix(f.Dir, typed.Dir+"/") {
 			continue
 		}
+
 		c := choice{
 			Choice: Choice{Name: f.Folder, Description: f.Description, Dir: f.Dir},
 			source: s.from.Spell(from), track: typed.Track, written: f.Name, root: from == typed.Source, err: f.Err,
 		}
+
 		c.nested = f.Nested && !c.root
 		if within := typed.Dir == "" || strings.HasPrefix(f.DuplicateOf+"/", typed.Dir+"/"); f.DuplicateOf != "" && within && !c.root {
 			c.skip = f.DuplicateOf + " has the same name"
@@ -284,7 +309,9 @@ func (s *session) skillChoices(typed origin.Typed, snapshot *source.Snapshot) []
 		if fault.Is(f.Err, fault.Incomplete) && !c.root {
 			c.skip = f.Err.Error()
 		}
+
 		choices = append(choices, c)
 	}
+
 	return choices
 }

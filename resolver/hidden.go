@@ -24,6 +24,7 @@ func hiddenText(name string, files []skill.File) string {
 	for _, file := range files {
 		findings = append(findings, hidden.Concealed(file.Path, file.Data)...)
 	}
+
 	if len(findings) == 0 {
 		return ""
 	}
@@ -48,6 +49,7 @@ func (s *session) checkHiddenText(ctx context.Context, c *change, outcomes map[s
 			return nil
 		})
 	}
+
 	_ = group.Wait() // each error is kept with its skill
 
 	if strings.Join(descriptions, "") == "" && !slices.ContainsFunc(errs, func(err error) bool { return err != nil }) {
@@ -75,6 +77,7 @@ func (s *session) checkHiddenText(ctx context.Context, c *change, outcomes map[s
 			refused = append(refused, descriptions[i])
 		}
 	}
+
 	if len(refused) > 0 {
 		return hidden.Refuse(strings.Join(refused, "\n"))
 	}
@@ -142,6 +145,7 @@ func (s *session) hiddenTextOfAdoption(ctx context.Context, a *adoption) (string
 	if err != nil {
 		return "", err
 	}
+
 	bundle, err := s.from.Fetch(ctx, a.entry.Source, a.entry.Ref, release.Pin, a.Name)
 	if err != nil {
 		return "", err
@@ -169,6 +173,7 @@ func (s *session) screenImported(ctx context.Context, solved lock.Lock, allowed 
 		if !allowed {
 			return hidden.Refuse(description)
 		}
+
 		report.Warnings = append(report.Warnings, description)
 	}
 	return nil

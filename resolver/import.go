@@ -80,23 +80,28 @@ func (p *Project) Import(ctx context.Context, opts ImportOptions) (*ImportReport
 		return nil, err
 	}
 	defer s.close()
+
 	all, err := s.adoptions(ctx)
 	if err != nil {
 		return nil, err
 	}
+
 	report := &ImportReport{Skills: []Imported{}, Failures: []string{}, Warnings: []string{}, DryRun: opts.DryRun}
 	taken := map[string]string{}
 	for name, entry := range s.manifest.Skills {
 		taken[s.from.ID(entry.Source)] = name
 	}
+
 	var adopted []*adoption
 	for _, a := range all {
 		id := s.from.ID(a.entry.Source)
 		if other := taken[id]; other != "" && a.State != "" {
-			if a.State = ""; other != a.Name {
+			a.State = ""
+			if other != a.Name {
 				a.warning = "left as it is, being the same skill as " + other
 			}
 		}
+
 		s.screenAdoption(ctx, a, opts.AllowHiddenText)
 		if a.failure != "" {
 			report.Failures = append(report.Failures, a.Name+": "+a.failure)
@@ -104,14 +109,17 @@ func (p *Project) Import(ctx context.Context, opts ImportOptions) (*ImportReport
 		if a.warning != "" {
 			report.Warnings = append(report.Warnings, a.Name+": "+a.warning)
 		}
+
 		if a.State != "" {
 			a.Source, taken[id], s.manifest.Skills[a.Name] = a.entry.Source.String(), a.Name, a.entry
 			adopted, report.Skills = append(adopted, a), append(report.Skills, a.Imported)
 		}
 	}
+
 	if len(adopted) == 0 {
 		return report, nil
 	}
+
 	solved, err := s.resolve(ctx, graph.Request{})
 	if err == nil {
 		err = s.enforceTrust(ctx, solved.Lock)
@@ -134,6 +142,7 @@ func (s *session) adoptions(ctx context.Context) ([]*adoption, error) {
 	if err != nil {
 		return nil, err
 	}
+
 	paths, byFolder := adopt.Scan(s.layout), map[string]adopt.Record{}
 	for name, record := range records {
 		if paths[name] == nil { // the key is the name as written, not the folder
@@ -141,6 +150,7 @@ func (s *session) adoptions(ctx context.Context) ([]*adoption, error) {
 		}
 		byFolder[name], paths[name] = record, slices.Clip(paths[name])
 	}
+
 	s.opts.Progress("Resolving", 0, 0)
 	var all []*adoption
 	var group sync.WaitGroup
@@ -149,9 +159,10 @@ func (s *session) adoptions(ctx context.Context) ([]*adoption, error) {
 		record, recorded := byFolder[name]
 		_, isLocked := s.locked[name]
 		entry, isRoot := s.manifest.Skills[name]
-		if retry := recorded && s.inPlace(entry.Source) != ""; name == manifest.Reserved || (isLocked || isRoot) && !retry {
+		if retry := recorded && s.inPlace(entry.Source) != ""; name == manifest.Reserved || ((isLocked || isRoot) && !retry) {
 			continue
 		}
+
 		a := &adoption{Imported: Imported{Name: name}, record: record}
 		all = append(all, a)
 		permits <- struct{}{}
@@ -162,6 +173,7 @@ func (s *session) adoptions(ctx context.Context) ([]*adoption, error) {
 			}
 		})
 	}
+
 	group.Wait()
 	return all, ctx.Err()
 }
@@ -178,24 +190,29 @@ func (s *session) consider(ctx context.Context, a *adoption, paths []string) (er
 	if err := manifest.CheckName(a.Name); err != nil {
 		return err
 	}
+
 	if len(paths) == 0 {
 		if _, err := s.recordedSource(ctx, a); err != nil {
 			return err
 		} else if a.entry.Location == "" {
 			return fmt.Errorf("it is not installed, and shelf cannot fetch from a source of type %q", a.record.SourceType)
 		}
+
 		a.State = ImportInstalled
 		return nil
 	}
+
 	if a.dir, err = fsx.Resolve(paths[0]); err != nil {
 		return err
 	}
+
 	own := s.folderSource(a.dir)
 	linked := !slices.Contains(paths, a.dir)
-	if linked && s.from.Linked(own) == "" || fsx.Within(a.dir, s.root) {
+	if (linked && s.from.Linked(own) == "") || fsx.Within(a.dir, s.root) {
 		a.warning = "left as it is, since " + s.layout.Rel(paths[0]) + " is your own link to " + a.dir
 		return nil
 	}
+
 	links, copies, err := adopt.Spares(s.layout, a.Name, a.dir)
 	if err != nil {
 		return err
@@ -203,10 +220,12 @@ func (s *session) consider(ctx context.Context, a *adoption, paths []string) (er
 	if len(copies) > 0 {
 		a.warning = "an exact copy gives way to a link: " + s.layout.Rel(copies[0])
 	}
+
 	var bundle *skill.Bundle
 	if !linked {
 		bundle, err = s.recordedSource(ctx, a)
 	}
+
 	switch working := s.from.Linked(a.entry.Source); {
 	case err != nil:
 		a.failure = "kept in place, without its source: " + withHint(err)
@@ -231,6 +250,7 @@ func (s *session) consider(ctx context.Context, a *adoption, paths []string) (er
 		}
 		return a.compare(bundle)
 	}
+
 	a.State, a.entry, a.spares = ImportInPlace, manifest.Entry{Source: own}, copies
 	_, err = s.from.Release(ctx, own, origin.Track{}, "")
 	return err
@@ -256,26 +276,31 @@ func (s *session) recordedSource(ctx context.Context, a *adoption) (bundle *skil
 	if err != nil || typed.Location == "" {
 		return nil, err
 	}
+
 	typed, snapshot, err := s.openTree(ctx, typed, Selection{Skills: []string{a.Name}})
 	if err != nil {
 		return nil, err
 	}
+
 	dir, ok := a.record.Find(a.Name, snapshot.Skills())
 	if !ok {
 		return nil, fmt.Errorf("it has no skill %s", a.Name)
 	}
+
 	from := s.from.Spell(typed.At(dir))
 	release, err := s.from.Release(ctx, from, typed.Track, "")
 	if err != nil {
 		return nil, err
 	}
+
 	a.entry = manifest.Entry{Source: from, Track: typed.Track}
 	return s.from.Fetch(ctx, from, typed.Ref, release.Pin, a.Name)
 }
 
 func (a *adoption) compare(now *skill.Bundle) error {
 	files, _, err := adopt.Read(a.dir)
-	switch a.Differs = edits.Changed(now.Files, files); {
+	a.Differs = edits.Changed(now.Files, files)
+	switch {
 	case len(a.Differs) == 0:
 		a.State = ImportSame
 	case a.record.Matches(files):
@@ -285,6 +310,7 @@ func (a *adoption) compare(now *skill.Bundle) error {
 	default:
 		a.State = ImportDiffers
 	}
+
 	return err
 }
 
@@ -303,9 +329,11 @@ func (s *session) adopt(ctx context.Context, adopted []*adoption, c *change) ([]
 		if a.installed {
 			adoption.Dir = a.dir
 		}
+
 		c.adopted[a.Name] = adoption
 		before[a.Name] = c.Lock[a.Name] // as if shelf had installed it
 	}
+
 	s.locked = before
 
 	plan, err := s.prepare(ctx, c, install.Apply)

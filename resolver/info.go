@@ -41,9 +41,11 @@ func (p *Project) Info(ctx context.Context, spelled string, skills []string) (*I
 		return nil, err
 	}
 	defer s.from.Close()
+
 	if info, err := s.installedInfo(spelled); info != nil || err != nil {
 		return info, err
 	}
+
 	typed, err := s.parse(spelled)
 	if err != nil {
 		return nil, err
@@ -58,26 +60,32 @@ func (s *session) installedInfo(name string) (*Info, error) {
 	if !skill.SafeName(name) || s.opts.Registry != "" {
 		return nil, nil
 	}
+
 	open := index.Open
 	if s.opts.Global {
 		open = index.OpenUser
 	}
+
 	skills, err := open(s.root)
 	if err != nil {
 		return nil, err
 	}
+
 	entry, err := skills.Find(name)
 	if err != nil {
 		return nil, nil //nolint:nilerr // it may be in the registry
 	}
+
 	bundle, err := skill.LoadAsIs(entry.Dir)
 	if err != nil {
 		return nil, err
 	}
+
 	info := bundleInfo(bundle, s.layout.Rel(entry.Dir))
 	info.Installed, info.Folder = true, filepath.Base(entry.Dir)
 	if locked, ok := s.locked[entry.Name]; ok {
-		if info.Source = locked.Source.String(); locked.Hash != "" {
+		info.Source = locked.Source.String()
+		if locked.Hash != "" {
 			info.Version = locked.Version
 		}
 	}
@@ -89,6 +97,7 @@ func (s *session) publishedInfo(ctx context.Context, typed origin.Typed) (*Info,
 	if err != nil {
 		return s.namespaceInfo(ctx, typed, err)
 	}
+
 	var info *Info
 	if claim := release.Claim; claim.Hash != "" {
 		document := skill.File{Path: skill.FileName, Data: []byte("---\n" + claim.Frontmatter + "---\n")}
@@ -96,6 +105,7 @@ func (s *session) publishedInfo(ctx context.Context, typed origin.Typed) (*Info,
 		if err != nil {
 			return nil, err
 		}
+
 		info = headInfo(head, typed.Source.String())
 		info.Hash, info.Tokens = claim.Hash, claim.Tokens
 	} else {
@@ -105,10 +115,12 @@ func (s *session) publishedInfo(ctx context.Context, typed origin.Typed) (*Info,
 		}
 		info = bundleInfo(bundle, typed.Source.String())
 	}
+
 	info.Version = release.Version
 	for _, yanked := range s.from.Yanked(typed.Source) {
 		info.Yanked = append(info.Yanked, Yanked{yanked.Version, yanked.Reason})
 	}
+
 	info.Versions, err = s.from.Offers(ctx, typed.Source, typed.Track)
 	return info, err
 }
@@ -118,12 +130,14 @@ func (s *session) treeInfo(ctx context.Context, typed origin.Typed, skills []str
 	if err != nil {
 		return nil, err
 	}
+
 	choices := s.choices(typed, snapshot)
 	hasRoot := slices.ContainsFunc(choices, func(c choice) bool { return c.root })
 	chosen, err := Selection{Skills: skills, All: !hasRoot}.choose(typed.Source.String(), choices)
 	if err != nil {
 		return nil, err
 	}
+
 	if len(chosen) > 1 {
 		info := &Info{Source: typed.Source.String(), Requires: []string{}, Warnings: []string{}}
 		for _, c := range chosen {
@@ -131,10 +145,12 @@ func (s *session) treeInfo(ctx context.Context, typed origin.Typed, skills []str
 		}
 		return info, nil
 	}
+
 	bundle, err := snapshot.Load(chosen[0].Dir)
 	if err != nil {
 		return nil, err
 	}
+
 	info := bundleInfo(bundle, chosen[0].source.String())
 	if snapshot.Version != "" {
 		info.Version = snapshot.Version
@@ -147,6 +163,7 @@ func headInfo(bundle *skill.Bundle, source string) *Info {
 		Version: bundle.Version, Folder: bundle.Folder, Source: source,
 		Requires: spellRequirements(bundle.Requires), Powers: bundle.Powers(), Warnings: warnings(bundle.Problems),
 	}
+
 	if description := hiddenText(bundle.Folder, bundle.Files); description != "" {
 		info.Warnings = append(info.Warnings, description)
 	}
@@ -173,6 +190,7 @@ func (s *session) namespaceInfo(ctx context.Context, typed origin.Typed, failure
 	if !fault.Withheld(failure) || typed.Name != "" || typed.Track != (origin.Track{}) {
 		return nil, failure
 	}
+
 	entries, err := s.from.Client.Catalog(ctx, s.from.Address(typed.Location))
 	if err != nil && !fault.Withheld(err) && !fault.Is(err, fault.NoCatalog) && typed.Host() != "" {
 		return nil, err
@@ -180,6 +198,7 @@ func (s *session) namespaceInfo(ctx context.Context, typed origin.Typed, failure
 	if len(entries) == 0 {
 		return nil, failure
 	}
+
 	info := &Info{Source: typed.Source.String(), Requires: []string{}, Warnings: []string{}}
 	for _, entry := range entries {
 		info.Skills = append(info.Skills, Choice{Name: entry.Name, Version: entry.Version, Description: entry.Description})

@@ -23,26 +23,32 @@ func (p *Project) Init(ctx context.Context, agents []string) (string, error) {
 		here.setRoot(p.opts.Dir)
 		p = &here
 	}
+
 	s, err := p.begin(ctx, access{})
 	if err != nil {
 		return "", err
 	}
 	defer s.close()
+
 	if s.manifestFile.Before != "" {
 		return "", fault.New(fault.Exists, "%s is there already", s.manifestFile.Path).WithHint("edit it, or add a skill with: shelf add SOURCE")
 	}
+
 	ids := s.manifest.Agents
 	if len(agents) > 0 {
 		ids = make([]string, len(agents))
 	}
+
 	for i, written := range agents {
 		if ids[i], err = manifest.Agent(written); err != nil {
 			return "", fault.Usage("%w", err)
 		}
 	}
+
 	if _, err := install.NewLayout(p.root, p.opts.Global, ids, p.dirs); err != nil {
 		return "", err
 	}
+
 	content := "agents = " + tomldoc.List(ids) + "\n\n[skills]\n"
 	if p.opts.Registry != "" {
 		location, err := p.typedRegistry(p.opts.Registry)
@@ -69,6 +75,7 @@ func (p *Project) Install(ctx context.Context, opts InstallOptions) (*Report, er
 		return nil, err
 	}
 	defer s.close()
+
 	solved, err := s.resolveAsLocked(ctx, opts.Frozen)
 	if err != nil {
 		return nil, err
@@ -80,6 +87,7 @@ func (s *session) resolveAsLocked(ctx context.Context, frozen bool) (*graph.Resu
 	if err := s.needManifest(); err != nil {
 		return nil, err
 	}
+
 	solved, err := s.resolve(ctx, graph.Request{Frozen: frozen})
 	if err == nil && frozen {
 		err = s.checkCurrent(solved.Lock)
@@ -96,18 +104,22 @@ func (p *Project) Check(ctx context.Context) (*Report, error) {
 		return nil, err
 	}
 	defer s.close()
+
 	solved, err := s.resolveAsLocked(ctx, true)
 	if err != nil {
 		return nil, err
 	}
+
 	c := &change{Result: solved, checking: true}
 	if err := s.checkTrust(ctx, c); err != nil {
 		return nil, err
 	}
+
 	outcomes, err := s.look(ctx, c)
 	if err != nil {
 		return nil, err
 	}
+
 	var faults []string
 	for _, name := range slices.Sorted(maps.Keys(outcomes)) {
 		outcome := outcomes[name]
@@ -116,6 +128,7 @@ func (p *Project) Check(ctx context.Context) (*Report, error) {
 		}
 		faults = append(faults, outcome.Drift...)
 	}
+
 	if len(faults) > 0 {
 		return nil, fault.Check(fault.NotAsLocked, "the installed skills are not as locked:\n%s", strings.Join(faults, "\n")).
 			WithHint("shelf install restores what is missing, shelf diff shows edits, and shelf install --force discards them")
@@ -149,16 +162,19 @@ func (p *Project) Update(ctx context.Context, names []string, opts UpdateOptions
 		return nil, err
 	}
 	defer s.close()
+
 	if err := s.needManifest(); err != nil {
 		return nil, err
 	}
 	if err := s.needLocked(names...); err != nil {
 		return nil, err
 	}
+
 	named, refresh := setOf(names), setOf(names)
 	if len(names) == 0 {
 		refresh = setOf(slices.AppendSeq(s.locked.Names(), maps.Keys(s.manifest.Skills)))
 	}
+
 	solved, err := s.resolve(ctx, graph.Request{Refresh: refresh, Newest: true})
 	if err != nil {
 		return nil, err
@@ -173,16 +189,20 @@ func (p *Project) Remove(ctx context.Context, names []string, opts ChangeOptions
 		return nil, err
 	}
 	defer s.close()
+
 	if err := s.needLocked(names...); err != nil {
 		return nil, err
 	}
+
 	for _, name := range names {
 		delete(s.manifest.Skills, name)
 	}
+
 	solved, err := s.resolve(ctx, graph.Request{})
 	if err != nil {
 		return nil, err
 	}
+
 	dependants := dependantsIn(solved.Lock)
 	var notes []string
 	for name := range setOf(names) {
@@ -194,6 +214,7 @@ func (p *Project) Remove(ctx context.Context, names []string, opts ChangeOptions
 			notes = append(notes, name+" is out of "+manifest.FileName+", but stays installed: "+by+" requires it")
 		}
 	}
+
 	report, err := s.apply(ctx, &change{ChangeOptions: opts, Result: solved, named: setOf(names), asked: true})
 	if err == nil {
 		slices.Sort(notes)

@@ -33,10 +33,12 @@ func (p *Project) List(ctx context.Context) ([]Status, error) {
 		return nil, err
 	}
 	defer s.close()
+
 	outcomes, err := s.look(ctx, &change{Result: &graph.Result{Lock: s.locked}})
 	if err != nil {
 		return nil, err
 	}
+
 	dependants := dependantsIn(s.locked)
 	statuses := make([]Status, 0, len(s.locked))
 	for _, name := range s.locked.Names() {
@@ -47,12 +49,14 @@ func (p *Project) List(ctx context.Context) ([]Status, error) {
 			Shelved: s.shelved[name], Edited: outcomes[name].Edited, Installed: len(outcomes[name].Drift) == 0,
 			Linked: entry.Hash == "", Direct: direct, RequiredBy: dependants[name],
 		}
+
 		if dir := s.from.Linked(entry.Source); status.Linked && dir != "" {
 			status.Installed = status.Installed && fsx.Exists(dir)
 			if head, err := skill.ReadHead(filepath.Join(dir, skill.FileName)); err == nil {
 				status.Version = head.Version
 			}
 		}
+
 		for _, file := range outcomes[name].EditedFiles {
 			if path, err := fsx.ResolveWithin(home, filepath.Join(home, file)); err == nil {
 				if data, _ := fsx.ReadFile(path, skill.MaxDocumentSize); linediff.Unresolved(data) > 0 {
@@ -60,7 +64,9 @@ func (p *Project) List(ctx context.Context) ([]Status, error) {
 				}
 			}
 		}
+
 		statuses = append(statuses, status)
 	}
+
 	return statuses, nil
 }

@@ -31,6 +31,7 @@ func (p *Project) MemoryFolders() ([]MemoryFolder, error) {
 	if err != nil || !bytes.Contains(file.Data, []byte("memory")) {
 		return nil, err
 	}
+
 	m, err := manifest.Parse(file.Data)
 	if err != nil {
 		return nil, err
@@ -38,14 +39,17 @@ func (p *Project) MemoryFolders() ([]MemoryFolder, error) {
 	if file, err = p.readFile(lock.FileName); err != nil {
 		return nil, err
 	}
+
 	locked, err := lock.Parse(file.Data)
 	if err != nil {
 		return nil, err
 	}
+
 	layout, err := install.NewLayout(p.root, p.opts.Global, nil, p.dirs)
 	if err != nil {
 		return nil, err
 	}
+
 	var folders []MemoryFolder
 	for _, name := range remembering(m) {
 		shelved := m.Skills[name].Shelved && fsx.Exists(layout.Home(name, true)) // a listed dependant keeps it listed
@@ -82,6 +86,7 @@ func (s *session) weighMemories(ctx context.Context, c *change) (before, after i
 			}
 		}
 	}
+
 	for _, name := range remembering(s.manifest) {
 		bundle, err := s.content(ctx, name, c.Lock[name])
 		if err != nil {
@@ -99,6 +104,7 @@ func memoryCost(bundle *skill.Bundle) (tokens int) {
 		if dir != memoryDir+"/" || !strings.EqualFold(path.Ext(base), ".md") || strings.EqualFold(base, "MEMORY.md") {
 			continue
 		}
+
 		name := strings.TrimSuffix(base, path.Ext(base))
 		if head, err := skill.Parse(file.Data, name); err == nil {
 			tokens += index.Count(index.Listing([]index.Entry{{Name: name, Description: cmp.Or(head.Description, head.Lead)}}, index.ListingOptions{}))

@@ -16,10 +16,12 @@ func (p *Project) Missing() ([]string, error) {
 	if err != nil || len(file.Data) == 0 {
 		return nil, err
 	}
+
 	layout, err := install.NewLayout(p.root, p.opts.Global, nil, p.dirs)
 	if err != nil {
 		return nil, err
 	}
+
 	locked := lock.Names(file.Data)
 	present := make(map[string]bool, len(locked))
 	for _, dir := range []string{layout.Listed, layout.Shelved} {
@@ -37,6 +39,7 @@ func namesIn(dir string) []string {
 		return nil
 	}
 	defer folder.Close()
+
 	names, _ := folder.Readdirnames(-1)
 	return names
 }

@@ -32,11 +32,13 @@ func (p *Project) Outdated(ctx context.Context) ([]Outdated, error) {
 	if err != nil {
 		return nil, err
 	}
+
 	s.unlock() // the rest needs only what was read
 	defer s.from.Close()
 	if err := s.needManifest(); err != nil {
 		return nil, err
 	}
+
 	names, ranges := s.locked.Names(), s.rangesInForce()
 	all := make([]Outdated, len(names))
 	var group errgroup.Group
@@ -48,18 +50,22 @@ func (p *Project) Outdated(ctx context.Context) ([]Outdated, error) {
 			if err := s.compare(ctx, entry, ranges[name], &o); err != nil {
 				o.Wanted, o.Latest, o.Error = "", "", err.Error()
 			}
+
 			all[i] = o
 			return ctx.Err()
 		})
 	}
+
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
+
 	for name, entry := range s.manifest.Skills {
 		if _, isLocked := s.locked[name]; !isLocked {
 			all = append(all, Outdated{Name: name, Source: entry.Source.String(), Error: "it is not locked yet; run shelf install"})
 		}
 	}
+
 	slices.SortFunc(all, func(a, b Outdated) int { return cmp.Compare(a.Name, b.Name) })
 	return slices.DeleteFunc(all, func(o Outdated) bool {
 		return o.Error == "" && o.Yanked == "" && o.Wanted == o.Current && o.Latest == o.Current
@@ -76,31 +82,38 @@ func (s *session) rangesInForce() map[string][]string {
 			ranges[name], queue = []string{root.Range}, append(queue, name)
 		}
 	}
+
 	for ; len(queue) > 0; queue = queue[1:] {
 		for _, r := range s.locked[queue[0]].Requires {
 			if ranges[r.Folder] == nil {
 				queue = append(queue, r.Folder)
 			}
+
 			versions := r.Range
 			if s.locked[r.Folder].Kind == origin.Git {
 				versions = ranges[queue[0]][0]
 			} else if typed, err := origin.ParseOCI(r.Reference); r.Reference != "" && err == nil {
 				versions = typed.Range
 			}
+
 			ranges[r.Folder] = append(ranges[r.Folder], versions)
 		}
 	}
+
 	return ranges
 }
 
 func (s *session) compare(ctx context.Context, entry lock.Entry, ranges []string, o *Outdated) error {
-	if o.Wanted, o.Latest = o.Current, o.Current; entry.Hash == "" { // it is being worked on here
+	o.Wanted, o.Latest = o.Current, o.Current
+	if entry.Hash == "" { // it is being worked on here
 		return nil
 	}
+
 	track := origin.Track{Ref: entry.Ref}
 	if len(ranges) > 0 {
 		track.Range = ranges[0]
 	}
+
 	if entry.Kind == origin.OCI && entry.Ref == "" && entry.Version != "" {
 		offers, err := s.from.Offers(ctx, entry.Source, track)
 		if yanked, ok := s.from.Yank(entry.Source, entry.Version); ok { // even an older version is better
@@ -109,26 +122,32 @@ func (s *session) compare(ctx context.Context, entry lock.Entry, ranges []string
 			o.Latest = cmp.Or(newerThan("", offers, nil), o.Wanted)
 			return err
 		}
+
 		if err == nil && len(offers) == 0 {
 			err = fault.New(fault.NotFound, "%s is no longer in its registry", entry.Source)
 		}
+
 		o.Wanted, o.Latest = newerThan(entry.Version, offers, ranges), newerThan(entry.Version, offers, nil)
 		if o.Latest == o.Current { // only a pre-release can be wanted beyond the latest
 			o.Latest = o.Wanted
 		}
 		return err
 	}
+
 	release, err := s.from.Release(ctx, entry.Source, track, "")
 	if err != nil {
 		return err
 	}
+
 	if release.Hash != entry.Hash {
 		o.Current, o.Wanted = labels(entry, lock.Entry{Pin: release.Pin})
 		o.Latest = o.Wanted
 	}
+
 	if entry.Kind != origin.Git || track.Range == "" {
 		return nil
 	}
+
 	tags, err := s.from.TagVersions(ctx, entry.Source)
 	if latest := newerThan(release.Version, tags, nil); latest != release.Version {
 		o.Latest = latest
@@ -144,6 +163,7 @@ func newerThan(current string, versions, ranges []string) string {
 		parsed, parseErr := semver.NewVersion(version)
 		return parseErr == nil && (err != nil || parsed.GreaterThan(floor))
 	}
+
 	asked := slices.ContainsFunc(ranges, func(r string) bool { return r != "" })
 	for _, version := range versions {
 		outside := slices.ContainsFunc(ranges, func(r string) bool { return !origin.Matcher(r)(version) })

@@ -25,31 +25,38 @@ func (s *session) offer(typed origin.Typed, snapshot *source.Snapshot) (choices 
 	if err != nil {
 		return choices, []string{err.Error()}
 	}
+
 	dirs, at := make([]string, len(choices)), map[string]int{}
 	for i, c := range choices {
 		dirs[i], at[c.Dir] = c.Dir, i
 	}
+
 	for _, plugin := range plugins {
 		if plugin.Repository.Kind != "" && distance(plugin.Repository) < distance(typed.Source) {
 			plugin.Refused = errors.New("a marketplace from elsewhere may not name a repository on this machine")
 		}
+
 		if plugin.Refused != nil || plugin.Repository.Kind != "" {
 			c := choice{Choice: Choice{Name: plugin.Name, Description: plugin.Description}, elsewhere: &plugin, plugins: []string{plugin.Name}}
 			if plugin.Refused != nil {
 				c.skip = fmt.Sprintf("the plugin %s: %v", plugin.Name, plugin.Refused)
 			}
+
 			choices = append(choices, c)
 			continue
 		}
+
 		held, err := plugin.Skills(snapshot, dirs)
 		if err != nil {
 			notes = append(notes, fmt.Sprintf("the plugin %s: %v", plugin.Name, err))
 		}
+
 		for _, dir := range held {
 			c := &choices[at[dir]]
 			c.plugins, c.nested = append(c.plugins, plugin.Name), false
 		}
 	}
+
 	return choices, notes
 }
 
@@ -77,12 +84,14 @@ func (s *session) openPlugins(ctx context.Context, chosen []choice, selection Se
 			})
 		}
 	}
+
 	_ = group.Wait() // each error is kept with its plugin
 	opened := slices.DeleteFunc(slices.Clone(chosen), func(c choice) bool { return c.elsewhere != nil })
 	taken := map[string]origin.Source{}
 	for _, c := range opened {
 		taken[c.Name] = c.source
 	}
+
 	for i, c := range chosen {
 		if errs[i] != nil {
 			return nil, fmt.Errorf("the plugin %s: %w", c.Name, errs[i])
@@ -90,6 +99,7 @@ func (s *session) openPlugins(ctx context.Context, chosen []choice, selection Se
 		if c.elsewhere != nil && len(skills[i]) == 0 {
 			found.notes = append(found.notes, "the plugin "+c.Name+" holds no skill")
 		}
+
 		for _, one := range skills[i] {
 			if first, clash := taken[one.Name]; clash && selection.All {
 				found.notes = append(found.notes, fmt.Sprintf("skipped %s: %s has the same name", one.source, first))
@@ -98,6 +108,7 @@ func (s *session) openPlugins(ctx context.Context, chosen []choice, selection Se
 			opened, taken[one.Name] = append(opened, one), one.source
 		}
 	}
+
 	if len(opened) == 0 {
 		return nil, fault.New(fault.NoSkill, "no skill is in the plugin %s", strings.Join(namesOf(chosen), ", ")).
 			WithHint("shelf installs a plugin's skills, not its commands, hooks or servers")
@@ -109,15 +120,18 @@ func (s *session) pluginSkills(ctx context.Context, plugin marketplace.Plugin) (
 	if plugin.Refused != nil {
 		return nil, plugin.Refused
 	}
+
 	snapshot, err := s.from.Snapshot(ctx, plugin.Repository, plugin.Track)
 	if err != nil {
 		return nil, err
 	}
+
 	choices := s.skillChoices(origin.Typed{Source: plugin.Repository, Track: plugin.Track}, snapshot)
 	dirs := make([]string, len(choices))
 	for i, c := range choices {
 		dirs[i] = c.Dir
 	}
+
 	held, err := plugin.Skills(snapshot, dirs)
 	return slices.DeleteFunc(choices, func(c choice) bool { return !slices.Contains(held, c.Dir) }), err
 }

@@ -59,17 +59,20 @@ func Open(opts Options) (*Project, error) {
 	if opts.Progress == nil {
 		opts.Progress = func(string, int, int) {}
 	}
+
 	p := &Project{opts: opts, dirs: dirs}
 	if !opts.Global {
 		p.setRoot(findRoot(opts.Dir, dirs))
 		return p, nil
 	}
+
 	if dirs.User == "" {
 		return nil, fault.New(fault.NoHome, "--global needs a home folder").WithHint("set HOME")
 	}
 	if p.config, err = fsx.Resolve(dirs.Config); err != nil {
 		return nil, err
 	}
+
 	p.root, err = fsx.Resolve(dirs.User)
 	return p, err
 }
@@ -93,6 +96,7 @@ func findRoot(start string, dirs home.Dirs) string {
 			break
 		}
 	}
+
 	return cmp.Or(gitRoot, start)
 }
 
@@ -117,6 +121,7 @@ func (p *Project) Registry() (string, error) {
 			return "", err
 		}
 	}
+
 	location, err := p.chosenRegistry(m)
 	if err != nil {
 		return "", err
@@ -155,6 +160,7 @@ func (p *Project) fromRoot(typed string) string {
 	if typed[0] != '.' {
 		return typed
 	}
+
 	path := filepath.Join(p.opts.Dir, typed)
 	if rel, err := filepath.Rel(p.root, path); err == nil && !p.opts.Global {
 		path = rel

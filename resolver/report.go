@@ -71,6 +71,7 @@ func (s *session) report(c *change, outcomes map[string]install.Outcome) *Report
 		if outcome.LeftBehind != "" {
 			r.warn("%s is no longer needed, but has local edits, so it stays as a hand-made skill", outcome.LeftBehind)
 		}
+
 		r.Warnings = append(r.Warnings, c.notesOn(name)...)
 		change := s.describe(c, name, shelved[name], outcome)
 		if change.Action == "" {
@@ -85,8 +86,10 @@ func (s *session) report(c *change, outcomes map[string]install.Outcome) *Report
 		if fresh := c.Fresh[name]; fresh != nil {
 			change.LeftOut = worthNaming(fresh.LeftOut)
 		}
+
 		r.Changes = append(r.Changes, change)
 	}
+
 	s.warnYanked(c, r)
 	for _, held := range c.HeldBack {
 		r.warn("%s %s is available, but does not fit:\n%s", held.Name, held.Newest, held.Why)
@@ -105,12 +108,13 @@ func (s *session) describe(c *change, name string, shelved bool, outcome install
 		Name: name, To: label(entry), Source: entry.Source.String(), Shelved: shelved,
 		Merged: outcome.Merged, Conflicts: outcome.Conflicts, Backup: outcome.Backup, Tokens: c.tokens[name],
 	}
+
 	switch {
 	case has && !had:
 		change.Action = Added
 	case !has && (had || len(outcome.Drift) > 0):
 		change.Action, change.From, change.Source = Removed, label(old), old.Source.String()
-	case entry.Hash != old.Hash || entry.Version != old.Version || entry.Hash == "" && entry.Source != old.Source:
+	case entry.Hash != old.Hash || entry.Version != old.Version || (entry.Hash == "" && entry.Source != old.Source):
 		change.Action = Updated
 		change.From, change.To = labels(old, entry)
 	case shelved && !s.shelved[name]:
@@ -120,6 +124,7 @@ func (s *session) describe(c *change, name string, shelved bool, outcome install
 	case len(outcome.Drift) > 0:
 		change.Action = Installed
 	}
+
 	return change
 }
 
@@ -132,16 +137,19 @@ func label(entry lock.Entry) string {
 
 func shortID(entry lock.Entry) string {
 	const length = 7
+
 	if entry.Commit != "" {
 		return entry.Commit[:length]
 	}
+
 	hash := strings.TrimPrefix(entry.Hash, "sha256:")
 	return hash[:min(len(hash), length)]
 }
 
 // labels tells two different contents apart, even at one version.
 func labels(old, entry lock.Entry) (from, to string) {
-	if from, to = label(old), label(entry); from == to && old.Hash != entry.Hash {
+	from, to = label(old), label(entry)
+	if from == to && old.Hash != entry.Hash {
 		from, to = from+" "+shortID(old), to+" "+shortID(entry)
 	}
 	return from, to
@@ -168,10 +176,12 @@ func (r *Report) noteArrival(c *change, name string) []string {
 	if left := worthNaming(fresh.LeftOut); len(left) > 0 {
 		r.warn("%s: left out %s", name, spellLeftOut(left))
 	}
+
 	came := &arrival{problems: fresh.Problems}
 	if stored, ok := c.fetched.Load(name); ok {
 		came, _ = stored.(*arrival)
 	}
+
 	for _, warning := range warnings(came.problems) {
 		r.warn("%s: %s", name, warning)
 	}
@@ -195,6 +205,7 @@ func gains(before, after skill.Powers) []string {
 			gained = append(gained, what+": "+text.Some(now, 5))
 		}
 	}
+
 	list("scripts", before.Scripts, after.Scripts)
 	list("commands that run on load", before.LoadCommands, after.LoadCommands)
 	list("tool permissions", before.Tools, after.Tools)

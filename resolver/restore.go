@@ -58,25 +58,31 @@ func (s *session) remember(installed lock.Lock) error {
 		if slices.Contains(list, item) {
 			return list
 		}
+
 		changed = true
 		return append(list, item)
 	}
+
 	for _, mirror := range s.layout.Mirrors {
 		h.Mirrors = add(h.Mirrors, mirror.Dir)
 	}
+
 	shelved := graph.Shelved(s.manifest.Skills, installed)
 	for name, entry := range installed {
 		h.Skills[name] = add(h.Skills[name], s.identity(entry, shelved[name]))
 	}
+
 	for name := range s.locked {
 		if _, kept := installed[name]; !kept {
 			delete(h.Skills, name)
 			changed = true
 		}
 	}
+
 	if !changed {
 		return nil
 	}
+
 	data, err := json.Marshal(h)
 	if err != nil {
 		return err
@@ -98,12 +104,14 @@ func (p *Project) Restore(ctx context.Context) (restored, notRestored []string, 
 		return nil, nil, fmt.Errorf("opening the project: %w", err)
 	}
 	defer s.close()
+
 	c := &change{Result: &graph.Result{Lock: s.locked}}
 	look, err := s.prepare(ctx, c, install.Look)
 	if err != nil {
 		return nil, nil, err
 	}
 	defer look.Close()
+
 	h, outcomes, chosen := s.readHistory(), look.Outcomes(), map[string]bool{}
 	safe := !fsx.Exists(s.journal()) && !slices.ContainsFunc(s.layout.Mirrors, func(m install.Mirror) bool { return !slices.Contains(h.Mirrors, m.Dir) })
 	fills := func(o install.Outcome) bool { return safe && o.Absent > 0 && o.Absent == len(o.Drift) && !o.Edited }
@@ -112,25 +120,29 @@ func (p *Project) Restore(ctx context.Context) (restored, notRestored []string, 
 		if len(outcomes[name].Drift) == 0 {
 			continue
 		}
+
 		known := fills(outcomes[name]) && slices.Contains(h.Skills[name], s.identity(entry, s.shelved[name]))
-		if known && s.enforceTrust(ctx, lock.Lock{name: entry}) == nil && (s.from.Cache.Get(entry.Hash, name) != nil || entry.Hash == "" && fsx.Exists(s.from.Linked(entry.Source))) {
+		if known && s.enforceTrust(ctx, lock.Lock{name: entry}) == nil && (s.from.Cache.Get(entry.Hash, name) != nil || (entry.Hash == "" && fsx.Exists(s.from.Linked(entry.Source)))) {
 			chosen[name] = true
 		} else {
 			notRestored = append(notRestored, name)
 		}
 	}
+
 	if len(h.Skills) > 0 && fills(outcomes[builtin.Name]) {
 		chosen[builtin.Name] = true
 	}
 	if len(chosen) == 0 {
 		return nil, notRestored, nil
 	}
+
 	c.only = chosen
 	plan, err := s.prepare(ctx, c, install.Apply)
 	if err != nil {
 		return nil, notRestored, err
 	}
 	defer plan.Close()
+
 	if err := plan.Commit(ctx, nil); err != nil {
 		return nil, notRestored, err
 	}

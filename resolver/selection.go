@@ -62,14 +62,17 @@ func (s *session) choose(ctx context.Context, typed origin.Typed, choices []choi
 	if chosen, err = s.openPlugins(ctx, chosen, selection, f); err != nil {
 		return err
 	}
+
 	names, dirs := map[string]bool{}, map[string]bool{}
 	for _, c := range chosen {
 		if c.err != nil {
 			return fmt.Errorf("%s: %w", c.source, c.err)
 		}
+
 		f.picks = append(f.picks, pick{c.source, c.track, c.Name})
 		names[c.Name], dirs[c.Dir] = true, true
 	}
+
 	var nested, others []string
 	for _, c := range choices {
 		switch {
@@ -82,6 +85,7 @@ func (s *session) choose(ctx context.Context, typed origin.Typed, choices []choi
 			others = append(others, c.Name)
 		}
 	}
+
 	if len(nested) > 0 {
 		f.notes = append(f.notes, "not added on their own, being inside another skill: "+text.Some(nested, 10)+"; pick one with --skill NAME")
 	}
@@ -109,6 +113,7 @@ func (s Selection) choose(from string, choices []choice) ([]choice, error) {
 	case root >= 0:
 		return top[root : root+1], nil
 	}
+
 	return nil, fault.Usage("%s holds %s: %s", from, text.Count(len(top), "skill"), text.Some(namesOf(top), 30)).
 		WithHint("take them all with --all, or some with --skill NAME")
 }
@@ -118,6 +123,7 @@ func (s Selection) ask(from string, choices []choice) ([]choice, error) {
 	for i, c := range choices {
 		shown[i] = c.Choice
 	}
+
 	indexes, err := s.Pick(from, shown)
 	if err != nil {
 		return nil, err
@@ -125,6 +131,7 @@ func (s Selection) ask(from string, choices []choice) ([]choice, error) {
 	if len(indexes) == 0 {
 		return nil, fault.New(fault.NothingChosen, "no skill was chosen")
 	}
+
 	chosen := make([]choice, len(indexes))
 	for i, index := range indexes {
 		chosen[i] = choices[index]
@@ -138,7 +145,9 @@ func (s Selection) match(from string, choices []choice) ([]choice, error) {
 		if !doublestar.ValidatePattern(glob) {
 			return nil, fault.Usage("--skill %q is not a valid pattern", glob)
 		}
+
 		matched := false
+
 		// Each is tried only where those before it match nothing, so a name never takes a duplicate too.
 		for _, matches := range []func(choice, string) bool{choice.hasName, choice.inPlugin, choice.hasDir} {
 			for i, c := range choices {
@@ -150,10 +159,12 @@ func (s Selection) match(from string, choices []choice) ([]choice, error) {
 				break
 			}
 		}
+
 		if !matched {
 			return nil, fault.New(fault.NotFound, "no skill in %s matches %s", from, glob).WithHint("it has %s", text.Some(namesOf(choices), 30))
 		}
 	}
+
 	var chosen []choice
 	for i, c := range choices {
 		if taken[i] {
@@ -164,18 +175,18 @@ func (s Selection) match(from string, choices []choice) ([]choice, error) {
 }
 
 func (c choice) hasName(glob string) bool {
-	return c.skip == "" && (glob == c.Name || glob == c.written || !c.nested && doublestar.MatchUnvalidated(glob, c.Name))
+	return c.skip == "" && (glob == c.Name || glob == c.written || (!c.nested && doublestar.MatchUnvalidated(glob, c.Name)))
 }
 
 func (c choice) inPlugin(glob string) bool {
 	return slices.ContainsFunc(c.plugins, func(name string) bool {
-		return glob == name || c.skip == "" && doublestar.MatchUnvalidated(glob, name)
+		return glob == name || (c.skip == "" && doublestar.MatchUnvalidated(glob, name))
 	})
 }
 
 func (c choice) hasDir(glob string) bool {
 	glob = strings.TrimSuffix(strings.TrimPrefix(glob, "./"), "/")
-	return c.Dir != "" && (glob == c.Dir || !c.nested && doublestar.MatchUnvalidated(glob, c.Dir))
+	return c.Dir != "" && (glob == c.Dir || (!c.nested && doublestar.MatchUnvalidated(glob, c.Dir)))
 }
 
 func namesOf(choices []choice) []string {
@@ -183,6 +194,7 @@ func namesOf(choices []choice) []string {
 	for i, c := range choices {
 		names[i] = c.Name
 	}
+
 	slices.Sort(names)
 	return slices.Compact(names)
 }

@@ -51,10 +51,12 @@ func (p *Project) begin(ctx context.Context, may access) (*session, error) {
 	if err := p.refuseHome(); err != nil && !may.readOnly {
 		return nil, err
 	}
+
 	layout, err := install.NewLayout(p.root, p.opts.Global, nil, p.dirs)
 	if err != nil {
 		return nil, err
 	}
+
 	s := &session{Project: p}
 	if s.unlock, err = p.exclude(ctx, layout); err != nil {
 		return nil, err
@@ -65,6 +67,7 @@ func (p *Project) begin(ctx context.Context, may access) (*session, error) {
 	if err == nil {
 		err = s.read(may.offline)
 	}
+
 	if err != nil {
 		s.unlock()
 		return nil, err
@@ -85,6 +88,7 @@ func (p *Project) exclude(ctx context.Context, layout *install.Layout) (release 
 	if err := os.MkdirAll(p.config, 0o755); err != nil {
 		return nil, err
 	}
+
 	guard := flock.New(p.config, flock.SetFlag(os.O_RDONLY))
 	held, err := guard.TryLock()
 	if err != nil {
@@ -92,11 +96,13 @@ func (p *Project) exclude(ctx context.Context, layout *install.Layout) (release 
 		if err = errors.Join(err, layout.MakeLocal()); err != nil {
 			return nil, err
 		}
+
 		guard = flock.New(path)
 		if held, err = guard.TryLock(); err != nil {
 			return nil, err
 		}
 	}
+
 	if !held {
 		p.opts.Progress("Waiting for another shelf in this project", 0, 0)
 		if _, err := guard.TryLockContext(ctx, 10*time.Millisecond); err != nil {
@@ -112,7 +118,9 @@ func (s *session) read(offline bool) (err error) {
 		s.manifest, s.manifestFile, err = s.readManifest()
 		return err
 	})
-	if s.lockFile, err = s.readFile(lock.FileName); err == nil {
+
+	s.lockFile, err = s.readFile(lock.FileName)
+	if err == nil {
 		s.locked, err = lock.Parse(s.lockFile.Data)
 	}
 	if err := cmp.Or(beside.Wait(), err); err != nil {
@@ -121,10 +129,12 @@ func (s *session) read(offline bool) (err error) {
 	if s.layout, err = install.NewLayout(s.root, s.opts.Global, s.manifest.Agents, s.dirs); err != nil {
 		return err
 	}
+
 	var agentDirs []string
 	if s.opts.Global {
 		agentDirs = append(adopt.AgentDirs(s.layout), s.adoptedInPlace()...)
 	}
+
 	s.from, s.shelved = s.sources(agentDirs, offline), graph.Shelved(s.manifest.Skills, s.locked)
 	s.from.Credentialed = s.credentialed()
 	return nil
@@ -144,6 +154,7 @@ func (s *session) adoptedInPlace() []string {
 			dirs = append(dirs, dir)
 		}
 	}
+
 	return dirs
 }
 
@@ -152,6 +163,7 @@ func (p *Project) readManifest() (*manifest.Manifest, install.File, error) {
 	if err != nil {
 		return nil, file, err
 	}
+
 	m, err := manifest.Parse(file.Data)
 	return m, file, err
 }
@@ -159,23 +171,29 @@ func (p *Project) readManifest() (*manifest.Manifest, install.File, error) {
 // readFile reads the manifest or the lock. Before is empty if there is none.
 func (p *Project) readFile(name string) (file install.File, err error) {
 	const maxSize = 64 << 20
+
 	if p.inHome {
 		return file, nil
 	}
+
 	if path := filepath.Join(p.config, name); p.opts.Global {
 		file.Path, err = fsx.Resolve(path)
 	} else {
 		file.Path, err = fsx.ResolveWithin(p.root, path)
 	}
+
 	if err != nil {
 		return file, err
 	}
+
 	listing, err := edits.List(file.Path)
 	if err != nil {
 		return file, err
 	}
+
 	file.Before = listing.Fingerprint
-	if file.Data, err = fsx.ReadFile(file.Path, maxSize); errors.Is(err, fs.ErrNotExist) {
+	file.Data, err = fsx.ReadFile(file.Path, maxSize)
+	if errors.Is(err, fs.ErrNotExist) {
 		err = nil
 	}
 	return file, err
@@ -188,6 +206,7 @@ func (s *session) needManifest() error {
 	if err := s.refuseHome(); err != nil {
 		return err
 	}
+
 	return fault.New(fault.NoManifest, "there is no %s in %s", manifest.FileName, s.config).
 		WithHint("add a first skill with: shelf add SOURCE\nor adopt those that are here with: shelf import")
 }
@@ -213,22 +232,28 @@ func (s *session) roots() (map[string]manifest.Entry, error) {
 	if err != nil {
 		return nil, err
 	}
+
 	roots := maps.Clone(s.manifest.Skills)
 	for name, entry := range roots {
 		if entry.Kind == origin.URL && entry.Dir == "" && !origin.IsArchive(entry.Location) {
 			entry.Dir = name // a site has no skill at its root
 			roots[name] = entry
 		}
+
 		if entry.Location != "" {
 			continue
 		}
+
 		entry.Source = origin.InRegistry(location, name)
+
 		// One user's default must not move what another locked.
 		if locked := s.locked[name]; s.manifest.Registry == "" && locked.Kind == origin.OCI && locked.Base() == entry.Base() {
 			entry.Source = locked.Source
 		}
+
 		roots[name] = entry
 	}
+
 	return roots, nil
 }
 
@@ -237,6 +262,7 @@ func (s *session) resolve(ctx context.Context, request graph.Request) (_ *graph.
 	if request.Roots, err = s.roots(); err != nil {
 		return nil, err
 	}
+
 	request.Lock = s.locked
 	request.Hosts = []string{origin.InRegistry(s.manifest.Registry, "any").Host()}
 	for _, entry := range request.Roots {
@@ -244,6 +270,7 @@ func (s *session) resolve(ctx context.Context, request graph.Request) (_ *graph.
 			request.Hosts = append(request.Hosts, entry.Host())
 		}
 	}
+
 	if len(request.Refresh) > 0 {
 		s.opts.Progress("Resolving", 0, 0)
 	}

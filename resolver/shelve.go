@@ -30,20 +30,24 @@ func (p *Project) setShelved(ctx context.Context, globs []string, on bool, opts 
 		return nil, err
 	}
 	defer s.close()
+
 	named, err := s.matching(globs)
 	if err != nil {
 		return nil, err
 	}
+
 	for name := range named {
 		if entry, isRoot := s.manifest.Skills[name]; isRoot {
 			entry.Shelved = on
 			s.manifest.Skills[name] = entry
 		}
 	}
+
 	solved, err := s.resolve(ctx, graph.Request{})
 	if err != nil {
 		return nil, err
 	}
+
 	c := &change{ChangeOptions: opts, Result: solved, named: named, asked: on, budgeted: !on}
 	shelved, dependants := graph.Shelved(s.manifest.Skills, c.Lock), dependantsIn(c.Lock)
 	for _, name := range slices.Sorted(maps.Keys(named)) {
@@ -56,6 +60,7 @@ func (p *Project) setShelved(ctx context.Context, globs []string, on bool, opts 
 			c.notes = append(c.notes, name+" stays shelved, being only a dependency; unshelve "+text.Some(by, 10))
 		}
 	}
+
 	for name, is := range shelved { // dependencies move too, and their edits count as much
 		if is && !s.shelved[name] {
 			named[name] = true
@@ -75,6 +80,7 @@ func (s *session) matching(globs []string) (map[string]bool, error) {
 				named[name], found = true, true
 			}
 		}
+
 		if found {
 			continue
 		}
@@ -84,5 +90,6 @@ func (s *session) matching(globs []string) (map[string]bool, error) {
 		}
 		return nil, s.needLocked(glob)
 	}
+
 	return named, nil
 }

@@ -86,6 +86,7 @@ func TestBudgetIgnoresFalseCounts(t *testing.T) {
 	_, err := registry.NewClient(registry.Options{}).Publish(t.Context(), sample(t, "big", strings.Repeat("word ", 500)),
 		registry.PublishOptions{Registry: store, Version: "1.0.0"})
 	require.NoError(t, err)
+
 	// The forged config keeps its size, and each digest above it is renewed.
 	var rewrite func(pattern *regexp.Regexp, with func(string) string)
 	rewrite = func(pattern *regexp.Regexp, with func(string) string) {
@@ -101,10 +102,12 @@ func TestBudgetIgnoresFalseCounts(t *testing.T) {
 			}
 		}
 	}
+
 	rewrite(regexp.MustCompile(`"(index|body)":\d+`), func(field string) string {
 		key, count, _ := strings.Cut(field, ":")
 		return fmt.Sprintf("%s:%*d", key, len(count), 1)
 	})
+
 	for _, budget := range []string{"body = 100", "index = 5"} {
 		p := project(t, fmt.Sprintf("registry = %q\n[budget]\n%s\n", store, budget))
 		info, err := p.Info(t.Context(), "big", nil)
@@ -122,6 +125,7 @@ func TestRestoreInstallsNothingNewFromAHostileLock(t *testing.T) {
 	scratchUser(t)
 	good := sample(t, "good", "fine")
 	p := project(t, "", good, sample(t, "swapped", "fine"))
+
 	// Another project fills the cache, and supplies a valid lock and state.
 	other := project(t, "", good, sample(t, "swapped", "hostile"), sample(t, "fresh", "hostile"))
 	put(t, other.root+"/skills/linked/SKILL.md", get(t, sample(t, "linked", "hostile")+"/SKILL.md"))
@@ -130,9 +134,11 @@ func TestRestoreInstallsNothingNewFromAHostileLock(t *testing.T) {
 	for _, file := range []string{"/shelf.toml", "/shelf.lock", "/skills/linked/SKILL.md"} {
 		put(t, p.root+file, get(t, other.root+file))
 	}
+
 	for _, dir := range []string{"/.agents", "/.claude", "/.shelf"} {
 		require.NoError(t, os.RemoveAll(p.root+dir))
 	}
+
 	require.NoError(t, os.CopyFS(p.root+"/.shelf", os.DirFS(other.root+"/.shelf")))
 
 	restored, named, err := p.Restore(t.Context())
@@ -143,6 +149,7 @@ func TestRestoreInstallsNothingNewFromAHostileLock(t *testing.T) {
 		found, _ := filepath.Glob(p.root + dir + "*")
 		require.Equal(t, []string{filepath.Join(p.root, dir, "good")}, found)
 	}
+
 	require.Equal(t, get(t, other.root+"/shelf.lock"), get(t, p.root+"/shelf.lock"))
 }
 
@@ -185,6 +192,7 @@ func BenchmarkShelvedListing(b *testing.B) {
 			for i := range count {
 				put(b, fmt.Sprintf("%s/skills/s%d/SKILL.md", p.root, i), fmt.Sprintf("---\nname: s%d\ndescription: A job.\n---\nDo it.\n", i))
 			}
+
 			_, err = p.Add(b.Context(), []string{"./skills"}, AddOptions{Selection: Selection{All: true}, Shelved: true})
 			require.NoError(b, err)
 			for b.Loop() {

@@ -49,6 +49,7 @@ func (s *session) checkTrust(ctx context.Context, c *change) error {
 	if err != nil {
 		return err
 	}
+
 	var unknown []string
 	for _, name := range slices.Sorted(maps.Keys(refused)) {
 		if fault.Is(refused[name], fault.Offline) {
@@ -56,6 +57,7 @@ func (s *session) checkTrust(ctx context.Context, c *change) error {
 			delete(refused, name)
 		}
 	}
+
 	if err := firstRefusal(refused); err != nil {
 		return fault.Check(fault.CodeOf(err), "%w", err)
 	}
@@ -83,6 +85,7 @@ func (s *session) untrusted(ctx context.Context, skills lock.Lock, record bool) 
 	if err != nil || len(rules) == 0 {
 		return nil, err
 	}
+
 	names := skills.Names()
 	reasons := make([]error, len(names))
 	var group errgroup.Group
@@ -97,6 +100,7 @@ func (s *session) untrusted(ctx context.Context, skills lock.Lock, record bool) 
 			return ctx.Err()
 		})
 	}
+
 	err = group.Wait()
 	refused := map[string]error{}
 	for i, reason := range reasons {
@@ -118,15 +122,17 @@ func (s *session) covers(glob string, from origin.Source) bool {
 	case !inFolder:
 		return trust.Under(glob, strings.TrimLeft(from.Location, "/"))
 	}
+
 	base, pattern := doublestar.SplitPattern(glob + "/**")
 	base, repository := s.from.Address(base), s.from.Address(from.Location)
 	below := func(base, repository string) bool {
 		rel, err := filepath.Rel(base, repository)
 		return err == nil && fsx.Within(base, repository) && trust.Under(pattern, filepath.ToSlash(rel))
 	}
+
 	realBase, baseErr := fsx.Resolve(base)
 	realRepository, err := fsx.Resolve(repository)
-	return below(base, repository) || baseErr == nil && err == nil && below(realBase, realRepository)
+	return below(base, repository) || (baseErr == nil && err == nil && below(realBase, realRepository))
 }
 
 func (s *session) trustRules() ([]trust.Rule, error) {
@@ -143,6 +149,7 @@ func (s *session) trustRules() ([]trust.Rule, error) {
 		}
 		rules = append(rules, rule)
 	}
+
 	return rules, nil
 }
 
@@ -150,15 +157,18 @@ func (s *session) readKey(spelled string) (key *registry.PublicKey, err error) {
 	if strings.Contains(spelled, "-----BEGIN") {
 		return registry.ParsePublicKey([]byte(spelled))
 	}
+
 	path := filepath.FromSlash(s.dirs.Expand(strings.ReplaceAll(spelled, `\`, "/")))
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(s.config, path)
 	}
+
 	if !s.opts.Global {
 		if path, err = fsx.ResolveWithin(s.root, path); err != nil {
 			return nil, err
 		}
 	}
+
 	data, err := fsx.ReadFile(path, maxKeySize)
 	if err != nil {
 		return nil, err

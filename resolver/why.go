@@ -22,9 +22,11 @@ func (p *Project) Why(ctx context.Context, name string) ([][]Link, error) {
 		return nil, err
 	}
 	defer s.close()
+
 	if err := s.needLocked(name); err != nil {
 		return nil, err
 	}
+
 	chains := [][]Link{}
 	reached, parent := map[string]Link{}, map[string]string{}
 	chainTo := func(last string, link Link) []Link {
@@ -32,9 +34,11 @@ func (p *Project) Why(ctx context.Context, name string) ([][]Link, error) {
 		for ; last != ""; last = parent[last] {
 			chain = append(chain, reached[last])
 		}
+
 		slices.Reverse(chain)
 		return chain
 	}
+
 	var queue []string
 	visit := func(from, to, requirement string) {
 		link := Link{to, label(s.locked[to]), requirement}
@@ -44,11 +48,13 @@ func (p *Project) Why(ctx context.Context, name string) ([][]Link, error) {
 			reached[to], parent[to], queue = link, from, append(queue, to)
 		}
 	}
+
 	for _, root := range s.locked.Names() {
 		if entry, ok := s.manifest.Skills[root]; ok {
 			visit("", root, entry.Range+entry.Ref)
 		}
 	}
+
 	for ; len(queue) > 0; queue = queue[1:] {
 		for _, requirement := range s.locked[queue[0]].Requires {
 			visit(queue[0], requirement.Folder, requirement.String())

@@ -20,6 +20,7 @@ func (p *Project) Published(spelled string) (repository, version string, err err
 	if s.manifest, _, err = p.readManifest(); err != nil {
 		return "", "", err
 	}
+
 	typed, err := s.parse(spelled)
 	if err != nil {
 		return "", "", err

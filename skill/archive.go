@@ -30,6 +30,7 @@ func OpenArchive(data []byte, name string) (*Tree, error) {
 	} else {
 		err = archive.readTar(data)
 	}
+
 	if _, explained := errors.AsType[*fault.Error](err); explained {
 		return nil, err
 	} else if err != nil {
@@ -40,10 +41,12 @@ func OpenArchive(data []byte, name string) (*Tree, error) {
 	if wrapper := archive.unwrap(); wrapper != "" {
 		name, prefix = wrapper, wrapper+"/"
 	}
+
 	tree, err := NewTree(name, archive.entries)
 	if err != nil {
 		return nil, err
 	}
+
 	for _, folder := range archive.listedFolders {
 		if inside, ok := strings.CutPrefix(folder, prefix); ok {
 			tree.addFolder(inside)
@@ -59,6 +62,7 @@ func Unpack(data []byte, name string) (*Bundle, error) {
 	if err != nil {
 		return nil, err
 	}
+
 	c := collector{tree: tree, folder: tree.root, asIs: true}
 	return c.load()
 }
@@ -77,25 +81,32 @@ func (a *archiveReader) admit(name string, mode fs.FileMode, size int64) (string
 	if strings.Count(name, "/") > 2*MaxDepth { // a skill may itself lie deep in the archive
 		return "", overLimit("the archive has a path deeper than the limit of %d folders", MaxDepth)
 	}
+
 	// Folders that a path only implies take memory too.
 	for folder := path.Dir(name); !a.folders[folder]; folder = path.Dir(folder) {
 		a.folders[folder] = true
 	}
-	if a.count++; max(a.count, len(a.folders)) > maxArchiveEntries {
+
+	a.count++
+	if max(a.count, len(a.folders)) > maxArchiveEntries {
 		return "", overLimit("the archive has more than the limit of %d entries", maxArchiveEntries)
 	}
 	if size < 0 || size > MaxSize-a.size {
 		return "", overLimit("the archive unpacks to more than the limit of %s", fsx.Size(MaxSize))
 	}
+
 	a.size += size
-	if name = strings.TrimPrefix(name, "./"); mode.IsDir() && (name == "" || name == ".") {
+	name = strings.TrimPrefix(name, "./")
+	if mode.IsDir() && (name == "" || name == ".") {
 		return "", nil
 	}
+
 	if mode.IsDir() {
 		name = strings.TrimSuffix(name, "/")
 		a.listedFolders = append(a.listedFolders, name)
 		return "", checkPath(name)
 	}
+
 	if err := checkPath(name); err != nil {
 		return "", err
 	}
@@ -114,6 +125,7 @@ func (a *archiveReader) readTar(data []byte) error {
 		}
 		stream = io.LimitReader(unzipped, 2*MaxSize) // headers take room too
 	}
+
 	for reader := tar.NewReader(stream); ; {
 		header, err := reader.Next()
 		if errors.Is(err, io.EOF) {
@@ -122,6 +134,7 @@ func (a *archiveReader) readTar(data []byte) error {
 		} else if err != nil {
 			return err
 		}
+
 		mode := header.FileInfo().Mode()
 		switch header.Typeflag {
 		case tar.TypeXGlobalHeader:
@@ -129,16 +142,19 @@ func (a *archiveReader) readTar(data []byte) error {
 		case tar.TypeLink:
 			mode = fs.ModeSymlink
 		}
+
 		name, err := a.admit(header.Name, mode, header.Size)
 		if err != nil {
 			return err
 		} else if name == "" {
 			continue
 		}
+
 		content := make([]byte, header.Size)
 		if _, err := io.ReadFull(reader, content); err != nil {
 			return err
 		}
+
 		a.entries = append(a.entries, Entry{Path: name, Size: header.Size, Exec: mode&0o100 != 0, Read: func() ([]byte, error) { return content, nil }})
 	}
 }
@@ -148,6 +164,7 @@ func (a *archiveReader) readZip(data []byte) error {
 	if err != nil {
 		return err
 	}
+
 	for _, file := range reader.File {
 		file.Name = strings.ReplaceAll(file.Name, `\`, "/") // as Windows PowerShell writes them
 		size := int64(file.UncompressedSize64)              // the reader fails on a file that outgrows it
@@ -157,6 +174,7 @@ func (a *archiveReader) readZip(data []byte) error {
 		} else if name == "" {
 			continue
 		}
+
 		a.entries = append(a.entries, Entry{Path: name, Size: size, Exec: file.Mode()&0o100 != 0, Read: func() ([]byte, error) {
 			data, err := unzip(file)
 			if err != nil {
@@ -165,6 +183,7 @@ func (a *archiveReader) readZip(data []byte) error {
 			return data, nil
 		}})
 	}
+
 	return nil
 }
 
@@ -186,12 +205,14 @@ func (a *archiveReader) unwrap() string {
 		if fsx.Litter(top) {
 			continue
 		}
-		if !nested || wrapper != "" && top != wrapper {
+		if !nested || (wrapper != "" && top != wrapper) {
 			return ""
 		}
+
 		wrapper, entry.Path = top, rest
 		inside = append(inside, entry)
 	}
+
 	a.entries = inside
 	return wrapper
 }

@@ -41,10 +41,12 @@ func tarOf(t *testing.T, members ...member) []byte {
 		if m.hardLink {
 			header.Typeflag, header.Linkname = tar.TypeLink, skill.FileName
 		}
+
 		require.NoError(t, archive.WriteHeader(&header))
 		_, err := archive.Write([]byte(m.content))
 		require.NoError(t, err)
 	}
+
 	_ = archive.Close() // fails after a claimed size
 	require.NoError(t, zipped.Close())
 	return out.Bytes()
@@ -61,11 +63,13 @@ func zipOf(t *testing.T, members ...member) []byte {
 		if m.claimed > 0 {
 			create = archive.CreateRaw
 		}
+
 		file, err := create(&header)
 		require.NoError(t, err)
 		_, err = file.Write([]byte(m.content))
 		require.NoError(t, err)
 	}
+
 	require.NoError(t, archive.Close())
 	return out.Bytes()
 }
@@ -75,6 +79,7 @@ func TestUnsafeArchivesAreRefused(t *testing.T) {
 	for i := range many {
 		many[i].name = fmt.Sprint(i)
 	}
+
 	for _, test := range []struct {
 		code, says string
 		members    []member
@@ -118,6 +123,7 @@ func TestDamagedArchivesAreRefused(t *testing.T) {
 		_, err := skill.Unpack(data, "a")
 		assert.Equal(t, "bad_archive", string(fault.CodeOf(err)), "%v", err)
 	}
+
 	_, err := skill.Unpack(zipOf(t), "a")
 	assert.Equal(t, "no_skill", string(fault.CodeOf(err)))
 }
@@ -140,6 +146,7 @@ func TestPackingIsReproducibleAndTheHashIsFixed(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("needs executable bits")
 	}
+
 	// Computed with sha256sum from the documented recipe. Locks depend on it.
 	const hash = "sha256:951ef241958c66c69fda0c8ff04947d602076ac38680d9661011d34612826008"
 	var packs [2][]byte
@@ -154,6 +161,7 @@ func TestPackingIsReproducibleAndTheHashIsFixed(t *testing.T) {
 		packs[i], err = bundle.Pack("a")
 		require.NoError(t, err)
 	}
+
 	assert.Equal(t, packs[0], packs[1])
 
 	unpacked, err := skill.Unpack(packs[0], "a")

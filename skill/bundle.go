@@ -83,27 +83,32 @@ func NewBundle(files []File, folder string) (*Bundle, error) {
 		if err := check.add(file.Path); err != nil {
 			return nil, err
 		}
+
 		size += int64(len(file.Data))
 		if strings.EqualFold(file.Path, FileName) {
 			bundle.Document, document = file.Path, file.Data
 		}
 	}
+
 	if err := checkTotals(len(files), size); err != nil {
 		return nil, err
 	}
 	if bundle.Document == "" {
 		return nil, noSkill(folder)
 	}
+
 	var err error
 	if bundle.Skill, err = Parse(document, folder); err != nil {
 		return nil, err
 	}
+
 	if bundle.Document != FileName {
 		bundle.warn("file-name", 0, "most agents look only for the exact name %s", FileName)
 		for i := range bundle.Problems {
 			bundle.Problems[i].File = bundle.Document
 		}
 	}
+
 	for _, file := range files {
 		if isLFSPointer(file.Data) {
 			bundle.Problems = append(bundle.Problems, lfsPointerProblem(file.Path))
@@ -119,6 +124,7 @@ func noSkill(where string) error {
 
 func checkTotals(files int, size int64) error {
 	const hint = "leave out what the skill does not need, with a .skillignore"
+
 	if files > MaxFiles {
 		return overLimit("the skill has more than the limit of %d files", MaxFiles).WithHint(hint)
 	}
@@ -155,21 +161,25 @@ func (b *Bundle) Extract(dir string) error {
 	if err := os.Mkdir(dir, 0o755); err != nil {
 		return err
 	}
+
 	made := "."
 	for _, file := range b.Files {
 		local, err := filepath.Localize(file.Path)
 		if err != nil {
 			return fault.New(fault.UnsafePath, "%q cannot be a file's name on this system", file.Path)
 		}
+
 		if parent := path.Dir(file.Path); parent != made && parent != "." {
 			if err := os.MkdirAll(filepath.Join(dir, filepath.Dir(local)), 0o755); err != nil {
 				return err
 			}
 			made = parent
 		}
+
 		if err := fsx.Create(filepath.Join(dir, local), file.Data, file.mode(), false); err != nil {
 			return err
 		}
 	}
+
 	return nil
 }

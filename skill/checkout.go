@@ -71,6 +71,7 @@ func (c *checkout) locate(name string) (*gitView, string, error) {
 	if c.outer == "" {
 		return nil, "", nil
 	}
+
 	view, err := c.views.of(c.outer)
 	return view, fold(path.Join(c.fromOuter, name)), err
 }
@@ -141,6 +142,7 @@ func (g *gitViews) of(dir string) (*gitView, error) {
 	if !ok {
 		stored, _ = g.byFolder.LoadOrStore(dir, sync.OnceValues(func() (*gitView, error) { return askGit(dir) }))
 	}
+
 	ask, _ := stored.(func() (*gitView, error))
 	return ask()
 }
@@ -161,6 +163,7 @@ func askGit(dir string) (*gitView, error) {
 			view.seen[name] = true
 		}
 	}
+
 	for _, submodule := range listing.Submodules {
 		view.submodules[fold(submodule)] = true
 	}

@@ -25,6 +25,7 @@ func (t *Tree) loadFolder(dir string, asIs bool) (*Bundle, error) {
 	if folder == nil || t.document(folder) == nil {
 		return nil, cmp.Or(t.missingSkill(folder), noSkill(path.Join(t.name, dir)))
 	}
+
 	if document := t.document(folder); document.Size > MaxDocumentSize {
 		_, err := readSmall(document)
 		return nil, err
@@ -83,6 +84,7 @@ func (c *collector) load() (*Bundle, error) {
 	if err != nil {
 		return nil, err
 	}
+
 	bundle.LeftOut = c.leftOut
 	bundle.Problems = append(bundle.Problems, c.problems...)
 	return bundle, nil
@@ -112,13 +114,15 @@ func (c *collector) collect(folder *node, prefix string, above []*node, private 
 	above = append(above, folder)
 	for _, name := range folder.names() {
 		// Links to folders of links multiply without adding a file.
-		if c.visits++; c.visits > MaxFiles*MaxDepth {
+		c.visits++
+		if c.visits > MaxFiles*MaxDepth {
 			return checkTotals(c.visits, 0)
 		}
 		if err := c.visit(prefix+name, folder.children[name], above, private); err != nil {
 			return err
 		}
 	}
+
 	return nil
 }
 
@@ -228,5 +232,6 @@ func (c *collector) whyNot(name string, child *node, above []*node) string {
 	case !isFolder && child.Read == nil:
 		return ReasonSpecial
 	}
+
 	return ""
 }

@@ -17,22 +17,26 @@ func OpenDir(dir string) (*Tree, error) {
 	if err != nil {
 		return nil, err
 	}
+
 	if info, err := os.Stat(root); err != nil {
 		return nil, fault.New(fault.NotFound, "there is no folder %s", dir).WithHint("check the path; a folder that shelf.toml names must be committed too")
 	} else if !info.IsDir() {
 		return nil, fault.New(fault.NotFound, "%s is not a folder", dir).WithHint("name the skill's folder, such as %s", text.ShellWord(filepath.Dir(dir)))
 	}
+
 	var entries []Entry
 	var folders []string
 	err = filepath.WalkDir(root, func(name string, found fs.DirEntry, err error) error {
 		if err != nil || name == root {
 			return err
 		}
+
 		if found.IsDir() && !fsx.Litter(found.Name()) {
 			rel, err := filepath.Rel(root, name)
 			folders = append(folders, filepath.ToSlash(rel))
 			return err
 		}
+
 		entry, err := diskEntry(root, name, found)
 		entries = append(entries, entry)
 		if err == nil && found.IsDir() {
@@ -40,6 +44,7 @@ func OpenDir(dir string) (*Tree, error) {
 		}
 		return err
 	})
+
 	if err != nil {
 		return nil, err
 	}
@@ -48,9 +53,11 @@ func OpenDir(dir string) (*Tree, error) {
 	if err != nil {
 		return nil, err
 	}
+
 	for _, folder := range folders {
 		tree.addFolder(folder)
 	}
+
 	tree.checkout = newCheckout(root, entries)
 	tree.noModes = runtime.GOOS == "windows"
 	return tree, nil
@@ -61,6 +68,7 @@ func diskEntry(root, name string, found fs.DirEntry) (Entry, error) {
 	if err != nil {
 		return Entry{}, err
 	}
+
 	entry := Entry{Path: filepath.ToSlash(rel)}
 	switch {
 	case found.Type().IsRegular():
@@ -80,6 +88,7 @@ func diskEntry(root, name string, found fs.DirEntry) (Entry, error) {
 		}
 		entry.Link = filepath.ToSlash(target)
 	}
+
 	return entry, nil
 }
 

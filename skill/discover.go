@@ -34,16 +34,19 @@ func (t *Tree) Skills() []Found {
 		found = append(found, Found{Dir: folder.Path, Nested: nested})
 		folders = append(folders, folder)
 	})
+
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, folder := range folders {
 		group.Go(func() error {
-			if found[i].Skill, found[i].Err = t.head(folder); found[i].Err != nil {
+			found[i].Skill, found[i].Err = t.head(folder)
+			if found[i].Err != nil {
 				found[i].Skill = &Skill{Folder: folderFor("", t.folderName(folder))}
 			}
 			return nil
 		})
 	}
+
 	_ = group.Wait() // each error is kept with its skill
 	settleNames(found)
 	found = append(found, t.missingSkills(t.root)...)
@@ -71,10 +74,11 @@ func (t *Tree) walkSkills(folder *node, nested bool, linked map[*node]bool, visi
 // mereFile reports whether a folder's skill.md, spelled in another case, is just
 // a page of the skill around it: one with no description, outside a skills folder.
 func (t *Tree) mereFile(folder *node, nested bool) bool {
-	inside := nested || folder != t.root && t.document(t.root) != nil
+	inside := nested || (folder != t.root && t.document(t.root) != nil)
 	if !inside || folder.children[FileName] != nil || path.Base(path.Dir(folder.Path)) == "skills" {
 		return false
 	}
+
 	s, err := t.head(folder)
 	return err != nil || s.Description == ""
 }
@@ -84,10 +88,12 @@ func (t *Tree) head(folder *node) (*Skill, error) {
 	if err != nil {
 		return nil, err
 	}
+
 	s, err := Parse(data, t.folderName(folder))
 	if err != nil {
 		return nil, err
 	}
+
 	// Cloning lets go of the document that these are slices of.
 	s.Body, s.Lead, s.Frontmatter = "", strings.Clone(s.Lead), strings.Clone(s.Frontmatter)
 	return s, nil
@@ -105,6 +111,7 @@ func settleNames(found []Found) {
 	slices.SortFunc(found, preference)
 	byName := map[string]*Found{}
 	taken := map[string]bool{}
+
 	// A name that is its own folder gets it before one that was derived.
 	var own, derived []*Found
 	for i := range found {
@@ -114,15 +121,18 @@ func settleNames(found []Found) {
 			derived = append(derived, f)
 		}
 	}
+
 	for _, f := range append(own, derived...) {
 		name := cmp.Or(f.Name, f.Folder)
 		if first := byName[name]; first != nil {
 			f.DuplicateOf, f.Folder = first.Dir, first.Folder
 			continue
 		}
+
 		if taken[fold(f.Folder)] {
 			f.Folder = distinct(f.Folder, name)
 		}
+
 		byName[name], taken[fold(f.Folder)] = f, true
 	}
 }

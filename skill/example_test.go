@@ -12,6 +12,7 @@ func Example() {
 	if err != nil {
 		log.Fatal(err)
 	}
+
 	fmt.Println(bundle.Name, bundle.Version)
 	fmt.Println("scripts:", bundle.Powers().Scripts)
 
@@ -19,10 +20,12 @@ func Example() {
 	if err != nil {
 		log.Fatal(err)
 	}
+
 	unpacked, err := skill.Unpack(archive, bundle.Folder)
 	if err != nil {
 		log.Fatal(err)
 	}
+
 	fmt.Println("same content:", unpacked.Hash() == bundle.Hash())
 	// Output:
 	// release-notes 1.2.0

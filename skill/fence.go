@@ -30,6 +30,7 @@ func (s *Skill) split(document string) error {
 		s.Body, s.BodyLine = document, 1
 		return nil
 	}
+
 	fenceLine := 1 + strings.Count(document[:start], "\n")
 	_, rest, _ := strings.Cut(document[start:], "\n")
 	size, closed := blockSize(rest)
@@ -40,9 +41,11 @@ func (s *Skill) split(document string) error {
 		s.block("unclosed-frontmatter", fenceLine, "the frontmatter is never closed; end it with a --- line")
 		s.Frontmatter, s.Body, _ = strings.Cut(rest, "\n\n")
 	}
+
 	if len(s.Frontmatter) > MaxFrontmatterSize {
 		return overLimit("the frontmatter of %s is larger than the limit of %s", FileName, fsx.Size(MaxFrontmatterSize))
 	}
+
 	s.BodyLine = 1 + strings.Count(document[:len(document)-len(s.Body)], "\n")
 	s.Fields = s.readMapping(strings.Split(s.Frontmatter, "\n"), fenceLine+1, 0)
 	return nil
@@ -66,9 +69,11 @@ func (s *Skill) openingFence(document string) int {
 			s.block("text-before-frontmatter", 1, "text comes before the frontmatter on line %d, so agents miss it", number)
 			return offset
 		}
+
 		offset += len(line)
 		number++
 	}
+
 	return -1
 }
 
@@ -80,6 +85,7 @@ func blockSize(rest string) (size int, closed bool) {
 	if end := strings.Index(rest, "\n"+fence+"\n"); end >= 0 { // spares the library a copy of the body
 		rest = rest[:end+len(fence)+2]
 	}
+
 	// The library takes an indented fence for the closing one, though it is part
 	// of a value. It is shown a copy of the same length in which that is masked.
 	masked := strings.ReplaceAll(strings.ReplaceAll(rest, " "+fence, " ~~~"), "\t"+fence, "\t~~~")
@@ -87,6 +93,7 @@ func blockSize(rest string) (size int, closed bool) {
 		size = len(block)
 		return nil
 	})
+
 	lines := lineReaders.Get().(*bufio.Reader)
 	defer lineReaders.Put(lines)
 	lines.Reset(strings.NewReader(fence + "\n" + masked))

@@ -23,10 +23,12 @@ func (s *Skill) readMapping(lines []string, first, depth int) Fields {
 			fields = append(fields, s.readOneKey(lines[start:end], first+start, depth)...)
 			start = end
 		}
+
 		if len(s.Problems) == before {
 			s.warn("yaml", first, "the frontmatter is not valid YAML, so some agents will not read it")
 		}
 	}
+
 	seen := make(map[string]int, len(fields))
 	for _, field := range fields {
 		if line, twice := seen[field.Key]; twice {
@@ -45,24 +47,29 @@ func (s *Skill) readYAML(lines []string, first, depth int) (Fields, bool) {
 	if len(document.Content) == 0 {
 		return nil, true
 	}
+
 	mapping := document.Content[0]
 	if mapping.Kind != yaml.MappingNode {
 		return nil, false
 	}
+
 	fields := fromNode(mapping, first).Items
 	for i := range fields {
 		field := &fields[i]
 		start := field.Line - first
+
 		// YAML counts more characters as line breaks than editors do.
 		if start >= len(lines) || mapping.Style == yaml.FlowStyle || !strings.HasPrefix(lines[start], field.Key+":") {
 			continue
 		}
+
 		end := valueEnd(lines, start)
 		field.EndLine = first + end - 1
 		if depth == 0 && (field.Key == "description" || field.Key == "when_to_use") {
 			s.restoreProse(field, mapping.Content[2*i+1], lines[start:end])
 		}
 	}
+
 	return fields, true
 }
 
@@ -74,11 +81,12 @@ func (s *Skill) restoreProse(field *Field, value *yaml.Node, lines []string) {
 		return
 	case value.Kind == yaml.ScalarNode && value.Style == 0 && strings.Contains(" "+written, " #"):
 		s.warn("yaml-comment", field.Line, `YAML readers stop at " #" and lose the rest; write %s: %s`, field.Key, strconv.Quote(written))
-	case field.Kind != Scalar || value.Style&yaml.TaggedStyle != 0 && !strings.HasPrefix(value.Tag, "!!") || value.Anchor != "" && value.Style == 0 && field.Text != "":
+	case field.Kind != Scalar || (value.Style&yaml.TaggedStyle != 0 && !strings.HasPrefix(value.Tag, "!!")) || (value.Anchor != "" && value.Style == 0 && field.Text != ""):
 		s.warnUnquoted(field.Key, written, field.Line)
 	default:
 		return
 	}
+
 	field.Kind, field.Text, field.Items, field.Repaired = Scalar, written, nil, true
 }
 
@@ -86,11 +94,13 @@ func (s *Skill) readOneKey(lines []string, first, depth int) Fields {
 	if fields, ok := s.readYAML(lines, first, depth); ok {
 		return fields
 	}
+
 	key, inline, isKey := cutKey(lines[0])
 	if !isKey {
 		s.warn("yaml", first, "this line is not a YAML key and value, so some agents will not read the frontmatter")
 		return nil
 	}
+
 	field := Field{Key: key, Line: first, EndLine: first + len(lines) - 1}
 	if children := dedent(lines[1:]); inline == "" && key != "description" && depth < maxRepairDepth && len(children) > 0 {
 		if _, _, nested := cutKey(children[0]); nested {
@@ -98,6 +108,7 @@ func (s *Skill) readOneKey(lines []string, first, depth int) Fields {
 			return Fields{field}
 		}
 	}
+
 	field.Text, field.Repaired = rawValue(lines), true
 	s.warnUnquoted(key, field.Text, first)
 	return Fields{field}
@@ -110,10 +121,12 @@ func (s *Skill) warnUnquoted(key, value string, line int) {
 func fromNode(node *yaml.Node, first int) Field {
 	line := first + node.Line - 1
 	field := Field{Line: line, EndLine: line}
+
 	// Only scalars are followed through an alias: nested ones can grow without bound.
 	if node.Kind == yaml.AliasNode && node.Alias.Kind == yaml.ScalarNode {
 		node = node.Alias
 	}
+
 	switch {
 	case node.Kind == yaml.SequenceNode:
 		field.Kind = List
@@ -130,6 +143,7 @@ func fromNode(node *yaml.Node, first int) Field {
 	case node.Kind == yaml.ScalarNode && node.Tag != "!!null":
 		field.Text = node.Value
 	}
+
 	return field
 }
 
@@ -142,13 +156,16 @@ func valueEnd(lines []string, start int) int {
 		if strings.TrimSpace(line) == "" {
 			continue
 		}
+
 		if line[0] != ' ' && line[0] != '\t' {
 			if _, _, isKey := cutKey(line); isKey || i > end || line[0] == '#' {
 				break
 			}
 		}
+
 		end = i + 1
 	}
+
 	return end
 }
 
@@ -169,11 +186,14 @@ func rawValue(lines []string) string {
 	if inline != "" && (strings.Trim(inline, "|>+-") != "" || len(lines) == 1) {
 		parts = append(parts, inline)
 	}
+
 	for _, line := range lines[1:] {
-		if line = strings.TrimSpace(line); line != "" && !strings.HasPrefix(line, "# ") {
+		line = strings.TrimSpace(line)
+		if line != "" && !strings.HasPrefix(line, "# ") {
 			parts = append(parts, line)
 		}
 	}
+
 	value := strings.Join(parts, " ")
 	if last := len(value) - 1; last > 0 && value[0] == value[last] && (value[0] == '"' || value[0] == '\'') && !closesEarly(value) {
 		return value[1:last]
@@ -191,6 +211,7 @@ func dedent(lines []string) []string {
 	if len(lines) == 0 {
 		return nil
 	}
+
 	indent := lines[0][:len(lines[0])-len(strings.TrimLeft(lines[0], " \t"))]
 	out := make([]string, len(lines))
 	for i, line := range lines {

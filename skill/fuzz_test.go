@@ -33,6 +33,7 @@ func FuzzFrontmatter(f *testing.F) {
 			require.Greater(t, len(data), skill.MaxFrontmatterSize/4, "only a limit may fail: %v", err)
 			return
 		}
+
 		require.True(t, skill.SafeName(parsed.Folder), "folder %q", parsed.Folder)
 		require.True(t, utf8.ValidString(parsed.Body))
 		for _, requirement := range parsed.Requires {
@@ -40,12 +41,15 @@ func FuzzFrontmatter(f *testing.F) {
 			require.NoError(t, err)
 			require.Equal(t, requirement, again)
 		}
+
 		for _, command := range parsed.LoadCommands() {
 			require.GreaterOrEqual(t, command.Line, parsed.BodyLine)
 		}
+
 		if !utf8.Valid(data) || bytes.ContainsAny(data, "\r\x00\ufeff") {
 			return
 		}
+
 		onWindows, err := skill.Parse([]byte("\ufeff"+strings.ReplaceAll(string(data), "\n", "\r\n")), folder)
 		if err == nil {
 			require.Equal(t, parsed.Fields, onWindows.Fields)
@@ -65,10 +69,12 @@ func FuzzArchive(f *testing.F) {
 			if bundle, err := skill.Unpack(data, "sample"); err == nil {
 				requireSafeBundle(t, bundle)
 			}
+
 			tree, err := skill.OpenArchive(data, "sample")
 			if err != nil {
 				continue
 			}
+
 			for _, found := range tree.Skills() {
 				require.True(t, fs.ValidPath(found.Dir), found.Dir)
 				if bundle, err := tree.Load(found.Dir); err == nil {
@@ -89,6 +95,7 @@ func requireSafeBundle(t *testing.T, bundle *skill.Bundle) {
 		require.False(t, seen[file.Path], "%q twice", file.Path)
 		seen[file.Path] = true
 	}
+
 	for name := range seen {
 		for other := range seen {
 			require.False(t, strings.HasPrefix(other, name+"/"), "%q is a file and a folder", name)
@@ -107,6 +114,7 @@ func fuzzTar(names ...string) []byte {
 			_, _ = archive.Write([]byte(fuzzDocument))
 		}
 	}
+
 	_ = archive.Close()
 	return out.Bytes()
 }
@@ -119,6 +127,7 @@ func fuzzZip(names ...string) []byte {
 			_, _ = file.Write([]byte(fuzzDocument))
 		}
 	}
+
 	_ = archive.Close()
 	return out.Bytes()
 }

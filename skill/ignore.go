@@ -37,6 +37,7 @@ func parseIgnore(data []byte) (ignoreRules, error) {
 		if line == "" || line[0] == '#' {
 			continue
 		}
+
 		var rule ignoreRule
 		rule.glob, rule.keep = strings.CutPrefix(line, "!")
 		rule.glob, rule.folderOnly = strings.CutSuffix(rule.glob, "/")
@@ -46,16 +47,21 @@ func parseIgnore(data []byte) (ignoreRules, error) {
 		if strings.HasSuffix(rule.glob, "/**") { // what is inside, not the folder itself
 			rule.glob += "/*"
 		}
+
 		rule.glob = strings.TrimPrefix(strings.TrimPrefix(rule.glob, "./"), "/")
+
 		// Braces are plain characters in gitignore.
 		rule.glob = strings.NewReplacer("{", `\{`, "}", `\}`).Replace(rule.glob)
 		if !doublestar.ValidatePattern(rule.glob) {
 			return nil, fault.New(fault.BadIgnore, "%s:%d: %q is not a valid pattern", ignoreFile, i+1, line)
 		}
-		if rules = append(rules, rule); len(rules) > maxIgnoreRules {
+
+		rules = append(rules, rule)
+		if len(rules) > maxIgnoreRules {
 			return nil, overLimit("%s has more than the limit of %d patterns", ignoreFile, maxIgnoreRules)
 		}
 	}
+
 	return rules, nil
 }
 
@@ -74,7 +80,7 @@ func (rules ignoreRules) ignore(name string, folder bool) bool {
 func (rules ignoreRules) bringBack(name string, folder bool) bool {
 	ignored, wanted := false, false
 	for _, rule := range rules {
-		if rule.folderOnly && !folder || !doublestar.MatchUnvalidated(rule.glob, name) {
+		if (rule.folderOnly && !folder) || !doublestar.MatchUnvalidated(rule.glob, name) {
 			continue
 		}
 

@@ -26,6 +26,7 @@ func submoduleProblem(name string) Problem {
 // isLFSPointer reports whether a file only stands for one that Git LFS keeps.
 func isLFSPointer(data []byte) bool {
 	const maxPointerSize = 1024
+
 	if len(data) >= maxPointerSize || !bytes.Contains(data, []byte("oid sha256:")) {
 		return false
 	}
@@ -67,6 +68,7 @@ func (t *Tree) missingSkill(folder *node) error {
 	if empty, _ := c.isEmptySubmodule(folder); !empty { // if git fails, loading any skill says so
 		return nil
 	}
+
 	return fault.New(fault.Incomplete, "it is a git submodule without its content").
 		WithHint("use the submodule's own repository, or a clone after git submodule update --init --recursive")
 }
@@ -86,6 +88,7 @@ func (t *Tree) missingSkills(folder *node) []Found {
 			found = append(found, t.missingSkills(child)...)
 		}
 	}
+
 	return found
 }
 

@@ -17,6 +17,7 @@ func (b *Bundle) Pack(root string) ([]byte, error) {
 	if root != "" {
 		root += "/"
 	}
+
 	written := map[string]bool{}
 	for _, file := range b.Files {
 		name := root + file.Path
@@ -28,6 +29,7 @@ func (b *Bundle) Pack(root string) ([]byte, error) {
 				}
 			}
 		}
+
 		header := tar.Header{Typeflag: tar.TypeReg, Name: name, Mode: int64(file.mode()), Size: int64(len(file.Data)), ModTime: time.Unix(0, 0)}
 		if err := archive.WriteHeader(&header); err != nil {
 			return nil, err
@@ -36,6 +38,7 @@ func (b *Bundle) Pack(root string) ([]byte, error) {
 			return nil, err
 		}
 	}
+
 	err := errors.Join(archive.Close(), zipped.Close())
 	return packed.Bytes(), err
 }

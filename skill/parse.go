@@ -30,6 +30,7 @@ func Parse(data []byte, folder string) (*Skill, error) {
 	if len(data) > MaxDocumentSize {
 		return nil, overLimit("%s is larger than the limit of %s", FileName, fsx.Size(MaxDocumentSize))
 	}
+
 	s := &Skill{}
 	document := text.Decode(data)
 	s.checkEncoding(data, document)
@@ -37,9 +38,11 @@ func Parse(data []byte, folder string) (*Skill, error) {
 		s.warn("line-endings", 1, "its lines end in CR alone; save it with LF or CRLF")
 		document = strings.ReplaceAll(document, "\r", "\n")
 	}
+
 	if err := s.split(text.LF(strings.ToValidUTF8(document, "\uFFFD"))); err != nil {
 		return nil, err
 	}
+
 	s.readFields(folder)
 	slices.SortStableFunc(s.Problems, func(a, b Problem) int { return a.Line - b.Line })
 	return s, nil
@@ -56,10 +59,12 @@ func ReadHead(path string) (*Skill, error) {
 		return nil, err
 	}
 	defer file.Close()
+
 	head := heads.Get().(*bytes.Buffer)
 	defer heads.Put(head)
 	head.Reset()
 	var s *Skill
+
 	// The second step holds the largest frontmatter, even as UTF-16.
 	for _, step := range []int64{2 << 10, 2 * MaxFrontmatterSize} {
 		_, err := io.CopyN(head, file, step)
@@ -70,10 +75,11 @@ func ReadHead(path string) (*Skill, error) {
 		if s, err = Parse(wholeLines(head.Bytes(), whole), filepath.Base(filepath.Dir(path))); err != nil {
 			return nil, fmt.Errorf("%s: %w", path, err)
 		}
-		if whole || s.Description != "" && !s.has("unclosed-frontmatter") {
+		if whole || (s.Description != "" && !s.has("unclosed-frontmatter")) {
 			break
 		}
 	}
+
 	s.Body = ""
 	return s, nil
 }
@@ -115,14 +121,17 @@ func (s *Skill) readFields(folder string) {
 	if mark := metadata.Get("shelf.draft"); mark.Line > 0 && mark.Text != "false" {
 		s.block("draft", mark.Line, "this is a draft, the record of one conversation; have it rewritten with shelf distill --model, or read it through and delete this line")
 	}
+
 	s.WhenToUse = strings.TrimSpace(s.Fields.Get("when_to_use").Text)
 	s.Hidden = slices.Contains([]string{"true", "yes", "on", "1"}, strings.ToLower(s.Fields.Get("disable-model-invocation").Text))
 	tools := s.Fields.Get("allowed-tools")
 	for _, item := range append(Fields{tools}, tools.Items...) {
 		s.AllowedTools = append(s.AllowedTools, splitTools(item.Text)...)
 	}
+
 	for line := range strings.Lines(s.Body) {
-		if s.Lead = strings.TrimSpace(strings.TrimLeft(line, "#")); s.Lead != "" {
+		s.Lead = strings.TrimSpace(strings.TrimLeft(line, "#"))
+		if s.Lead != "" {
 			break
 		}
 	}
@@ -157,9 +166,12 @@ func (s *Skill) readVersion(metadata Fields) {
 	if field.Text == "" {
 		field = s.Fields.Get("version")
 	}
-	if s.Version = strings.TrimSpace(field.Text); s.Version == "" {
+
+	s.Version = strings.TrimSpace(field.Text)
+	if s.Version == "" {
 		return
 	}
+
 	if version, err := semver.NewVersion(s.Version); err == nil {
 		s.Version = version.String()
 	} else {
@@ -178,13 +190,14 @@ func splitTools(list string) []string {
 			depth++
 		case r == ')' && depth > 0:
 			depth--
-		case i == len(list) || depth == 0 && (r == ',' || unicode.IsSpace(r)):
+		case i == len(list) || (depth == 0 && (r == ',' || unicode.IsSpace(r))):
 			if i > start {
 				tools = append(tools, list[start:i])
 			}
 			start = i + utf8.RuneLen(r)
 		}
 	}
+
 	return tools
 }
 

@@ -52,6 +52,7 @@ func utf16(t *testing.T, order unicode.Endianness, s string) string {
 
 func TestEveryWayOfSavingReadsAlike(t *testing.T) {
 	const clean = "---\nname: 周报\ndescription: >-\n  上周 one\n  two 😀\n---\nBody.\n"
+
 	crlf := strings.ReplaceAll(clean, "\n", "\r\n")
 	for saved, want := range map[string]string{
 		clean:                                "",
@@ -68,6 +69,7 @@ func TestEveryWayOfSavingReadsAlike(t *testing.T) {
 		s := parse(t, saved)
 		assert.Equal(t, []string{"周报", "上周 one two 😀", "Body.\n", want}, []string{s.Name, s.Description, s.Body, problems(s)}, "%q", saved)
 	}
+
 	assert.Equal(t, "encoding:3", problems(with(t, "description: caf\xe9")))
 }
 
@@ -155,6 +157,7 @@ func TestEveryNameGetsASafeFolder(t *testing.T) {
 		assert.Equal(t, want, s.Folder, name)
 		assert.Equal(t, name != want, len(s.Problems) > 0, name)
 	}
+
 	s, err := skill.Parse(nil, "..")
 	require.NoError(t, err)
 	assert.True(t, skill.SafeName(s.Folder))
@@ -187,9 +190,11 @@ func requireSameHead(t *testing.T, path string) *skill.Skill {
 	require.NoError(t, err)
 	got, err := skill.ReadHead(path)
 	require.NoError(t, err)
-	if want.Body = ""; want.Description != "" { // the lead is then of no use, and may be unread
+	want.Body = ""
+	if want.Description != "" { // the lead is then of no use, and may be unread
 		want.Lead = got.Lead
 	}
+
 	require.Equal(t, want, got, path)
 	return got
 }
@@ -197,6 +202,7 @@ func requireSameHead(t *testing.T, path string) *skill.Skill {
 func TestReadHeadAgreesWithParse(t *testing.T) {
 	path := filepath.Join(t.TempDir(), skill.FileName)
 	body := strings.Repeat("上 line\n", 400)
+
 	// The sizes carry the closing fence across the end of the first read.
 	for _, around := range []int{0, 490, 980, 1990, 20_000} {
 		for size := around; size < around+40; size++ {
@@ -225,5 +231,6 @@ func TestPublicSkills(t *testing.T) {
 		assert.Equal(t, want.Description, bundle.Description, want.Path)
 		count++
 	}
+
 	assert.Equal(t, 569, count)
 }

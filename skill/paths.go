@@ -16,7 +16,8 @@ import (
 func litterIn(name string) string {
 	end := 0
 	for segment := range strings.SplitSeq(name, "/") {
-		if end += len(segment); fsx.Litter(segment) {
+		end += len(segment)
+		if fsx.Litter(segment) {
 			return name[:end]
 		}
 		end++
@@ -28,7 +29,7 @@ func litterIn(name string) string {
 func checkPath(name string) error {
 	var why string
 	switch {
-	case path.IsAbs(name) || len(name) > 2 && name[1:3] == ":/":
+	case path.IsAbs(name) || (len(name) > 2 && name[1:3] == ":/"):
 		why = "is absolute"
 	case strings.Contains("/"+name+"/", "/../"):
 		why = `has ".." in it`
@@ -39,6 +40,7 @@ func checkPath(name string) error {
 	default:
 		return nil
 	}
+
 	return fault.New(fault.UnsafePath, "the path %q %s", name, why)
 }
 
@@ -60,6 +62,7 @@ func (c *pathChecker) add(name string) error {
 	if c.spellings == nil {
 		c.spellings = map[string]string{}
 	}
+
 	for suffix := ""; name != "."; name, suffix = path.Dir(name), "/" {
 		first, taken := c.spellings[fold(name)]
 		if taken && suffix == "/" && first == name+"/" {
@@ -68,8 +71,10 @@ func (c *pathChecker) add(name string) error {
 		if taken {
 			return fault.New(fault.UnsafePath, "%q and %q collide: they are one name where case is ignored, as on macOS and Windows", first, name+suffix)
 		}
+
 		c.spellings[fold(name)] = name + suffix
 	}
+
 	return nil
 }
 

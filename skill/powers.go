@@ -27,6 +27,7 @@ func (b *Bundle) Powers() Powers {
 	for _, command := range b.LoadCommands() {
 		powers.LoadCommands = append(powers.LoadCommands, command.Text)
 	}
+
 	for _, file := range b.Files {
 		powers.Plugin = powers.Plugin || strings.EqualFold(file.Path, pluginManifest)
 		if file.script() {
@@ -42,8 +43,9 @@ func (f File) script() bool {
 		".sh", ".bash", ".zsh", ".fish", ".ps1", ".bat", ".cmd", ".exe", ".applescript",
 		".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".php", ".lua",
 	}
+
 	// Some file systems mark every file executable, so the bit counts only without an extension.
-	return slices.Contains(programs, extension) || bytes.HasPrefix(f.Data, []byte("#!")) || f.Exec && extension == ""
+	return slices.Contains(programs, extension) || bytes.HasPrefix(f.Data, []byte("#!")) || (f.Exec && extension == "")
 }
 
 // A Command is shell text in a skill's body.
@@ -61,6 +63,7 @@ func (s *Skill) LoadCommands() []Command {
 		if s.Body[at] != '!' {
 			continue
 		}
+
 		before, after := s.Body[:at], s.Body[at+1:]
 		previous, _ := utf8.DecodeLastRuneInString(before)
 		var command string
@@ -70,6 +73,7 @@ func (s *Skill) LoadCommands() []Command {
 		} else if strings.HasPrefix(after, "`") && (at == 0 || unicode.IsSpace(previous) || previous == '\uFEFF') {
 			command, _, closed = strings.Cut(after[1:], "`")
 		}
+
 		if closed && strings.TrimSpace(command) != "" {
 			line += strings.Count(s.Body[counted:at], "\n")
 			commands = append(commands, Command{Text: strings.TrimSpace(command), Line: line})
@@ -77,5 +81,6 @@ func (s *Skill) LoadCommands() []Command {
 			at += len(command)
 		}
 	}
+
 	return commands
 }

@@ -26,6 +26,7 @@ func (p privacy) without(reason string) privacy {
 	case ReasonPrivate:
 		p.agentFiles = false
 	}
+
 	p.gitIgnored, p.whole = false, ""
 	return p
 }
@@ -54,6 +55,7 @@ func (c *collector) whyPrivate(name string, entry, target *node, rules privacy) 
 	if !rules.gitIgnored || !target.holdsAnything() {
 		return "", nil
 	}
+
 	ignored, err := c.tree.checkout.ignores(entry.Path)
 	if err == nil && !ignored && entry != target {
 		ignored, err = c.tree.checkout.ignores(target.Path)
@@ -78,7 +80,7 @@ func privateByName(name string, found *node, rules privacy) string {
 // keys and Keynote's slides.
 func holdsNoKey(name string, file *node) bool {
 	extension := strings.ToLower(path.Ext(name))
-	if extension != ".pem" && extension != ".key" || file.Read == nil || file.Size > MaxSize {
+	if (extension != ".pem" && extension != ".key") || file.Read == nil || file.Size > MaxSize {
 		return false
 	}
 

@@ -69,6 +69,7 @@ func TestPrivateFilesAreKnownByName(t *testing.T) {
 	} {
 		want[name] = skill.ReasonCredentials
 	}
+
 	for _, name := range []string{
 		".claude/settings.local.json", "CLAUDE.local.md", "AGENTS.override.md", ".codex/auth.json", ".gemini/oauth_creds.json",
 		".cursor/mcp.json", ".kiro/settings/mcp.json", ".aider.chat.history.md",
@@ -80,6 +81,7 @@ func TestPrivateFilesAreKnownByName(t *testing.T) {
 	for name := range want {
 		files[name] = "x"
 	}
+
 	want[".agents/memory"], want[".agent-notes"], want[".ssh"] = skill.ReasonPrivate, skill.ReasonPrivate, skill.ReasonCredentials
 
 	kept := map[string]string{
@@ -87,6 +89,7 @@ func TestPrivateFilesAreKnownByName(t *testing.T) {
 		"ca.pem": "-----BEGIN CERTIFICATE-----\n", "slides.key": "PK\x03\x04", "credentials.md": "x", "credentials/guide.txt": "x",
 		"tokens.json": "x", "env.py": "x", "memory/fact.md": "x", ".claude/commands/go.md": "x", ".claude-plugin/plugin.json": "{}",
 	}
+
 	dir := t.TempDir()
 	testenv.WriteFiles(t, dir, files)
 	testenv.WriteFiles(t, dir, kept)
@@ -108,6 +111,7 @@ func TestGitDecidesWhatIsIgnored(t *testing.T) {
 		"skills/a/sub/local.txt": "x", "skills/a/local.txt": "x", "skills/a/excluded": "x", "skills/a/global": "x",
 		"skills/a/inner/.gitignore": "own\n", "skills/a/inner/own": "x", "skills/a/inner/inner.log": "x",
 	})
+
 	git(t, dir, "add", "-f", "skills/a/tracked.log")
 	git(t, filepath.Join(dir, "skills/a/inner"), "init", "-q")
 	testenv.WriteFiles(t, dir, map[string]string{".git/info/exclude": "excluded\n"})
@@ -123,10 +127,12 @@ func TestGitDecidesWhatIsIgnored(t *testing.T) {
 	require.NoError(t, err)
 
 	const ignored = skill.ReasonGitIgnored
+
 	want := map[string]string{
 		"run.log": ignored, "build": ignored, "sub/local.txt": ignored, "excluded": ignored, "global": ignored,
 		"inner/own": ignored, "inner/.git": skill.ReasonLitter,
 	}
+
 	for _, bundle := range []*skill.Bundle{mustLoad(t, dir, "skills/a"), fromTree, fromLoader} {
 		assert.Equal(t, want, reasons(bundle))
 	}
@@ -184,10 +190,12 @@ func TestMissingContentIsABlockingProblem(t *testing.T) {
 		"a/SKILL.md": document("a"), "a/form.docx": lfsPointer, "a/about.md": lfsPointer + "\nThat is a pointer.\n", "a/full/lib.py": "x",
 		"a/crlf.png": string(bytes.ReplaceAll([]byte(lfsPointer), []byte("\n"), []byte("\r\n"))), "a/.skillignore": "unwanted/\n",
 	})
+
 	for _, name := range []string{"a/vendor", "a/unwanted", "a/full"} {
 		require.NoError(t, os.MkdirAll(filepath.Join(dir, name), 0o755))
 		git(t, dir, "update-index", "--add", "--cacheinfo", "160000,1111111111111111111111111111111111111111,"+name)
 	}
+
 	require.NoError(t, os.Mkdir(filepath.Join(dir, "a/empty"), 0o755))
 
 	bundle := mustLoad(t, dir, "a")
@@ -206,6 +214,7 @@ func TestAnArchiveOfARepositoryLacksItsSubmodules(t *testing.T) {
 		_, err = file.Write([]byte(content))
 		require.NoError(t, err)
 	}
+
 	require.NoError(t, archive.Close())
 
 	tree, err := skill.OpenArchive(data.Bytes(), "kit")

@@ -23,11 +23,13 @@ func ParseRequirement(line string) (Requirement, error) {
 	if address.HasCredential(line) {
 		return Requirement{}, fmt.Errorf("the requirement %q is written with a password or token; leave that out, since each user logs in with shelf login", address.Clean(line))
 	}
-	if host, _, nested := strings.Cut(line, "/"); nested && (host == "localhost" || strings.ContainsAny(host, ".:") && strings.Trim(host, ".") != "") {
+
+	if host, _, nested := strings.Cut(line, "/"); nested && (host == "localhost" || (strings.ContainsAny(host, ".:") && strings.Trim(host, ".") != "")) {
 		if !strings.Contains(strings.TrimPrefix(line, "oci://"), "://") {
 			return Requirement{Reference: line}, nil
 		}
 	}
+
 	name, versions, _ := strings.Cut(line, "@")
 	requirement := Requirement{Name: strings.TrimSpace(name), Range: strings.TrimSpace(versions)}
 	if !SafeName(requirement.Name) {

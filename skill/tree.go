@@ -54,6 +54,7 @@ func (t *Tree) insert(entry Entry) error {
 		if segment == "" || segment == "." || segment == ".." {
 			return checkPath(entry.Path)
 		}
+
 		end += len(segment)
 		child := at.children[segment]
 		last := end == len(entry.Path)
@@ -68,10 +69,12 @@ func (t *Tree) insert(entry Entry) error {
 		case child == nil:
 			child = &node{Entry: Entry{Path: entry.Path[:end]}, children: map[string]*node{}}
 		}
+
 		at.children[segment] = child
 		at = child
 		end++
 	}
+
 	return nil
 }
 
@@ -96,6 +99,7 @@ func (t *Tree) ReadFile(name string) (data []byte, ok bool, err error) {
 	if file == nil || file.Read == nil {
 		return nil, false, nil
 	}
+
 	data, err = readSmall(file)
 	return data, true, err
 }
@@ -117,6 +121,7 @@ func (t *Tree) deadEnd(name string) *node {
 
 func (t *Tree) follow(name string) (last *node, arrived bool) {
 	const maxHops = 40
+
 	trail := []*node{t.root}
 	pending := strings.Split(name, "/")
 	for hops := 0; len(pending) > 0; {
@@ -136,6 +141,7 @@ func (t *Tree) follow(name string) (last *node, arrived bool) {
 			trail = append(trail, child)
 		}
 	}
+
 	return trail[len(trail)-1], true
 }
 
@@ -149,6 +155,7 @@ func (t *Tree) document(folder *node) *node {
 			}
 		}
 	}
+
 	if file != nil && file.Link != "" {
 		file = t.resolve(file.Path)
 	}
@@ -173,6 +180,7 @@ func (n *node) names() []string {
 	for name := range n.children {
 		names = append(names, name)
 	}
+
 	slices.Sort(names)
 	return names
 }

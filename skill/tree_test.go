@@ -28,10 +28,12 @@ func openTree(t *testing.T, all files) *skill.Tree {
 			if runtime.GOOS == "windows" {
 				t.Skip("needs symbolic links")
 			}
+
 			require.NoError(t, os.Remove(filepath.Join(dir, name)))
 			require.NoError(t, os.Symlink(strings.ReplaceAll(target, "$ROOT", dir), filepath.Join(dir, name)))
 		}
 	}
+
 	tree, err := skill.OpenDir(dir)
 	require.NoError(t, err)
 	return tree
@@ -63,14 +65,17 @@ func TestARootSkillKeepsItsFilesButNotOtherSkills(t *testing.T) {
 		"SKILL.md": document("root"), "core/a.md": "a", ".git/HEAD": "x", ".env.example": "x",
 		"docs/skill.md": "# About skills", "skills/.curated/c/skill.md": document("c"), "skills/bare/skill.md": "# Bare",
 	}
+
 	for i := range 400 {
 		all[fmt.Sprintf("skills/s%d/SKILL.md", i)] = document(fmt.Sprint("s", i))
 	}
+
 	tree := openTree(t, all)
 	assert.Len(t, tree.Skills(), 403)
 	for _, found := range tree.Skills() {
 		assert.False(t, found.Nested || found.DuplicateOf != "", found.Dir)
 	}
+
 	root := load(t, tree, ".")
 	assert.Equal(t, []string{".env.example", "SKILL.md", "core/a.md", "docs/skill.md"}, paths(root))
 	assert.Subset(t, root.LeftOut, []skill.LeftOut{{Path: ".git", Reason: skill.ReasonLitter}, {Path: "skills/s7", Reason: skill.ReasonOtherSkill}})
@@ -81,6 +86,7 @@ func TestASkillOwnsWhatIsBeneathIt(t *testing.T) {
 		"a/SKILL.md": document("a"), "a/inner/SKILL.md": document("inner"),
 		"a/node_modules/x/SKILL.md": document("x"), "a/s/__pycache__/m.pyc": "", "a/.DS_Store": "",
 	})
+
 	require.Equal(t, []string{"a", "a/inner"}, dirs(tree))
 	assert.True(t, tree.Skills()[1].Nested)
 	assert.Equal(t, []string{"SKILL.md", "inner/SKILL.md"}, paths(load(t, tree, "a")))
@@ -102,6 +108,7 @@ func TestLinksAreReadOnlyInsideTheSource(t *testing.T) {
 		"skills/a/gone": "-> nothing", "skills/a/self": "-> self", "skills/a/up": "-> ..",
 		".claude/skills/a": "-> ../../skills/a",
 	})
+
 	assert.Equal(t, []string{"skills/a"}, dirs(tree))
 	bundle := load(t, tree, "skills/a")
 	assert.Equal(t, []string{"SKILL.md", "absolute", "deep/SKILL.md", "shared/x.md"}, paths(bundle))
@@ -119,6 +126,7 @@ func TestDuplicatesFollowTheDocumentedRule(t *testing.T) {
 		for _, found := range tree.Skills() {
 			got[found.Dir] = found.DuplicateOf
 		}
+
 		assert.Equal(t, files{"outer": "", pair[0]: "", pair[1]: pair[0]}, got)
 	}
 }
@@ -128,11 +136,13 @@ func TestDifferentNamesNeverShareAFolder(t *testing.T) {
 	for i, name := range []string{"A / B", "A B", "a-b", "A-B"} {
 		all[fmt.Sprint(i, "/SKILL.md")] = document(name)
 	}
+
 	folders := map[string]bool{}
 	for _, found := range openTree(t, all).Skills() {
 		assert.True(t, found.DuplicateOf == "" && skill.SafeName(found.Folder))
 		folders[strings.ToLower(found.Folder)] = true
 	}
+
 	assert.Len(t, folders, 4)
 }
 
@@ -154,6 +164,7 @@ func TestSkillignore(t *testing.T) {
 		for _, out := range bundle.LeftOut {
 			left = append(left, out.Path)
 		}
+
 		assert.Equal(t, want, strings.Join(left, " "), rules)
 	}
 	for rules, want := range map[string]string{"ok\n[a": ".skillignore:2", strings.Repeat("a\n", 1001): "limit of 1000 patterns"} {
@@ -168,10 +179,12 @@ func TestPowers(t *testing.T) {
 			"Status: !`git status`\nDone!`not this` or `#REF!`, `x`\n\n```!\nls\npwd\n```\n",
 		"bin/run": "#!/bin/sh\n", "lib/a.PY": "", "notes.md": "!`nor this`", ".claude-plugin/plugin.json": "{}",
 	}), ".")
+
 	assert.Equal(t, skill.Powers{
 		Scripts: []string{"bin/run", "lib/a.PY"}, Hooks: true, Plugin: true,
 		LoadCommands: []string{"git status", "ls\npwd"}, Tools: []string{"Read", "Bash(git add:*)", "Grep"},
 	}, bundle.Powers())
+
 	assert.Equal(t, []skill.Command{{Text: "git status", Line: 7}, {Text: "ls\npwd", Line: 10}}, bundle.LoadCommands())
 	assert.Zero(t, load(t, openTree(t, files{"SKILL.md": document("a")}), ".").Powers())
 }

@@ -29,6 +29,7 @@ func Anthropic(ctx context.Context, name string, notify func(string)) (*Counter,
 		if err != nil || strings.TrimSpace(text) == "" {
 			return 0, err
 		}
+
 		n, err := api.Count(ctx, text)
 		return max(n-framing+1, 0), err
 	}}, nil

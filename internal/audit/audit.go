@@ -39,6 +39,7 @@ func Run(ctx context.Context, opts Options) (*Report, error) {
 	if opts.Counter != nil {
 		report.Tokenizer = opts.Counter.Name
 	}
+
 	r := &run{Options: opts, Report: report, heads: map[string]*skill.Skill{}, realDirs: map[string]string{}, alone: map[string]bool{}}
 	if err := r.gather(); err != nil {
 		return nil, err
@@ -49,6 +50,7 @@ func Run(ctx context.Context, opts Options) (*Report, error) {
 	if err := r.countUses(ctx); err != nil {
 		return nil, err
 	}
+
 	slices.SortStableFunc(r.Skills, func(a, b Skill) int { return cmp.Or(b.AlwaysOn-a.AlwaysOn, b.Tokens.Body-a.Tokens.Body) })
 	report.Findings = findings(report)
 	return report, nil
@@ -60,11 +62,13 @@ func (r *run) gather() error {
 	if err := r.scan(ScopeProject, r.Root, index.Open); err != nil {
 		return err
 	}
+
 	if r.hasUser() {
 		if err := r.scan(scopeUser, r.Home, index.OpenUser); err != nil {
 			return err
 		}
 	}
+
 	for _, found := range findPluginSkills(r.Root, r.Home) {
 		path := filepath.Join(found.dir, skill.FileName)
 		if head, err := skill.ReadHead(path); err == nil {
@@ -81,10 +85,12 @@ func (r *run) scan(scope, root string, open func(string) (*index.Index, error)) 
 	if err != nil {
 		return err
 	}
+
 	catalog, err := ix.Scan()
 	if err != nil {
 		return err
 	}
+
 	r.Warnings = append(r.Warnings, catalog.Warnings...)
 	for _, entry := range catalog.Skills {
 		r.add(scope, entry)
@@ -102,10 +108,12 @@ func (r *run) instructions() []Instruction {
 	files := []Instruction{}
 	found := findInstructions(r.Root, r.Home)
 	for _, hooked := range []Instruction{{Path: "the memory index", text: r.MemoryIndex}, {Path: "the active note", text: r.ActiveNote}} {
-		if hooked.Agents = []string{"claude-code"}; hooked.text != "" {
+		hooked.Agents = []string{"claude-code"}
+		if hooked.text != "" {
 			found = append(found, hooked)
 		}
 	}
+
 	for _, file := range found {
 		if slices.ContainsFunc(r.Report.Agents, func(a Agent) bool { return slices.Contains(file.Agents, a.ID) }) {
 			files = append(files, file)
@@ -128,25 +136,31 @@ func (r *run) measure(ctx context.Context) error {
 			return err
 		})
 	}
+
 	err := group.Wait()
 	for i, entry := range r.entries {
 		r.alone[entry.Dir] = surveys[i].alone
 	}
+
 	r.Report.Agents = r.listings()
 	r.Instructions = r.instructions()
 	for i := 0; i < len(r.Instructions) && err == nil; i++ {
 		r.Instructions[i].Tokens, err = costs.ofInstruction(ctx, r.Instructions[i].text)
 	}
+
 	if err != nil {
 		return err
 	}
+
 	for i, cost := range measured {
 		s := &r.Skills[i]
-		if s.Tokens, s.sections = cost.Tokens, cost.Sections; !s.Shelved {
+		s.Tokens, s.sections = cost.Tokens, cost.Sections
+		if !s.Shelved {
 			s.AlwaysOn = s.Tokens.Index
 			r.IndexTokens += s.AlwaysOn
 		}
 	}
+
 	r.AlwaysOn = r.IndexTokens
 	byAgent := map[string]int{}
 	for _, file := range r.Instructions {

@@ -38,6 +38,7 @@ func TestFindingsAndListings(t *testing.T) {
 		".shelf/skills/c/SKILL.md":    document("c", "Costs nothing.", ""),
 		"AGENTS.md":                   "Be brief.\n",
 	}))
+
 	require.NoError(t, err)
 	assert.Equal(t, report.IndexTokens+index.Count("Be brief.\n"), report.AlwaysOn)
 	assert.Zero(t, report.Skills[3].AlwaysOn)
@@ -73,6 +74,7 @@ func TestAnthropicCountsAreRememberedUntilAnEdit(t *testing.T) {
 		require.NoError(t, err)
 		return report.Skills[0].Tokens.Body
 	}
+
 	assert.Equal(t, 5, body())
 	requests.Store(0)
 	assert.Equal(t, 5, body())

@@ -39,10 +39,12 @@ func Compare(ctx context.Context, opts resolver.Options, ref string) (*Compariso
 	if ref == "" || strings.HasPrefix(ref, "-") {
 		return nil, fault.Usage("%q is not a git ref", ref).WithHint("for example: shelf audit --base origin/main")
 	}
+
 	project, err := resolver.Open(opts)
 	if err != nil {
 		return nil, err
 	}
+
 	missing, err := project.Missing()
 	if err != nil {
 		return nil, err
@@ -50,14 +52,17 @@ func Compare(ctx context.Context, opts resolver.Options, ref string) (*Compariso
 	if len(missing) > 0 {
 		return nil, fault.New(fault.NotInstalled, "cannot measure what is not installed: %s", text.Some(missing, 5)).WithHint("run: shelf install")
 	}
+
 	before, err := costsAtRef(ctx, opts, project.Root(), ref)
 	if err != nil {
 		return nil, err
 	}
+
 	after, err := projectCosts(project.Root())
 	if err != nil {
 		return nil, err
 	}
+
 	c := &Comparison{Base: ref, Before: sumCosts(before), After: sumCosts(after), Skills: []CostChange{}}
 	either := maps.Clone(before)
 	maps.Copy(either, after)
@@ -75,6 +80,7 @@ func costsAtRef(ctx context.Context, opts resolver.Options, root, ref string) (m
 		return nil, err
 	}
 	defer func() { _ = os.RemoveAll(temp) }()
+
 	scratch, err := fsx.Resolve(temp)
 	if err != nil {
 		return nil, err
@@ -82,6 +88,7 @@ func costsAtRef(ctx context.Context, opts resolver.Options, root, ref string) (m
 	if opts.Dir, err = exportRef(ctx, root, ref, scratch); err != nil {
 		return nil, err
 	}
+
 	if fsx.Exists(filepath.Join(opts.Dir, "shelf.toml")) && fsx.Exists(filepath.Join(opts.Dir, "shelf.lock")) {
 		if err := installMissing(ctx, opts, root, scratch); err != nil {
 			return nil, fmt.Errorf("at %s: %w", ref, err)
@@ -101,11 +108,13 @@ func installMissing(ctx context.Context, opts resolver.Options, root, scratch st
 	if err := lendSources(root, opts.Dir, scratch); err != nil {
 		return err
 	}
+
 	dirs, err := home.Find()
 	if err != nil {
 		return err
 	}
 	defer func() { _ = os.RemoveAll(dirs.Project(opts.Dir)) }() // the temporary project's history
+
 	_, err = project.Install(ctx, resolver.InstallOptions{Frozen: true})
 	return err
 }
@@ -115,25 +124,31 @@ func projectCosts(root string) (map[string]*index.Tokens, error) {
 	if !fsx.Exists(root) {
 		return costs, nil
 	}
+
 	ix, err := index.Open(root)
 	if err != nil {
 		return nil, err
 	}
+
 	catalog, err := ix.Scan()
 	if err != nil {
 		return nil, err
 	}
+
 	for _, entry := range catalog.Skills {
 		bundle, err := skill.LoadAsIs(entry.Dir)
 		if err != nil {
 			return nil, err
 		}
+
 		cost := index.Measure(bundle)
 		if entry.Shelved {
 			cost.Index = 0
 		}
+
 		costs[entry.Name] = &cost
 	}
+
 	return costs, nil
 }
 
@@ -151,6 +166,7 @@ func (c *Comparison) Markdown() string {
 	if len(c.Skills) == 0 {
 		return "No change in the cost of skills since " + codeSpan(c.Base) + ".\n"
 	}
+
 	var out strings.Builder
 	fmt.Fprintf(&out, "Cost of skills since %s, in o200k tokens:\n\n", codeSpan(c.Base))
 	out.WriteString("| Skill | Always | On use | Other files |\n|---|--:|--:|--:|\n")
@@ -158,6 +174,7 @@ func (c *Comparison) Markdown() string {
 		fmt.Fprintf(&out, "| %s | %s | %s | %s |\n", label,
 			withChange(was.Index, is.Index), withChange(was.Body, is.Body), withChange(was.Resources, is.Resources))
 	}
+
 	for _, s := range c.Skills {
 		name := strings.ReplaceAll(codeSpan(s.Name), "|", `\|`)
 		switch {
@@ -169,6 +186,7 @@ func (c *Comparison) Markdown() string {
 			row(name, *s.Before, *s.After)
 		}
 	}
+
 	row("**All skills**", c.Before, c.After)
 	return out.String()
 }

@@ -18,18 +18,22 @@ func TestCompareWithCommittedAndIgnoredSkills(t *testing.T) {
 			for _, variable := range []string{"HOME", "USERPROFILE", "SHELF_HOME"} {
 				t.Setenv(variable, t.TempDir())
 			}
+
 			root := filepath.Join(t.TempDir(), "my project")
 			write := func(path, content string) {
 				path = filepath.Join(root, path)
 				require.NoError(t, os.MkdirAll(filepath.Dir(path), 0o755))
 				require.NoError(t, os.WriteFile(path, []byte(content), 0o644))
 			}
+
 			git := func(args ...string) string {
 				out, err := exec.CommandContext(t.Context(), "git", append([]string{"-C", root, "-c", "maintenance.auto=false", "-c", "user.name=test", "-c", "user.email=test@example.com"}, args...)...).CombinedOutput()
 				require.NoError(t, err, string(out))
 				return string(out)
 			}
+
 			const tides = "---\nname: tides\ndescription: Looks up tides.\n---\nRead the table.\n"
+
 			write("../tides/SKILL.md", tides)
 			write(".gitignore", ignore)
 			write("shelf.toml", "[skills]\ntides = { path = \"../tides\" }\n")

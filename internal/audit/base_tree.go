@@ -31,18 +31,22 @@ func exportRef(ctx context.Context, root, ref, scratch string) (string, error) {
 		}
 		return strings.TrimSuffix(string(out), "\n"), nil
 	}
+
 	top, err := git(root, "rev-parse", "--show-toplevel")
 	if err != nil {
 		return "", err
 	}
+
 	prefix, err := git(root, "rev-parse", "--show-prefix")
 	if err != nil {
 		return "", err
 	}
+
 	tree, err := git(root, "rev-parse", "--verify", ref+"^{tree}")
 	if err != nil {
 		return "", err
 	}
+
 	// As deep as the original, so that a source such as ../skills stays in scratch.
 	mirror := filepath.Join(scratch, "tree", strings.TrimPrefix(top, filepath.VolumeName(top)))
 	if _, err := git(top, "read-tree", tree); err != nil {
@@ -61,6 +65,7 @@ func lendSources(root, exported, scratch string) error {
 	if err != nil {
 		return err
 	}
+
 	location := regexp.MustCompile(`\b(?:path|registry|oci|git)\s*=\s*["']([^"'\n]+)["']`)
 	for _, match := range location.FindAllStringSubmatch(text.Decode(manifest), -1) {
 		original := filepath.Join(root, match[1])
@@ -75,5 +80,6 @@ func lendSources(root, exported, scratch string) error {
 			return err
 		}
 	}
+
 	return nil
 }

@@ -26,6 +26,7 @@ func (r *run) claudeListing(a *Agent, found []sighting) []sighting {
 	for _, plugin := range r.plugins {
 		found = append(found, sighting{Skill: plugin.Head, folder: plugin.Name})
 	}
+
 	var described []sighting
 	taken := map[string]bool{}
 	for _, s := range found {
@@ -34,21 +35,25 @@ func (r *run) claudeListing(a *Agent, found []sighting) []sighting {
 			a.Note = "A user-level skill wins over the project's of the same name"
 			continue
 		}
+
 		taken[s.folder] = true
 		override := settings.Overrides[s.folder]
 		if s.Hidden || override == "off" || override == "user-invocable-only" {
 			continue
 		}
+
 		line := "- " + s.folder
 		if s.Name != "" && s.Name != s.folder && s.path != "" {
 			line += " (" + claudeEscape(s.Name) + ")"
 		}
+
 		a.Skills++
 		a.Characters, a.Listing = a.Characters+utf8.RuneCountInString(line)+1, a.Listing+claudeColumns(line)+1
 		if override != "name-only" {
 			described = append(described, s)
 		}
 	}
+
 	for _, s := range described {
 		description := claudeEntry(s.Skill, cmp.Or(settings.MaxDescription, claudeDescription))
 		if columns := claudeColumns(description); a.Listing+columns <= a.Budget {
@@ -64,6 +69,7 @@ func claudeBudget(window int, settings claudeSettings) int {
 	if n, _ := strconv.Atoi(os.Getenv("SLASH_COMMAND_TOOL_CHAR_BUDGET")); n > 0 {
 		return n
 	}
+
 	const usualFraction = 0.01
 	return int(float64(max(8000, window/100*3)) * cmp.Or(settings.BudgetFraction, usualFraction) / usualFraction)
 }

@@ -22,9 +22,11 @@ func TestClaudeDropsAndShadows(t *testing.T) {
 		document := "---\nname: " + name + "\ndescription: " + strings.Repeat("x", 300) + "\n---\nBody.\n"
 		require.NoError(t, os.WriteFile(filepath.Join(dir, "SKILL.md"), []byte(document), 0o644))
 	}
+
 	for i := range 40 {
 		write(opts.Root, fmt.Sprintf("s%02d", i))
 	}
+
 	write(opts.Home, "s07")
 
 	report, err := Run(t.Context(), opts)

@@ -42,10 +42,12 @@ func openCosts(opts Options) *costs {
 	if opts.Cache == "" {
 		return c
 	}
+
 	owner := opts.Root
 	if c.counter != nil {
 		owner += "\x00" + c.counter.Name
 	}
+
 	c.path = filepath.Join(opts.Cache, "audit-v1", fmt.Sprintf("%x", sha256.Sum256([]byte(owner))))
 	if data, err := fsx.ReadFile(c.path, 64<<20); err != nil || json.Unmarshal(data, &c.known) != nil {
 		c.known = nil
@@ -66,10 +68,12 @@ func (c *costs) save() {
 func (c *costs) remembered(key string, count func() (cost, error)) (found cost, err error) {
 	found, ok := c.known[key]
 	if !ok {
-		if found, err = count(); err != nil || key == "" {
+		found, err = count()
+		if err != nil || key == "" {
 			return found, err
 		}
 	}
+
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.used[key], c.counted = found, c.counted || !ok
@@ -103,6 +107,7 @@ func (c *costs) ofSkill(ctx context.Context, entry index.Entry, stamp string) (c
 			}
 			bundle = &skill.Bundle{Skill: &head}
 		}
+
 		found.Tokens = index.Measure(bundle)
 		found.Sections = sectionsToMove(bundle.Skill, found.Tokens.Body)
 		if c.counter == nil {
@@ -114,14 +119,17 @@ func (c *costs) ofSkill(ctx context.Context, entry index.Entry, stamp string) (c
 
 // recount asks the counter, and scales the sections by what it says of the body.
 func (c *costs) recount(ctx context.Context, entry index.Entry, bundle *skill.Bundle, local cost) (found cost, err error) {
-	if entry.Shelved = false; !bundle.Hidden {
+	entry.Shelved = false
+	if !bundle.Hidden {
 		if found.Tokens.Index, err = c.count(ctx, index.Listing([]index.Entry{entry}, index.ListingOptions{})); err != nil {
 			return found, err
 		}
 	}
+
 	if found.Tokens.Body, err = c.count(ctx, bundle.Body); err != nil {
 		return found, err
 	}
+
 	for _, file := range bundle.Files {
 		if file.Path != bundle.Document && utf8.Valid(file.Data) {
 			n, err := c.count(ctx, string(file.Data))
@@ -131,6 +139,7 @@ func (c *costs) recount(ctx context.Context, entry index.Entry, bundle *skill.Bu
 			found.Tokens.Resources += n
 		}
 	}
+
 	for _, section := range local.Sections {
 		section.Tokens = section.Tokens * found.Tokens.Body / local.Tokens.Body
 		found.Sections = append(found.Sections, section)
@@ -155,9 +164,11 @@ func (c *costs) survey(entry index.Entry) survey {
 		}
 		facts, newest = stamp.Append(append(append(facts, 0), path...)), max(newest, stamp.Newest())
 	})
+
 	if err != nil || newest > c.settled {
 		return survey{}
 	}
+
 	sum := sha256.Sum256(facts)
 	return survey{hex.EncodeToString(sum[:16]), alone}
 }

@@ -32,6 +32,7 @@ func findings(r *Report) []Finding {
 			found = append(found, bodyFinding(s))
 		}
 	}
+
 	slices.SortStableFunc(found, func(a, b Finding) int { return cmp.Or(strings.Compare(a.Per, b.Per), b.Saves-a.Saves) })
 	return found
 }
@@ -44,14 +45,17 @@ func dropFindings(r *Report) []Finding {
 			dropped[name] = dropped[name] || a.ID == "claude-code"
 		}
 	}
+
 	for _, s := range r.Skills {
 		if dropped[s.Name] && s.Scope == ScopeProject {
 			finding.Skills, finding.Saves = append(finding.Skills, s.Name), finding.Saves+s.AlwaysOn
 		}
 	}
+
 	if len(finding.Skills) == 0 {
 		return []Finding{}
 	}
+
 	finding.Message = fmt.Sprintf("Shelve %s that Claude Code has no room to describe, or others that you need less (shelf shelve NAME)", text.Count(len(finding.Skills), "skill"))
 	return []Finding{finding}
 }
@@ -62,9 +66,11 @@ func bodyFinding(s Skill) Finding {
 	for _, section := range s.sections {
 		headings, finding.Saves = append(headings, fmt.Sprintf("%q (line %d)", section.Heading, section.Line)), finding.Saves+section.Tokens
 	}
+
 	if len(headings) == 0 {
 		headings, finding.Saves = []string{"its detail"}, s.Tokens.Body-advisedBody
 	}
+
 	finding.Message = fmt.Sprintf("The body of %s is %d tokens: move %s to references/", s.Name, s.Tokens.Body, text.Some(headings, 3))
 	return finding
 }
@@ -74,6 +80,7 @@ func sectionsToMove(s *skill.Skill, tokens int) []Section {
 	if tokens <= advisedBody {
 		return nil
 	}
+
 	var sections []Section
 	var starts []int
 	offset, number, fenced := 0, s.BodyLine, false
@@ -85,10 +92,12 @@ func sectionsToMove(s *skill.Skill, tokens int) []Section {
 		}
 		offset, number = offset+len(line), number+1
 	}
+
 	starts = append(starts, len(s.Body))
 	for i := range sections {
 		sections[i].Heading, sections[i].Tokens = text.Line(sections[i].Heading), index.Count(s.Body[starts[i]:starts[i+1]])
 	}
+
 	slices.SortStableFunc(sections, func(a, b Section) int { return b.Tokens - a.Tokens })
 	taken := 0
 	for ; taken < len(sections) && tokens > advisedBody; taken++ {
@@ -109,34 +118,41 @@ func overlaps(skills []Skill) []Finding {
 		if s.AlwaysOn == 0 {
 			continue
 		}
+
 		var candidates []int
 		for _, word := range wordsOf(s.description) {
 			n, known := numbers[word]
 			if !known {
 				n, numbers[word], holders = len(holders), len(holders), append(holders, nil)
 			}
+
 			for _, other := range holders[n][max(len(holders[n])-compared, 0):] {
-				if shared[other]++; shared[other] == 1 {
+				shared[other]++
+				if shared[other] == 1 {
 					candidates = append(candidates, other)
 				}
 			}
+
 			words[i], holders[n] = append(words[i], n), append(holders[n], i)
 		}
+
 		slices.Sort(words[i])
 		best, likeness := -1, enough
 		for _, other := range candidates {
 			if shared[other]*4 >= len(words[i]) && skills[other].Name != s.Name {
-				if score := jaccard(words[i], words[other]); score > likeness || score == likeness && other > best {
+				if score := jaccard(words[i], words[other]); score > likeness || (score == likeness && other > best) {
 					best, likeness = other, score
 				}
 			}
 			shared[other] = 0
 		}
+
 		if best >= 0 && len(words[i]) > 3 {
 			found = append(found, Finding{Kind: "overlap", Skills: []string{skills[best].Name, s.Name}, Saves: s.AlwaysOn, Per: "request",
 				Message: fmt.Sprintf("%s and %s have nearly the same description: merge them, or shelve one", skills[best].Name, s.Name)})
 		}
 	}
+
 	return found
 }
 
@@ -152,6 +168,7 @@ func wordsOf(description string) []string {
 			words = append(words, string(letters[:2]))
 		}
 	}
+
 	slices.Sort(words)
 	return slices.Compact(words)
 }
@@ -169,5 +186,6 @@ func jaccard(a, b []int) float64 {
 			i, j, shared = i+1, j+1, shared+1
 		}
 	}
+
 	return float64(shared) / float64(len(a)+len(b)-shared)
 }

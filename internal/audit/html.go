@@ -43,6 +43,7 @@ func (r *Report) HTML() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+
 	var out bytes.Buffer
 	err = page.Execute(&out, r.htmlPage())
 	return out.Bytes(), err
@@ -61,10 +62,12 @@ func (r *Report) htmlPage() htmlPage {
 	for _, a := range r.Agents {
 		page.Agents = append(page.Agents, htmlAgent{a, barOf(a.Listing, a.Budget)})
 	}
+
 	var always, use, files int
 	for _, s := range r.Skills {
 		always, use, files = max(always, s.AlwaysOn), max(use, s.Tokens.Body), max(files, s.Tokens.Resources)
 	}
+
 	for _, s := range r.Skills {
 		note := s.Scope
 		if s.Shelved {

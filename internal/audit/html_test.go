@@ -9,6 +9,7 @@ import (
 
 func TestPageKeepsNamesAsText(t *testing.T) {
 	const name = "<script>x</script>"
+
 	report := Report{AlwaysOn: 1234, Skills: make([]Skill, 30), Agents: []Agent{{Dropped: []string{name}}}}
 	report.Skills[29].Name = name
 	page, err := report.HTML()

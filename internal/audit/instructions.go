@@ -59,6 +59,7 @@ func findInstructions(root, home string) []Instruction {
 			s.repository = dirs[i:]
 		}
 	}
+
 	s.claudeCode(dirs)
 	s.claudeMemory()
 	s.codex()
@@ -77,12 +78,14 @@ func (s *instructionSearch) claudeCode(dirs []string) {
 	for _, dir := range dirs {
 		for _, name := range []string{"CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"} {
 			path := filepath.Join(dir, name)
+
 			// The user's file lies above most projects, and does not turn AGENTS.md off.
-			hasOwn = hasOwn || fsx.Exists(path) && realPath(path) != user.path
+			hasOwn = hasOwn || (fsx.Exists(path) && realPath(path) != user.path)
 			load(s.projectFile(dir, name))
 		}
 		walkRules(filepath.Join(dir, ".claude", "rules"), s.boundary(dir), walked, load)
 	}
+
 	if !hasOwn {
 		for _, dir := range dirs {
 			load(s.projectFile(dir, "AGENTS.md"))
@@ -92,9 +95,11 @@ func (s *instructionSearch) claudeCode(dirs []string) {
 
 // walkRules loads the rules that are not tied to paths.
 func walkRules(dir, within string, walked map[string]bool, load func(instructionFile)) {
-	if dir = confinedPath(dir, within); dir == "" || walked[dir] {
+	dir = confinedPath(dir, within)
+	if dir == "" || walked[dir] {
 		return
 	}
+
 	walked[dir] = true
 	children, _ := os.ReadDir(dir) // what cannot be read costs the agent nothing
 	for _, child := range children {
@@ -105,6 +110,7 @@ func walkRules(dir, within string, walked map[string]bool, load func(instruction
 		if filepath.Ext(path) != ".md" {
 			continue
 		}
+
 		file := readInstruction(path, within)
 		if rule, err := skill.Parse([]byte(file.text), ""); err == nil && rule.OpensWithFrontmatter() {
 			if hasPaths(rule.Frontmatter) {
@@ -112,6 +118,7 @@ func walkRules(dir, within string, walked map[string]bool, load func(instruction
 			}
 			file.text = rule.Body
 		}
+
 		load(file)
 	}
 }
@@ -125,15 +132,17 @@ func hasPaths(frontmatter string) bool {
 }
 
 func (s *instructionSearch) claudeMemory() {
-	if on := mergeClaudeSettings(s.root, s.home).AutoMemory; on != nil && !*on || os.Getenv("CLAUDE_CODE_DISABLE_AUTO_MEMORY") == "1" {
+	if on := mergeClaudeSettings(s.root, s.home).AutoMemory; (on != nil && !*on) || os.Getenv("CLAUDE_CODE_DISABLE_AUTO_MEMORY") == "1" {
 		return
 	}
+
 	// Worktrees share the memory of the main checkout.
 	top := s.repository[0]
 	link, _ := fsx.ReadFile(filepath.Join(top, ".git"), 4096)
 	if checkout, _, ok := strings.Cut(strings.TrimPrefix(string(link), "gitdir: "), "/.git/worktrees/"); ok {
 		top = realPath(pathFrom(top, checkout))
 	}
+
 	file := s.userFile("claude-code", ".claude/projects/"+memoryFolder(top)+"/memory/MEMORY.md")
 	lines := strings.SplitAfterN(file.text, "\n", memoryLines+1)
 	file.text = firstBytes(strings.Join(lines[:min(len(lines), memoryLines)], ""), memoryBytes)
@@ -177,6 +186,7 @@ func (s *instructionSearch) openCode() {
 			s.add("opencode", file)
 			found = found || file.path != ""
 		}
+
 		if found {
 			return
 		}
@@ -188,15 +198,18 @@ func (s *instructionSearch) add(id string, file instructionFile) bool {
 	if strings.TrimSpace(file.text) == "" {
 		return false
 	}
+
 	place, known := s.places[file.path]
 	if !known {
 		place, s.places[file.path] = len(s.found), len(s.found)
 		s.found = append(s.found, Instruction{Path: s.shown(file.path)})
 	}
+
 	entry := &s.found[place]
 	if slices.Contains(entry.Agents, id) {
 		return false
 	}
+
 	entry.Agents = append(entry.Agents, id)
 	if len(file.text) > len(entry.text) {
 		entry.text = file.text
@@ -217,6 +230,7 @@ func (s *instructionSearch) addWithImports(id string, first instructionFile, hop
 			if !s.add(id, file) || hops == 0 {
 				continue
 			}
+
 			for _, name := range imports {
 				path := pathFrom(filepath.Dir(file.path), name)
 				if rest, ok := strings.CutPrefix(name, "~/"); ok && s.home != "" {
@@ -227,6 +241,7 @@ func (s *instructionSearch) addWithImports(id string, first instructionFile, hop
 				}
 			}
 		}
+
 		level = next
 	}
 }
@@ -244,11 +259,14 @@ func scanInstruction(document string) (uncommented string, imports []string) {
 		bare := strings.TrimSpace(line)
 		if fence == "" && (inComment || strings.HasPrefix(bare, "<!--")) {
 			_, rest, closed := strings.Cut(line, "-->")
-			if inComment = !closed; strings.TrimSpace(rest) == "" {
+			inComment = !closed
+			if strings.TrimSpace(rest) == "" {
 				continue
 			}
+
 			line = rest
 		}
+
 		kept.WriteString(line)
 		switch {
 		case fence != "":
@@ -265,6 +283,7 @@ func scanInstruction(document string) (uncommented string, imports []string) {
 			}
 		}
 	}
+
 	return kept.String(), imports
 }
 

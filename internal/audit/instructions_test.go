@@ -17,6 +17,7 @@ func homeWithProject(t *testing.T, files map[string]string) (root, home string) 
 	for _, name := range []string{"CLAUDE_CONFIG_DIR", "CODEX_HOME", "CLAUDE_CODE_DISABLE_AUTO_MEMORY"} {
 		t.Setenv(name, "")
 	}
+
 	home = realPath(t.TempDir())
 	files["app/.git/HEAD"] = "ref: refs/heads/main\n"
 	testenv.WriteFiles(t, home, files)
@@ -44,13 +45,16 @@ func TestInstructionsOfEachAgent(t *testing.T) {
 		"app/.claude/rules/list.md":        "---\npaths:\n  - src/**\n---\nlater",
 		"app/.claude/rules/glob.md":        "---\npaths: **/*.go\n---\nlater",
 	})
+
 	agents, texts := instructionsByPath(root, home)
 	const c = "claude-code"
+
 	assert.Equal(t, map[string]string{
 		"~/.claude/CLAUDE.md": c + " opencode", "~/mine.md": c, "~/CLAUDE.md": c, "~/.codex/AGENTS.override.md": "codex",
 		"CLAUDE.md": c, "CLAUDE.local.md": c, "1.md": c, "2.md": c, "3.md": c, "4.md": c, "my notes.md": c,
 		".claude/rules/deep/always.md": c, "AGENTS.md": "codex gemini opencode", "GEMINI.md": "gemini",
 	}, agents)
+
 	assert.Equal(t, "kept\n", texts["CLAUDE.local.md"])
 	assert.Equal(t, "always\n", texts[".claude/rules/deep/always.md"])
 }
@@ -63,6 +67,7 @@ func TestInstructionsFallBackAndFollowLinks(t *testing.T) {
 	if err := os.Symlink("AGENTS.md", filepath.Join(root, "GEMINI.md")); err != nil {
 		t.Skip("no symbolic links here")
 	}
+
 	require.NoError(t, os.RemoveAll(filepath.Join(home, ".claude")))
 	agents, _ = instructionsByPath(root, "")
 	assert.Equal(t, map[string]string{"AGENTS.md": "claude-code codex gemini opencode"}, agents)
@@ -73,6 +78,7 @@ func TestInstructionsOfAProjectStayInside(t *testing.T) {
 	if err := os.Symlink(filepath.Join(home, "private.md"), filepath.Join(root, "GEMINI.md")); err != nil {
 		t.Skip("no symbolic links here")
 	}
+
 	agents, _ := instructionsByPath(root, home)
 	assert.Equal(t, map[string]string{"CLAUDE.md": "claude-code opencode"}, agents)
 }

@@ -37,12 +37,14 @@ func (r *run) listings() []Agent {
 	if len(wanted) == 0 {
 		wanted = agent.Defaults()
 	}
+
 	listings := []Agent{}
 	for _, id := range Modelled() {
 		known, _ := agent.Find(id)
 		if !slices.Contains(wanted, id) && (!r.Detect || !r.hasFootprint(known)) {
 			continue
 		}
+
 		a := Agent{ID: id, Name: known.Name, Dropped: []string{}, Shadowed: []string{}, Unseen: []string{}}
 		var seen []sighting
 		switch id {
@@ -55,9 +57,11 @@ func (r *run) listings() []Agent {
 		default:
 			seen = xmlListing(&a, r.sightings(known, habits{depth: 6, dots: true}))
 		}
+
 		r.noteUnseen(&a, seen)
 		listings = append(listings, a)
 	}
+
 	return listings
 }
 
@@ -65,7 +69,7 @@ func (r *run) listings() []Agent {
 func (r *run) hasFootprint(known agent.Agent) bool {
 	own := func(dir string) bool { return strings.Contains(dir, strings.TrimSuffix(known.ID, "-code")) }
 	return slices.ContainsFunc(known.Project, func(dir string) bool { return own(dir) && fsx.Exists(filepath.Join(r.Root, dir, "..")) }) ||
-		r.hasUser() && slices.ContainsFunc(known.User, func(dir string) bool { return own(dir) && fsx.Exists(filepath.Dir(known.InHome(r.Home, dir))) })
+		(r.hasUser() && slices.ContainsFunc(known.User, func(dir string) bool { return own(dir) && fsx.Exists(filepath.Dir(known.InHome(r.Home, dir))) }))
 }
 
 func (r *run) noteUnseen(a *Agent, seen []sighting) {
@@ -73,6 +77,7 @@ func (r *run) noteUnseen(a *Agent, seen []sighting) {
 	for _, s := range seen {
 		folders[s.folder] = true
 	}
+
 	for _, s := range r.Skills {
 		if !s.Shelved && s.Scope != scopePlugin && !folders[s.Name] {
 			a.Unseen = append(a.Unseen, s.Name)
@@ -87,11 +92,13 @@ func (r *run) sightings(known agent.Agent, how habits) []sighting {
 	for _, dir := range known.Project {
 		project = r.walk(project, filepath.Join(r.Root, dir), how, r.Root, visited)
 	}
+
 	for _, dir := range known.User {
 		if r.hasUser() {
 			user = r.walk(user, known.InHome(r.Home, dir), how, "", visited)
 		}
 	}
+
 	if how.userFirst {
 		return append(user, project...)
 	}
@@ -112,15 +119,16 @@ func (r *run) walkResolved(found []sighting, dir, resolved string, how habits, w
 	slices.SortStableFunc(children, func(a, b os.DirEntry) int { return cmp.Compare(claudeOrder(a.Name()), claudeOrder(b.Name())) })
 	for _, child := range children {
 		name, target := child.Name(), filepath.Join(resolved, child.Name())
-		if fsx.Litter(name) || !how.dots && name[0] == '.' || child.Type().IsRegular() {
+		if fsx.Litter(name) || (!how.dots && name[0] == '.') || child.Type().IsRegular() {
 			continue
 		}
 		if !child.IsDir() {
 			target = r.follow(target)
 		}
-		if target == "" || visited[target] || within != "" && !fsx.Within(within, target) {
+		if target == "" || visited[target] || (within != "" && !fsx.Within(within, target)) {
 			continue
 		}
+
 		visited[target] = true
 		document := filepath.Join(target, skill.FileName)
 		if info, err := os.Lstat(document); err == nil {
@@ -129,11 +137,13 @@ func (r *run) walkResolved(found []sighting, dir, resolved string, how habits, w
 				found = append(found, sighting{head, name, filepath.Join(dir, name, skill.FileName), linked})
 			}
 		}
+
 		if deeper := how; how.depth > 1 && !r.alone[target] {
 			deeper.depth--
 			found = r.walkResolved(found, target, target, deeper, within, visited)
 		}
 	}
+
 	return found
 }
 
@@ -146,12 +156,14 @@ func (r *run) follow(link string) string {
 		if _, known := r.realDirs[way]; !known {
 			r.realDirs[way], _ = filepath.EvalSymlinks(way)
 		}
+
 		if path := filepath.Join(r.realDirs[way], name); r.realDirs[way] != "" {
 			if info, err := os.Lstat(path); err == nil && info.IsDir() {
 				return path
 			}
 		}
 	}
+
 	resolved, _ := filepath.EvalSymlinks(link)
 	return resolved
 }
@@ -160,11 +172,13 @@ func (r *run) head(path string, mayLeave bool) *skill.Skill {
 	if r.heads[path] != nil {
 		return r.heads[path]
 	}
+
 	if mayLeave {
 		if _, err := fsx.ResolveWithin(r.Root, path); err != nil {
 			return nil
 		}
 	}
+
 	r.heads[path], _ = skill.ReadHead(path) // the scan has warned of it
 	return r.heads[path]
 }
@@ -190,7 +204,9 @@ func codexListing(a *Agent, found []sighting, window int) []sighting {
 			a.Dropped, seen = append(a.Dropped, s.folder), append(seen, s)
 		}
 	}
-	if a.Skills = len(seen); a.Skills > 0 {
+
+	a.Skills = len(seen)
+	if a.Skills > 0 {
 		a.Note = "By default it sends no descriptions; shelf setup codex adds a pointer to AGENTS.md"
 	}
 	return seen
@@ -199,6 +215,7 @@ func codexListing(a *Agent, found []sighting, window int) []sighting {
 // xmlListing is that of Gemini CLI and OpenCode, which cut nothing.
 func xmlListing(a *Agent, found []sighting) []sighting {
 	const entry = "  <skill>\n    <name>%s</name>\n    <description>%s</description>\n    <location>%s</location>\n  </skill>\n"
+
 	found = slices.DeleteFunc(found, sighting.unreadable)
 	names := map[string]bool{}
 	for _, s := range found {
@@ -207,9 +224,11 @@ func xmlListing(a *Agent, found []sighting) []sighting {
 			a.Shadowed = append(a.Shadowed, name)
 			continue
 		}
+
 		names[name] = true
 		a.Characters += utf8.RuneCountInString(fmt.Sprintf(entry, name, s.Description, s.path))
 	}
+
 	a.Skills, a.Listing = len(names), a.Characters
 	return found
 }

@@ -18,18 +18,21 @@ func TestImportsRulesAndPluginsAreCounted(t *testing.T) {
 		"CLAUDE.md": "See @docs/a.md and not `@docs/b.md`.\n", "docs/a.md": "Back to @../CLAUDE.md\n", "docs/b.md": "b",
 		".claude/rules/always.md": "Always.\n", ".claude/rules/go.md": "---\npaths: '*.go'\n---\nLater.\n",
 	})
+
 	opts.Home = t.TempDir()
 	testenv.WriteFiles(t, opts.Home, map[string]string{
 		".claude/settings.json":                  `{"enabledPlugins": {"tools@team": true}}`,
 		".claude/plugins/installed_plugins.json": fmt.Sprintf(`{"version": 2, "plugins": {"tools@team": [{"scope": "user", "installPath": %q}], "off@team": [{"installPath": %[1]q}]}}`, opts.Home),
 		"skills/tides/SKILL.md":                  document("tides", "Looks up tides.", ""),
 	})
+
 	report, err := Run(t.Context(), opts)
 	require.NoError(t, err)
 	var paths []string
 	for _, file := range report.Instructions {
 		paths = append(paths, file.Path)
 	}
+
 	assert.ElementsMatch(t, []string{"CLAUDE.md", "docs/a.md", ".claude/rules/always.md"}, paths)
 	require.Len(t, report.Skills, 1)
 	assert.Equal(t, "tools:tides", report.Skills[0].Name)
@@ -49,6 +52,7 @@ func TestOnlyAgentsThatLookDeepListANestedSkill(t *testing.T) {
 		}
 		return listed
 	}
+
 	assert.Equal(t, map[string]int{"codex": 1, "gemini": 1}, counts(map[string]string{}))
 	assert.Equal(t, map[string]int{"codex": 2, "gemini": 1},
 		counts(map[string]string{".agents/skills/outer/more/inner/SKILL.md": document("inner", "Lies beneath.", "")}))

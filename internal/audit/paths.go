@@ -30,6 +30,7 @@ func agentHomePath(id, home, path string) string {
 	if home == "" {
 		return ""
 	}
+
 	known, _ := agent.Find(id)
 	return known.InHome(home, path)
 }

@@ -57,6 +57,7 @@ func (list *oneOrMany[T]) UnmarshalJSON(data []byte) error {
 	if data[0] != '[' && string(data) != "null" {
 		data = slices.Concat([]byte("["), data, []byte("]"))
 	}
+
 	_ = json.Unmarshal(data, (*[]T)(list)) // an error would drop the rest of the file
 	return nil
 }
@@ -90,6 +91,7 @@ func findPluginSkills(root, home string) []pluginSkill {
 		if !enabled[id] || dir == "" {
 			continue
 		}
+
 		name, marketplace, _ := strings.Cut(id, "@")
 		var own pluginManifest
 		readClaudeJSON(filepath.Join(dir, ".claude-plugin", "plugin.json"), &own)
@@ -97,6 +99,7 @@ func findPluginSkills(root, home string) []pluginSkill {
 			found = append(found, pluginSkill{cmp.Or(own.Name, name), folder})
 		}
 	}
+
 	return found
 }
 
@@ -135,18 +138,23 @@ func pluginSkillDirs(dir string, own, entry pluginManifest) (dirs []string) {
 	if len(paths) == 0 && !fsx.Exists(filepath.Join(dir, "skills")) && holdsSkillFile(dir) {
 		return []string{dir}
 	}
+
 	// Plugins that share their marketplace's folder each take only what they list.
-	if source := string(entry.Source); len(entry.Skills) == 0 || source != `"./"` && source != `"."` {
+	if source := string(entry.Source); len(entry.Skills) == 0 || (source != `"./"` && source != `"."`) {
 		paths = append(paths, "skills")
 	}
+
 	for _, path := range paths {
 		if !filepath.IsLocal(path) {
 			continue
 		}
-		if path = filepath.Join(dir, path); holdsSkillFile(path) {
+
+		path = filepath.Join(dir, path)
+		if holdsSkillFile(path) {
 			dirs = append(dirs, path)
 			continue
 		}
+
 		children, _ := os.ReadDir(path) // most plugins have no skills
 		for _, child := range children {
 			if folder := filepath.Join(path, child.Name()); holdsSkillFile(folder) {
@@ -154,6 +162,7 @@ func pluginSkillDirs(dir string, own, entry pluginManifest) (dirs []string) {
 			}
 		}
 	}
+
 	slices.Sort(dirs)
 	return slices.Compact(dirs)
 }

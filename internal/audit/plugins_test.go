@@ -19,6 +19,7 @@ func TestPluginSkillsAreInstalledAndEnabled(t *testing.T) {
 		"shared/skills/mine/SKILL.md": "x", "shared/skills/theirs/SKILL.md": "x",
 		".claude/plugins/marketplaces/m/.claude-plugin/marketplace.json": `{"plugins":[{"name":"shared","source":"./","skills":["./skills/mine","../old/skills"]}]}`,
 	})
+
 	testenv.WriteFiles(t, home, map[string]string{".claude/plugins/installed_plugins.json": strings.ReplaceAll(`{"version":2,"plugins":{
 		"a@m":[{"installPath":"~/old"},{"installPath":"~/a","projectPath":"~/app"}],
 		"off@m":[{"installPath":"~/old"}],
@@ -26,10 +27,12 @@ func TestPluginSkillsAreInstalledAndEnabled(t *testing.T) {
 		"other@m":[{"installPath":"~/old","projectPath":"~/elsewhere"}],
 		"shared@m":[{"installPath":"~/shared"}],
 		"solo@m":{"installPath":"~/solo"}}}`, "~", filepath.ToSlash(home))})
+
 	var found []string
 	for _, s := range findPluginSkills(root, home) {
 		found = append(found, s.plugin+":"+filepath.Base(s.dir))
 	}
+
 	assert.Equal(t, []string{"alpha:two", "alpha:one", "shared:mine", "solo:solo"}, found)
 	assert.Empty(t, findPluginSkills(root, ""))
 }
@@ -40,6 +43,7 @@ func TestClaudeSettingsAreLayered(t *testing.T) {
 		"app/.claude/settings.json":       "\ufeff" + `{"skillListingMaxDescChars":200,"skillOverrides":{"b":"on"}}`,
 		"app/.claude/settings.local.json": `{"skillListingMaxDescChars":300,`,
 	})
+
 	assert.Equal(t, claudeSettings{0.02, 200, map[string]string{"a": "off", "b": "on"}}, readClaudeSettings(root, home))
 	assert.Zero(t, readClaudeSettings(t.TempDir(), ""))
 }

@@ -47,6 +47,7 @@ func (u *Usage) Summary() string {
 	} else {
 		summary += ", from " + from + " to " + to
 	}
+
 	if u.Skipped > 0 {
 		summary += "; skipped " + text.Count(u.Skipped, "file") + " with no agent's conversation"
 	}
@@ -77,15 +78,18 @@ func (r *run) countUses(ctx context.Context) error {
 	if r.History == nil {
 		return nil
 	}
+
 	r.Usage = &Usage{}
 	logs, err := r.readLogs(ctx)
 	if err != nil {
 		return err
 	}
+
 	t := tally{Report: r.Report, since: r.History.Since.Unix(), seen: map[uint64]bool{}, byName: r.skillsByName()}
 	for _, log := range slices.Backward(logs) { // an original before its resumed copies
 		t.add(log)
 	}
+
 	for i := range r.Skills {
 		s := &r.Skills[i]
 		s.Period = Period{ListedTokens: s.AlwaysOn * r.Usage.Requests, LoadedTokens: s.Tokens.Body * s.Uses}
@@ -106,6 +110,7 @@ func (r *run) skillsByName() map[string]*Skill {
 		byName[entry.Name[strings.LastIndex(entry.Name, ":")+1:]] = &r.Skills[i]
 		byName[entry.Head.Name] = &r.Skills[i]
 	}
+
 	for i, entry := range slices.Backward(r.entries) {
 		byName[entry.Name] = &r.Skills[i]
 	}
@@ -127,19 +132,23 @@ func (t *tally) add(log usageLog) {
 			events++
 		}
 	}
+
 	for _, use := range log.Uses {
 		if t.admit(use.mark) {
 			uses++
 			t.credit(use)
 		}
 	}
+
 	// Only now, since the events of one record share a key.
 	for _, event := range log.Events {
 		t.seen[event.Key] = true
 	}
+
 	for _, use := range log.Uses {
 		t.seen[use.Key] = true
 	}
+
 	if events+uses > 0 {
 		t.Usage.Conversations++
 	}
@@ -153,6 +162,7 @@ func (t *tally) admit(m mark) bool {
 	if m.Time < t.since || t.seen[m.Key] {
 		return false
 	}
+
 	at := time.Unix(m.Time, 0).UTC()
 	if t.Usage.From.IsZero() || at.Before(t.Usage.From) {
 		t.Usage.From = at
@@ -171,7 +181,9 @@ func (t *tally) credit(use loggedUse) {
 		}
 		return
 	}
-	if s.Uses++; use.Inferred {
+
+	s.Uses++
+	if use.Inferred {
 		s.InferredUses++
 	}
 	if at := time.Unix(use.Time, 0).UTC(); at.After(s.LastUsed) {
@@ -184,9 +196,11 @@ func unusedFindings(r *Report) []Finding {
 	for _, s := range r.Unused() {
 		finding.Skills, finding.Saves = append(finding.Skills, s.Name), finding.Saves+s.AlwaysOn
 	}
+
 	if len(finding.Skills) == 0 {
 		return nil
 	}
+
 	finding.Message = fmt.Sprintf("Shelve %s, not used in %s (shelf shelve --unused)", text.Some(finding.Skills, 3), text.Count(r.Usage.Conversations, "conversation"))
 	return []Finding{finding}
 }

@@ -23,6 +23,7 @@ func loadedBy(call *transcript.Call) (names []string) {
 	case !strings.Contains(call.Command, "shelf"):
 		return nil
 	}
+
 	for _, match := range loadCommand().FindAllStringSubmatch(call.Command, -1) {
 		var operands []string
 		for word := range strings.FieldsSeq(strings.TrimSuffix(match[1], " 2")) { // of 2>&1
@@ -30,9 +31,11 @@ func loadedBy(call *transcript.Call) (names []string) {
 				operands = append(operands, strings.Trim(word, `"'`))
 			}
 		}
+
 		if len(operands) == 1 { // a second is one of its files
 			names = append(names, operands[0])
 		}
 	}
+
 	return names
 }

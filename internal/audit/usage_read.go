@@ -49,6 +49,7 @@ func (r *run) readLogs(ctx context.Context) ([]usageLog, error) {
 	if err != nil {
 		return nil, err
 	}
+
 	logs, failures := make([][]usageLog, len(files)), make([]error, len(files))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(min(runtime.GOMAXPROCS(0), 4)) // each reader may hold a long record
@@ -60,9 +61,11 @@ func (r *run) readLogs(ctx context.Context) ([]usageLog, error) {
 			return ctx.Err()
 		})
 	}
+
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
+
 	for i, file := range files {
 		failure := failures[i]
 		switch {
@@ -78,6 +81,7 @@ func (r *run) readLogs(ctx context.Context) ([]usageLog, error) {
 			r.noteUnread(file.Unread(failure))
 		}
 	}
+
 	return slices.Concat(logs...), nil
 }
 
@@ -100,6 +104,7 @@ func (r *run) noteUnread(unread transcript.Unread) {
 	}
 
 	const shown = 10
+
 	r.Usage.Unread = append(r.Usage.Unread, unread)
 	if len(r.Usage.Unread) <= shown {
 		r.Warnings = append(r.Warnings, "uses may be missing: "+unread.String())
@@ -120,6 +125,7 @@ func (r *run) transcripts(ctx context.Context) (files []transcript.File, err err
 			r.noteUnread(unread)
 		}
 	}
+
 	for _, path := range r.History.Paths {
 		found, err := transcript.Walk(path)
 		if err != nil {
@@ -127,6 +133,7 @@ func (r *run) transcripts(ctx context.Context) (files []transcript.File, err err
 		}
 		files = append(files, found...)
 	}
+
 	seen := map[string]bool{}
 	return slices.DeleteFunc(files, func(file transcript.File) bool {
 		again := seen[file.Path]
@@ -148,16 +155,19 @@ func cachedLogs(cache string, file transcript.File) ([]usageLog, error) {
 	if cache == "" || statErr != nil || absErr != nil || !info.Mode().IsRegular() {
 		return readUsage(file)
 	}
+
 	now, fresh := time.Now(), cachedTranscript{Stamp: fsx.StampOf(info)}
 	if build, ok := debug.ReadBuildInfo(); ok {
 		fresh.Build = build.Main.Version
 	}
+
 	entry := filepath.Join(cache, "usage-v2", fmt.Sprintf("%x", sha256.Sum256([]byte(path))))
 	var known cachedTranscript
 	if data, err := fsx.ReadFile(entry, 64<<20); err == nil && json.Unmarshal(data, &known) == nil && known.Stamp == fresh.Stamp && known.Build == fresh.Build && len(known.Logs) > 0 {
 		_ = os.Chtimes(entry, now, now) // the cache is pruned by age
 		return known.Logs, nil
 	}
+
 	var err error
 	if fresh.Logs, err = readUsage(file); err != nil {
 		return nil, err
@@ -173,11 +183,13 @@ func readUsage(file transcript.File) (logs []usageLog, err error) {
 	if err != nil {
 		return nil, err
 	}
+
 	for _, c := range conversations {
 		if showsUses(c) {
 			logs = append(logs, logOf(c, file.Modified))
 		}
 	}
+
 	if len(logs) == 0 {
 		return nil, fault.New(fault.NoUsage, "%s does not record which skills were used", file.Path).WithHint("name an agent's own transcript, not a chat's export or pasted text")
 	}
@@ -193,6 +205,7 @@ func showsUses(c *transcript.Conversation) bool {
 func logOf(c *transcript.Conversation, modified time.Time) usageLog {
 	markOf := func(what, id string, position int, at time.Time) mark {
 		const uniqueID = 16 // a shorter ID may be a counter that each conversation restarts
+
 		key := fnv.New64a()
 		switch {
 		case len(id) >= uniqueID:
@@ -206,11 +219,13 @@ func logOf(c *transcript.Conversation, modified time.Time) usageLog {
 		default:
 			fmt.Fprintln(key, what, c.Hash, c.ID, position)
 		}
+
 		if at.IsZero() {
 			at = modified
 		}
 		return mark{key.Sum64(), at.Unix()}
 	}
+
 	log := usageLog{Requests: c.Requests}
 	if c.Damaged > 0 {
 		log.Missing = text.Count(c.Damaged, "record") + " in it could not be read, being damaged or over 64 MiB"
@@ -224,6 +239,7 @@ func logOf(c *transcript.Conversation, modified time.Time) usageLog {
 			log.Uses = append(log.Uses, loggedUse{mark: markOf(name, event.ID, i, event.Time), Skill: name})
 		}
 	}
+
 	for i, use := range slices.Concat(c.Uses, c.Commands) {
 		if !use.Failed {
 			log.Uses = append(log.Uses, loggedUse{markOf(use.Skill, use.ID, i, use.Time), use.Skill, use.Inferred, i >= len(c.Uses)})

@@ -33,6 +33,7 @@ func TestUsesAreCountedOnce(t *testing.T) {
 		"logs/resumed.jsonl":            turnUsing("two", "tides", 1) + turnUsing("two", "tides", 2) + turnUsing("two", "sea:tides", 3),
 		"logs/README.md":                "These are my logs.\n",
 	})
+
 	logs := filepath.Join(opts.Root, "logs")
 	opts.History = &History{Paths: []string{logs, logs}}
 	audited := func() (*Report, Skill) {
@@ -43,6 +44,7 @@ func TestUsesAreCountedOnce(t *testing.T) {
 		}
 		return report, report.Skills[1]
 	}
+
 	time.Sleep(30 * time.Millisecond) // a file that has only just changed is not cached
 	report, tides := audited()
 	assert.Equal(t, 2, tides.Uses)
@@ -80,10 +82,12 @@ func TestAUsedDependencyKeepsItsRootListed(t *testing.T) {
 	for name, uses := range map[string]int{"root": 0, "middle": 0, "leaf": 1, "idle": 0, "mine": 0} {
 		report.Skills = append(report.Skills, Skill{Name: name, Scope: ScopeProject, AlwaysOn: 9, Tokens: index.Tokens{Index: 9}, Uses: uses})
 	}
+
 	names, handMade := report.ToShelve([]resolver.Status{
 		{Name: "root", Direct: true}, {Name: "idle", Direct: true},
 		{Name: "middle", RequiredBy: []string{"root"}}, {Name: "leaf", RequiredBy: []string{"middle"}},
 	})
+
 	assert.Equal(t, []string{"idle"}, names)
 	assert.Equal(t, []string{"mine"}, handMade)
 }
@@ -98,6 +102,7 @@ func TestLoadsThroughShelfAreUses(t *testing.T) {
 	} {
 		assert.Equal(t, want, loadedBy(&transcript.Call{Command: command, Outcome: transcript.Succeeded}), command)
 	}
+
 	assert.Empty(t, loadedBy(&transcript.Call{Command: "shelf load tides", Outcome: transcript.Failed}))
 
 	opts := auditedProject(t, map[string]string{
@@ -107,6 +112,7 @@ func TestLoadsThroughShelfAreUses(t *testing.T) {
 {"type":"user","uuid":"y","parentUuid":"x","sessionId":"s","message":{"role":"user","content":"<command-name>/exit</command-name>"}}
 `,
 	})
+
 	opts.History = &History{Paths: []string{filepath.Join(opts.Root, "log.jsonl")}}
 	report, err := Run(t.Context(), opts)
 	require.NoError(t, err)

@@ -35,6 +35,7 @@ func TestNoSkillIsUnusedWhileAConversationIsUnread(t *testing.T) {
 				"logs/good.jsonl":              turnUsing("a", "tides", 1),
 				"logs/" + name:                 c.content,
 			})
+
 			path := filepath.Join(opts.Root, "logs", name)
 			old := time.Date(2019, 1, 1, 0, 0, 0, 0, time.UTC)
 			require.NoError(t, os.Chtimes(path, old, old))
@@ -53,6 +54,7 @@ func TestNoSkillIsUnusedWhileAConversationIsUnread(t *testing.T) {
 				report, err = Run(t.Context(), opts)
 				require.NoError(t, err)
 			}
+
 			assert.Empty(t, report.Usage.Unread)
 			assert.Len(t, report.Unused(), 1)
 		})
@@ -65,6 +67,7 @@ func TestASubAgentsUseCountsWhereverItWorked(t *testing.T) {
 	for _, name := range []string{"CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "XDG_DATA_HOME"} {
 		t.Setenv(name, "")
 	}
+
 	heldIn := func(dir string) string { return fmt.Sprintf(`{"type":"system","sessionId":"s","cwd":%q}`+"\n", dir) }
 	testenv.WriteFiles(t, opts.Home, map[string]string{
 		".claude/projects/p/s.jsonl":                               heldIn(opts.Root) + turnUsing("s", "other", 1),

@@ -31,6 +31,7 @@ func (r *Report) ToShelve(locked []resolver.Status) (names, handMade []string) {
 	for _, s := range locked {
 		status[s.Name] = s
 	}
+
 	var keep func(name string)
 	keep = func(name string) {
 		if !needed[name] && !status[name].Direct {
@@ -41,11 +42,13 @@ func (r *Report) ToShelve(locked []resolver.Status) (names, handMade []string) {
 		}
 		needed[name] = true
 	}
+
 	for _, s := range r.Skills {
 		if s.Scope == ScopeProject && s.Uses > 0 {
 			keep(s.Name)
 		}
 	}
+
 	for _, s := range r.Unused() {
 		if found, managed := status[s.Name]; !managed {
 			handMade = append(handMade, s.Name)
@@ -53,6 +56,7 @@ func (r *Report) ToShelve(locked []resolver.Status) (names, handMade []string) {
 			names = append(names, s.Name)
 		}
 	}
+
 	slices.Sort(names)
 	slices.Sort(handMade)
 	return names, handMade

@@ -42,25 +42,30 @@ func Create(dir, description string) (string, error) {
 	if err != nil {
 		return "", err
 	}
+
 	name := filepath.Base(dir)
 	if !skill.SafeName(name) || !specName(name) || utf8.RuneCountInString(name) > maxNameLength {
 		return "", fault.Usage("%q cannot be a skill's name", name).
 			WithHint("use up to %d %s, as in: shelf new release-notes", maxNameLength, nameRule)
 	}
+
 	description = cmp.Or(strings.Join(strings.Fields(description), " "), placeholder)
 	document := fmt.Appendf(nil, template, yamlText(name), strconv.Quote(description), name)
 	bundle, err := skill.NewBundle([]skill.File{{Path: skill.FileName, Data: document}}, name)
 	if err != nil {
 		return "", err
 	}
+
 	for _, finding := range Check(bundle) {
 		if finding.Code != "placeholder" {
 			return "", fault.Usage("cannot start %s: %s", name, finding.Message)
 		}
 	}
+
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return "", err
 	}
+
 	entries, err := os.ReadDir(dir)
 	if err != nil {
 		return "", err
@@ -69,6 +74,7 @@ func Create(dir, description string) (string, error) {
 		return "", fault.New(fault.Exists, "%s already holds a skill", dir).
 			WithHint("choose another name, or check this one with: shelf lint %s", text.ShellWord(dir))
 	}
+
 	file := filepath.Join(dir, skill.FileName)
 	return file, fsx.Create(file, document, 0o644, true)
 }

@@ -46,8 +46,10 @@ func planRepair(bundle *skill.Bundle) repair {
 		default:
 			continue
 		}
+
 		edits = append(edits, fix)
 	}
+
 	if mended := strings.Join(lines, ""); len(edits) > 0 && mended != string(original) && lossless(original, mended, bundle.Skill) {
 		r.document, r.fixes = []byte(mended), append(r.fixes, edits...)
 	}
@@ -81,6 +83,7 @@ func quote(field skill.Field, lines []string) bool {
 	case slices.ContainsFunc(lines[1:], func(line string) bool { return strings.HasPrefix(strings.TrimSpace(line)+"#", "#") }):
 		return false // a comment or a paragraph break would be lost
 	}
+
 	last := lines[len(lines)-1]
 	clear(lines)
 	lines[0] = key + ": " + strconv.Quote(field.Text) + last[len(strings.TrimRight(last, "\r\n")):]
@@ -94,6 +97,7 @@ func lossless(original []byte, mended string, before *skill.Skill) bool {
 	if strings.ContainsAny(decoded, "\x00\uFFFD") && !strings.Contains(string(original), "\uFFFD") {
 		return false
 	}
+
 	after, err := skill.Parse([]byte(mended), before.Folder)
 	return err == nil && after.Body == before.Body && sameFields(after.Fields, before.Fields)
 }
@@ -115,6 +119,7 @@ func (r repair) apply(path string) error {
 			return err
 		}
 	}
+
 	if r.rename {
 		return os.Rename(path, filepath.Join(filepath.Dir(path), skill.FileName))
 	}

@@ -29,18 +29,21 @@ func linkTargets(bundle *skill.Bundle) targets {
 }
 
 func (c *checker) checkLinks(file, content string, all targets) {
-	if extension := strings.ToLower(path.Ext(file)); extension != ".md" && extension != ".markdown" || len(content) > skill.MaxDocumentSize {
+	if extension := strings.ToLower(path.Ext(file)); (extension != ".md" && extension != ".markdown") || len(content) > skill.MaxDocumentSize {
 		return
 	}
+
 	for folder := path.Dir(file); folder != "."; folder = path.Dir(folder) {
 		if document := all[strings.ToLower(path.Join(folder, skill.FileName))]; path.Base(document) == skill.FileName {
 			return // a nested skill's links start from its own folder
 		}
 	}
+
 	first := 1
 	if file == c.Document {
 		content, first = c.Body, c.BodyLine
 	}
+
 	for _, link := range linksIn(content) {
 		if name, ok := localPath(link.destination); ok {
 			c.checkLink(file, first+link.line, name, all)
@@ -55,6 +58,7 @@ func (c *checker) checkLink(file string, line int, name string, all targets) {
 	if spelling == beside || all[strings.ToLower(path.Clean(name))] == path.Clean(name) {
 		return
 	}
+
 	outside, leaves := strings.CutPrefix(beside+"/", "../")
 	sibling, _, _ := strings.Cut(outside, "/")
 	switch {
@@ -77,6 +81,7 @@ func linksIn(content string) []link {
 	if !strings.Contains(content, "](") && !strings.Contains(content, "]:") {
 		return nil
 	}
+
 	content = withoutCrowdedLines(content)
 	var links []link
 	line, counted := 0, 0
@@ -89,6 +94,7 @@ func linksIn(content string) []link {
 		case *ast.Image:
 			destination = node.Destination
 		}
+
 		if entering && len(destination) > 0 {
 			at := min(max(node.Pos(), counted), len(content))
 			line, counted = line+strings.Count(content[counted:at], "\n"), at
@@ -96,6 +102,7 @@ func linksIn(content string) []link {
 		}
 		return ast.WalkContinue, nil
 	})
+
 	return links
 }
 
@@ -103,10 +110,12 @@ func linksIn(content string) []link {
 // links, since the parser's time grows with the square of their number.
 func withoutCrowdedLines(content string) string {
 	const crowd = 500
+
 	brackets := 0
 	lines := strings.Split(content, "\n")
 	for i, line := range lines {
-		if brackets += strings.Count(line, "]"); brackets > crowd || strings.Trim(line, " \t\r") == "" {
+		brackets += strings.Count(line, "]")
+		if brackets > crowd || strings.Trim(line, " \t\r") == "" {
 			lines[i], brackets = "", 0
 		}
 	}
@@ -123,6 +132,7 @@ func localPath(destination string) (string, bool) {
 	if unescaped, err := url.PathUnescape(name); err == nil {
 		name = unescaped
 	}
+
 	blank := !strings.ContainsAny(name, "./") || strings.ContainsAny(name, "{}<>[]$*") || strings.Contains(name, "...")
 	return norm.NFC.String(name), !blank && !strings.Contains(name, ":") && !strings.ContainsAny(name[:1], "/~")
 }

@@ -57,6 +57,7 @@ func Check(bundle *skill.Bundle) []Finding {
 	if bundle.Description == placeholder {
 		c.add(Note, "placeholder", c.Document, c.Fields.Get("description").Line, "this is still the template's description, and agents choose a skill by it")
 	}
+
 	c.checkPowers()
 	c.checkLeftOut()
 	targets := linkTargets(bundle)
@@ -71,6 +72,7 @@ func Check(bundle *skill.Bundle) []Finding {
 			c.checkLinks(file.Path, content, targets)
 		}
 	}
+
 	sortFindings(c.findings)
 	return c.findings
 }
@@ -92,6 +94,7 @@ func (c *checker) add(level Level, code, file string, line int, format string, a
 // textOf decodes a file, unless it is binary.
 func (c *checker) textOf(file skill.File) (string, bool) {
 	const sample = 8 << 10
+
 	head := text.Decode(file.Data[:min(len(file.Data), sample)])
 	if file.Path != c.Document && (strings.Contains(head, "\x00") || strings.HasPrefix(head, "%PDF-")) {
 		return "", false
@@ -118,9 +121,11 @@ func (c *checker) checkProblems() {
 
 func (c *checker) checkSecrets(file skill.File) {
 	const allow = "if it is no secret, put " + secret.AllowMarker + " on its line"
+
 	for _, found := range secret.Scan(file.Path, file.Data) {
 		c.add(Error, "secret", file.Path, found.Line, "a credential is written here (%s); remove and revoke it, or %s", found.Rule, allow)
 	}
+
 	for _, found := range secret.Suspects(file.Path, file.Data) {
 		c.add(Warning, "possible-secret", file.Path, found.Line, "this looks like a credential (%s); %s", found.Rule, allow)
 	}
@@ -131,9 +136,11 @@ func (c *checker) checkPowers() {
 	if powers.Hooks {
 		c.add(Note, "hooks", c.Document, c.Fields.Get("hooks").Line, "once the skill is used, Claude Code runs these hooks for the rest of the session")
 	}
+
 	for _, command := range c.LoadCommands() {
 		c.add(Note, "load-command", c.Document, command.Line, "Claude Code runs this as it loads the skill: %s", text.Line(command.Text))
 	}
+
 	if powers.Plugin {
 		c.add(Note, "plugin", ".claude-plugin/plugin.json", 0, "Claude Code loads the skill as a plugin, which can bring hooks and MCP servers")
 	}

@@ -25,6 +25,7 @@ func check(t *testing.T, document string, others ...string) []lint.Finding {
 	for i := 0; i < len(others); i += 2 {
 		files = append(files, skill.File{Path: others[i], Data: []byte(others[i+1])})
 	}
+
 	bundle, err := skill.NewBundle(files, "a")
 	require.NoError(t, err)
 	return lint.Check(bundle)
@@ -72,12 +73,14 @@ func TestLinks(t *testing.T) {
 	} {
 		assert.Equal(t, want, brief(check(t, head+body, others...)), "%.80s", body)
 	}
+
 	assert.Empty(t, check(t, "---\nname: a\ndescription: d\nmetadata:\n  shelf.requires: b\n---\n[b](../b/SKILL.md)"))
 }
 
 func TestHiddenCharacters(t *testing.T) {
 	tags := func(s string) string { return strings.Map(func(r rune) rune { return r + 0xE0000 }, s) }
 	const warning, failure = "5 warning hidden-unicode", "5 error hidden-unicode"
+
 	for body, want := range map[string]string{
 		"👩\u200d💻 ❤\ufe0f\u200d🔥 1\ufe0f\u20e3 👍🏽 🏴" + tags("gbsct\x7f"): "",
 		"می\u200cخواهم क्\u200dष 葛\U000E0100 שלום\u200f ไทย\u200bไทย":    "",
@@ -93,6 +96,7 @@ func TestHiddenCharacters(t *testing.T) {
 	} {
 		assert.Equal(t, want, brief(check(t, head+body)), "%q", body)
 	}
+
 	assert.Empty(t, check(t, head+"Body.", "a.png", "\x89PNG\x00\u202e", "bom.txt", "\uFEFFtext"))
 }
 
@@ -128,6 +132,7 @@ func TestFixChangesOnlyWhatIsMechanical(t *testing.T) {
 			if step.want == "" {
 				step.want = before
 			}
+
 			got, err := os.ReadFile(filepath.Join(dir, skill.FileName))
 			require.NoError(t, err)
 			assert.Equal(t, step.want, string(got))

@@ -37,21 +37,26 @@ func Run(dir string, opts Options) (*Report, error) {
 	if info, err := os.Stat(dir); err == nil && !info.IsDir() && strings.EqualFold(info.Name(), skill.FileName) {
 		dir = filepath.Dir(dir)
 	}
+
 	report := &Report{Findings: []Finding{}, Fixes: []Finding{}}
 	if opts.Fix || opts.DryRun {
 		if err := report.fix(dir, opts); err != nil {
 			return nil, err
 		}
 	}
+
 	tree, err := skill.OpenDir(dir)
 	if err != nil {
 		return nil, err
 	}
+
 	skills := tree.Skills()
-	if report.Skills = len(skills); report.Skills == 0 {
+	report.Skills = len(skills)
+	if report.Skills == 0 {
 		return nil, fault.New(fault.NoSkill, "there is no %s in or under %s", skill.FileName, dir).
 			WithHint("name a skill's folder, or make one with: shelf new NAME")
 	}
+
 	results := make([][]Finding, len(skills))
 	var group errgroup.Group
 	group.SetLimit(min(runtime.GOMAXPROCS(0), 4)) // each holds a whole skill in memory
@@ -61,6 +66,7 @@ func Run(dir string, opts Options) (*Report, error) {
 			return nil
 		})
 	}
+
 	_ = group.Wait() // a failure is a finding
 	report.tally(slices.Concat(results...))
 	return report, nil
@@ -71,11 +77,13 @@ func (r *Report) fix(dir string, opts Options) error {
 	if err != nil {
 		return err
 	}
+
 	for _, found := range tree.Skills() {
 		bundle, err := tree.Load(found.Dir)
 		if err != nil {
 			continue // the check that follows reports it
 		}
+
 		plan := planRepair(bundle)
 		if !opts.DryRun {
 			document := filepath.Join(dir, filepath.FromSlash(found.Dir), bundle.Document)
@@ -83,8 +91,10 @@ func (r *Report) fix(dir string, opts Options) error {
 				return fault.New(fault.Fix, "cannot fix %s: %w", document, err)
 			}
 		}
+
 		r.Fixes = append(r.Fixes, within(filepath.Join(dir, found.Dir), plan.fixes)...)
 	}
+
 	return nil
 }
 
@@ -98,18 +108,21 @@ func checkFound(tree *skill.Tree, found skill.Found, root string) []Finding {
 		}
 		return []Finding{{Level: Error, Code: "unreadable", File: ".", Message: message}}
 	}
+
 	c := checker{Bundle: bundle, findings: Check(bundle)}
 	for _, fix := range planRepair(bundle).fixes {
 		for i, f := range c.findings {
-			c.findings[i].Fixable = f.Fixable || f.Code == fix.Code && f.Line == fix.Line
+			c.findings[i].Fixable = f.Fixable || (f.Code == fix.Code && f.Line == fix.Line)
 		}
 	}
+
 	line := c.Fields.Get("name").Line
 	if full, err := filepath.Abs(filepath.Join(root, found.Dir)); err == nil && skill.SafeName(c.Name) {
 		if folder := filepath.Base(full); norm.NFKC.String(folder) != norm.NFKC.String(c.Name) {
 			c.add(Warning, "name-folder", c.Document, line, "the name is %s but the folder is %s; agents differ on which they use", c.Name, folder)
 		}
 	}
+
 	if found.DuplicateOf != "" {
 		c.add(Warning, "duplicate-name", c.Document, line, "the skill in %s has the same name, and is the one that gets installed", found.DuplicateOf)
 	}
@@ -134,5 +147,6 @@ func (r *Report) tally(findings []Finding) {
 			r.Findings = append(r.Findings, finding)
 		}
 	}
+
 	r.Errors, r.Warnings, r.Notes = counts[Error], counts[Warning], counts[Note]
 }

@@ -35,10 +35,12 @@ func (c *checker) checkSpec() {
 	} else if reserved(c.Name) {
 		c.add(Error, "name-reserved", c.Document, line, "the name %s is reserved; choose another", c.Name)
 	}
+
 	compatibility := c.Fields.Get("compatibility")
 	if length := utf8.RuneCountInString(compatibility.Text); length > maxCompatibilityLength {
 		c.add(Error, "compatibility-length", c.Document, compatibility.Line, "compatibility has %d characters; the limit is %d", length, maxCompatibilityLength)
 	}
+
 	c.checkShapes()
 	c.checkKeys()
 	if lines := strings.Count(c.Body, "\n"); lines > advisedBodyLines {
@@ -54,11 +56,13 @@ func (c *checker) checkShapes() {
 			c.add(Warning, "field-shape", c.Document, field.Line, "%s should be text, and not empty", key)
 		}
 	}
+
 	metadata := c.Fields.Get("metadata")
 	if metadata.Kind == skill.List || metadata.Text != "" {
 		c.add(Warning, "field-shape", c.Document, metadata.Line, "metadata should be a map of keys to text")
 		return
 	}
+
 	for _, item := range metadata.Items {
 		if item.Kind != skill.Scalar {
 			c.add(Note, "nested-metadata", c.Document, item.Line, "metadata.%s is not text, which the specification asks for", item.Key)
@@ -80,11 +84,13 @@ func (c *checker) checkKeys() {
 		case field.Key == "shelf.requires":
 			c.add(Warning, "misspelt-key", c.Document, field.Line, "shelf.requires is read only under metadata")
 		case !slices.Contains(specified, field.Key):
-			if extra = append(extra, field.Key); line == 0 {
+			extra = append(extra, field.Key)
+			if line == 0 {
 				line = field.Line
 			}
 		}
 	}
+
 	if len(extra) > 0 {
 		c.add(Note, "extra-keys", c.Document, line, "not in the specification, so strict validators object: %s", text.Some(extra, 8))
 	}

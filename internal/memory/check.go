@@ -45,6 +45,7 @@ func (s *Store) Check(ctx context.Context, maxAge time.Duration) ([]Finding, err
 	for _, warning := range catalog.Warnings {
 		findings = append(findings, Finding{Kind: Unreadable, Message: warning})
 	}
+
 	committed := s.commitTimes(ctx)
 	originals := duplicates(catalog.Memories)
 	missing := s.missingFiles(ctx, catalog.Memories)
@@ -52,15 +53,18 @@ func (s *Store) Check(ctx context.Context, maxAge time.Duration) ([]Finding, err
 		if m.Scope == Organisation {
 			continue
 		}
+
 		report := func(kind, other, format string, args ...any) {
 			findings = append(findings, Finding{kind, m.Name, m.Path, other, fmt.Sprintf(format, args...)})
 		}
 		for _, path := range missing[m.Path] {
 			report(MissingFile, path, "names %s, which is not in the project", path)
 		}
+
 		if original, ok := originals[m.Path]; ok {
 			report(Duplicate, original.Name, "says the same as %s", original.Name)
 		}
+
 		changed := m.Modified
 		if at, ok := committed[filepath.Base(m.Path)]; ok && m.Scope == Team && at.Before(changed) {
 			changed = at
@@ -68,10 +72,12 @@ func (s *Store) Check(ctx context.Context, maxAge time.Duration) ([]Finding, err
 		if time.Since(changed) > cmp.Or(maxAge, DefaultMaxAge) {
 			report(Old, "", "has not changed since %s", changed.Format(time.DateOnly))
 		}
+
 		for _, found := range secret.Scan(m.Path, m.Data) {
 			report(Secret, "", "line %d holds a secret (%s)", found.Line, found.Rule)
 		}
 	}
+
 	return findings, ctx.Err()
 }
 
@@ -82,6 +88,7 @@ func (s *Store) commitTimes(ctx context.Context) map[string]time.Time {
 		out, _ := gitx.Command(ctx, s.folder(Team), append(args, "--name-only", "--relative", "-z", "--", ".")...).Output()
 		return strings.Split(string(out), "\x00")
 	}
+
 	times := map[string]time.Time{}
 	var at time.Time
 	for _, record := range git("log", "--no-show-signature", "--format=/%ct") {
@@ -93,6 +100,7 @@ func (s *Store) commitTimes(ctx context.Context) map[string]time.Time {
 			times[record] = at
 		}
 	}
+
 	for _, edited := range git("diff", "HEAD") {
 		delete(times, edited)
 	}

@@ -49,6 +49,7 @@ func duplicates(memories []Memory) map[string]Memory {
 		wording                string
 		everywhere, unassigned bool
 	}
+
 	first := map[statement]Memory{}
 	originals := map[string]Memory{}
 	for _, m := range memories {

@@ -35,10 +35,12 @@ func (s *Store) Export(memories []Memory, dir string) error {
 	if err != nil {
 		return err
 	}
+
 	root, err := fsx.Resolve(s.root)
 	if err != nil {
 		return err
 	}
+
 	user, _ := fsx.Resolve(s.dirs.User) // a home folder is no project, even when shelf runs in it
 	var copies []Memory
 	taken := map[string]bool{}
@@ -47,23 +49,28 @@ func (s *Store) Export(memories []Memory, dir string) error {
 			return fault.New(fault.Private, "%s is private, and %s is inside the project", m.Name, dir).
 				WithHint("export to a folder elsewhere, or add --scope team")
 		}
+
 		name := freeName(m.stem(), taken)
 		taken[strings.ToLower(name)] = true
 		m.Path = filepath.Join(dir, name+".md")
 		if old, _ := fsx.ReadFile(m.Path, MaxSize); fsx.Exists(m.Path) && !bytes.Equal(old, m.Data) {
 			return inTheWay(m.Path)
 		}
+
 		copies = append(copies, m)
 	}
+
 	index := filepath.Join(dir, IndexFile)
 	if old, _ := fsx.ReadFile(index, MaxSize); fsx.Exists(index) && !generated(old) {
 		return inTheWay(index)
 	}
+
 	for _, m := range copies {
 		if err := fsx.WriteFile(m.Path, m.Data, 0o600); err != nil {
 			return err
 		}
 	}
+
 	listed := slices.DeleteFunc(copies, Memory.withheld) // an agent may load this index
 	return fsx.WriteFile(index, []byte(indexFile(dir, listed)), 0o600)
 }

@@ -29,6 +29,7 @@ func (m *Memory) parse(data []byte) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", m.Path, err)
 	}
+
 	m.Data, m.Body = data, strings.Trim(doc.Body, "\n")
 	m.Description = cmp.Or(strings.TrimSpace(fieldNamed(doc.Fields, "description").Text), summary(doc.Lead))
 	m.Type = cmp.Or(declaredType(doc), Project)
@@ -58,6 +59,7 @@ func nameFrom(s string) string {
 		}
 		name.WriteString(strings.ToValidUTF8(word[:min(len(word), nameLength)], ""))
 	}
+
 	if !usableName(name.String()) {
 		return "fact"
 	}
@@ -85,6 +87,7 @@ func ReadDraft(data []byte) (Draft, error) {
 	if err := cmp.Or(checkText(data), m.parse(data)); err != nil {
 		return Draft{}, err
 	}
+
 	draft := Draft{Description: m.Description, Body: m.Body}
 	if m.Type.check() == nil {
 		draft.Type = m.Type
@@ -129,17 +132,22 @@ func (s *Store) render(d Draft) (Memory, error) {
 	if d.Name == "" {
 		d.Name = nameFrom(d.Description)
 	}
-	if d.Name = strings.TrimSuffix(d.Name, ".md"); !usableName(d.Name) {
+
+	d.Name = strings.TrimSuffix(d.Name, ".md")
+	if !usableName(d.Name) {
 		return Memory{}, fault.Usage("%q cannot be a memory's name", d.Name).WithHint("use letters, digits and hyphens, as in %s", nameFrom(d.Name))
 	}
+
 	d.Type = cmp.Or(d.Type, Project)
 	if d.Scope == "" && d.Type == User {
 		d.Scope = Private
 	}
+
 	d.Scope = cmp.Or(d.Scope, Team)
 	if err := cmp.Or(d.Type.check(), d.Scope.Writable()); err != nil {
 		return Memory{}, err
 	}
+
 	m := Memory{Name: d.Name, Scope: d.Scope, Type: d.Type}
 	m.Path = s.pathFor(m)
 	data := []byte("---\n" + field("name", d.Name) + field("description", d.Description) + field("type", string(d.Type)) +
@@ -190,6 +198,7 @@ func (e Edit) apply(m Memory) ([]byte, error) {
 			e.Body = text.Decode(e.File)
 		}
 	}
+
 	var err error
 	if e.Body != "" {
 		// A description that only repeats the body would keep the old fact in the index.
@@ -201,22 +210,27 @@ func (e Edit) apply(m Memory) ([]byte, error) {
 			if doc.Body == "" {
 				start = len(lines)
 			}
+
 			for start < len(lines) && strings.TrimSpace(lines[start]) == "" {
 				start++
 			}
 			return start, len(lines), asLines(e.Body)
 		})
 	}
+
 	if e.Append != "" && err == nil {
 		data, err = splice(data, func(_ *skill.Skill, lines []string) (int, int, string) {
 			return len(lines), len(lines), strings.TrimRight(text.LF(e.Append), "\n") + "\n"
 		})
 	}
+
 	if e.Description != "" && err == nil {
 		data, err = setField(data, m.stem(), "description", text.Line(e.Description))
 	}
+
 	if e.Type != "" && err == nil {
-		if err = e.Type.check(); err == nil {
+		err = e.Type.check()
+		if err == nil {
 			data, err = setField(data, m.stem(), "type", string(e.Type))
 		}
 	}
@@ -236,6 +250,7 @@ func setField(data []byte, name, key, value string) ([]byte, error) {
 		if len(doc.Fields) == 0 {
 			return 0, 0, "---\n" + field("name", name) + field(key, value) + "---\n\n"
 		}
+
 		end := doc.Fields[len(doc.Fields)-1].EndLine
 		return end, end, field(key, value)
 	})
@@ -248,10 +263,12 @@ func splice(data []byte, choose func(doc *skill.Skill, lines []string) (start, e
 	if err != nil {
 		return nil, err
 	}
+
 	document := text.Decode(data)
 	if !strings.Contains(document, "\n") {
 		document = strings.ReplaceAll(document, "\r", "\n")
 	}
+
 	lines := slices.Collect(strings.Lines(document))
 	start, end, with := choose(doc, lines)
 	end = min(end, len(lines))

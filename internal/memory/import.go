@@ -50,6 +50,7 @@ func (s *Store) newImporter(opts ImportOptions) (*importer, error) {
 		Imported: Imported{Added: []Memory{}, Known: []string{}, Skipped: []string{}, Failed: []string{}},
 		store:    s, opts: opts, taken: stems(existing), holders: map[string][]Memory{},
 	}
+
 	for _, m := range existing {
 		if !m.withheld() {
 			im.hold(m)
@@ -70,6 +71,7 @@ func (s *Store) Import(ctx context.Context, path string, opts ImportOptions) (Im
 	if err != nil {
 		return Imported{}, err
 	}
+
 	info, err := os.Stat(path)
 	if err != nil {
 		return Imported{}, fault.New(fault.NotFound, "%w", err).WithHint("give a folder of memories, a file, or - for a list on standard input")
@@ -81,6 +83,7 @@ func (s *Store) Import(ctx context.Context, path string, opts ImportOptions) (Im
 			return Imported{}, err
 		}
 	}
+
 	for _, file := range paths {
 		data, err := fsx.ReadFile(file, MaxSize)
 		switch {
@@ -94,6 +97,7 @@ func (s *Store) Import(ctx context.Context, path string, opts ImportOptions) (Im
 			im.addList(ctx, file, data, User)
 		}
 	}
+
 	return im.finish(ctx)
 }
 
@@ -113,6 +117,7 @@ func (im *importer) markdownIn(dir string) (paths []string, err error) {
 			im.skip(path, "not named like a memory; import it by itself if it holds facts")
 		}
 	}
+
 	return paths, err
 }
 
@@ -152,6 +157,7 @@ func (im *importer) finish(ctx context.Context) (Imported, error) {
 		}
 		return im.Imported, fault.New(fault.Empty, "%s", problem).WithHint("give a folder of .md files, or a list with one fact on each line")
 	}
+
 	if !im.opts.DryRun {
 		im.Warnings = append(im.Warnings, im.store.Refresh()...)
 	}
@@ -167,9 +173,11 @@ func (im *importer) addList(ctx context.Context, path string, list []byte, kind 
 		im.Failed = append(im.Failed, path+" is not UTF-8 text; save it as UTF-8")
 		return
 	}
+
 	if im.opts.Scope == Team {
 		kind = Project
 	}
+
 	kind = cmp.Or(im.opts.Type, kind)
 
 	items, skipped := readList(text.Decode(list))
@@ -185,11 +193,14 @@ func (im *importer) addList(ctx context.Context, path string, list []byte, kind 
 		if kind == User {
 			draft.Scope = Private
 		}
+
 		m, err := im.store.render(draft)
 		if err == nil && im.isKnown(m, "") {
 			continue
 		}
-		if draft.Name = freeName(m.Name, im.taken); err == nil && draft.Name != m.Name {
+
+		draft.Name = freeName(m.Name, im.taken)
+		if err == nil && draft.Name != m.Name {
 			m, err = im.store.render(draft)
 		}
 		if err == nil {
@@ -207,26 +218,31 @@ func (im *importer) addFile(ctx context.Context, path string, data []byte) {
 		im.Failed = append(im.Failed, err.Error())
 		return
 	}
+
 	document := text.Decode(data)
 	if strings.Contains(document, "\x00") { // its type cannot be read
 		im.Failed = append(im.Failed, path+" is not UTF-8 text; save it as UTF-8")
 		return
 	}
+
 	if strings.TrimSpace(document) == "" {
 		im.skip(path, "empty")
 		return
 	}
 
 	m.Scope = cmp.Or(im.opts.Scope, Team)
-	if m.Type == User || im.opts.Scope == "" && m.mayBePrivate() {
+	if m.Type == User || (im.opts.Scope == "" && m.mayBePrivate()) {
 		m.Scope = Private
 	}
-	switch m.Name = m.stem(); {
+
+	m.Name = m.stem()
+	switch {
 	case path == pasted:
 		m.Name = nameFrom(m.Description)
 	case !usableName(m.Name):
 		m.Name = nameFrom(m.Name)
 	}
+
 	if im.isKnown(m, m.Name) {
 		return
 	}
@@ -255,7 +271,7 @@ func (im *importer) isKnown(m Memory, fileName string) bool {
 // isNameOrNumbered reports whether freeName could have made given of wanted.
 func isNameOrNumbered(given, wanted string) bool {
 	number, numbered := strings.CutPrefix(given, wanted+"-")
-	return given == wanted || numbered && strings.Trim(number, "0123456789") == ""
+	return given == wanted || (numbered && strings.Trim(number, "0123456789") == "")
 }
 
 func (im *importer) add(ctx context.Context, m Memory) error {
@@ -274,6 +290,7 @@ func (im *importer) add(ctx context.Context, m Memory) error {
 	if im.opts.Scope == Team && m.Scope == Private {
 		im.Warnings = append(im.Warnings, m.Name+" is of the type user, so it stays private")
 	}
+
 	for _, sign := range staleSigns(m.Body) {
 		im.Warnings = append(im.Warnings, m.Name+": "+sign)
 	}

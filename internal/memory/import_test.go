@@ -84,9 +84,11 @@ func TestAPrivateTypeNeverReachesTheTeam(t *testing.T) {
 			assert.Equal(t, Private, m.Scope, "%q", content)
 		}
 	}
+
 	for _, head := range []string{"---\ntype: personal\n---", "---\nscope: private\n---", "+++\ntype = \"user\"\n+++", "# Tone\n**Type:** user", "—\ntype: user\n—"} {
 		assert.Equal(t, Private, importOne(head+"\nBe brief.\n", "").Scope, head)
 	}
+
 	assert.Equal(t, Team, importOne("---\nType: Feedback\n---\nBe brief.\n", "").Scope)
 }
 

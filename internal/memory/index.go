@@ -52,14 +52,17 @@ func listing(memories []Memory, line func(Memory) string, maxLines, room int) st
 		if left := len(memories) - i - 1; left > 0 {
 			lines, reserved = lines+1, len(rest(left))
 		}
+
 		if lines > maxLines || out.Len()+len(next)+reserved > room {
 			if last := rest(len(memories) - i); out.Len()+len(last) <= room {
 				out.WriteString(last)
 			}
 			break
 		}
+
 		out.WriteString(next)
 	}
+
 	return out.String()
 }
 
@@ -75,6 +78,7 @@ func (s *Store) Refresh() (warnings []string) {
 	for _, dir := range append(history.ProjectMemory(s.root, s.dirs), s.folder(Private)) {
 		refresh(Private, dir)
 	}
+
 	refresh(Team, s.folder(Team))
 	return warnings
 }
@@ -83,10 +87,12 @@ func (s *Store) refresh(scope Scope, dir string) error {
 	if !fsx.Exists(dir) {
 		return nil
 	}
+
 	path := filepath.Join(dir, IndexFile)
 	if err := s.contain(scope, path); err != nil {
 		return err
 	}
+
 	// Another process may write an older index over this one's, so whoever
 	// writes looks again.
 	for range 5 {
@@ -97,25 +103,30 @@ func (s *Store) refresh(scope Scope, dir string) error {
 		if len(old) > 0 && !generated(old) {
 			return fmt.Errorf("%s was written by hand, so it is not updated; to keep its facts, run shelf memory import --scope %s on it, then delete it", path, scope)
 		}
+
 		shown := slices.DeleteFunc(s.Scan().Memories, func(m Memory) bool {
 			if scope == Private {
 				return filepath.Dir(m.Path) != dir
 			}
 			return m.Scope == Private
 		})
+
 		index := indexFile(dir, shown)
 		if index == string(old) {
 			break
 		}
+
 		if scope == Team {
 			if err := s.ignoreIndex(dir); err != nil {
 				return err
 			}
 		}
+
 		if err := fsx.WriteCache(path, []byte(index)); err != nil {
 			return err
 		}
 	}
+
 	return nil
 }
 
@@ -135,6 +146,7 @@ func (s *Store) ignoreIndex(dir string) error {
 	if err := s.contain(Team, path); err != nil {
 		return err
 	}
+
 	old, err := fsx.ReadFile(path, MaxSize)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):

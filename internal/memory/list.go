@@ -61,7 +61,7 @@ func readList(list string) (items, skipped []listLine) {
 	for _, line := range lines {
 		_, rest := cutIndent(line)
 		fact, marked := cutMark(rest)
-		anyMarked = anyMarked || marked && len(words(fact)) > 0
+		anyMarked = anyMarked || (marked && len(words(fact)) > 0)
 	}
 
 	for i := 0; i < len(lines); i++ {
@@ -71,7 +71,7 @@ func readList(list string) (items, skipped []listLine) {
 		first, _ := utf8.DecodeRuneInString(line)
 
 		switch {
-		case marked || anyMarked && unicode.Is(unicode.So, first): // an emoji for a bullet
+		case marked || (anyMarked && unicode.Is(unicode.So, first)): // an emoji for a bullet
 			more, count := continuation(lines[i+1:], indent)
 			found.text = strings.TrimSpace(fact + more)
 			i += count
@@ -82,6 +82,7 @@ func readList(list string) (items, skipped []listLine) {
 		case anyMarked:
 			found.why = whyProse
 		}
+
 		if indexEntry().MatchString(found.text) {
 			found.why = whyIndexEntry
 		}
@@ -94,6 +95,7 @@ func readList(list string) (items, skipped []listLine) {
 			skipped = append(skipped, found)
 		}
 	}
+
 	return items, skipped
 }
 
@@ -112,7 +114,7 @@ func cutIndent(line string) (indent int, rest string) {
 			indent += 4
 		case r == '\u3000':
 			indent += 2
-		case unicode.IsSpace(r) || r == '>' && strings.HasPrefix(line[i:], "> "):
+		case unicode.IsSpace(r) || (r == '>' && strings.HasPrefix(line[i:], "> ")):
 			indent++
 		case r != '\uFEFF' && r != '\u200B':
 			return indent, strings.TrimSpace(line[i:])
@@ -154,7 +156,9 @@ func continuation(lines []string, itemIndent int) (more string, count int) {
 		default:
 			return out.String(), count
 		}
+
 		count = i + 1
 	}
+
 	return out.String(), count
 }

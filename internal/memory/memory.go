@@ -112,12 +112,14 @@ func (s *Store) Scan() Catalog {
 		if m.Data == nil {
 			err = s.read(&m)
 		}
+
 		if err == nil {
 			catalog.Memories = append(catalog.Memories, m)
 		} else if !errors.Is(err, fs.ErrNotExist) {
 			catalog.Warnings = append(catalog.Warnings, err.Error())
 		}
 	}
+
 	return catalog
 }
 
@@ -130,9 +132,11 @@ func (s *Store) locate() Catalog {
 	if err != nil {
 		c.Warnings = append(c.Warnings, "organisation memories are left out: "+err.Error())
 	}
+
 	for _, folder := range folders {
 		s.locateIn(&c, folder.Dir, Memory{Scope: Organisation, Skill: folder.Skill})
 	}
+
 	giveNames(c.Memories)
 	return c
 }
@@ -154,12 +158,14 @@ func (s *Store) locateIn(c *Catalog, dir string, m Memory) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		c.Warnings = append(c.Warnings, err.Error())
 	}
+
 	for _, entry := range entries {
 		m.Path = filepath.Join(dir, entry.Name())
 		m.Name = m.stem()
 		if m.Path == history.AllProjectMemory(s.dirs) {
 			continue
 		}
+
 		if entry.IsDir() && !strings.HasPrefix(entry.Name(), ".") {
 			c.Warnings = append(c.Warnings, m.Path+" is a folder, so it is not read; move its memories up beside it")
 		} else if isMemoryFile(entry.Name()) {
@@ -178,6 +184,7 @@ func (s *Store) contain(scope Scope, path string) error {
 	if scope == Private {
 		return nil
 	}
+
 	_, err := fsx.ResolveWithin(s.root, path)
 	return err
 }
@@ -186,10 +193,12 @@ func (s *Store) read(m *Memory) error {
 	if err := s.contain(m.Scope, m.Path); err != nil {
 		return err
 	}
+
 	info, err := os.Stat(m.Path)
 	if err != nil {
 		return err
 	}
+
 	m.Modified = info.ModTime().UTC().Truncate(time.Second)
 	data, err := fsx.ReadFile(m.Path, MaxSize)
 	if err != nil {
@@ -207,18 +216,23 @@ func (s *Store) Get(name string) (Memory, error) {
 	if err := s.read(&m); err != nil || m.Scope == Organisation {
 		return m, err
 	}
+
 	store, err := history.Open(s.root, s.dirs)
 	if err != nil {
 		return m, err
 	}
+
 	// The text and its hash must come from one reading.
 	data, hash, err := store.Read(m.Path)
 	if err != nil {
 		return m, err
 	}
-	if m.Hash = hash; hash == history.Absent {
+
+	m.Hash = hash
+	if hash == history.Absent {
 		return m, notFound(name)
 	}
+
 	err = m.parse(data)
 	return m, err
 }

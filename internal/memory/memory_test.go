@@ -76,6 +76,7 @@ func TestIndexKeepsToItsLimits(t *testing.T) {
 	for i := range 300 {
 		files[fmt.Sprintf("m%03d.md", i)] = "A fact\nBODY"
 	}
+
 	s := newStore(t, files)
 	index := s.Index(0)
 	assert.Equal(t, 200, strings.Count(index, "\n"))
@@ -86,6 +87,7 @@ func TestIndexKeepsToItsLimits(t *testing.T) {
 	for budget := 1; budget < 60; budget += 7 {
 		assert.LessOrEqual(t, len(s.Index(budget)), budget*bytesPerToken)
 	}
+
 	require.Empty(t, s.Refresh())
 	data, err := os.ReadFile(filepath.Join(s.folder(Team), IndexFile))
 	require.NoError(t, err)
@@ -111,6 +113,7 @@ func TestALinkOutOfTheProjectIsNotRead(t *testing.T) {
 	if err := os.Symlink(outside, filepath.Join(s.folder(Team), "link.md")); err != nil {
 		t.Skip(err)
 	}
+
 	assert.Empty(t, s.Index(0))
 	assert.Len(t, s.Scan().Warnings, 1)
 }
@@ -123,6 +126,7 @@ func TestCheck(t *testing.T) {
 		"files.md": "See `src/gone.go:12`, .agents/memory/a.md, example.com/x.html, https://h/a/b.md, and/or src/*.go.",
 		"old.md":   "Ancient",
 	})
+
 	require.NoError(t, os.Chtimes(filepath.Join(s.folder(Team), "old.md"), time.Time{}, time.Now().AddDate(-1, 0, 0)))
 	findings, err := s.Check(t.Context(), 0)
 	require.NoError(t, err)
@@ -130,6 +134,7 @@ func TestCheck(t *testing.T) {
 	for _, f := range findings {
 		got = append(got, f.Name+" "+f.Kind+" "+f.Other)
 	}
+
 	assert.Equal(t, []string{"b duplicate a", "files missing_file src/gone.go", "old old "}, got)
 }
 
@@ -190,6 +195,7 @@ func BenchmarkIndex(b *testing.B) {
 	for i := range 200 {
 		files[fmt.Sprintf("m%d.md", i)] = "---\ndescription: A fact\ntype: project\n---\nIts body\n"
 	}
+
 	s := newStore(b, files)
 	for b.Loop() {
 		s.Index(1000)
@@ -208,6 +214,7 @@ func TestCheckRunsNothingFromARepositoryThatACloneBrings(t *testing.T) {
 		output, err := git.CombinedOutput()
 		require.NoError(t, err, "%s", output)
 	}
+
 	_, err := s.Check(t.Context(), 0)
 	require.NoError(t, err)
 	assert.NoFileExists(t, filepath.Join(s.folder(Team), "ran"))

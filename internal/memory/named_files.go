@@ -29,6 +29,7 @@ func (s *Store) missingFiles(ctx context.Context, memories []Memory) map[string]
 			}
 		}
 	}
+
 	ignored := s.ignoredByGit(ctx, all)
 	for memory, paths := range missing {
 		missing[memory] = slices.DeleteFunc(paths, func(path string) bool { return ignored[path] })
@@ -41,6 +42,7 @@ func (s *Store) ignoredByGit(ctx context.Context, paths []string) map[string]boo
 	if len(paths) == 0 {
 		return nil
 	}
+
 	git := gitx.Command(ctx, s.root, "check-ignore", "--no-index", "-z", "--stdin")
 	git.Stdin = strings.NewReader(strings.Join(paths, "\x00"))
 	out, _ := git.Output() // it fails where nothing is ignored
@@ -64,6 +66,7 @@ func namedFiles(s string) []string {
 			paths = append(paths, match[1])
 		}
 	}
+
 	slices.Sort(paths)
 	return slices.Compact(paths)
 }

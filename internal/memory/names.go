@@ -86,6 +86,7 @@ func (s *Store) find(name string) (Memory, error) {
 		return Memory{}, fault.New(fault.NotFound, "the private memory %s belongs to no project yet, so agents are not given it", name).
 			WithHint("its owner can run, in the project that it is about: shelf memory assign %s", text.ShellWord(name))
 	}
+
 	return matches[0], nil
 }
 

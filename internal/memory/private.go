@@ -43,6 +43,7 @@ func (s *Store) locatePrivate(c *Catalog) {
 	for _, dir := range history.ProjectMemory(s.root, s.dirs) {
 		s.locateIn(c, dir, Memory{Scope: Private})
 	}
+
 	if s.view == AllProjects {
 		for _, dir := range s.otherProjects() {
 			s.locateIn(c, dir, Memory{Scope: Private, OtherProject: filepath.Base(dir)})
@@ -129,6 +130,7 @@ func (s *Store) moveToPrivate(ctx context.Context, m Memory) (Memory, error) {
 	if err != nil {
 		return m, err
 	}
+
 	if filepath.Dir(path) == filepath.Dir(m.Path) {
 		moved.Name = m.Name
 		return moved, nil

@@ -28,6 +28,7 @@ func (s *Store) Add(ctx context.Context, d Draft, by Origin) (Saved, error) {
 	if err != nil {
 		return Saved{}, err
 	}
+
 	existing := s.With(ForPerson).Scan().Memories
 	taken := stems(existing)
 	existing = slices.DeleteFunc(existing, Memory.withheld)
@@ -37,12 +38,14 @@ func (s *Store) Add(ctx context.Context, d Draft, by Origin) (Saved, error) {
 			return Saved{}, exists(other)
 		}
 	}
+
 	if d.Name == "" { // different facts may start with the same words
 		d.Name = freeName(m.Name, taken)
 		if m, err = s.render(d); err != nil {
 			return Saved{}, err
 		}
 	}
+
 	saved, err := s.create(ctx, m, by)
 	if isStale(err) {
 		return saved, exists(m)
@@ -50,6 +53,7 @@ func (s *Store) Add(ctx context.Context, d Draft, by Origin) (Saved, error) {
 	if err != nil {
 		return saved, err
 	}
+
 	saved.Warnings = append(staleSigns(m.Description+"\n"+m.Body), s.Refresh()...)
 	mine := wordSet(m)
 	for _, other := range existing {
@@ -103,10 +107,12 @@ func (s *Store) Edit(ctx context.Context, name string, e Edit, by Origin) (Saved
 		if err := m.Scope.Writable(); err != nil {
 			return Saved{}, err
 		}
+
 		data, err := e.apply(m)
 		if err != nil {
 			return Saved{}, err
 		}
+
 		wasUser := m.Type == User
 		if err := m.parse(data); err != nil {
 			return Saved{}, err
@@ -114,15 +120,18 @@ func (s *Store) Edit(ctx context.Context, name string, e Edit, by Origin) (Saved
 		if e.IfHash != "" {
 			m.Hash = e.IfHash
 		}
+
 		saved, err := s.save(ctx, m, m.Hash, by)
 		if isStale(err) && e.IfHash == "" && ctx.Err() == nil {
 			continue
 		}
+
 		isUser := m.Type == User
 		misplaced := isUser != wasUser && (isUser || m.Scope == Private)
 		if err == nil && misplaced {
 			saved.Memory, err = s.moveToPrivate(ctx, saved.Memory)
 		}
+
 		if err == nil {
 			written := strings.Join([]string{text.Decode(e.File), e.Body, e.Append, e.Description}, "\n")
 			saved.Warnings = append(staleSigns(written), s.Refresh()...)
@@ -140,6 +149,7 @@ func (s *Store) Remove(ctx context.Context, name, ifHash string, by Origin) (Sav
 	if err := m.Scope.Writable(); err != nil {
 		return Saved{}, err
 	}
+
 	_ = s.read(&m) // one that cannot be read can still be removed
 	if m.Hash, err = s.write(ctx, history.Change{Path: m.Path, Delete: true, IfHash: ifHash}, by); err != nil {
 		return Saved{}, err
@@ -161,6 +171,7 @@ func (s *Store) save(ctx context.Context, m Memory, ifHash string, by Origin) (S
 	if err != nil {
 		return Saved{}, err
 	}
+
 	m.Hash, m.Modified = hash, time.Now().UTC().Truncate(time.Second)
 	return Saved{Memory: m}, nil
 }
@@ -170,6 +181,7 @@ func (s *Store) write(ctx context.Context, change history.Change, by Origin) (st
 	if err != nil {
 		return "", err
 	}
+
 	change.Author, change.Conversation, change.Reason = by.Author, by.Conversation, by.Reason
 	return store.Write(ctx, change)
 }

@@ -30,11 +30,11 @@ func callerOf(ctx context.Context) caller {
 }
 
 func (c caller) canRead(repository string) bool {
-	return c.open || c.access != nil && c.access.CanRead(repository)
+	return c.open || (c.access != nil && c.access.CanRead(repository))
 }
 
 func (c caller) canPublish(repository string) bool {
-	return c.open || c.access != nil && c.access.CanPublish(repository)
+	return c.open || (c.access != nil && c.access.CanPublish(repository))
 }
 
 // anonymous reports whether logging in could show more.
@@ -63,6 +63,7 @@ func (s *Server) identify(r *http.Request) (caller, error) {
 	if err := s.crossOrigin.Check(r); err != nil {
 		return who, refusal(http.StatusForbidden, oci.ErrDenied.Code(), "another site's page may not write here")
 	}
+
 	inUse, err := s.tokens.InUse()
 	switch {
 	case err != nil:
@@ -92,6 +93,7 @@ func (s *Server) needsLogin(route string) bool {
 	if strings.HasPrefix(route, "/v2/") && route != "/v2/_catalog" {
 		return false
 	}
+
 	tokens, _ := s.tokens.List()
 	return !slices.ContainsFunc(tokens, func(t token.Token) bool { return t.Name == token.AnonymousName })
 }

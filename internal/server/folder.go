@@ -76,16 +76,19 @@ func (f *folder) snapshot(repository string) (*snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
+
 	f.mu.Lock()
 	s := f.snapshots[repository]
 	f.mu.Unlock()
 	if s != nil && s.stamp == stamp {
 		return s, nil
 	}
+
 	entries, err := layout.Entries()
 	if err != nil {
 		return nil, err
 	}
+
 	s = &snapshot{stamp: stamp, byTag: map[string]oci.Descriptor{}, byDigest: map[oci.Digest]oci.Descriptor{}}
 	s.graph = sync.OnceValues(func() (graph, error) { return readGraph(layout, entries) })
 	for _, entry := range entries {
@@ -95,13 +98,16 @@ func (f *folder) snapshot(repository string) (*snapshot, error) {
 			s.byTag[entry.Tag], s.tags = manifest, append(s.tags, entry.Tag)
 		}
 	}
+
 	slices.Sort(s.tags)
 	if now.Sub(time.Unix(0, stamp.Newest())) > stampTick {
 		f.mu.Lock()
 		defer f.mu.Unlock()
-		if f.cached += len(entries) + 1; f.snapshots == nil || f.cached > maxCached {
+		f.cached += len(entries) + 1
+		if f.snapshots == nil || f.cached > maxCached {
 			f.snapshots, f.cached = map[string]*snapshot{}, 0
 		}
+
 		f.snapshots[repository] = s
 	}
 	return s, nil
@@ -114,10 +120,12 @@ func readGraph(layout ocilayout.Layout, entries []ocilayout.Entry) (graph, error
 		if manifest.Subject == nil {
 			return
 		}
+
 		self.ArtifactType, self.Annotations = manifest.ArtifactType, manifest.Annotations
 		if manifest.Config != nil {
 			self.ArtifactType = cmp.Or(self.ArtifactType, manifest.Config.MediaType)
 		}
+
 		g.referrers[manifest.Subject.Digest] = append(g.referrers[manifest.Subject.Digest], self)
 	})
 }
@@ -185,6 +193,7 @@ func (f *folder) ResolveManifest(_ context.Context, repository string, id oci.Di
 	if manifest, ok := s.byDigest[id]; ok {
 		return manifest, nil
 	}
+
 	g, err := s.graph()
 	if manifest, ok := g.manifests[id]; ok {
 		return manifest, nil
@@ -250,9 +259,11 @@ func (f *folder) Referrers(_ context.Context, repository string, subject oci.Dig
 	} else {
 		err = orUnknown(err, nil)
 	}
+
 	if err != nil {
 		return oci.ErrorSeq[oci.Descriptor](err)
 	}
+
 	return oci.SliceSeq(slices.DeleteFunc(slices.Clone(g.referrers[subject]), func(referrer oci.Descriptor) bool {
 		return artifactType != "" && referrer.ArtifactType != artifactType
 	}))

@@ -99,6 +99,7 @@ func (g guard) mayReadManifest(ctx context.Context, repository string, id oci.Di
 	if err := mayRead(ctx, repository, "", oci.ErrManifestUnknown); err != nil || wholly(callerOf(ctx).canRead, repository) {
 		return err
 	}
+
 	for tag, err := range g.Tags(ctx, repository, "") {
 		if err != nil {
 			break
@@ -245,6 +246,7 @@ func (g guard) PushManifest(ctx context.Context, repository, tag string, data []
 	if err := mayWrite(ctx, repository, tag); err != nil {
 		return oci.Descriptor{}, err
 	}
+
 	// An index could list another skill's entry, and so tell whether that exists.
 	if (tag == "" || mediaType != ocispec.MediaTypeImageManifest) && !wholly(callerOf(ctx).canPublish, repository) {
 		return oci.Descriptor{}, denied(ctx, repository)

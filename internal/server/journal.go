@@ -63,13 +63,16 @@ func (j *journal) record(ctx context.Context, e event) error {
 	if err := os.MkdirAll(filepath.Dir(j.path), 0o755); err != nil {
 		return err
 	}
+
 	existed := fsx.Exists(j.path)
 	file, err := os.OpenFile(j.path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
 	if err != nil {
 		return err
 	}
+
 	_, err = file.Write(append(line, '\n'))
-	if err = errors.Join(err, file.Sync(), file.Close()); err == nil && !existed {
+	err = errors.Join(err, file.Sync(), file.Close())
+	if err == nil && !existed {
 		err = fsx.SyncDir(filepath.Dir(j.path))
 	}
 	if err == nil {

@@ -58,6 +58,7 @@ func parseManifest(data []byte, mediaType string) (ocilayout.Manifest, error) {
 	case image != (manifest.Config != nil), image && len(manifest.Manifests) > 0, !image && len(manifest.Layers) > 0:
 		return manifest, invalidManifest("a manifest has a config and layers, and an index has manifests")
 	}
+
 	return manifest, nil
 }
 
@@ -66,6 +67,7 @@ func checkParts(layout ocilayout.Layout, parts []oci.Descriptor) error {
 		if part.Digest.Validate() != nil {
 			return invalidManifest("%q is not a digest", part.Digest)
 		}
+
 		size, err := layout.BlobSize(part.Digest)
 		if err != nil {
 			return orUnknown(err, fmt.Errorf("%w: %s", oci.ErrManifestBlobUnknown, part.Digest))
@@ -83,23 +85,27 @@ func (f *folder) PushManifest(ctx context.Context, repository, tag string, data 
 	if err != nil {
 		return self, err
 	}
+
 	for _, child := range manifest.Manifests {
 		if _, err := f.ResolveManifest(ctx, repository, child.Digest); err != nil {
 			return self, fmt.Errorf("%w: %q", oci.ErrManifestBlobUnknown, child.Digest)
 		}
 	}
+
 	if err := checkParts(layout, manifest.Parts()); err != nil {
 		return self, err
 	}
 	if err := layout.PutBlob(data); err != nil {
 		return self, err
 	}
+
 	version := versionIn(repository, tag)
 	return self, f.edit(ctx, repository, func(entries []ocilayout.Entry) ([]ocilayout.Entry, error) {
 		// A collection may have run since the first look.
 		if err := checkParts(layout, append(manifest.Parts(), self)); err != nil {
 			return nil, err
 		}
+
 		for _, entry := range entries {
 			if entry.Digest == self.Digest && (tag == "" || entry.Tag == tag) {
 				return entries, nil
@@ -108,6 +114,7 @@ func (f *folder) PushManifest(ctx context.Context, repository, tag string, data 
 				return nil, immutable(repository, entry.Tag)
 			}
 		}
+
 		entries = slices.DeleteFunc(untag(repository, entries, tag), func(e ocilayout.Entry) bool { return e.Digest == self.Digest && e.Tag == "" })
 		return append(entries, ocilayout.Entry{Descriptor: self, Tag: tag}), f.journal.pushed(ctx, repository, tag, self.Digest, manifest.Annotations)
 	})
@@ -119,6 +126,7 @@ func untag(repository string, entries []ocilayout.Entry, tag string) []ocilayout
 	if tag == "" || i < 0 {
 		return entries
 	}
+
 	former := entries[i].Descriptor
 	entries = slices.Delete(entries, i, i+1)
 	if isCatalog(repository) || slices.ContainsFunc(entries, func(e ocilayout.Entry) bool { return e.Digest == former.Digest }) {
@@ -131,6 +139,7 @@ func (f *folder) edit(ctx context.Context, repository string, change func([]ocil
 	if err := f.layout(repository).Edit(ctx, change); err != nil {
 		return err
 	}
+
 	f.mu.Lock()
 	delete(f.snapshots, repository)
 	f.mu.Unlock()
@@ -146,6 +155,7 @@ func (f *folder) DeleteTag(ctx context.Context, repository, tag string) error {
 	if versionIn(repository, tag) != "" {
 		return immutable(repository, tag)
 	}
+
 	return f.edit(ctx, repository, func(entries []ocilayout.Entry) ([]ocilayout.Entry, error) {
 		return untag(repository, entries, tag), f.journal.record(ctx, event{Action: "delete", Repository: repository, Tag: tag, Digest: manifest.Digest})
 	})
@@ -161,6 +171,7 @@ func (f *folder) DeleteManifest(ctx context.Context, repository string, id oci.D
 				return nil, immutable(repository, entry.Tag)
 			}
 		}
+
 		entries = slices.DeleteFunc(entries, func(e ocilayout.Entry) bool { return e.Digest == id })
 		return entries, f.journal.record(ctx, event{Action: "delete", Repository: repository, Digest: id})
 	})

@@ -30,6 +30,7 @@ func (s *Server) makeOwnerKey() error {
 	if err != nil {
 		return nil //nolint:nilerr // nor is there where the user cannot reach it
 	}
+
 	dir, err := fsx.Resolve(s.opts.Dir)
 	if err != nil {
 		return err

@@ -49,6 +49,7 @@ func (s *Server) serveHTTP(w http.ResponseWriter, r *http.Request) {
 		_, _ = io.WriteString(w, "ok\n")
 		return
 	}
+
 	start, answer := time.Now(), &response{ResponseWriter: w}
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	who, err := s.identify(r)
@@ -59,13 +60,16 @@ func (s *Server) serveHTTP(w http.ResponseWriter, r *http.Request) {
 	if err != nil {
 		s.writeError(answer, r, err)
 	}
+
 	level, attributes := slog.LevelInfo, []slog.Attr{
 		slog.String("method", r.Method), slog.String("path", r.URL.Path), slog.Int("status", cmp.Or(answer.status, http.StatusOK)),
 		slog.String("who", who.name()), slog.String("from", r.RemoteAddr), slog.Int64("ms", time.Since(start).Milliseconds()),
 	}
+
 	if answer.failure != nil {
 		level, attributes = slog.LevelError, append(attributes, slog.String("error", answer.failure.Error()))
 	}
+
 	s.opts.Log.LogAttrs(r.Context(), level, "request", attributes...)
 }
 
@@ -74,6 +78,7 @@ func (s *Server) route(w http.ResponseWriter, r *http.Request) error {
 	if !who.open {
 		w.Header().Set("Cache-Control", "private")
 	}
+
 	switch route := r.URL.Path; {
 	case who.anonymous() && s.needsLogin(route):
 		return oci.ErrUnauthorized
@@ -84,6 +89,7 @@ func (s *Server) route(w http.ResponseWriter, r *http.Request) error {
 	default:
 		s.pages.ServeHTTP(w, r)
 	}
+
 	return nil
 }
 
@@ -91,6 +97,7 @@ func (s *Server) serveAPI(w http.ResponseWriter, r *http.Request) error {
 	if err := s.refuseReplicaWrite(r); err != nil {
 		return err
 	}
+
 	limit := s.opts.MaxBlobSize
 	if parts := strings.Split(r.URL.Path, "/"); parts[len(parts)-2] == "manifests" {
 		limit = ocilayout.MaxManifestSize
@@ -101,6 +108,7 @@ func (s *Server) serveAPI(w http.ResponseWriter, r *http.Request) error {
 	if r.ContentLength != 0 {
 		r.Body = &requestBody{ReadCloser: http.MaxBytesReader(w, r.Body, limit)}
 	}
+
 	w.Header().Set("Content-Type", "application/json")
 	w.Header().Set("Content-Security-Policy", "sandbox; default-src 'none'")
 	s.api.ServeHTTP(w, r)
@@ -113,6 +121,7 @@ func (s *Server) writeError(w http.ResponseWriter, r *http.Request, err error) {
 		s.api.ServeHTTP(w, r)
 		return
 	}
+
 	if body, ok := r.Body.(*requestBody); ok && body.err != nil {
 		err = refusal(http.StatusBadRequest, oci.ErrSizeInvalid.Code(), "the request's body did not arrive whole")
 		if exceeded, ok := errors.AsType[*http.MaxBytesError](body.err); ok {
@@ -121,6 +130,7 @@ func (s *Server) writeError(w http.ResponseWriter, r *http.Request, err error) {
 	} else if strings.HasPrefix(err.Error(), "invalid manifest JSON") { // ociserver gives this no status
 		err = invalidManifest("%v", err)
 	}
+
 	switch _, status := oci.MarshalError(err); status {
 	case http.StatusUnauthorized:
 		w.Header().Set("WWW-Authenticate", `Basic realm="shelf"`)
@@ -131,5 +141,6 @@ func (s *Server) writeError(w http.ResponseWriter, r *http.Request, err error) {
 		}
 		err = errors.New("the server failed, and its log says why")
 	}
+
 	_ = oci.WriteError(w, err)
 }

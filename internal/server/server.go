@@ -67,12 +67,14 @@ func Listen(ctx context.Context, opts Options) (*Server, error) {
 	if err != nil {
 		return nil, fault.Usage("%w", err).WithHint("write it like --addr 127.0.0.1:5000")
 	}
+
 	if inUse, err := s.tokens.InUse(); err != nil {
 		return nil, err
 	} else if !inUse && !opts.AllowAnonymous && !address.IP.IsLoopback() {
 		return nil, fault.New(fault.NoTokens, "%s has no tokens, so anyone who reaches %s could read and publish", opts.Dir, opts.Addr).
 			WithHint("first run shelf token create with the same --dir, or pass --allow-anonymous")
 	}
+
 	if opts.TLSCert != "" {
 		certificate, err := tls.LoadX509KeyPair(opts.TLSCert, opts.TLSKey)
 		if err != nil {
@@ -80,19 +82,23 @@ func Listen(ctx context.Context, opts Options) (*Server, error) {
 		}
 		s.tls = &tls.Config{Certificates: []tls.Certificate{certificate}}
 	}
+
 	open := s.open
 	if opts.Upstream != "" {
 		open = s.openUpstream
 	}
+
 	backend, err := open(ctx)
 	if err != nil {
 		return nil, err
 	}
+
 	s.api = ociserver.New(guard{inner: backend}, &ociserver.Options{WriteError: s.writeError})
 	if s.listener, err = net.ListenTCP("tcp", address); err != nil {
 		s.library.Close()
 		return nil, fault.New(fault.CannotListen, "%w", err).WithHint("choose another address with --addr")
 	}
+
 	if err := s.makeOwnerKey(); err != nil {
 		return nil, errors.Join(err, s.listener.Close())
 	}
@@ -104,10 +110,12 @@ func (s *Server) open(ctx context.Context) (oci.Interface, error) {
 	if err := os.MkdirAll(s.opts.Dir, 0o777); err != nil {
 		return nil, err
 	}
+
 	library, err := catalog.Open(ctx, catalog.Options{Location: s.opts.Dir, CacheFile: filepath.Join(s.opts.Dir, stateFolder, "summaries.json")})
 	if err != nil {
 		return nil, err
 	}
+
 	s.library = library
 	s.pages = web.New(library, func(r *http.Request) func(string) bool { return callerOf(r.Context()).canRead })
 	return &folder{
@@ -132,6 +140,7 @@ func (s *Server) Serve(ctx context.Context) error {
 		ReadHeaderTimeout: min(headerTimeout, s.opts.Timeout), ReadTimeout: s.opts.Timeout, WriteTimeout: s.opts.Timeout, IdleTimeout: idleTimeout,
 		ErrorLog: slog.NewLogLogger(s.opts.Log.Handler(), slog.LevelWarn),
 	}
+
 	if s.key != nil {
 		s.opts.Log.InfoContext(ctx, "without tokens, a write needs the owner's key", "key_file", s.key.Path)
 	}
@@ -144,6 +153,7 @@ func (s *Server) Serve(ctx context.Context) error {
 			failed <- server.Serve(s.listener)
 		}
 	}()
+
 	select {
 	case err := <-failed:
 		s.withdrawKey()
@@ -151,6 +161,7 @@ func (s *Server) Serve(ctx context.Context) error {
 	case <-ctx.Done():
 		s.withdrawKey()
 	}
+
 	s.opts.Log.InfoContext(ctx, "stopping")
 	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownTimeout)
 	defer cancel()

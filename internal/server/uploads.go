@@ -58,10 +58,12 @@ func (f *folder) openUpload(ctx context.Context, repository, id string, flags in
 	if err != nil {
 		return nil, orUnknown(err, oci.ErrBlobUploadUnknown)
 	}
+
 	size, err := file.Seek(0, io.SeekEnd)
 	if err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
+
 	return &upload{file, id, size, f.maxBlobSize, func(id oci.Digest, body io.Reader) (oci.Descriptor, error) {
 		return f.PushBlob(ctx, repository, oci.Descriptor{Digest: id}, body)
 	}}, nil
@@ -98,6 +100,7 @@ func (u *upload) Write(data []byte) (int, error) {
 	if u.size+int64(len(data)) > u.limit {
 		return 0, tooLarge(u.limit)
 	}
+
 	n, err := u.file.Write(data)
 	u.size += int64(n)
 	return n, err
@@ -118,6 +121,7 @@ func Collect(ctx context.Context, dir string, age time.Duration, dryRun bool) (o
 	if err != nil {
 		return garbage, fmt.Errorf("reading the registry %s: %w", dir, err)
 	}
+
 	problems := []error{garbage.Sweep(uploadsIn(dir), before, dryRun, func(string) bool { return true })}
 	for _, name := range names {
 		if err := ctx.Err(); err != nil {

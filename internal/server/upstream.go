@@ -19,10 +19,12 @@ func (s *Server) openUpstream(ctx context.Context) (oci.Interface, error) {
 	if err != nil {
 		return nil, err
 	}
+
 	lib, err := catalog.Open(ctx, catalog.Options{Location: behind.Host + "/" + behind.Namespace, Network: s.opts.Network})
 	if err != nil {
 		return nil, err
 	}
+
 	s.library = lib
 	s.pages = web.New(lib, func(r *http.Request) func(string) bool { return callerOf(r.Context()).canRead })
 	client, err := ociclient.New(behind.Host, &ociclient.Options{Transport: replicaTransport{behind}, Insecure: behind.PlainHTTP})

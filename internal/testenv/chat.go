@@ -14,6 +14,7 @@ type Chat struct {
 
 func (c *Chat) add(role, content string) *Chat {
 	const layout = `{"type":%q,"uuid":"%s-%d","sessionId":%[2]q,"cwd":%[4]s,"message":{"role":%[1]q,"content":%[5]s}}` + "\n"
+
 	c.lines = append(c.lines, fmt.Sprintf(layout, role, c.ID, len(c.lines), quoted(c.Dir), content))
 	return c
 }

@@ -46,6 +46,7 @@ func startRegistry(t testing.TB, moreConfig string) string {
 log: {level: info, accesslog: {disabled: true}}
 http: {addr: "127.0.0.1:0", secret: test}
 %s`, moreConfig)})
+
 	log, err := os.Create(filepath.Join(dir, "log"))
 	require.NoError(t, err)
 	defer log.Close()
@@ -65,6 +66,7 @@ http: {addr: "127.0.0.1:0", secret: test}
 			return string(match[1])
 		}
 	}
+
 	t.Fatalf("docker-registry did not start:\n%s", output)
 	return ""
 }

@@ -17,6 +17,7 @@ import (
 func RegistryOnS3(t testing.TB) string {
 	t.Helper()
 	const user, password, bucket = "tester", "open-sesame", "skills"
+
 	program, data := Program(t, "minio"), t.TempDir()
 	require.NoError(t, os.Mkdir(filepath.Join(data, bucket), 0o700))
 

@@ -46,10 +46,12 @@ func Data(t testing.TB, name string) string {
 	if folder == "" {
 		folder = filepath.Join(Repository(), "..", "shared", "data")
 	}
+
 	archive := filepath.Join(folder, name+".tar.gz")
 	if _, err := os.Stat(archive); err != nil {
 		Missing(t, "the public data set "+name+".tar.gz")
 	}
+
 	dir := t.TempDir()
 	output, err := exec.CommandContext(t.Context(), Program(t, "tar"), "-xzf", archive, "-C", dir).CombinedOutput()
 	require.NoError(t, err, "%s", output)
@@ -66,6 +68,7 @@ func WriteFiles(t testing.TB, dir string, files map[string]string) {
 		if len(content) > 1 && content[:2] == "#!" {
 			mode = 0o755
 		}
+
 		require.NoError(t, os.MkdirAll(filepath.Dir(path), 0o755))
 		require.NoError(t, os.WriteFile(path, []byte(content), mode))
 	}

@@ -37,11 +37,13 @@ A source is told by its spelling:
 					return a.pick(source+" holds these skills", rows, true)
 				}
 			}
+
 			return a.change(cmd, func(ctx context.Context, project *resolver.Project) (*resolver.Report, error) {
 				return project.Add(ctx, args, opts)
 			})
 		},
 	}
+
 	cmd.Flags().BoolVar(&opts.All, "all", false, "add every skill of the source")
 	cmd.Flags().StringArrayVar(&opts.Skills, "skill", nil, "add the skills whose name or folder matches `GLOB`")
 	cmd.Flags().StringVar(&opts.As, "as", "", "install the skill as `NAME`")

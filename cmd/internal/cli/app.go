@@ -56,6 +56,7 @@ func (a *app) warnUninstalled() {
 	if err != nil {
 		return
 	}
+
 	if missing, err := project.Missing(); err != nil {
 		a.warn("%v", err)
 	} else if len(missing) > 0 {

@@ -30,10 +30,12 @@ func newAuditCmd(a *app) *cobra.Command {
 			if cmd.Flags().Changed("base") {
 				return a.compareAudit(cmd, exports.base)
 			}
+
 			project, err := a.project()
 			if err != nil {
 				return err
 			}
+
 			opts, err := flags.options(cmd.Context(), project, func(line string) { a.note("%s", line) })
 			if err != nil {
 				return err
@@ -41,13 +43,16 @@ func newAuditCmd(a *app) *cobra.Command {
 			if opts.MemoryIndex, opts.ActiveNote, err = recalledAtStart(project); err != nil {
 				a.warn("memories or notes were not counted: %v", err)
 			}
+
 			report, err := audit.Run(cmd.Context(), opts)
 			if err != nil {
 				return err
 			}
+
 			for _, warning := range report.Warnings {
 				a.warn("%s", text.Line(warning))
 			}
+
 			if err := a.writeAuditPage(exports.html, report); err != nil {
 				return err
 			}
@@ -57,6 +62,7 @@ func newAuditCmd(a *app) *cobra.Command {
 			return a.checkAuditBudget(project, report)
 		},
 	}
+
 	cmd.Flags().StringVar(&flags.window, "window", "200k", "the model's context window, in `TOKENS`")
 	cmd.Flags().BoolVar(&check, "check", false, "exit 3 if the project is over its [budget]")
 	cmd.Flags().StringSliceVar(&flags.agents, "agent", nil, "build the listing of `AGENT`: "+strings.Join(audit.Modelled(), ", "))
@@ -90,20 +96,24 @@ func (a *app) checkAuditBudget(project *resolver.Project, report *audit.Report) 
 	if budget.Index == 0 && budget.Body == 0 {
 		a.warn("nothing was checked: shelf.toml sets no [budget]")
 	}
+
 	var over []string
 	total, err := project.MemoryTokens()
 	if err != nil {
 		return err
 	}
+
 	for _, s := range report.Skills {
 		if s.Scope != audit.ScopeProject {
 			continue
 		}
+
 		total += s.AlwaysOn
 		if budget.Body > 0 && s.Tokens.Body > budget.Body {
 			over = append(over, fmt.Sprintf("the body of %s is %d tokens of %d", s.Name, s.Tokens.Body, budget.Body))
 		}
 	}
+
 	if budget.Index > 0 && total > budget.Index {
 		over = append(over, fmt.Sprintf("the index is %d tokens of %d", total, budget.Index))
 	}
@@ -124,25 +134,31 @@ func (f auditFlags) options(ctx context.Context, project *resolver.Project, noti
 	if err != nil {
 		return opts, err
 	}
+
 	opts = audit.Options{Root: project.Root(), Home: dirs.User, Cache: dirs.Cache, Detect: len(f.agents) == 0}
 	if opts.History, err = f.usage.history(dirs); err != nil {
 		return opts, err
 	}
+
 	opts.Window, err = strconv.Atoi(strings.NewReplacer("k", "000", "m", "000000", ",", "", "_", "").Replace(strings.ToLower(f.window)))
 	if err != nil || opts.Window < 1 || opts.Window > 1e9 {
 		return opts, fault.Usage("%q is not a window size", f.window).WithHint("for example: --window 200k or --window 1m")
 	}
+
 	for _, typed := range f.agents {
 		known, _ := agent.Find(typed)
-		if opts.Agents = append(opts.Agents, known.ID); !slices.Contains(audit.Modelled(), known.ID) {
+		opts.Agents = append(opts.Agents, known.ID)
+		if !slices.Contains(audit.Modelled(), known.ID) {
 			return opts, fault.Usage("the listing of %s is not known", typed).WithHint("name one of %s", strings.Join(audit.Modelled(), ", "))
 		}
 	}
+
 	if opts.Detect {
 		if opts.Agents, err = project.Agents(); err != nil {
 			return opts, err
 		}
 	}
+
 	if maker, model, _ := strings.Cut(f.tokenizer, ":"); maker == "anthropic" {
 		opts.Counter, err = audit.Anthropic(ctx, model, notify)
 	} else if f.tokenizer != "o200k" {

@@ -22,6 +22,7 @@ func (a *app) writeAuditPage(file string, report *audit.Report) error {
 	if file == "" {
 		return nil
 	}
+
 	content, err := report.HTML()
 	if err != nil {
 		return err
@@ -29,6 +30,7 @@ func (a *app) writeAuditPage(file string, report *audit.Report) error {
 	if err := fsx.WriteFile(file, content, 0o644); err != nil {
 		return err
 	}
+
 	a.note("wrote %s", file)
 	return nil
 }
@@ -37,6 +39,7 @@ func (a *app) compareAudit(cmd *cobra.Command, ref string) error {
 	if a.global {
 		return fault.Usage("--base compares a project's skills").WithHint("leave out --global")
 	}
+
 	ctx, stop := interruptible(cmd)
 	defer stop()
 	comparison, err := audit.Compare(ctx, resolver.Options{Dir: ".", Network: a.network, Progress: a.showProgress}, ref)

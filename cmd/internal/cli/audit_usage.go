@@ -34,6 +34,7 @@ func (f usageFlags) history(dirs home.Dirs) (history *audit.History, err error) 
 	for _, path := range f.paths {
 		history.Paths = append(history.Paths, dirs.Expand(path))
 	}
+
 	if f.since != "" {
 		history.Since, err = parseSince(f.since)
 	}
@@ -47,6 +48,7 @@ func parseSince(typed string) (time.Time, error) {
 			return time.Now().Add(-time.Duration(n) * hours * time.Hour), nil
 		}
 	}
+
 	date, err := time.ParseInLocation(time.DateOnly, typed, time.Local)
 	if err != nil {
 		return date, fault.Usage("%q is not an age or a date", typed).WithHint("for example: --since 30d or --since 2026-01-31")
@@ -60,25 +62,31 @@ func (a *app) unusedSkills(ctx context.Context, project *resolver.Project, flags
 		return nil, fault.Usage("your own skills are used in every project, so say which conversations to judge by").
 			WithHint("for example: shelf shelve --unused --global --transcripts ~/.claude/projects")
 	}
+
 	dirs, err := home.Find()
 	if err != nil {
 		return nil, err
 	}
+
 	history, err := flags.history(dirs)
 	if err != nil {
 		return nil, err
 	}
+
 	report, err := audit.Run(ctx, audit.Options{Root: project.Root(), Home: dirs.User, Cache: dirs.Cache, History: history})
 	if err != nil {
 		return nil, err
 	}
+
 	for _, warning := range report.Warnings {
 		a.warn("%s", text.Line(warning))
 	}
+
 	if unread := report.Usage.Unread; len(unread) > 0 {
 		return nil, fault.New(fault.UnreadTranscripts, "no skill can be called unused, since %s could not be read in full", text.Count(len(unread), "file")).
 			WithHint("do as the warnings say, judge by other conversations with --since or --transcripts, or shelve by name")
 	}
+
 	if !report.HasUsage() {
 		hint := "name some with --transcripts PATH, or shelve by name"
 		if flags.since != "" {
@@ -86,10 +94,12 @@ func (a *app) unusedSkills(ctx context.Context, project *resolver.Project, flags
 		}
 		return nil, fault.New(fault.NoTranscripts, "there are no transcripts to tell unused skills by").WithHint("%s", hint)
 	}
+
 	locked, err := project.List(ctx)
 	if err != nil {
 		return nil, err
 	}
+
 	a.note("%s", report.Usage.Summary())
 	names, handMade := report.ToShelve(locked)
 	if len(handMade) > 0 {
@@ -102,16 +112,20 @@ func printUsage(p *page, r *audit.Report) {
 	if r.Usage == nil {
 		return
 	}
+
 	p.line("\n%s.", r.Usage.Summary())
 	if !r.HasUsage() {
 		return
 	}
+
 	unused := ""
 	if len(r.Usage.Unread) == 0 {
 		unused = fmt.Sprintf(", %d of them for skills never used", r.Usage.UnusedTokens)
 	}
+
 	p.line("Listing the skills took about %d tokens%s; uses loaded %d.", r.Usage.ListedTokens, unused, r.Usage.LoadedTokens)
 	const shown = 30
+
 	skills := slices.Clone(r.Skills)
 	slices.SortStableFunc(skills, func(a, b audit.Skill) int { return b.Uses - a.Uses })
 	var rows [][]string
@@ -122,17 +136,21 @@ func printUsage(p *page, r *audit.Report) {
 		}
 		rows = append(rows, []string{clip(s.Name, 40), uses, r.Usage.LastDay(s), strconv.Itoa(s.ListedTokens), strconv.Itoa(s.LoadedTokens)})
 	}
+
 	if len(rows) > 0 {
 		p.line("")
 		p.table([]string{"SKILL", ">USES", "LAST USED", ">LISTED", ">LOADED"}, rows)
 	}
+
 	if more := len(skills) - len(rows); more > 0 {
 		p.line("and %d more; see all with --json or --html FILE", more)
 	}
+
 	var unknown []string
 	for _, name := range slices.Sorted(maps.Keys(r.UnknownUses)) {
 		unknown = append(unknown, fmt.Sprintf("%s (%d)", clip(name, 60), r.UnknownUses[name]))
 	}
+
 	if len(unknown) > 0 {
 		p.line("Used, but not installed: %s", text.Line(text.Some(unknown, 8)))
 	}

@@ -27,6 +27,7 @@ func newCacheCmd(a *app) *cobra.Command {
 			},
 		}
 	}
+
 	cmd := view("cache", "Show or prune the cache that your projects share", "  shelf cache\n  shelf cache prune --older-than 7d", func(p *page, r *resolver.CacheReport) {
 		p.line("Folder   %s\nEntries  %d\nSize     %s", r.Dir, r.Entries, fsx.Size(r.Bytes))
 	})
@@ -55,6 +56,7 @@ func newCachePruneCmd(a *app) *cobra.Command {
 					return err
 				}
 			}
+
 			report, err := resolver.PruneCache(opts)
 			if err != nil {
 				return err
@@ -62,6 +64,7 @@ func newCachePruneCmd(a *app) *cobra.Command {
 			return a.print(report, func(p *page) { printPruned(p, report) })
 		},
 	}
+
 	cmd.Flags().StringVar(&olderThan, "older-than", "30d", "remove entries not used for `AGE`, such as 7d or 48h")
 	cmd.Flags().BoolVar(&all, "all", false, "remove entries of any age")
 	cmd.Flags().BoolVar(&opts.DryRun, "dry-run", false, "say what would be removed")
@@ -71,6 +74,7 @@ func newCachePruneCmd(a *app) *cobra.Command {
 
 func parseCacheAge(typed string) (time.Duration, error) {
 	const day = 24 * time.Hour
+
 	if number, ok := strings.CutSuffix(typed, "d"); ok {
 		if days, err := strconv.ParseInt(number, 10, 64); err == nil && days >= 0 {
 			return min(time.Duration(days), math.MaxInt64/day) * day, nil
@@ -86,6 +90,7 @@ func printPruned(p *page, report *resolver.PruneReport) {
 	if report.DryRun {
 		removed = "Would remove"
 	}
+
 	p.line("%s %s, leaving %s.", removed, spellCacheSize(report.Removed), spellCacheSize(report.Kept))
 	if report.Busy > 0 {
 		p.line("Of those left, %d changed in the last hour and may be in use by another shelf.", report.Busy)

@@ -33,16 +33,20 @@ func (a *app) change(cmd *cobra.Command, operate func(context.Context, *resolver
 	if err != nil {
 		return err
 	}
+
 	report, err := operate(ctx, project)
 	if err != nil {
 		return err
 	}
+
 	for _, warning := range report.Warnings {
 		a.warn("%s", warning)
 	}
+
 	if err := a.print(report, func(p *page) { printReport(p, report) }); err != nil {
 		return err
 	}
+
 	for _, change := range report.Changes {
 		if len(change.Conflicts) > 0 && !report.DryRun {
 			a.warn("%s has conflicts to resolve by hand in %s", change.Name, strings.Join(change.Conflicts, ", "))
@@ -57,22 +61,28 @@ func printReport(p *page, report *resolver.Report) {
 		counts[change.Action]++
 		printChange(p, change)
 	}
+
 	if len(report.Edited) > 0 {
 		p.line("Kept local edits in %s", text.Some(report.Edited, 10))
 	}
+
 	var parts []string
 	for _, action := range []resolver.Action{resolver.Added, resolver.Updated, resolver.Installed, resolver.Shelved, resolver.Unshelved, resolver.Removed} {
 		if counts[action] > 0 {
 			parts = append(parts, fmt.Sprintf("%d %s", counts[action], action))
 		}
 	}
+
 	summary := strings.Join(parts, ", ")
 	if summary == "" {
 		summary = "Nothing to change"
 	}
-	if summary += "; the project has " + text.Count(report.Skills, "skill"); report.DryRun {
+
+	summary += "; the project has " + text.Count(report.Skills, "skill")
+	if report.DryRun {
 		summary = "Dry run, nothing written: " + strings.Replace(summary, " has ", " would have ", 1)
 	}
+
 	p.line("%s", summary)
 	if report.IndexTokens != nil {
 		p.line("Listed skills: %d tokens with every request", *report.IndexTokens)
@@ -91,32 +101,39 @@ func printChange(p *page, change resolver.Change) {
 		mark, color = "~", yellow
 	case resolver.Added, resolver.Installed:
 	}
+
 	if len(change.RequiredBy) > 0 {
 		notes = append(notes, "required by "+text.Some(change.RequiredBy, 3))
 	}
+
 	if change.Shelved {
 		notes = append(notes, "shelved")
 	} else if change.Action == resolver.Unshelved {
 		notes = append(notes, "listed")
 	}
+
 	if tokens := change.Tokens; tokens.Index+tokens.Body > 0 {
 		notes = append(notes, fmt.Sprintf("%d tokens to list, %d on use", tokens.Index, tokens.Body))
 	}
+
 	if len(change.Conflicts) > 0 {
 		notes = append(notes, "merged with conflicts")
 	} else if change.Merged {
 		notes = append(notes, "your edits merged")
 	}
+
 	p.styled(color, mark+" ")
 	p.styled(plain, text.Line(change.Name+" "+version))
 	if len(notes) > 0 {
 		p.styled(dim, " ("+strings.Join(notes, "; ")+")")
 	}
+
 	p.line("")
 	for _, gain := range change.Gains {
 		p.styled(yellow, "    gains "+text.Line(gain))
 		p.line("")
 	}
+
 	if change.Backup != "" {
 		p.line("    backup in %s", change.Backup)
 	}

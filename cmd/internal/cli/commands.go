@@ -11,6 +11,7 @@ func addCommands(root *cobra.Command, a *app) {
 			root.AddCommand(cmd)
 		}
 	}
+
 	group("Install", []*cobra.Command{
 		newInitCmd(a),
 		newAddCmd(a),
@@ -25,6 +26,7 @@ func addCommands(root *cobra.Command, a *app) {
 		newCacheCmd(a),
 		newImportCmd(a),
 	})
+
 	group("Publish", []*cobra.Command{
 		newNewCmd(a),
 		newLintCmd(a),
@@ -36,6 +38,7 @@ func addCommands(root *cobra.Command, a *app) {
 		newServeCmd(a),
 		newTokenCmd(a),
 	})
+
 	group("Context", []*cobra.Command{
 		newIndexCmd(a),
 		newLoadCmd(a),
@@ -48,6 +51,7 @@ func addCommands(root *cobra.Command, a *app) {
 		newMCPCmd(a),
 		newHookCmd(a),
 	})
+
 	group("Learn", []*cobra.Command{
 		newDistillCmd(a),
 		newDreamCmd(a),
@@ -57,6 +61,7 @@ func addCommands(root *cobra.Command, a *app) {
 		newHistoryCmd(a),
 		newRollbackCmd(a),
 	})
+
 	help := newHelpCmd()
 	root.SetHelpCommand(help)
 	group("Shell", []*cobra.Command{newCompletionCmd(a), help})

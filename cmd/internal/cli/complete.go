@@ -63,9 +63,11 @@ func (a *app) completeFlag(cmd *cobra.Command, name string, list offerer) {
 
 func (a *app) completions(list offerer, args []string, typed string) []cobra.Completion {
 	const aboutWidth = 80
+
 	if a.enterDirectory() != nil {
 		return nil
 	}
+
 	var found []cobra.Completion
 	seen := map[string]bool{}
 	for _, o := range list(args) {

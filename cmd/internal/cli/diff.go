@@ -25,25 +25,30 @@ func newDiffCmd(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
+
 			diffs, err := project.Diff(ctx, args, opts)
 			if err != nil {
 				return err
 			}
+
 			a.warnLostEdits(project)
 			for _, diff := range diffs {
 				if len(diff.LeftOut) > 0 && !a.json {
 					a.note("%s also has %s, which the patch leaves out", diff.Path, text.Some(diff.LeftOut, 10))
 				}
 			}
+
 			if len(diffs) == 0 && a.interactive() {
 				a.note("No differences.")
 			}
+
 			result := struct {
 				Skills []resolver.Diff `json:"skills"`
 			}{diffs}
 			return a.print(result, func(p *page) { printDiffs(p, diffs) })
 		},
 	}
+
 	cmd.Flags().StringVar(&opts.To, "to", "", "compare the lock with `VERSION`: a range, latest or a git ref")
 	cmd.Flags().BoolVar(&opts.Offline, "offline", false, "use only the cache and the disk")
 	a.globalFlag(cmd)
@@ -74,6 +79,7 @@ func (p *page) patch(patch string) {
 		p.content([]byte(patch))
 		return
 	}
+
 	inHeader := true
 	for line := range strings.Lines(text.LF(patch)) {
 		color := plain
@@ -87,6 +93,7 @@ func (p *page) patch(patch string) {
 		case line[0] == '-':
 			color = red
 		}
+
 		p.styled(color, strings.TrimSuffix(line, "\n"))
 		p.line("")
 	}

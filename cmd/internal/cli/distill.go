@@ -82,6 +82,7 @@ func (a *app) runDistill(cmd *cobra.Command, opts distillOptions) error {
 	if err != nil {
 		return err
 	}
+
 	conversation, err := a.chooseConversation(ctx, opts, answer)
 	if err != nil {
 		return err
@@ -94,6 +95,7 @@ func (a *app) runDistill(cmd *cobra.Command, opts distillOptions) error {
 	if err != nil {
 		return err
 	}
+
 	if !opts.used() && a.interactive() && !opts.DryRun {
 		if opts.model, err = a.offerWriter(conversation); err != nil {
 			return err
@@ -111,6 +113,7 @@ func (a *app) runDistill(cmd *cobra.Command, opts distillOptions) error {
 	default:
 		result, err = job.Draft()
 	}
+
 	if err != nil {
 		return err
 	}
@@ -138,6 +141,7 @@ func (a *app) askForSkill(cmd *cobra.Command, job *distill.Job, opts distillOpti
 	if err != nil {
 		return nil, err
 	}
+
 	writer, err := model.Open(opts.model)
 	if err != nil {
 		return nil, err
@@ -154,6 +158,7 @@ func (a *app) printDistillRequest(job *distill.Job, conversation *transcript.Con
 	if err != nil {
 		return err
 	}
+
 	parts, err := job.Request(window)
 	if err != nil {
 		return err
@@ -162,6 +167,7 @@ func (a *app) printDistillRequest(job *distill.Job, conversation *transcript.Con
 	if len(parts) > 1 {
 		a.note("The conversation needs %d parts; paste one at a time.", len(parts))
 	}
+
 	a.note("Save the reply, then run: %s --answer reply.md --install", opts.command(conversation))
 
 	result := struct {
@@ -169,6 +175,7 @@ func (a *app) printDistillRequest(job *distill.Job, conversation *transcript.Con
 		Parts        []string `json:"parts,omitempty"`
 		Conversation string   `json:"conversation"`
 	}{Request: strings.Join(parts, "\n\n=== next message ===\n"), Conversation: job.ConversationID()}
+
 	if len(parts) > 1 {
 		result.Parts = parts
 	}

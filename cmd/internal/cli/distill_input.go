@@ -35,12 +35,14 @@ func (a *app) chooseConversation(ctx context.Context, opts distillOptions, answe
 	case opts.file != "":
 		all, err = transcript.ReadFile(opts.file)
 	case implied:
-		if all, err = readIfAny(a.stdin); err == nil && all == nil {
+		all, err = readIfAny(a.stdin)
+		if err == nil && all == nil {
 			return a.projectConversation(ctx, opts, answer)
 		}
 	default:
 		return a.projectConversation(ctx, opts, answer)
 	}
+
 	if err != nil {
 		return nil, err
 	}
@@ -75,10 +77,12 @@ func (a *app) projectConversation(ctx context.Context, opts distillOptions, answ
 	if err != nil {
 		return nil, err
 	}
+
 	files, err := a.projectTranscripts(ctx, root, dirs)
 	if err != nil {
 		return nil, err
 	}
+
 	kept := distill.Conversations{Files: files, Warn: func(err error) { a.warn("skipped: %v", err) }}
 
 	var found *transcript.Conversation
@@ -86,12 +90,14 @@ func (a *app) projectConversation(ctx context.Context, opts distillOptions, answ
 	case opts.conversation != "":
 		found = kept.WithID(opts.conversation)
 	case opts.answer != "":
-		if found = kept.Behind(answer, distill.PinOf(root, dirs)); found == nil && !opts.last {
+		found = kept.Behind(answer, distill.PinOf(root, dirs))
+		if found == nil && !opts.last {
 			return nil, nil
 		}
 	case opts.last:
 		found = kept.Running()
 	}
+
 	if found != nil {
 		return found, nil
 	}
@@ -100,6 +106,7 @@ func (a *app) projectConversation(ctx context.Context, opts distillOptions, answ
 	if opts.last && opts.conversation == "" {
 		limit = 1
 	}
+
 	recent := kept.Recent(limit)
 	switch {
 	case len(recent) == 0:
@@ -130,6 +137,7 @@ func (a *app) namedConversation(all []*transcript.Conversation, wanted string) (
 	if n, err := strconv.Atoi(wanted); err == nil && n >= 1 && n <= len(all) {
 		return all[n-1], nil
 	}
+
 	var exact, partial []*transcript.Conversation
 	for _, c := range all {
 		if c.ID == wanted || strings.EqualFold(c.Title, wanted) {
@@ -138,6 +146,7 @@ func (a *app) namedConversation(all []*transcript.Conversation, wanted string) (
 			partial = append(partial, c)
 		}
 	}
+
 	if len(exact) > 0 {
 		return a.oneConversation(exact, all)
 	}
@@ -156,12 +165,14 @@ func (a *app) oneConversation(candidates, all []*transcript.Conversation) (*tran
 	if a.interactive() {
 		return a.pickConversation("There are several conversations", candidates)
 	}
+
 	return nil, fault.Usage("there are %d conversations: %s", len(candidates), numberedConversations(candidates, all)).
 		WithHint("pick one with --conversation N, or --conversation TITLE")
 }
 
 func numberedConversations(shown, all []*transcript.Conversation) string {
 	const limit = 20
+
 	titles := make([]string, len(shown))
 	for i, c := range shown[:min(limit, len(shown))] {
 		titles[i] = fmt.Sprintf("%d %q", slices.Index(all, c)+1, conversationTitle(c))
@@ -177,6 +188,7 @@ func (a *app) pickConversation(title string, all []*transcript.Conversation) (*t
 			rows[i][0] += " " + started.Local().Format(time.DateOnly)
 		}
 	}
+
 	picked, err := a.pick(title, rows, false)
 	if err != nil {
 		return nil, err

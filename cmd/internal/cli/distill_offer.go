@@ -39,6 +39,7 @@ func (a *app) offerWriter(c *transcript.Conversation) (string, error) {
 	if err != nil {
 		return "", err
 	}
+
 	file := filepath.Join(dirs.Data, "writers.json")
 
 	choices := writerChoices{Version: 1, Allowed: map[string]bool{}}
@@ -49,12 +50,14 @@ func (a *app) offerWriter(c *transcript.Conversation) (string, error) {
 	allowed, answered := choices.Allowed[program]
 	if !answered {
 		a.note("%s can write this skill, with your own login. Otherwise you get a draft.", program)
-		if allowed, answered = a.confirm("Have " + program + " write it, now and next time? [Y/n] "); !answered {
+		allowed, answered = a.confirm("Have " + program + " write it, now and next time? [Y/n] ")
+		if !answered {
 			return "", nil
 		}
 		if err := choices.save(file, program, allowed); err != nil {
 			return "", err
 		}
+
 		a.note("Remembered in %s. --model %s or --model %s overrides it.", file, program, noWriter)
 	}
 
@@ -68,6 +71,7 @@ func (c writerChoices) save(file, program string, allowed bool) error {
 	if c.Allowed == nil {
 		c.Allowed = map[string]bool{}
 	}
+
 	c.Allowed[program] = allowed
 
 	data, err := json.Marshal(c)

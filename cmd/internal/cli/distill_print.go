@@ -17,9 +17,11 @@ func (a *app) printDistilled(r *distill.Result, c *transcript.Conversation, opts
 	for _, warning := range r.Warnings {
 		a.warn("%s", warning)
 	}
+
 	for _, dropped := range r.Dropped {
 		a.warn("left out %s", dropped)
 	}
+
 	if r.Installed != nil {
 		for _, warning := range r.Installed.Warnings {
 			if !r.Draft || !strings.Contains(warning, "this is a draft") { // the report says so
@@ -42,6 +44,7 @@ func (a *app) printDistilled(r *distill.Result, c *transcript.Conversation, opts
 			printNewSkill(p, r, c, opts)
 		}
 	})
+
 	if err != nil || !r.Refused {
 		return err
 	}
@@ -50,6 +53,7 @@ func (a *app) printDistilled(r *distill.Result, c *transcript.Conversation, opts
 	if c != nil {
 		against = ", checked against the conversation " + text.ShellWord(conversationTitle(c))
 	}
+
 	return fault.Check(fault.Problems, "nothing was written: the skill has %s%s", text.Count(len(r.Problems), "problem"), against).
 		WithHint("mend them and run this again; --force saves despite any but a secret")
 }
@@ -66,6 +70,7 @@ func printSkillEdit(p *page, r *distill.Result) {
 	if !slices.Contains(r.Files, skill.FileName) {
 		target = path.Join(dir, r.Files[0])
 	}
+
 	p.line("Edited %s. To undo it: shelf rollback %s", dir, text.ShellWord(target))
 }
 
@@ -81,6 +86,7 @@ func printNewSkill(p *page, r *distill.Result, c *transcript.Conversation, opts 
 	} else if r.InPlace {
 		verb = "Kept"
 	}
+
 	p.line("%s %s/SKILL.md (%d tokens on use)", verb, dir, r.Tokens)
 	for _, file := range r.Files {
 		if file != skill.FileName {

@@ -55,6 +55,7 @@ Nothing in the project changes until you accept a proposal with shelf review.`,
 			return a.runDream(cmd, opts)
 		},
 	}
+
 	flags := cmd.Flags()
 	flags.StringArrayVar(&opts.transcripts, "transcripts", nil, "read only the file or folder `PATH`, not this project's conversations")
 	flags.StringVar(&opts.Focus, "focus", "", "keep only proposals about `TEXT`")
@@ -103,6 +104,7 @@ func (a *app) runDream(cmd *cobra.Command, opts dreamOptions) (err error) {
 	if err != nil {
 		return err
 	}
+
 	for _, dropped := range result.Dropped {
 		a.warn("dropped %s", dropped)
 	}
@@ -148,6 +150,7 @@ func (a *app) gatherConversations(ctx context.Context, root string, dirs home.Di
 			return nil, dream.Stats{}, err
 		}
 	}
+
 	for _, path := range paths {
 		found, err := transcript.Walk(dirs.Expand(path))
 		if err != nil {
@@ -155,6 +158,7 @@ func (a *app) gatherConversations(ctx context.Context, root string, dirs home.Di
 		}
 		files = slices.Concat(files, found)
 	}
+
 	sources, stats, err := dream.Gather(ctx, files, dirs.Cache)
 	for _, failure := range stats.Failed {
 		a.warn("%s", failure)
@@ -166,6 +170,7 @@ func (a *app) gatherConversations(ctx context.Context, root string, dirs home.Di
 			incomplete = append(incomplete, nearby(source.File)+" ("+source.Skipped+")")
 		}
 	}
+
 	if len(incomplete) > 0 {
 		a.warn("not read in full: %s", text.Line(text.Some(incomplete, 3)))
 	}
@@ -181,15 +186,18 @@ type dreamReport struct {
 
 func (r dreamReport) render(p *page) {
 	const shownQuotes = 3
+
 	for _, proposal := range r.Proposals {
 		p.styled(bold, proposal.ID+"  "+text.Line(proposal.Summary))
 		p.line("")
 		if proposal.Conversations > 0 {
 			p.line("  in %d of %s", proposal.Conversations, text.Count(r.Conversations, "conversation"))
 		}
+
 		for _, q := range proposal.Evidence[:min(len(proposal.Evidence), shownQuotes)] {
 			p.line("  %s:%d: %s", nearby(q.File), q.Line, q.Quote)
 		}
+
 		p.patch(proposal.Diff)
 		p.line("")
 	}
@@ -200,6 +208,7 @@ func (r dreamReport) render(p *page) {
 		for _, q := range group.Requests[:min(len(group.Requests), shownQuotes)] {
 			p.line("  %s:%d: %s", nearby(q.File), q.Line, q.Quote)
 		}
+
 		p.line("  To make a skill: %s", group.Command)
 		p.line("")
 	}

@@ -21,9 +21,11 @@ func newEditCmd(a *app) *cobra.Command {
   shelf edit house-style references/tone.md < tone.md`,
 		ValidArgsFunction: a.completeArgs(anyOf(a.offerListed, a.offerShelved, a.offerRecalled), a.offerSkillFiles),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			if edit.Name = args[0]; len(args) == 2 {
+			edit.Name = args[0]
+			if len(args) == 2 {
 				edit.File = args[1]
 			}
+
 			switch {
 			case from != "" && from != "-":
 				edit.Text, err = fsx.ReadFile(from, skill.MaxDocumentSize)
@@ -32,27 +34,33 @@ func newEditCmd(a *app) *cobra.Command {
 			default: // the write refuses one byte too many
 				edit.Text, err = io.ReadAll(io.LimitReader(a.stdin, skill.MaxDocumentSize+1))
 			}
+
 			if err != nil {
 				return err
 			}
+
 			ix, err := a.index()
 			if err != nil {
 				return err
 			}
+
 			store, err := a.recall()
 			if err != nil {
 				return err
 			}
+
 			written, err := store.Write(cmd.Context(), ix, edit)
 			if err != nil {
 				return err
 			}
+
 			for _, warning := range written.Warnings {
 				a.warn("%s", warning)
 			}
 			return a.print(written, func(p *page) { p.line("Wrote %s\nhash: %s", written.Path, written.Hash) })
 		},
 	}
+
 	cmd.Flags().StringVar(&from, "file", "", "read the new text from `PATH`, not from stdin")
 	cmd.Flags().StringVar(&edit.IfHash, "if-hash", "", "refuse unless the file still has `HASH`, from load --json")
 	return cmd

@@ -16,6 +16,7 @@ func TestEveryCommandIsGroupedAndHasExamplesThatParse(t *testing.T) {
 	for _, cmd := range root.Commands() {
 		assert.NotEmpty(t, cmd.GroupID, cmd.Name())
 	}
+
 	for queue := []*cobra.Command{root}; len(queue) > 0; queue = append(queue[1:], queue[0].Commands()...) {
 		cmd := queue[0]
 		t.Run(cmd.CommandPath(), func(t *testing.T) {
@@ -26,6 +27,7 @@ func TestEveryCommandIsGroupedAndHasExamplesThatParse(t *testing.T) {
 				called := parseExample(t, line)
 				shown = shown || strings.HasPrefix(called.CommandPath()+" ", cmd.CommandPath()+" ")
 			}
+
 			assert.True(t, shown, "no example shows this command")
 		})
 	}
@@ -42,6 +44,7 @@ func parseExample(t *testing.T, line string) *cobra.Command {
 			require.NoError(t, err, line)
 		}
 	}
+
 	require.NotEmpty(t, args, "%s does not call shelf", line)
 	cmd, rest, err := newRoot(newApp()).Find(args)
 	require.NoError(t, err, line)

@@ -19,6 +19,7 @@ func newHelpCmd() *cobra.Command {
 			if len(rest) > 0 && topic.HasSubCommands() {
 				return unknownCommand(topic, rest[0])
 			}
+
 			topic.InitDefaultHelpFlag()
 			return topic.Help()
 		},

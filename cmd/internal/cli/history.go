@@ -20,6 +20,7 @@ func (a *app) guardedTarget(target string) (*history.Store, string, error) {
 	if err != nil {
 		return nil, "", err
 	}
+
 	path, err := store.Find(target)
 	return store, path, err
 }
@@ -43,6 +44,7 @@ func newHistoryCmd(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
+
 			versions, err := store.History(path)
 			if err != nil {
 				return err
@@ -53,6 +55,7 @@ func newHistoryCmd(a *app) *cobra.Command {
 			return a.printHistory(store, path, versions, diff)
 		},
 	}
+
 	cmd.Flags().BoolVar(&diff, "diff", false, "show what each version changed")
 	cmd.Flags().IntVar(&show, "show", 0, "print version `N`")
 	a.completeFlag(cmd, "show", a.offerVersions)
@@ -65,10 +68,12 @@ func (a *app) showVersion(store *history.Store, path string, versions []history.
 	if i < 0 {
 		return fault.New(fault.NotFound, "%s has no version %d", path, number).WithHint("leave out --show to see its versions")
 	}
+
 	content, err := store.Content(path, versions[i])
 	if err != nil {
 		return err
 	}
+
 	result := struct {
 		history.Version
 		Text string `json:"text"`
@@ -84,6 +89,7 @@ func (a *app) printHistory(store *history.Store, path string, versions []history
 		if v.Hash == history.Absent {
 			v.Reason = strings.TrimSuffix("deleted: "+v.Reason, ": ")
 		}
+
 		rows[i] = []string{strconv.Itoa(v.Number), v.Time.Local().Format(minuteFormat), v.Author, v.Conversation, v.Reason}
 		if diff {
 			content, err := store.Content(path, v)
@@ -93,10 +99,12 @@ func (a *app) printHistory(store *history.Store, path string, versions []history
 			entries[i].Diff, before = linediff.Unified("a/"+path, "b/"+path, string(before), string(content)), content
 		}
 	}
+
 	result := struct {
 		Path     string         `json:"path"`
 		Versions []historyEntry `json:"versions"`
 	}{path, entries}
+
 	return a.print(result, func(p *page) {
 		p.line("%s", path)
 		p.table([]string{">#", "WHEN", "WHO", "CONVERSATION", "WHY"}, rows)
@@ -120,14 +128,17 @@ func newRollbackCmd(a *app) *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			number := history.Previous
 			if len(args) == 2 {
-				if number, err = strconv.Atoi(args[1]); err != nil || number < 0 {
+				number, err = strconv.Atoi(args[1])
+				if err != nil || number < 0 {
 					return fault.Usage("%q is not a version's number", args[1]).WithHint("see them with shelf history")
 				}
 			}
+
 			store, path, err := a.guardedTarget(args[0])
 			if err != nil {
 				return err
 			}
+
 			change.Path = path
 
 			var restored history.Version
@@ -137,18 +148,21 @@ func newRollbackCmd(a *app) *cobra.Command {
 			} else {
 				restored, err = store.Rollback(cmd.Context(), change, number)
 			}
+
 			if err != nil {
 				return err
 			}
 			if err := a.refreshMemoryIndex(); err != nil {
 				return err
 			}
+
 			result := struct {
 				Path    string   `json:"path"`
 				Version int      `json:"version"`
 				Hash    string   `json:"hash"`
 				Also    []string `json:"also,omitempty"`
 			}{path, restored.Number, restored.Hash, others}
+
 			return a.print(result, func(p *page) {
 				for _, other := range others {
 					p.line("Rolled back %s, which the same edit changed", other)
@@ -161,6 +175,7 @@ func newRollbackCmd(a *app) *cobra.Command {
 			})
 		},
 	}
+
 	cmd.Flags().StringVar(&change.IfHash, "if-hash", "", "refuse unless the file still has this `HASH`")
 	return cmd
 }

@@ -30,20 +30,25 @@ where it is.`,
 			if err != nil {
 				return err
 			}
+
 			report, err := project.Import(ctx, opts)
 			if err != nil {
 				return err
 			}
+
 			for _, warning := range report.Warnings {
 				a.warn("%s", warning)
 			}
+
 			if err := a.print(report, func(p *page) { a.printImport(p, report) }); err != nil || len(report.Failures) == 0 {
 				return err
 			}
+
 			return fault.New(fault.ImportIncomplete, "the import is not complete:\n%s", strings.Join(report.Failures, "\n")).
 				WithHint("once that is settled, run the same import again")
 		},
 	}
+
 	cmd.Flags().BoolVar(&opts.DryRun, "dry-run", false, "show what would change, and change nothing")
 	cmd.Flags().BoolVar(&opts.Offline, "offline", false, "use only the cache and the disk")
 	hiddenTextFlag(cmd, &opts.AllowHiddenText)
@@ -61,6 +66,7 @@ func (a *app) printImport(p *page, report *resolver.ImportReport) {
 		resolver.ImportEdited:    "your edited copy of",
 		resolver.ImportDiffers:   "an older or edited copy of",
 	}
+
 	differing := 0
 	for _, skill := range report.Skills {
 		p.styled(green, "+ ")
@@ -72,6 +78,7 @@ func (a *app) printImport(p *page, report *resolver.ImportReport) {
 			p.line("    kept as it is; it differs in %s", text.Line(text.Some(skill.Differs, 5)))
 		}
 	}
+
 	switch count := text.Count(len(report.Skills), "skill"); {
 	case len(report.Skills) == 0:
 		p.line("Nothing to import")
@@ -80,6 +87,7 @@ func (a *app) printImport(p *page, report *resolver.ImportReport) {
 	default:
 		p.line("Imported %s", count)
 	}
+
 	if differing > 0 {
 		p.line("%s", a.scoped("What differs counts as a local edit: shelf diff NAME shows it, and shelf update --force NAME takes the source's version"))
 	}

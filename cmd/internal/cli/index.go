@@ -36,6 +36,7 @@ func newIndexCmd(a *app) *cobra.Command {
 			return a.runIndex(opts)
 		},
 	}
+
 	cmd.Flags().BoolVar(&opts.all, "all", false, "include shelved skills")
 	cmd.Flags().StringVar(&opts.format, "format", string(index.Text), "write the listing as `text|xml`")
 	a.completeFlag(cmd, "format", oneOf(index.Text, index.XML))
@@ -51,17 +52,21 @@ func (a *app) runIndex(opts indexOptions) error {
 	if format != index.Text && format != index.XML {
 		return fault.Usage("there is no format %q", opts.format).WithHint("use --format text, --format xml or --json")
 	}
+
 	ix, err := a.index()
 	if err != nil {
 		return err
 	}
+
 	catalog, err := ix.Scan()
 	if err != nil {
 		return err
 	}
+
 	for _, warning := range catalog.Warnings {
 		a.warn("%s", text.Line(warning))
 	}
+
 	a.warnUninstalled()
 	report := indexReport{Skills: catalog.Offered(opts.all), Warnings: catalog.Warnings}
 	shelved := len(catalog.Offered(true)) - len(report.Skills)
@@ -75,6 +80,7 @@ func (a *app) runIndex(opts indexOptions) error {
 			return err
 		}
 	}
+
 	if a.json { // loading the vocabulary takes longer than all the rest
 		report.Tokens = index.Count(listing)
 	} else if shelved > 0 {
@@ -82,11 +88,13 @@ func (a *app) runIndex(opts indexOptions) error {
 	} else if len(catalog.Skills) == 0 {
 		a.note("no skills here; add one with: shelf add SOURCE")
 	}
+
 	return a.print(report, func(p *page) {
 		count := text.Count(len(report.Skills), "skill")
 		if opts.budget > 0 { // not every skill may be named
 			count = "an index of " + count + " within " + text.Count(opts.budget, "token")
 		}
+
 		switch {
 		case report.Block == nil:
 			p.styled(plain, listing)

@@ -25,6 +25,7 @@ func newInfoCmd(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
+
 			info, err := project.Info(cmd.Context(), args[0], skills)
 			if err != nil {
 				return err
@@ -32,12 +33,14 @@ func newInfoCmd(a *app) *cobra.Command {
 			if err := a.print(info, func(p *page) { printInfo(p, info) }); err != nil || a.json {
 				return err
 			}
+
 			for _, warning := range info.Warnings {
 				a.warn("%s", warning)
 			}
 			return nil
 		},
 	}
+
 	cmd.Flags().StringArrayVar(&skills, "skill", nil, "describe the source's skill that matches `GLOB`")
 	cmd.Flags().StringVar(&a.registry, "registry", "", "where bare names live: `HOST/NAMESPACE` or a folder")
 	a.globalFlag(cmd)
@@ -55,13 +58,17 @@ func printInfo(p *page, info *resolver.Info) {
 			}
 			rows[i] = []string{choice.Name, cmp.Or(choice.Version, choice.Dir), clip(choice.Description, 60)}
 		}
+
 		p.table([]string{"NAME", second, "DESCRIPTION"}, rows)
 		return
 	}
+
 	p.styled(bold, text.Line(info.Folder+" "+info.Version))
-	if p.line(""); info.Description != nil {
+	p.line("")
+	if info.Description != nil {
 		p.line("%s", text.Line(*info.Description))
 	}
+
 	p.line("")
 	field := func(label string, values ...string) {
 		if len(values) > 0 {
@@ -69,11 +76,13 @@ func printInfo(p *page, info *resolver.Info) {
 			p.line("%s", text.Line(text.Some(values, 12)))
 		}
 	}
+
 	field("source", info.Source)
 	field("versions", info.Versions...)
 	for _, yanked := range info.Yanked {
 		field("yanked", yanked.Version+": "+yanked.Reason)
 	}
+
 	field("requires", info.Requires...)
 	field("tokens", fmt.Sprintf("%d always, %d on use, %d in other files", info.Tokens.Index, info.Tokens.Body, info.Tokens.Resources))
 	field("files", info.Files...)
@@ -83,10 +92,12 @@ func printInfo(p *page, info *resolver.Info) {
 	if info.Powers.Hooks || info.Powers.Plugin {
 		field("hooks", "can run commands while it is in use")
 	}
+
 	var left []string
 	for _, out := range info.LeftOut {
 		left = append(left, out.Path+" ("+out.Reason+")")
 	}
+
 	field("left out", left...)
 }
 
@@ -95,7 +106,8 @@ func clip(s string, width int) string {
 	var out strings.Builder
 	used := 0
 	for _, r := range text.Line(s) {
-		if used += columns(string(r)); used >= width {
+		used += columns(string(r))
+		if used >= width {
 			return out.String() + "…"
 		}
 		out.WriteRune(r)

@@ -13,16 +13,19 @@ func newInitCmd(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
+
 			path, err := project.Init(cmd.Context(), agents)
 			if err != nil {
 				return err
 			}
+
 			result := struct {
 				Path string `json:"path"`
 			}{path}
 			return a.print(result, func(p *page) { p.line("Created %s", path) })
 		},
 	}
+
 	cmd.Flags().StringVar(&a.registry, "registry", "", "where bare names live: `HOST/NAMESPACE` or a folder")
 	cmd.Flags().StringSliceVar(&agents, "agent", nil, "`AGENT`s or folders to install for (default claude-code,codex)")
 	a.completeFlag(cmd, "agent", offerAgents)

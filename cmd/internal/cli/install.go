@@ -35,6 +35,7 @@ func newInstallCmd(a *app) *cobra.Command {
 			})
 		},
 	}
+
 	cmd.Flags().BoolVar(&opts.Frozen, "frozen", false, "exit 3 unless the lock matches the manifest, and never write it")
 	cmd.Flags().BoolVar(&check, "check", false, "write nothing; exit 3 on a stale lock, an edit or a missing skill")
 	cmd.Flags().BoolVar(&opts.Merge, "merge", false, "write conflict markers where your edits conflict")
@@ -58,6 +59,7 @@ func newUpdateCmd(a *app) *cobra.Command {
 			})
 		},
 	}
+
 	cmd.Flags().BoolVar(&opts.Merge, "merge", false, "write conflict markers where your edits conflict")
 	a.changeFlags(cmd, &opts.ChangeOptions)
 	cmd.MarkFlagsMutuallyExclusive("merge", "force")
@@ -78,6 +80,7 @@ func newRemoveCmd(a *app) *cobra.Command {
 			})
 		},
 	}
+
 	a.changeFlags(cmd, &opts)
 	return cmd
 }

@@ -41,11 +41,13 @@ The private key is encrypted with SHELF_PASSWORD, COSIGN_PASSWORD or a typed pas
 			if name == "" || os.IsPathSeparator(name[len(name)-1]) {
 				name += "cosign"
 			}
+
 			name = expandTilde(name)
 			report := keygenReport{name + ".key", name + ".pub"}
 			if err := a.writeKeys(cmd.Context(), report); err != nil {
 				return err
 			}
+
 			return a.print(report, func(p *page) {
 				p.line("wrote %s: keep it private, and sign with shelf publish --key %s", text.Line(report.Private), text.ShellWord(report.Private))
 				p.line("wrote %s: share it, and list it under [trust] in shelf.toml", text.Line(report.Public))
@@ -60,6 +62,7 @@ func (a *app) writeKeys(ctx context.Context, files keygenReport) error {
 			return fault.New(fault.Exists, "%s is there already, and a key is never overwritten", path).WithHint("choose another name: shelf keygen NAME")
 		}
 	}
+
 	password, err := a.keyPassword(ctx, true)
 	if err != nil {
 		return err
@@ -67,6 +70,7 @@ func (a *app) writeKeys(ctx context.Context, files keygenReport) error {
 	if password == "" {
 		a.warn("the password is empty, so whoever can read %s can sign with it", files.Private)
 	}
+
 	private, public, err := registry.GenerateKey(password)
 	if err != nil {
 		return err
@@ -90,11 +94,13 @@ func (a *app) signingKey(ctx context.Context, path string) (*registry.PrivateKey
 	} else if err != nil {
 		return nil, err
 	}
+
 	var noPassword error
 	key, err := registry.ParsePrivateKey(data, func() (password string, _ error) {
 		password, noPassword = a.keyPassword(ctx, false)
 		return password, noPassword
 	})
+
 	if err != nil && noPassword == nil {
 		err = fault.New(fault.BadKey, "cannot sign with %s: %w", path, err).
 			WithHint("--key takes the .key file of shelf keygen or cosign, with its password in SHELF_PASSWORD")
@@ -108,13 +114,16 @@ func (a *app) keyPassword(ctx context.Context, isNew bool) (string, error) {
 			return password, nil
 		}
 	}
+
 	if !a.interactive() {
 		return "", fault.Usage("the private key needs a password, and there is no terminal to ask at").WithHint("set SHELF_PASSWORD")
 	}
+
 	password, err := a.askHidden(ctx, "Password for the private key")
 	if err != nil || !isNew {
 		return password, err
 	}
+
 	again, err := a.askHidden(ctx, "The same again")
 	if err == nil && again != password {
 		err = fault.New(fault.BadPassword, "the passwords differ").WithHint("run shelf keygen again")

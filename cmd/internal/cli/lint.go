@@ -28,6 +28,7 @@ hidden characters, what runs on load and what is left out. Exits 3 on an error.`
 			if err := a.print(report, func(p *page) { renderLint(p, report, opts.DryRun) }); err != nil {
 				return err
 			}
+
 			if report.Errors > 0 {
 				return fault.Check(fault.Lint, "lint found %s", text.Count(report.Errors, "error"))
 			} else if strict && report.Warnings > 0 {
@@ -36,6 +37,7 @@ hidden characters, what runs on load and what is left out. Exits 3 on an error.`
 			return nil
 		},
 	}
+
 	cmd.Flags().BoolVar(&opts.Fix, "fix", false, "mend the encoding, leading blank lines, quoting and file name of SKILL.md")
 	cmd.Flags().BoolVar(&opts.DryRun, "dry-run", false, "list what --fix would do, and change nothing")
 	cmd.Flags().BoolVar(&strict, "strict", false, "exit 3 on warnings too")
@@ -50,13 +52,16 @@ func renderLint(p *page, report *lint.Report, dryRun bool) {
 		p.styled(dim, fmt.Sprintf(" [%s]", f.Code))
 		p.line("")
 	}
+
 	done := "fixed"
 	if dryRun {
 		done = "would fix"
 	}
+
 	for _, fix := range report.Fixes {
 		row(fix, green, done)
 	}
+
 	colors := map[lint.Level]style{lint.Error: red, lint.Warning: yellow, lint.Note: dim}
 	fixable := 0
 	for _, finding := range report.Findings {
@@ -65,6 +70,7 @@ func renderLint(p *page, report *lint.Report, dryRun bool) {
 			fixable++
 		}
 	}
+
 	p.line("Checked %s: %s, %s, %s", text.Count(report.Skills, "skill"),
 		text.Count(report.Errors, "error"), text.Count(report.Warnings, "warning"), text.Count(report.Notes, "note"))
 	if fixable > 0 && !dryRun {

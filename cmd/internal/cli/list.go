@@ -21,21 +21,25 @@ func newListCmd(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
+
 			skills, err := project.List(cmd.Context())
 			if err != nil {
 				return err
 			}
+
 			a.warnLostEdits(project)
 			if len(skills) == 0 && !a.json {
 				a.note("No skills are locked here. Add one with shelf add, or see hand-made ones with shelf index.")
 				return nil
 			}
+
 			result := struct {
 				Skills []resolver.Status `json:"skills"`
 			}{skills}
 			return a.print(result, func(p *page) { printStatuses(p, skills) })
 		},
 	}
+
 	a.globalFlag(cmd)
 	return cmd
 }
@@ -55,6 +59,7 @@ func printStatuses(p *page, skills []resolver.Status) {
 				notes = append(notes, what)
 			}
 		}
+
 		note(!s.Installed, "needs shelf install")
 		note(s.Edited, "edited")
 		note(len(s.Conflicts) > 0, "conflicts in "+text.Some(s.Conflicts, 2))
@@ -63,5 +68,6 @@ func printStatuses(p *page, skills []resolver.Status) {
 		note(!s.Direct && len(s.RequiredBy) > 0, "required by "+text.Some(s.RequiredBy, 2))
 		rows[i] = []string{s.Name, cmp.Or(s.Version, s.Commit[:min(len(s.Commit), 7)], "-"), s.Source, strings.Join(notes, "; ")}
 	}
+
 	p.table([]string{"NAME", "VERSION", "SOURCE", "NOTES"}, rows)
 }

@@ -47,6 +47,7 @@ func newLoadCmd(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
+
 			a.warnUninstalled()
 			entry, err := a.findSkill(ix, args[0])
 			if kind, _ := recall.Split(args[0]); len(args) == 1 && (kind != "" || fault.Is(err, fault.NotFound)) {
@@ -56,6 +57,7 @@ func newLoadCmd(a *app) *cobra.Command {
 					return err
 				}
 			}
+
 			if err != nil {
 				return err
 			}
@@ -65,6 +67,7 @@ func newLoadCmd(a *app) *cobra.Command {
 			return a.printSkillBody(entry)
 		},
 	}
+
 	a.globalFlag(cmd)
 	return cmd
 }
@@ -82,19 +85,23 @@ func (a *app) printSkillBody(entry index.Entry) error {
 	if err != nil {
 		return err
 	}
+
 	files, err := entry.Files()
 	if err != nil {
 		return err
 	}
+
 	return a.print(loadReport{recall.Skill, entry, hash, body, files}, func(p *page) {
 		p.content([]byte(strings.Trim(body, "\n") + "\n\n"))
 		p.line("Skill folder: %s", entry.Dir)
 		if len(files) > 0 {
 			p.line("Other files (read one with: %s %s FILE):", a.scoped("shelf load"), text.ShellWord(entry.Name))
 		}
+
 		for _, file := range files[:min(len(files), maxFilesShown)] {
 			p.line("- %s", text.Line(file))
 		}
+
 		if len(files) > maxFilesShown {
 			p.line("and %d more, which --json lists", len(files)-maxFilesShown)
 		}
@@ -106,6 +113,7 @@ func (a *app) printSkillFile(entry index.Entry, name string) error {
 	if err != nil {
 		return err
 	}
+
 	report := loadFileReport{Name: entry.Name, File: name, Hash: history.Hash(data)}
 	if a.json && utf8.Valid(data) {
 		report.Encoding, report.Content = "utf-8", string(data)

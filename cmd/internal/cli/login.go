@@ -33,9 +33,11 @@ func newLoginCmd(a *app) *cobra.Command {
 				err = fault.Usage("a login that is not typed at a terminal needs --username and --password-stdin").
 					WithHint("shelf login %s --username NAME --password-stdin < FILE", text.ShellWord(args[0]))
 			}
+
 			if err != nil {
 				return err
 			}
+
 			login, err := a.client().Login(cmd.Context(), args[0], username, password)
 			if err != nil {
 				return err
@@ -46,6 +48,7 @@ func newLoginCmd(a *app) *cobra.Command {
 			return a.print(login, func(p *page) { p.line("logged in to %s", login.Host) })
 		},
 	}
+
 	cmd.Flags().StringVarP(&username, "username", "u", "", "log in as `NAME`")
 	cmd.Flags().BoolVar(&fromStdin, "password-stdin", false, "read the password or token from standard input")
 	a.networkFlags(cmd)
@@ -67,17 +70,20 @@ func (a *app) askLogin(ctx context.Context, username string) (string, string, er
 		return "", "", err
 	}
 	defer func() { _ = term.Restore(terminal, state) }() // an interrupt would leave echo off
+
 	if username == "" {
 		_, _ = a.stderr.WriteString("Username: ")
 		if username, err = untilCanceled(ctx, func() (string, error) { return bufio.NewReader(a.stdin).ReadString('\n') }); err != nil {
 			return "", "", err
 		}
 	}
+
 	_, _ = a.stderr.WriteString("Password: ")
 	password, err := untilCanceled(ctx, func() (string, error) {
 		typed, err := term.ReadPassword(terminal)
 		return string(typed), err
 	})
+
 	a.note("")
 	return strings.TrimSpace(username), password, err
 }
@@ -91,6 +97,7 @@ func untilCanceled(ctx context.Context, read func() (string, error)) (string, er
 		answer, err = read()
 		done <- err
 	}()
+
 	select {
 	case <-ctx.Done():
 		return "", ctx.Err()
@@ -109,10 +116,12 @@ func newLogoutCmd(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
+
 			report := struct {
 				Host    string `json:"host"`
 				Removed bool   `json:"removed"`
 			}{host, removed}
+
 			return a.print(report, func(p *page) {
 				if removed {
 					p.line("logged out of %s", host)

@@ -20,10 +20,12 @@ func newMCPCmd(a *app) *cobra.Command {
 					return err
 				}
 			}
+
 			project, err := a.project()
 			if err != nil {
 				return err
 			}
+
 			ix, err := a.index()
 			if err != nil {
 				return err
@@ -31,6 +33,7 @@ func newMCPCmd(a *app) *cobra.Command {
 			return mcp.Serve(cmd.Context(), project, ix, buildVersion())
 		},
 	}
+
 	a.globalFlag(cmd)
 	return cmd
 }

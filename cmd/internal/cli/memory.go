@@ -19,6 +19,7 @@ func newMemoryCmd(a *app) *cobra.Command {
 		Example: "  shelf memory add \"Deploys freeze on Fridays\"\n  shelf memory list",
 		RunE:    needSubcommand,
 	}
+
 	cmd.AddCommand(newMemoryAddCmd(a), newMemoryListCmd(a), newMemoryShowCmd(a), newMemoryEditCmd(a),
 		newMemoryRemoveCmd(a), newMemoryAssignCmd(a), newMemoryCheckCmd(a), newMemoryImportCmd(a), newMemoryExportCmd(a))
 	return cmd
@@ -86,6 +87,7 @@ func newMemoryListCmd(a *app) *cobra.Command {
 		if err != nil {
 			return err
 		}
+
 		a.memoryWarnings(store.Refresh())
 		result := struct {
 			Memories []memory.Memory `json:"memories"`
@@ -95,13 +97,16 @@ func newMemoryListCmd(a *app) *cobra.Command {
 				a.note(`No memories. Save one with: shelf memory add "A FACT"`)
 				return
 			}
+
 			rows := make([][]string, len(memories))
 			for i, m := range memories {
 				rows[i] = []string{m.Name, scopeLabel(m), string(m.Type), m.Description}
 			}
+
 			p.table([]string{"NAME", "SCOPE", "TYPE", "DESCRIPTION"}, rows)
 		})
 	})
+
 	return cmd
 }
 
@@ -131,16 +136,19 @@ func newMemoryShowCmd(a *app) *cobra.Command {
 
 func newMemoryCheckCmd(a *app) *cobra.Command {
 	const day = 24 * time.Hour
+
 	cmd := &cobra.Command{Use: "check", Short: "Find memories that name missing files, repeat others or are old", Example: "  shelf memory check --days 90"}
 	days := cmd.Flags().Uint16("days", uint16(memory.DefaultMaxAge/day), "a memory is old after `N` days without a change")
 	cmd.RunE = a.withMemories(func(store *memory.Store, _ []string) error {
 		if *days == 0 {
 			return fault.Usage("--days must be at least 1")
 		}
+
 		findings, err := store.Check(cmd.Context(), time.Duration(*days)*day)
 		if err != nil {
 			return err
 		}
+
 		result := struct {
 			Findings []memory.Finding `json:"findings"`
 		}{findings}
@@ -152,12 +160,15 @@ func newMemoryCheckCmd(a *app) *cobra.Command {
 				p.line("No problems found")
 			}
 		})
+
 		if err != nil || len(findings) == 0 {
 			return err
 		}
+
 		return fault.Check(fault.Memory, "%s in the memories", text.Count(len(findings), "problem")).
 			WithHint("fix each with shelf memory edit NAME, or drop it with shelf memory rm NAME")
 	})
+
 	return cmd
 }
 
@@ -168,6 +179,7 @@ func newMemoryImportCmd(a *app) *cobra.Command {
 		Short:   "Take in Claude Code's memory folder, or a list from another assistant",
 		Example: "  shelf memory import ~/.claude/projects/-srv-app/memory --dry-run\n  shelf memory import - < pasted.txt",
 	}
+
 	cmd.Flags().StringVar((*string)(&opts.Scope), "scope", "", "put all but the type user in this `SCOPE`: private or team (default: by type)")
 	a.completeFlag(cmd, "scope", oneOf(memory.Private, memory.Team))
 	cmd.Flags().StringVar((*string)(&opts.Type), "type", "", "the `TYPE` of a list's items (default user)")
@@ -183,15 +195,18 @@ func newMemoryImportCmd(a *app) *cobra.Command {
 			return fault.Usage("shelf memory import needs a folder, a file, or - to paste a list").WithHint("see: shelf memory import --help")
 		default:
 			var list []byte
-			if list, err = a.memoryInput("-"); err == nil {
+			list, err = a.memoryInput("-")
+			if err == nil {
 				imported, err = store.ImportList(cmd.Context(), list, opts)
 			}
 		}
+
 		if err != nil {
 			return err
 		}
 		return a.printImportedMemories(imported, opts.DryRun)
 	})
+
 	return cmd
 }
 
@@ -201,9 +216,11 @@ func (a *app) printImportedMemories(imported memory.Imported, dryRun bool) error
 		for _, m := range imported.Added {
 			p.line("+ %s (%s): %s", m.Name, m.Scope, text.Line(m.Description))
 		}
+
 		for _, name := range imported.Known {
 			p.line("= %s is there already", text.Line(name))
 		}
+
 		for _, skipped := range imported.Skipped {
 			p.line("Skipped %s", text.Line(skipped))
 		}
@@ -212,11 +229,13 @@ func (a *app) printImportedMemories(imported memory.Imported, dryRun bool) error
 		if dryRun {
 			verb = "Would import"
 		}
+
 		p.line("%s %d; %d known already; %d skipped", verb, len(imported.Added), len(imported.Known), len(imported.Skipped))
 		if slices.ContainsFunc(imported.Added, func(m memory.Memory) bool { return m.Scope == memory.Team }) {
 			p.line("Team memories go in the project: read them before you commit.")
 		}
 	})
+
 	if err != nil || len(imported.Failed) == 0 {
 		return err
 	}
@@ -230,18 +249,21 @@ func newMemoryExportCmd(a *app) *cobra.Command {
 		Short:   "Print the memories as a list, or copy them to a folder",
 		Example: "  shelf memory export --scope private\n  shelf memory export ~/backup/memory",
 	}
+
 	a.memoryFilterFlags(cmd, &filter)
 	cmd.RunE = a.withMemories(func(store *memory.Store, args []string) error {
 		memories, err := a.chosenMemories(store, filter)
 		if err != nil {
 			return err
 		}
+
 		result := struct {
 			Memories []memoryWithText `json:"memories"`
 		}{make([]memoryWithText, len(memories))}
 		for i, m := range memories {
 			result.Memories[i] = withMemoryText(m)
 		}
+
 		if len(args) == 0 {
 			return a.print(result, func(p *page) { p.content([]byte(memory.AsList(memories))) })
 		}
@@ -250,5 +272,6 @@ func newMemoryExportCmd(a *app) *cobra.Command {
 		}
 		return a.print(result, func(p *page) { p.line("Exported %s to %s", text.Count(len(memories), "file"), args[0]) })
 	})
+
 	return cmd
 }

@@ -14,11 +14,13 @@ func newMemoryAssignCmd(a *app) *cobra.Command {
 		Example:           "  shelf memory assign deploy-days staging",
 		ValidArgsFunction: a.completeArgs(a.offerAssignable),
 	}
+
 	cmd.RunE = a.withMemories(func(store *memory.Store, names []string) error {
 		root, err := a.root()
 		if err != nil {
 			return err
 		}
+
 		for _, name := range names { // a mistyped name changes nothing
 			if _, err := store.Get(name); err != nil {
 				return err
@@ -33,15 +35,18 @@ func newMemoryAssignCmd(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
+
 			a.memoryWarnings(saved.Warnings)
 			result.Memories = append(result.Memories, saved.Memory)
 		}
+
 		return a.print(result, func(p *page) {
 			for _, m := range result.Memories {
 				p.line("Assigned %s to %s", text.Line(m.Name), root)
 			}
 		})
 	})
+
 	return cmd
 }
 
@@ -50,6 +55,7 @@ func (a *app) offerAssignable([]string) (offers []offer) {
 	if err != nil {
 		return nil
 	}
+
 	for _, m := range store.With(memory.AllProjects).Scan().Memories {
 		if m.Unassigned || m.OtherProject != "" {
 			offers = append(offers, offer{m.Name, m.Description})

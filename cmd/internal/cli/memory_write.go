@@ -33,7 +33,9 @@ func (a *app) memoryInput(file string) (data []byte, err error) {
 	if file != "-" {
 		return fsx.ReadFile(file, memory.MaxSize)
 	}
-	if data, err = io.ReadAll(io.LimitReader(a.stdin, memory.MaxSize+1)); len(data) > memory.MaxSize {
+
+	data, err = io.ReadAll(io.LimitReader(a.stdin, memory.MaxSize+1))
+	if len(data) > memory.MaxSize {
 		return nil, fault.New(fault.Limit, "standard input is larger than the limit of %s", fsx.Size(memory.MaxSize))
 	}
 	return data, err
@@ -43,6 +45,7 @@ func (a *app) printSavedMemory(verb string, saved memory.Saved, err error) error
 	if err != nil {
 		return err
 	}
+
 	a.memoryWarnings(saved.Warnings)
 	return a.print(saved, func(p *page) { p.line("%s %s memory %s (%s)", verb, saved.Scope, saved.Name, saved.Path) })
 }
@@ -55,6 +58,7 @@ func newMemoryAddCmd(a *app) *cobra.Command {
 		Example: "  shelf memory add \"Deploys freeze on Fridays\"\n  shelf memory add tone \"Prefers short answers\" --type user\n" +
 			"  shelf memory add staging --description \"How to reach staging\" --file staging.md",
 	}
+
 	flags, by := cmd.Flags(), memoryOriginFlags(cmd)
 	flags.StringVar(&draft.Name, "name", "", "the memory's `NAME` (default: its first words)")
 	flags.StringVar(&draft.Description, "description", "", "the `LINE` that agents always see (default: the first)")
@@ -69,6 +73,7 @@ func newMemoryAddCmd(a *app) *cobra.Command {
 		if err := a.fillMemoryDraft(&draft, args, *file); err != nil {
 			return err
 		}
+
 		saved, err := store.Add(cmd.Context(), draft, *by)
 		return a.printSavedMemory("Saved", saved, err)
 	})
@@ -81,27 +86,34 @@ func (a *app) fillMemoryDraft(draft *memory.Draft, args []string, file string) e
 	if len(args) > 0 && args[len(args)-1] == "-" {
 		args, file = args[:len(args)-1], "-"
 	}
+
 	word := len(args) == 1 && draft.Name == "" && len(strings.Fields(args[0])) == 1
 	if (word || len(args) == 0) && file == "" && draft.Body == "" && !isTerminal(a.stdin) {
 		file = "-"
 	}
+
 	if file != "" {
 		data, err := a.memoryInput(file)
 		if err != nil {
 			return err
 		}
+
 		read, err := memory.ReadDraft(data)
 		if err != nil {
 			return err
 		}
+
 		draft.Body, draft.Description, draft.Type = read.Body, cmp.Or(draft.Description, read.Description), cmp.Or(draft.Type, read.Type)
 		draft.Scope = cmp.Or(draft.Scope, read.Scope)
 	}
-	if draft.Name == "" && (len(args) == 2 || word && draft.Body+draft.Description != "") {
-		if draft.Name, args = args[0], args[1:]; len(args) == 1 && len(strings.Fields(args[0])) == 1 && !strings.ContainsFunc(args[0], func(r rune) bool { return r > unicode.MaxASCII }) {
+
+	if draft.Name == "" && (len(args) == 2 || (word && draft.Body+draft.Description != "")) {
+		draft.Name, args = args[0], args[1:]
+		if len(args) == 1 && len(strings.Fields(args[0])) == 1 && !strings.ContainsFunc(args[0], func(r rune) bool { return r > unicode.MaxASCII }) {
 			a.warn("%s is taken as the name and %s as the text; if they are one fact, put them in quotes", text.Line(draft.Name), text.Line(args[0]))
 		}
 	}
+
 	switch {
 	case len(args) == 0:
 	case len(args) == 1 && draft.Body == "":
@@ -122,6 +134,7 @@ func newMemoryEditCmd(a *app) *cobra.Command {
 		Example:           "  shelf memory edit deploy-days --append \"Hotfixes are exempt.\"\n  shelf memory edit deploy-days --file new.md --if-hash HASH",
 		ValidArgsFunction: a.completeArgs(a.offerMemories),
 	}
+
 	flags, by := cmd.Flags(), memoryOriginFlags(cmd)
 	flags.StringVar(&edit.Body, "body", "", "replace the body with `TEXT`")
 	flags.StringVar(&edit.Append, "append", "", "add `TEXT` to the end")
@@ -135,21 +148,25 @@ func newMemoryEditCmd(a *app) *cobra.Command {
 		if flags.Changed("if-hash") && edit.IfHash == "" {
 			return emptyMemoryHash()
 		}
+
 		byFlags := edit.Body+edit.Append+edit.Description != "" || edit.Type != ""
-		if *file != "" || !byFlags && !isTerminal(a.stdin) {
+		if *file != "" || (!byFlags && !isTerminal(a.stdin)) {
 			if edit.File, err = a.memoryInput(cmp.Or(*file, "-")); err != nil {
 				return err
 			}
 		}
-		if len(edit.File) == 0 && (*file != "" || flags.Changed("body") && edit.Body == "") {
+
+		if len(edit.File) == 0 && (*file != "" || (flags.Changed("body") && edit.Body == "")) {
 			return fault.Usage("the new text is empty").WithHint("to drop the memory: shelf memory rm %s", text.ShellWord(args[0]))
 		}
 		if !byFlags && len(edit.File) == 0 {
 			return a.editMemoryByHand(cmd.Context(), store, args[0], edit.IfHash, *by)
 		}
+
 		saved, err := store.Edit(cmd.Context(), args[0], edit, *by)
 		return a.printSavedMemory("Saved", saved, err)
 	})
+
 	return cmd
 }
 
@@ -167,29 +184,35 @@ func (a *app) editMemoryByHand(ctx context.Context, store *memory.Store, name, i
 	if err := m.Scope.Writable(); err != nil {
 		return err
 	}
+
 	editor, err := shell.Fields(cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR")), nil)
 	if err != nil || len(editor) == 0 {
 		return fault.Usage("no change is given, and EDITOR names no editor").WithHint("give --body, --append, --description or --file, or set EDITOR")
 	}
+
 	dir, err := os.MkdirTemp("", "shelf-memory-")
 	if err != nil {
 		return err
 	}
+
 	path := filepath.Join(dir, filepath.Base(m.Path))
 	if err := os.WriteFile(path, m.Data, 0o600); err != nil {
 		return err
 	}
+
 	run := exec.CommandContext(ctx, editor[0], append(editor[1:], path)...)
 	run.Stdin, run.Stdout, run.Stderr = a.stdin, a.stderr, a.stderr
 	if err := run.Run(); err != nil {
 		return fault.New(fault.Editor, "%s: %w", editor[0], err).WithHint("nothing was saved; your text is in %s", path)
 	}
+
 	data, err := fsx.ReadFile(path, memory.MaxSize)
 	saved, verb := memory.Saved{Memory: m}, "Kept"
 	if err == nil && len(data) > 0 && !bytes.Equal(data, m.Data) {
 		verb = "Saved"
 		saved, err = store.Edit(ctx, name, memory.Edit{File: data, IfHash: cmp.Or(ifHash, m.Hash)}, by)
 	}
+
 	if err != nil {
 		a.note("Your text is in %s", path)
 		return err
@@ -206,6 +229,7 @@ func newMemoryRemoveCmd(a *app) *cobra.Command {
 		if cmd.Flags().Changed("if-hash") && *ifHash == "" {
 			return emptyMemoryHash()
 		}
+
 		removed, err := store.Remove(cmd.Context(), args[0], *ifHash, *by)
 		return a.printSavedMemory("Removed", removed, err)
 	})

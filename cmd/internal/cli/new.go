@@ -22,16 +22,19 @@ func newNewCmd(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
+
 			result := struct {
 				Name string `json:"name"`
 				Path string `json:"path"`
 			}{filepath.Base(filepath.Dir(file)), filepath.Dir(file)}
+
 			return a.print(result, func(p *page) {
 				p.line("Created %s", filepath.Join(args[0], filepath.Base(file)))
 				p.line("Write the steps, then run: shelf lint %s", text.ShellWord(args[0]))
 			})
 		},
 	}
+
 	cmd.Flags().StringVarP(&description, "description", "d", "", "what the skill does and when to use it; agents choose by this `TEXT`")
 	return cmd
 }

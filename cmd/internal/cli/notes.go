@@ -28,6 +28,7 @@ func newNotesCmd(a *app) *cobra.Command {
   shelf notes start
   shelf notes block --reason "Staging is down"
   shelf notes recite`
+
 	cmd := c.list("notes", "Keep a task's state in a note that outlasts a cleared window", example)
 	cmd.AddCommand(
 		c.create(), c.add(),
@@ -88,6 +89,7 @@ func (c *notesCommands) whichNote(book *notes.Book, args []string) (string, erro
 	for i, note := range unchosen.Notes {
 		rows[i] = []string{note.Name, note.Summary()}
 	}
+
 	picked, err := c.pick("No task note is chosen in this checkout", rows, false)
 	if err != nil {
 		return "", err
@@ -127,6 +129,7 @@ func (c *notesCommands) create() *cobra.Command {
 	var criteria, todo []string
 	var from distillOptions
 	const example = "  shelf notes new fix-login --goal \"Users stay signed in\"\n  shelf notes new fix-login --from chat.jsonl"
+
 	cmd := c.command("new NAME", "Start a note for a task", example, func(cmd *cobra.Command, book *notes.Book, args []string) error {
 		draft := notes.Draft{}
 		if from.file != "" {
@@ -134,19 +137,23 @@ func (c *notesCommands) create() *cobra.Command {
 			if err != nil {
 				return err
 			}
+
 			found := record.Condense(conversation)
 			draft, c.writer.Conversation = notes.DraftFrom(found), found.ID
 		} else if from.conversation != "" {
 			return fault.Usage("--conversation goes with --from")
 		}
+
 		if goal != "" {
 			draft[notes.Goal] = []string{goal}
 		}
+
 		draft[notes.Criteria], draft[notes.Todo] = append(criteria, draft[notes.Criteria]...), append(todo, draft[notes.Todo]...)
 		note, err := book.New(cmd.Context(), args[0], draft, c.writer)
 		if err != nil {
 			return err
 		}
+
 		return c.printNote(note, func(p *page) {
 			p.line("Created %s", note.Path)
 			if from.file != "" {
@@ -154,6 +161,7 @@ func (c *notesCommands) create() *cobra.Command {
 			}
 		})
 	})
+
 	cmd.Flags().StringVar(&goal, "goal", "", "what the task is for, as `TEXT`")
 	cmd.Flags().StringArrayVar(&criteria, "done-when", nil, "a done criterion, as `TEXT` (repeatable)")
 	cmd.Flags().StringArrayVar(&todo, "todo", nil, "a `STEP` to do (repeatable)")
@@ -180,6 +188,7 @@ func (c *notesCommands) add() *cobra.Command {
 	var to, reason string
 	const example = `  shelf notes add "Write the test"
   shelf notes add --to rejected "A longer timeout" --reason "It hides the race"`
+
 	cmd := c.command("add TEXT...", "Add an entry, by default a step to do", example, func(cmd *cobra.Command, book *notes.Book, args []string) error {
 		section, err := notes.ParseSection(to)
 		if err != nil {
@@ -187,6 +196,7 @@ func (c *notesCommands) add() *cobra.Command {
 		}
 		return c.edit(cmd, book, notes.Edit{Section: section, Text: strings.Join(args, " "), Reason: reason})
 	})
+
 	cmd.Flags().StringVar(&to, "to", "todo", "the `SECTION`: goal, criteria, todo, doing, done, blocked, facts or rejected")
 	c.completeFlag(cmd, "to", oneOf(notes.Goal, notes.Criteria, notes.Todo, notes.Doing, notes.Done, notes.Blocked, notes.Facts, notes.Rejected))
 	cmd.Flags().StringVar(&reason, "reason", "", "`WHY` it is blocked or rejected")
@@ -199,6 +209,7 @@ func (c *notesCommands) step(verb, short, example string, section notes.Section)
 		edit.Text = strings.Join(args, " ")
 		return c.edit(cmd, book, edit)
 	})
+
 	cmd.Long = short + ".\nSTEP is some of its words, or its number in To do. Other text makes a new step."
 	switch section {
 	case notes.Doing:
@@ -260,6 +271,7 @@ func (c *notesCommands) list(use, short, example string) *cobra.Command {
 		if err != nil {
 			return err
 		}
+
 		var rows [][]string
 		for _, note := range all {
 			c.warnAbout(note)
@@ -267,6 +279,7 @@ func (c *notesCommands) list(use, short, example string) *cobra.Command {
 			steps := done + len(note.Entries[notes.Todo]) + len(note.Entries[notes.Doing]) + len(note.Entries[notes.Blocked])
 			rows = append(rows, []string{note.Name, note.Updated.Format(time.DateOnly), fmt.Sprintf("%d/%d", done, steps), clip(note.Summary(), 60)})
 		}
+
 		return c.print(struct {
 			Notes []*notes.Note `json:"notes"`
 		}{all}, func(p *page) {
@@ -274,6 +287,7 @@ func (c *notesCommands) list(use, short, example string) *cobra.Command {
 				p.line(`No notes. Start one: shelf notes new NAME --goal "..."`)
 				return
 			}
+
 			if all[0].Active {
 				rows[0][0] += " (active)"
 			} else {

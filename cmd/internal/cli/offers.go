@@ -15,10 +15,12 @@ func skillsIn(ix *index.Index, wanted func(index.Entry) bool) (offers []offer) {
 	if ix == nil {
 		return nil
 	}
+
 	catalog, err := ix.Scan()
 	if err != nil {
 		return nil
 	}
+
 	for _, entry := range catalog.Skills {
 		if wanted(entry) {
 			offers = append(offers, offer{entry.Name, entry.Description})
@@ -50,6 +52,7 @@ func (a *app) offerSkills([]string) []offer {
 	if err != nil {
 		return nil
 	}
+
 	missing, _ := project.Missing()
 	for _, name := range missing {
 		offers = append(offers, offer{name, "not installed yet"})
@@ -73,10 +76,12 @@ func (a *app) offerSkillFiles(args []string) []offer {
 	if err != nil {
 		return nil
 	}
+
 	entry, err := a.findSkill(ix, args[0])
 	if err != nil {
 		return nil
 	}
+
 	files, _ := entry.Files()
 	return oneOf(files...)(args)
 }
@@ -86,6 +91,7 @@ func (a *app) offerMemories([]string) (offers []offer) {
 	if err != nil {
 		return nil
 	}
+
 	for _, m := range store.Scan().Memories {
 		offers = append(offers, offer{m.Name, m.Description})
 	}
@@ -97,6 +103,7 @@ func (a *app) offerNotes([]string) (offers []offer) {
 	if err != nil {
 		return nil
 	}
+
 	all, _ := book.List()
 	for _, note := range all {
 		offers = append(offers, offer{note.Name, note.Summary()})
@@ -114,10 +121,12 @@ func (a *app) offerVersions(args []string) (offers []offer) {
 	if len(args) == 0 {
 		return nil
 	}
+
 	store, path, err := a.guardedTarget(args[0])
 	if err != nil {
 		return nil
 	}
+
 	versions, _ := store.History(path)
 	for _, v := range versions {
 		offers = append(offers, offer{strconv.Itoa(v.Number), v.Time.Local().Format(minuteFormat) + " " + v.Reason})
@@ -130,6 +139,7 @@ func (a *app) offerProposals([]string) (offers []offer) {
 	if err != nil {
 		return nil
 	}
+
 	pending, _ := dream.OpenQueue(root, dirs).Pending()
 	for _, proposal := range pending {
 		offers = append(offers, offer{proposal.ID, proposal.Summary})
@@ -149,6 +159,7 @@ func offerTokens(dirFlag string) (offers []offer) {
 	if err != nil {
 		return nil
 	}
+
 	tokens, _ := token.Open(folder).List()
 	for _, t := range tokens {
 		offers = append(offers, offer{word: t.Name})

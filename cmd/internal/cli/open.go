@@ -40,6 +40,7 @@ func (a *app) folders() (string, home.Dirs, error) {
 	if err != nil {
 		return "", home.Dirs{}, err
 	}
+
 	dirs, err := home.Find()
 	return root, dirs, err
 }

@@ -24,6 +24,7 @@ func newOutdatedCmd(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
+
 			skills, err := project.Outdated(ctx)
 			if err != nil {
 				return err
@@ -31,6 +32,7 @@ func newOutdatedCmd(a *app) *cobra.Command {
 			return a.printOutdated(skills)
 		},
 	}
+
 	a.globalFlag(cmd)
 	a.networkFlags(cmd)
 	return cmd
@@ -48,6 +50,7 @@ func (a *app) printOutdated(skills []resolver.Outdated) error {
 			rows = append(rows, []string{s.Name, s.Current, s.Wanted, s.Latest, s.Source})
 		}
 	}
+
 	result := struct {
 		Skills []resolver.Outdated `json:"skills"`
 	}{skills}
@@ -57,18 +60,22 @@ func (a *app) printOutdated(skills []resolver.Outdated) error {
 		} else if len(unchecked) == 0 {
 			p.line("Every skill is up to date")
 		}
+
 		if slices.ContainsFunc(skills, func(s resolver.Outdated) bool { return s.Error == "" && s.Latest != s.Wanted }) {
 			p.line("%s", a.scoped("shelf update stays in range. To leave it, change shelf.toml or run: shelf add NAME@latest"))
 		}
+
 		for _, s := range skills {
 			if s.Yanked != "" {
 				p.line("%s %s was yanked: %s", text.Line(s.Name), s.Current, text.Line(s.Yanked))
 			}
 		}
 	})
+
 	if err != nil || len(unchecked) == 0 {
 		return err
 	}
+
 	for _, why := range slices.Sorted(maps.Keys(unchecked)) {
 		a.note("Could not check %s: %s", text.Some(unchecked[why], 10), why)
 	}

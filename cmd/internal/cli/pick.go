@@ -24,14 +24,17 @@ func (a *app) pick(title string, rows [][]string, several bool) ([]int, error) {
 	if err != nil || width < 40 {
 		width = 80
 	}
+
 	nameWidth := 0
 	for _, row := range rows {
 		nameWidth = max(nameWidth, columns(row[0]))
 	}
+
 	numbered := make([][]string, len(rows))
 	for i, row := range rows {
 		numbered[i] = []string{strconv.Itoa(i + 1), row[0], clip(row[1], max(width-nameWidth-10, 20))}
 	}
+
 	p := newPage(a.stderr)
 	p.line("%s:", title)
 	p.table([]string{">#", "NAME", "ABOUT"}, numbered)
@@ -39,6 +42,7 @@ func (a *app) pick(title string, rows [][]string, several bool) ([]int, error) {
 	if several {
 		question = "Which? Type numbers or names (1 3-5), or all: "
 	}
+
 	for input := bufio.NewScanner(a.stdin); ; {
 		p.styled(bold, question)
 		if err := p.out.Flush(); err != nil {
@@ -47,6 +51,7 @@ func (a *app) pick(title string, rows [][]string, several bool) ([]int, error) {
 		if !input.Scan() {
 			return nil, fault.New(fault.NothingChosen, "nothing was chosen")
 		}
+
 		picked, err := parsePicks(input.Text(), rows)
 		if err == nil && !several && len(picked) > 1 {
 			err = errors.New("only one can be chosen")
@@ -54,6 +59,7 @@ func (a *app) pick(title string, rows [][]string, several bool) ([]int, error) {
 		if err == nil {
 			return picked, nil
 		}
+
 		p.line("%v", err)
 	}
 }
@@ -71,13 +77,16 @@ func parsePicks(answer string, rows [][]string) ([]int, error) {
 		} else if !isRange {
 			last = first
 		}
+
 		if first < 1 || last < first || last > len(rows) {
 			return nil, fmt.Errorf("%s is not in the list, which goes from 1 to %d", word, len(rows))
 		}
+
 		for n := first; n <= last; n++ {
 			picked = append(picked, n-1)
 		}
 	}
+
 	slices.Sort(picked)
 	return slices.Compact(picked), nil
 }

@@ -13,6 +13,7 @@ func TestParsePicks(t *testing.T) {
 		assert.NoError(t, err, answer)
 		assert.Equal(t, want, got, answer)
 	}
+
 	for _, answer := range []string{"0", "5", "3-2", "pfd"} {
 		_, err := parsePicks(answer, rows)
 		assert.ErrorContains(t, err, "not in the list", answer)

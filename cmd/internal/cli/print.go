@@ -26,6 +26,7 @@ func (a *app) print(result any, render func(*page)) error {
 		encoder.SetIndent("", "  ")
 		return encoder.Encode(result)
 	}
+
 	p := newPage(a.stdout)
 	render(p)
 	return p.out.Flush()
@@ -67,6 +68,7 @@ func (a *app) printError(err error) {
 			return
 		}
 	}
+
 	a.aside(red, "error: ", strings.TrimSpace(message))
 	if hint != "" {
 		a.aside(bold, "hint: ", hint)
@@ -102,7 +104,8 @@ func (p *page) line(format string, args ...any) { p.styled(plain, fmt.Sprintf(fo
 
 // styled writes s with no newline.
 func (p *page) styled(color style, s string) {
-	if s = text.Printable(s); p.color && color != plain {
+	s = text.Printable(s)
+	if p.color && color != plain {
 		s = "\x1b[" + string(color) + "m" + s + "\x1b[0m"
 	}
 	_, _ = p.out.WriteString(s)
@@ -124,6 +127,7 @@ func (p *page) table(heading []string, rows [][]string) {
 	for i, title := range heading {
 		titles[i] = strings.TrimPrefix(title, ">")
 	}
+
 	rows = append([][]string{titles}, rows...)
 	widths := make([]int, len(heading))
 	for _, row := range rows {
@@ -132,6 +136,7 @@ func (p *page) table(heading []string, rows [][]string) {
 			widths[i] = max(widths[i], columns(row[i]))
 		}
 	}
+
 	color := dim
 	for _, row := range rows {
 		var line strings.Builder
@@ -142,6 +147,7 @@ func (p *page) table(heading []string, rows [][]string) {
 			}
 			line.WriteString(cell + padding + "  ")
 		}
+
 		p.styled(color, strings.TrimRight(line.String(), " "))
 		p.line("")
 		color = plain

@@ -18,17 +18,20 @@ type progressLine struct {
 // showProgress is safe for concurrent use. A total of 0 shows the label alone.
 func (a *app) showProgress(label string, done, total int) {
 	const barWidth, interval = 20, 50 * time.Millisecond
+
 	a.progress.mu.Lock()
 	defer a.progress.mu.Unlock()
-	if total > 0 && time.Since(a.progress.drawn) < interval || !isTerminal(a.stderr) {
+	if (total > 0 && time.Since(a.progress.drawn) < interval) || !isTerminal(a.stderr) {
 		return
 	}
+
 	a.progress.drawn = time.Now()
 	label = text.Line(label)
 	if total > 0 {
 		filled := barWidth * done / total
 		label += fmt.Sprintf(" [%s%s] %d/%d", strings.Repeat("=", filled), strings.Repeat(" ", barWidth-filled), done, total)
 	}
+
 	_, _ = fmt.Fprint(a.stderr, "\r\x1b[K"+label)
 }
 

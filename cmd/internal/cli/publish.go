@@ -29,11 +29,13 @@ func newPublishCmd(a *app) *cobra.Command {
 			if opts.Registry, err = a.registryLocation(opts.Registry); err != nil {
 				return err
 			}
+
 			if cmd.Flags().Changed("key") {
 				if opts.Key, err = a.signingKey(cmd.Context(), keyFile); err != nil {
 					return err
 				}
 			}
+
 			if !all {
 				published, err := a.client().Publish(cmd.Context(), dir, opts)
 				if err != nil {
@@ -41,6 +43,7 @@ func newPublishCmd(a *app) *cobra.Command {
 				}
 				return a.reportPublished([]*registry.Publication{published}, opts)
 			}
+
 			opts.Progress = func(done, total int) { a.showProgress("publishing", done, total) }
 			published, err := a.client().PublishAll(cmd.Context(), dir, opts)
 			if err != nil {
@@ -49,6 +52,7 @@ func newPublishCmd(a *app) *cobra.Command {
 			return a.reportPublished(published, opts)
 		},
 	}
+
 	cmd.Flags().StringVar(&opts.Registry, "registry", "", "publish to `REGISTRY`: host/namespace, or a folder")
 	cmd.Flags().StringVar(&opts.Version, "version", "", "publish as `VERSION`, whatever the frontmatter says")
 	cmd.Flags().StringVar(&opts.Bump, "bump", "", "if the content changed, raise the highest stable version's `PART`: major, minor or patch")
@@ -77,15 +81,18 @@ func (a *app) reportPublished(skills []*registry.Publication, opts registry.Publ
 			failures = append(failures, skill)
 		}
 	}
+
 	report := publishReport{opts.Registry, opts.DryRun, skills}
 	if err := a.print(report, report.render); err != nil || len(failures) == 0 {
 		return err
 	}
+
 	// A cause that many share, such as a missing login, is told once.
 	names := map[string][]string{}
 	for _, failure := range failures {
 		names[failure.Reason] = append(names[failure.Reason], failure.Name)
 	}
+
 	for _, failure := range failures {
 		if sharing := names[failure.Reason]; sharing[0] == failure.Name {
 			a.printError(fmt.Errorf("%s: %w", text.Some(sharing, 3), failure.Err))
@@ -99,6 +106,7 @@ func (r publishReport) render(p *page) {
 	if r.DryRun {
 		verb = "would publish"
 	}
+
 	count := map[registry.Status]int{}
 	for _, skill := range r.Skills {
 		count[skill.Status]++
@@ -115,12 +123,14 @@ func (r publishReport) render(p *page) {
 			p.styled(yellow, "skipped")
 			p.line(" %s: %s", text.Line(skill.Dir), text.Line(skill.Reason))
 		}
+
 		if skill.Signed && r.DryRun {
 			p.line("  would sign with key %s", skill.Key)
 		} else if skill.Signed {
 			p.line("  signed with key %s", skill.Key)
 		}
 	}
+
 	if len(r.Skills) > 1 {
 		if r.DryRun {
 			verb = "to publish"
@@ -133,6 +143,7 @@ func (r publishReport) renderDetails(p *page, skill *registry.Publication) {
 	if len(r.Skills) == 1 {
 		p.line("  digest: %s", skill.Digest)
 	}
+
 	if r.DryRun {
 		for _, file := range skill.Files {
 			p.line("  file: %s", text.Line(file))

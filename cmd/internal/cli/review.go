@@ -38,6 +38,7 @@ func newReviewCmd(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
+
 			dirs, err := home.Find()
 			if err != nil {
 				return err
@@ -45,11 +46,13 @@ func newReviewCmd(a *app) *cobra.Command {
 			return run(reviewer{a, project, dirs, dream.OpenQueue(project.Root(), dirs)}, cmd.Context(), args)
 		}}
 	}
+
 	cmd := command("review", "Accept, edit or reject what dream proposed", "  shelf review\n  shelf review accept 3fa9c1d2", reviewer.walk)
 	cmd.Long = `Go through the proposals of the last shelf dream. Without a terminal, list them.
 
 An accepted change is in shelf history, and shelf rollback undoes it.
 A rejected proposal does not return.`
+
 	cmd.AddCommand(
 		command("list", "List the proposals that wait", "  shelf review list", reviewer.list),
 		command("show ID", "Show a proposal's diff and quotes", "  shelf review show 3fa9c1d2", reviewer.show),
@@ -57,6 +60,7 @@ A rejected proposal does not return.`
 			func(r reviewer, ctx context.Context, args []string) error { return r.accept(ctx, args[0], nil) }),
 		command("reject ID", "Drop a proposal, or dismiss a contradiction, for good", "  shelf review reject 3fa9c1d2", reviewer.reject),
 	)
+
 	for _, byID := range cmd.Commands()[1:] {
 		byID.ValidArgsFunction = a.completeArgs(a.offerProposals)
 	}
@@ -68,6 +72,7 @@ func (r reviewer) list(context.Context, []string) error {
 	if err != nil {
 		return err
 	}
+
 	report := struct {
 		Proposals []dream.Proposal `json:"proposals"`
 	}{pending}
@@ -76,10 +81,12 @@ func (r reviewer) list(context.Context, []string) error {
 			p.line("Nothing to review. Look for patterns with: shelf dream")
 			return
 		}
+
 		var rows [][]string
 		for _, proposal := range pending {
 			rows = append(rows, []string{proposal.ID, string(proposal.Kind), strconv.Itoa(proposal.Conversations), proposal.Summary})
 		}
+
 		p.table([]string{"ID", "KIND", ">CONVERSATIONS", "SUMMARY"}, rows)
 		p.line("Next: shelf review show|accept|reject ID")
 	})
@@ -90,17 +97,20 @@ func (r reviewer) show(_ context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
+
 	return r.print(proposal, func(p *page) {
 		p.styled(bold, text.Line(proposal.ID+"  "+proposal.Summary))
 		p.line("")
 		if proposal.Conversations > 0 {
 			p.line("Seen in %s (%s)", text.Count(proposal.Conversations, "conversation"), proposal.Kind)
 		}
+
 		for _, quote := range proposal.Evidence {
 			p.line("  > %s", text.Line(quote.Quote))
 			p.styled(dim, "    "+text.Line(nearby(quote.File))+":"+strconv.Itoa(quote.Line))
 			p.line("")
 		}
+
 		p.patch(proposal.Diff)
 	})
 }
@@ -118,21 +128,26 @@ func (r reviewer) accept(ctx context.Context, id string, content []byte) error {
 	if err != nil {
 		return err
 	}
+
 	proposal, err := r.queue.Get(id)
 	if err != nil {
 		return err
 	}
+
 	done, err := r.queue.Accept(ctx, proposal.ID, dream.AcceptOptions{Installed: installed, Content: content})
 	if err != nil {
 		return err
 	}
+
 	if done.Verdict == dream.Exported {
 		r.note("The skill comes from %s, so nothing here was changed. In its folder there, run:\ngit apply %s", done.Source, text.ShellWord(done.PatchFile))
 		return r.print(done, func(p *page) { p.patch(done.Patch) })
 	}
+
 	if err := r.refreshMemoryIndex(); err != nil {
 		return err
 	}
+
 	return r.print(done, func(p *page) {
 		p.line("Accepted %s. To undo it: shelf rollback %s", done.ID, text.ShellWord(done.Target))
 		if proposal.Kind == dream.KindProcedure && strings.HasPrefix(done.Target, "skills/") {
@@ -147,19 +162,23 @@ func (r reviewer) walk(ctx context.Context, _ []string) error {
 	if err != nil || len(pending) == 0 || !r.interactive() || !isTerminal(r.stdout) {
 		return r.list(ctx, nil)
 	}
+
 	input := bufio.NewScanner(r.stdin)
 	for i, proposal := range pending {
 		r.note("%d of %d", i+1, len(pending))
 		if err := r.show(ctx, []string{proposal.ID}); err != nil {
 			return err
 		}
+
 		if err := r.ask(ctx, input, proposal); errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
 			return err
 		}
+
 		r.note("")
 	}
+
 	return nil
 }
 
@@ -172,6 +191,7 @@ func (r reviewer) ask(ctx context.Context, input *bufio.Scanner, proposal dream.
 	case proposal.Delete:
 		question, editable = "[a]ccept, [r]eject, [s]kip or [q]uit? ", false
 	}
+
 	var edited []byte // outlives a refusal, so that it can be mended
 	for {
 		if _, err := r.stderr.WriteString(question); err != nil {
@@ -180,6 +200,7 @@ func (r reviewer) ask(ctx context.Context, input *bufio.Scanner, proposal dream.
 		if !input.Scan() {
 			return io.EOF
 		}
+
 		var err error
 		switch strings.ToLower(strings.TrimSpace(input.Text())) {
 		case "a", "accept":
@@ -198,9 +219,11 @@ func (r reviewer) ask(ctx context.Context, input *bufio.Scanner, proposal dream.
 		default:
 			continue
 		}
+
 		if err == nil {
 			return nil
 		}
+
 		r.printError(err)
 	}
 }
@@ -229,14 +252,17 @@ func (r reviewer) editedText(ctx context.Context, name string, content []byte) (
 		return nil, err
 	}
 	defer os.RemoveAll(dir)
+
 	file := filepath.Join(dir, name)
 	if err := os.WriteFile(file, content, 0o600); err != nil {
 		return nil, err
 	}
+
 	editor, err := shell.Fields(cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR")), nil)
 	if err != nil || len(editor) == 0 {
 		return nil, fault.Usage("EDITOR names no editor").WithHint("set EDITOR, or accept the proposal and then edit its file")
 	}
+
 	run := exec.CommandContext(ctx, editor[0], append(editor[1:], file)...)
 	run.Stdin, run.Stdout, run.Stderr = r.stdin, r.stderr, r.stderr
 	if err := run.Run(); err != nil {

@@ -31,19 +31,23 @@ func Run(args []string) int {
 	if err == nil {
 		return 0
 	}
+
 	if !a.started { // cobra refused the command line
 		a.json = wantsJSON(args)
 		if fault.Hint(err) == "" {
 			err = fault.Usage("%w", err).WithHint("see: %s --help", cmd.CommandPath())
 		}
 	}
+
 	if errors.Is(err, context.Canceled) {
 		err = fault.New(fault.Interrupted, "interrupted")
 	}
+
 	if cmd.Name() == hookName { // any other status shows as a failure, or blocks the prompt
 		a.warn("%v", err)
 		return 0
 	}
+
 	a.printError(err)
 	return fault.Status(err)
 }
@@ -72,9 +76,12 @@ func newRoot(a *app) *cobra.Command {
 			if err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups()); err != nil {
 				return err
 			}
-			if a.started = true; a.global {
+
+			a.started = true
+			if a.global {
 				a.globalCommands = globalCommands(cmd.Root())
 			}
+
 			a.changing = changesProject(cmd)
 			expandPathFlags(cmd)
 			return a.enterDirectory()
@@ -86,6 +93,7 @@ func newRoot(a *app) *cobra.Command {
 			return cmd.Help()
 		},
 	}
+
 	// cobra's own flag would answer "shelf publsh --version 1.0.0" with success.
 	root.Flags().BoolVarP(&showVersion, "version", "v", false, "print shelf's version")
 	root.SetFlagErrorFunc(explainFlagError)
@@ -104,6 +112,7 @@ func applyDefaults(cmd *cobra.Command) {
 	if takesArgs := strings.Contains(cmd.Use, " "); !takesArgs {
 		cmd.ValidArgsFunction = cobra.NoFileCompletions
 	}
+
 	for _, child := range cmd.Commands() {
 		applyDefaults(child)
 	}

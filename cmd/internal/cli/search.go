@@ -55,6 +55,7 @@ func newSearchCmd(a *app) *cobra.Command {
 			if err := refuseImpliedOff(cmd, "conversations", "show", "transcripts"); err != nil {
 				return err
 			}
+
 			query := strings.Join(args, " ")
 			if past.wanted || past.show != "" || len(past.transcripts) > 0 {
 				return a.searchConversations(cmd.Context(), past, query, limit)
@@ -62,10 +63,12 @@ func newSearchCmd(a *app) *cobra.Command {
 			if remote || a.registry != "" {
 				return a.searchRemote(cmd.Context(), query, limit)
 			}
+
 			ix, err := a.index()
 			if err != nil {
 				return err
 			}
+
 			a.warnUninstalled()
 			hits, err := ix.Search(query, limit)
 			if err != nil {
@@ -74,6 +77,7 @@ func newSearchCmd(a *app) *cobra.Command {
 			return a.printHits(append(skillResults(a.withOwnHits(ix, hits, query, limit)), a.recalledResults(query, limit)...))
 		},
 	}
+
 	cmd.Flags().IntVar(&limit, "limit", 5, "show at most this many skills, and as many memories and notes")
 	cmd.Flags().BoolVar(&remote, "remote", false, "search a registry's catalog instead")
 	cmd.Flags().StringVar(&a.registry, "registry", "", "search `REGISTRY`: host/namespace, or a folder (implies --remote)")
@@ -101,6 +105,7 @@ func (a *app) recalledResults(query string, limit int) (results []searchResult) 
 	if err != nil {
 		a.warn("some memories or notes were not searched: %v", err)
 	}
+
 	for _, hit := range hits {
 		entry := index.Entry{Name: hit.Name, Description: hit.Description, Path: hit.Path, Dir: filepath.Dir(hit.Path)}
 		results = append(results, searchResult{hit.Kind, index.Hit{Entry: entry, Score: hit.Score}})
@@ -115,6 +120,7 @@ func (a *app) printHits(hits []searchResult) error {
 			p.line("To search the registry, add --remote.")
 			return
 		}
+
 		for _, hit := range hits {
 			description := []rune(text.Line(hit.Description))
 			if len(description) > maxHitDescription {
@@ -132,6 +138,7 @@ func (a *app) ownIndex() *index.Index {
 	if a.global || err != nil || dirs.User == "" {
 		return nil
 	}
+
 	own, _ := index.OpenUser(dirs.User) // a project needs no home folder
 	return own
 }
@@ -142,6 +149,7 @@ func (a *app) withOwnHits(project *index.Index, hits []index.Hit, query string, 
 	if own == nil || len(hits) >= limit {
 		return hits
 	}
+
 	more, _ := own.Search(query, limit) // search --global reports what is wrong there
 	for _, hit := range more {
 		if !hit.Shelved || len(hits) >= limit {
@@ -160,6 +168,7 @@ func (a *app) findSkill(ix *index.Index, name string) (index.Entry, error) {
 	if err == nil || !fault.Is(err, fault.NotFound) {
 		return entry, err
 	}
+
 	if own := a.ownIndex(); own != nil {
 		if shelved, err := own.Find(name); err == nil && shelved.Shelved {
 			return shelved, nil

@@ -32,6 +32,7 @@ func (a *app) searchConversations(ctx context.Context, s conversationSearch, que
 	if err != nil {
 		return err
 	}
+
 	sources, _, err := a.gatherConversations(ctx, root, dirs, s.transcripts)
 	if err != nil {
 		return err
@@ -39,6 +40,7 @@ func (a *app) searchConversations(ctx context.Context, s conversationSearch, que
 	if s.show != "" {
 		return a.showConversation(sources, s.show)
 	}
+
 	report := struct {
 		Results []dream.Recollection `json:"results"`
 	}{dream.Search(sources, query, limit)}
@@ -51,13 +53,16 @@ func (a *app) searchConversations(ctx context.Context, s conversationSearch, que
 			p.line("No match in %s.", text.Count(len(sources), "conversation"))
 			return
 		}
+
 		for _, hit := range report.Results {
 			printRecollection(p, hit)
 		}
+
 		where := ""
 		for _, path := range s.transcripts {
 			where += " --transcripts " + text.ShellWord(path)
 		}
+
 		p.line("Read one with: shelf search --conversations%s --show ID", where)
 	})
 }
@@ -67,6 +72,7 @@ func (a *app) showConversation(sources []dream.Source, id string) error {
 	if err != nil {
 		return err
 	}
+
 	return a.print(found, func(p *page) {
 		printRecollection(p, found)
 		p.line("From %s", text.Line(nearby(found.File)))
@@ -78,6 +84,7 @@ func printRecollection(p *page, r dream.Recollection) {
 	if !r.Time.IsZero() {
 		day = r.Time.Local().Format(time.DateOnly) + "  "
 	}
+
 	p.styled(bold, r.ID+"  "+day+r.Title+"\n")
 	for _, item := range r.Items {
 		if item.Line > 0 {

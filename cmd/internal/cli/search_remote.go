@@ -21,29 +21,35 @@ func (a *app) searchRemote(ctx context.Context, query string, limit int) error {
 	if err != nil {
 		return err
 	}
+
 	entries, err := a.client().Catalog(ctx, location)
 	if errors.Is(err, registry.ErrNotFound) {
 		return fault.New(fault.NotFound, "%w", err).WithHint("name a registry with --registry HOST/NAMESPACE")
 	} else if err != nil {
 		return err
 	}
+
 	documents := make([]rank.Document, len(entries))
 	for i, entry := range entries {
 		documents[i] = rank.Document{Title: entry.Name, Summary: entry.Description}
 	}
+
 	report := remoteSearchReport{location, []registry.CatalogEntry{}}
 	matches := rank.Build(documents).Search(query)
 	for _, match := range matches[:min(len(matches), limit)] {
 		report.Results = append(report.Results, entries[match.Doc])
 	}
+
 	return a.print(report, func(p *page) {
 		if len(matches) == 0 {
 			p.line("No match among %s in %s", text.Count(len(entries), "skill"), text.Line(location))
 			return
 		}
+
 		for _, entry := range report.Results {
 			p.line("- %s: %s", text.Line(entry.Name+" "+entry.Version), clip(entry.Description, maxHitDescription))
 		}
+
 		if filepath.IsAbs(location) {
 			p.line("Install one with: shelf add NAME --registry %s", text.ShellWord(location))
 		} else {

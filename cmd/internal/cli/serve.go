@@ -41,19 +41,23 @@ func newServeCmd(a *app) *cobra.Command {
 				return fault.Usage("there is no folder %s, so the replica would have no tokens", opts.Dir).
 					WithHint("check --dir, or make a first token there with shelf token create")
 			}
+
 			if opts.Dir, err = servedFolder(opts.Dir); err != nil {
 				return err
 			}
+
 			ctx, stop := interruptible(cmd)
 			defer stop()
 			if gc {
 				return a.collectGarbage(ctx, opts.Dir, age, dryRun)
 			}
+
 			opts.MaxBlobSize, opts.Log = int64(maxBlobMiB)<<20, slog.New(slog.NewJSONHandler(a.stderr, nil))
 			opts.Network = a.network
 			return a.serve(ctx, opts)
 		},
 	}
+
 	flags := cmd.Flags()
 	flags.StringVar(&opts.Addr, "addr", "127.0.0.1:5000", "listen on `HOST:PORT`; port 0 picks a free one")
 	flags.StringVar(&opts.Dir, "dir", "", "the registry's `FOLDER` (default: your personal registry)")
@@ -74,6 +78,7 @@ func servedFolder(flag string) (string, error) {
 	if flag != "" {
 		return filepath.Abs(flag)
 	}
+
 	dirs, err := home.Find()
 	if err != nil {
 		return "", err
@@ -86,12 +91,14 @@ func (a *app) serve(ctx context.Context, opts server.Options) error {
 	if err != nil {
 		return err
 	}
+
 	result := struct {
 		URL      string `json:"url"`
 		Dir      string `json:"dir"`
 		Upstream string `json:"upstream,omitempty"`
 		KeyFile  string `json:"key_file,omitempty"`
 	}{s.URL(), opts.Dir, opts.Upstream, s.KeyFile()}
+
 	if err := a.print(result, func(p *page) { p.line("Serving %s at %s", cmp.Or(result.Upstream, result.Dir), result.URL) }); err != nil {
 		return err
 	}
@@ -103,6 +110,7 @@ func (a *app) collectGarbage(ctx context.Context, dir string, age time.Duration,
 	if err != nil {
 		return err
 	}
+
 	verb := "Removed"
 	if dryRun {
 		verb = "Would remove"

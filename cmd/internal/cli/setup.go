@@ -21,13 +21,16 @@ func newSetupCmd(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
+
 			report, err := setup.Run(cmd.Context(), project, args[0], opts)
 			if err != nil {
 				return err
 			}
+
 			for _, warning := range report.Warnings {
 				a.warn("%s", warning)
 			}
+
 			return a.print(report, func(p *page) {
 				for _, change := range report.Changes {
 					p.patch(change.Diff)
@@ -43,6 +46,7 @@ func newSetupCmd(a *app) *cobra.Command {
 			})
 		},
 	}
+
 	cmd.Flags().BoolVar(&opts.Remove, "remove", false, "take out what setup added")
 	cmd.Flags().BoolVar(&opts.DryRun, "dry-run", false, "show the changes without making them")
 	return cmd

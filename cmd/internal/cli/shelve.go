@@ -20,6 +20,7 @@ func newShelveCmd(a *app) *cobra.Command {
 		}
 		return project.Shelve(ctx, names, opts)
 	}
+
 	cmd := a.shelvingCmd("shelve", "Keep skills installed, but out of agents' listings", a.offerListed, shelve)
 	cmd.Example += "\n  shelf shelve --unused --since 30d --dry-run"
 	byName := cmd.Args
@@ -34,6 +35,7 @@ func newShelveCmd(a *app) *cobra.Command {
 		}
 		return nil
 	}
+
 	cmd.Flags().BoolVar(&unused, "unused", false, "shelve the skills that no conversation used")
 	usage.register(cmd)
 	cmd.MarkFlagsMutuallyExclusive("unused", "all")
@@ -71,6 +73,7 @@ func (a *app) shelvingCmd(verb, short string, movable offerer, move shelving) *c
 			})
 		},
 	}
+
 	cmd.Flags().BoolVar(&all, "all", false, verb+" every skill that shelf manages")
 	a.changeFlags(cmd, &opts)
 	return cmd

@@ -21,15 +21,18 @@ func expandPathFlags(cmd *cobra.Command) {
 		if placeholder, _ := pflag.UnquoteUsage(flag); !slices.Contains([]string{"FILE", "DIR", "FOLDER", "PATH"}, placeholder) {
 			return
 		}
+
 		list, isList := flag.Value.(pflag.SliceValue)
 		if !isList {
 			_ = flag.Value.Set(expandTilde(flag.Value.String())) // a string takes any value
 			return
 		}
+
 		paths := list.GetSlice()
 		for i, path := range paths {
 			paths[i] = expandTilde(path)
 		}
+
 		_ = list.Replace(paths)
 	})
 }

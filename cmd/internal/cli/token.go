@@ -22,6 +22,7 @@ func newTokenCmd(a *app) *cobra.Command {
 		Example: "  shelf token create ci --read 'org/**' --publish 'team-a/**'",
 		RunE:    needSubcommand,
 	}
+
 	cmd.PersistentFlags().StringVar(&dir, "dir", "", "the registry's `FOLDER` (default: your personal registry)")
 	sub := func(use, short, example string, action tokenAction) *cobra.Command {
 		child := &cobra.Command{Use: use, Short: short, Example: example, RunE: func(child *cobra.Command, args []string) error {
@@ -29,6 +30,7 @@ func newTokenCmd(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
+
 			// A mistyped folder would leave the real registry open.
 			if dir != "" && !fsx.Exists(folder) {
 				if child.Name() != "create" {
@@ -38,9 +40,11 @@ func newTokenCmd(a *app) *cobra.Command {
 			}
 			return action(token.Open(folder), args)
 		}}
+
 		cmd.AddCommand(child)
 		return child
 	}
+
 	create := sub("create NAME", "Create a token, and print it once", cmd.Example+"\n  shelf token create anonymous --read 'org/**'",
 		func(store *token.Store, args []string) error { return a.createToken(store, args[0], read, publish) })
 	create.Flags().StringSliceVar(&read, "read", nil, "allow reading the repositories that match `GLOB`")
@@ -64,6 +68,7 @@ func (a *app) createToken(store *token.Store, name string, read, publish []strin
 	if secret == "" {
 		return a.print(tokenResult{Name: name}, func(p *page) { p.line("Anyone may read %s", strings.Join(read, ", ")) })
 	}
+
 	a.note("This token is shown only once. It is the password for: shelf login HOST --username %s", name)
 	return a.print(tokenResult{name, secret}, func(p *page) { p.line("%s", secret) })
 }
@@ -73,6 +78,7 @@ func (a *app) listTokens(store *token.Store, _ []string) error {
 	if err != nil {
 		return err
 	}
+
 	result := struct {
 		Tokens []token.Token `json:"tokens"`
 	}{tokens}

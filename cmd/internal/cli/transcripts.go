@@ -19,9 +19,11 @@ func (a *app) projectTranscripts(ctx context.Context, root string, dirs home.Dir
 	}
 
 	const shown = 5
+
 	for _, unread := range found.Unread[:min(len(found.Unread), shown)] {
 		a.warn("skipped: %s", text.Line(unread.String()))
 	}
+
 	if more := len(found.Unread) - shown; more > 0 {
 		a.warn("skipped %d more that could not be read", more)
 	}

@@ -19,11 +19,13 @@ func unknownCommand(parent *cobra.Command, typed string) error {
 	if parent.Flags().Lookup(typed) != nil {
 		return err.WithHint("did you mean %s --%s?", path, typed)
 	}
+
 	for _, child := range parent.Commands() {
 		if slices.Contains(child.SuggestFor, typed) {
 			return err.WithHint("did you mean %s?", child.CommandPath())
 		}
 	}
+
 	if near := text.Nearest(typed, commandNames(parent)); len(near) > 0 {
 		return err.WithHint("did you mean %s %s?", path, strings.Join(near, " or "+path+" "))
 	}
@@ -42,10 +44,12 @@ func explainFlagError(cmd *cobra.Command, err error) error {
 	if before := cmd.Flags().Args(); cmd.HasSubCommands() && len(before) > 0 {
 		return unknownCommand(cmd, before[0]) // the flag may be right for the command that was meant
 	}
+
 	name, dashes := unknown.GetSpecifiedName(), "--"
 	if short := unknown.GetSpecifiedShortnames(); short != "" {
 		name, dashes = short, "-"
 	}
+
 	usage := fault.Usage("%s has no flag %s%s", cmd.CommandPath(), dashes, name)
 	var names []string
 	cmd.Flags().VisitAll(func(flag *pflag.Flag) { names = append(names, flag.Name) })

@@ -23,6 +23,7 @@ func checkArgs(cmd *cobra.Command, args []string) error {
 	case len(places) == 0:
 		return usageWithExample(cmd, "%s takes no argument, and got %q", cmd.CommandPath(), args[0])
 	}
+
 	return usageWithExample(cmd, "%s takes only %s, and also got %q", cmd.CommandPath(), strings.Join(places, " "), args[len(places)])
 }
 

@@ -20,14 +20,17 @@ func newWhyCmd(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
+
 			chains, err := project.Why(cmd.Context(), args[0])
 			if err != nil {
 				return err
 			}
+
 			result := struct {
 				Name   string            `json:"name"`
 				Chains [][]resolver.Link `json:"chains"`
 			}{args[0], chains}
+
 			return a.print(result, func(p *page) {
 				if len(chains) == 0 {
 					p.line("shelf.toml and shelf.lock disagree about %s; run: %s", args[0], a.scoped("shelf install"))
@@ -38,6 +41,7 @@ func newWhyCmd(a *app) *cobra.Command {
 			})
 		},
 	}
+
 	a.globalFlag(cmd)
 	return cmd
 }
@@ -49,10 +53,13 @@ func printChain(p *page, chain []resolver.Link) {
 		if depth == 0 {
 			asked = strings.TrimSuffix(link.Name+"@"+asked, "@")
 		}
+
 		p.styled(plain, strings.Repeat("  ", depth)+text.Line(asker+" requires "+asked))
-		if asker = link.Name + " " + link.Version; depth == len(chain)-1 && link.Version != "" {
+		asker = link.Name + " " + link.Version
+		if depth == len(chain)-1 && link.Version != "" {
 			p.styled(dim, " (locked at "+text.Line(link.Version)+")")
 		}
+
 		p.line("")
 	}
 }

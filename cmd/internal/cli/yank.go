@@ -21,30 +21,36 @@ func newYankCmd(a *app) *cobra.Command {
 			if undo && reason != "" {
 				return fault.Usage("--undo takes no --reason").WithHint("give one of them")
 			}
+
 			project, err := a.project()
 			if err != nil {
 				return err
 			}
+
 			location, version, err := project.Published(args[0])
 			if err != nil {
 				return err
 			}
+
 			repository, err := a.client().Repository(location)
 			if err != nil {
 				return err
 			}
+
 			var yank *registry.Yank
 			if undo {
 				yank, err = repository.Unyank(cmd.Context(), version)
 			} else {
 				yank, err = repository.Yank(cmd.Context(), version, reason)
 			}
+
 			if err != nil {
 				return err
 			}
 			return a.printYank(yank)
 		},
 	}
+
 	cmd.Flags().StringVar(&reason, "reason", "", "tell those who use the version why, in `TEXT`")
 	cmd.Flags().BoolVar(&undo, "undo", false, "bring the version back")
 	cmd.Flags().StringVar(&a.registry, "registry", "", "where bare names live: `HOST/NAMESPACE` or a folder")

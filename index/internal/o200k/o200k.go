@@ -39,6 +39,7 @@ func Count(text string) int {
 	if text == "" {
 		return 0
 	}
+
 	n, _ := load().Count(text) // fails only on a time-out or strict decoding; neither is set
 	return n
 }
@@ -49,10 +50,12 @@ func piece(text []rune) int {
 	if unicode.IsNumber(first) {
 		return span(text[:min(len(text), 3)], 0, unicode.IsNumber)
 	}
+
 	start := 0
 	if !newline(first) && !unicode.IsLetter(first) {
 		start = 1 // a word takes one space or sign before it
 	}
+
 	end, lowercase := word(text, start)
 	if !lowercase && unicode.IsMark(first) {
 		end = 1 // a mark is itself a lowercase word, and those come first
@@ -60,10 +63,14 @@ func piece(text []rune) int {
 	if end > 0 {
 		return end + contraction(text[end:])
 	}
-	if start = 0; first == ' ' {
+
+	start = 0
+	if first == ' ' {
 		start = 1
 	}
-	if end = span(text, start, sign); end > start {
+
+	end = span(text, start, sign)
+	if end > start {
 		return span(text, end, func(r rune) bool { return newline(r) || r == '/' })
 	}
 	return spaces(text)
@@ -72,14 +79,17 @@ func piece(text []rune) int {
 // word returns the end of the word at start, or 0, and whether it ends in lowercase.
 func word(text []rune, start int) (end int, lowercase bool) {
 	capitals := span(text, start, upper)
-	if end = span(text, capitals, lower); end > capitals {
+	end = span(text, capitals, lower)
+	if end > capitals {
 		return end, true
 	}
+
 	for ; end > start; end-- {
 		if lower(text[end-1]) {
 			return end, true
 		}
 	}
+
 	if capitals == start {
 		return 0, false
 	}
@@ -90,6 +100,7 @@ func contraction(text []rune) int {
 	if len(text) == 0 || text[0] != '\'' {
 		return 0
 	}
+
 	for _, ending := range []string{"'s", "'t", "'re", "'ve", "'m", "'ll", "'d"} {
 		if len(text) >= len(ending) && strings.EqualFold(string(text[:len(ending)]), ending) {
 			return len(ending)
@@ -106,6 +117,7 @@ func spaces(text []rune) int {
 			return end
 		}
 	}
+
 	if all > 1 && all < len(text) {
 		return all - 1
 	}
@@ -123,6 +135,8 @@ func span(text []rune, i int, is func(rune) bool) int {
 func upper(r rune) bool { return wordRune(r) && !unicode.IsLower(r) }
 func lower(r rune) bool { return wordRune(r) && !unicode.IsUpper(r) && !unicode.IsTitle(r) }
 
-func wordRune(r rune) bool { return unicode.IsLetter(r) || r > unicode.MaxLatin1 && unicode.IsMark(r) }
-func sign(r rune) bool     { return !unicode.IsSpace(r) && !unicode.IsLetter(r) && !unicode.IsNumber(r) }
-func newline(r rune) bool  { return r == '\n' || r == '\r' }
+func wordRune(r rune) bool {
+	return unicode.IsLetter(r) || (r > unicode.MaxLatin1 && unicode.IsMark(r))
+}
+func sign(r rune) bool    { return !unicode.IsSpace(r) && !unicode.IsLetter(r) && !unicode.IsNumber(r) }
+func newline(r rune) bool { return r == '\n' || r == '\r' }

@@ -17,6 +17,7 @@ func TestPiecesFollowThePattern(t *testing.T) {
 		for i := range text {
 			text[i] = alphabet[random.IntN(len(alphabet))]
 		}
+
 		match, err := interpreted.FindRunesMatch(text)
 		require.NoError(t, err)
 		require.Equal(t, match.String(), string(text[:piece(text)]), "%q", string(text))

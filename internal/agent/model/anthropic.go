@@ -21,11 +21,13 @@ func anthropicEndpoint(idle time.Duration) (endpoint, error) {
 	if base+key+token == "" {
 		return endpoint{}, fault.New(fault.NoKey, "Anthropic's API needs a key").WithHint("set ANTHROPIC_API_KEY")
 	}
+
 	base = strings.TrimSuffix(strings.TrimSuffix(cmp.Or(base, "https://api.anthropic.com"), "/"), "/v1")
 	e, err := newEndpoint(base+"/v1", "ANTHROPIC_API_KEY", cmp.Or(key, token), idle)
 	if err != nil {
 		return e, err
 	}
+
 	e.header.Set("Anthropic-Version", "2023-06-01")
 	if key != "" {
 		e.header.Set("X-Api-Key", key)

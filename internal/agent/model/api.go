@@ -54,6 +54,7 @@ func call[Reply any](ctx context.Context, e endpoint, method, route string, body
 		if err != nil {
 			return err
 		}
+
 		request.Header = e.header.Clone()
 
 		response, err := e.client.Do(request)
@@ -88,6 +89,7 @@ func (e endpoint) readFailure(host string, response *http.Response, body []byte)
 			Window        int             `json:"n_ctx"`
 		}
 	}
+
 	_ = json.Unmarshal(body, &reply) // servers differ; then the body itself is shown
 
 	said := reply.Error.Message

@@ -40,6 +40,7 @@ func (e endpoint) listModels(ctx context.Context, route string, notify notifier)
 		Created   int64  // OpenAI's
 		CreatedAt string `json:"created_at"` // Anthropic's
 	}
+
 	reply, err := call[struct{ Data []listed }](ctx, e, http.MethodGet, route, nil, notify)
 	if err != nil {
 		return nil, err
@@ -91,6 +92,7 @@ func chooseAnthropic(e endpoint, given string) *choice {
 			notify.say("ANTHROPIC_MODEL names " + family + ", which the server does not list")
 			return pick(names, isSonnet, "anthropic", notify)
 		}
+
 		return name, nil // a gateway may know it as it is
 	}}
 }

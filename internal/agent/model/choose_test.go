@@ -30,6 +30,7 @@ func TestAModelIsChosenOnceFromTheServersList(t *testing.T) {
 				assert.NoError(t, err)
 			})
 		}
+
 		calls.Wait()
 
 		require.Len(t, s.requests, 4)

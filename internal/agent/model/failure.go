@@ -85,6 +85,7 @@ func newFailure(who string, status int, said, codes string) *failure {
 	case status == http.StatusRequestTimeout, status >= 500 && status != http.StatusNotImplemented:
 		f.cause = serverError
 	}
+
 	return f
 }
 
@@ -121,6 +122,7 @@ func (f *failure) explain(loginHint string) error {
 			hint = loginHint
 		}
 	}
+
 	return fault.New(code, "%w", f).WithHint("%s", hint)
 }
 

@@ -72,6 +72,7 @@ func Open(spec string) (Model, error) {
 	default:
 		err = fault.Usage("%q is not a model", spec).WithHint("use anthropic, openai, claude or codex, each with an optional :NAME")
 	}
+
 	return m, err
 }
 
@@ -108,8 +109,10 @@ func (m asker) Ask(ctx context.Context, request Request) (json.RawMessage, error
 		if answer, ok := ExtractJSON(reply); ok {
 			return answer, nil
 		}
+
 		request.Prompt += "\n\nReply with one JSON object and nothing else."
 	}
+
 	return nil, fault.New(fault.BadAnswer, "%s twice replied with no JSON object", m.name).WithHint("try another model, or none")
 }
 
@@ -157,22 +160,27 @@ func ExtractJSON(reply string) (json.RawMessage, bool) {
 	if _, after, ok := strings.Cut(reply, "</think>"); ok && strings.HasPrefix(strings.TrimSpace(reply), "<think>") {
 		reply = after
 	}
+
 	var best json.RawMessage
 	for rest := []byte(reply); ; {
 		start := bytes.IndexByte(rest, '{')
 		if start < 0 {
 			return best, best != nil
 		}
+
 		rest = rest[start:]
 		var found json.RawMessage
 		if json.NewDecoder(bytes.NewReader(rest)).Decode(&found) != nil {
 			if bytes.HasPrefix(bytes.TrimSpace(rest[1:]), []byte(`"`)) {
 				return best, best != nil
 			}
+
 			rest = rest[1:]
 			continue
 		}
-		if rest = rest[len(found):]; len(found) > len(best) {
+
+		rest = rest[len(found):]
+		if len(found) > len(best) {
 			best = found
 		}
 	}

@@ -54,6 +54,7 @@ func play(t *testing.T, spec string, turns ...turn) *script {
 		w.WriteHeader(next.status)
 		_, _ = io.WriteString(w, next.body)
 	}))
+
 	t.Cleanup(server.Close)
 	for name, value := range map[string]string{"ANTHROPIC_BASE_URL": server.URL, "OPENAI_BASE_URL": server.URL + "/v4", "ANTHROPIC_API_KEY": "k3y", "OPENAI_API_KEY": "k3y"} {
 		t.Setenv(name, value)
@@ -117,6 +118,7 @@ func TestFailuresNameTheirCause(t *testing.T) {
 		_, _, err := ask(t, "anthropic:m", reply)
 		assert.ErrorContains(t, err, want)
 	}
+
 	t.Setenv("SHELF_MODEL_TIMEOUT", "50ms")
 	_, _, err := ask(t, "openai:m")
 	assert.ErrorContains(t, err, "no answer within 50ms")
@@ -126,11 +128,13 @@ func TestProgramsGetThePromptOnStdin(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("the stand-ins are shell scripts")
 	}
+
 	dir := t.TempDir()
 	testenv.WriteFiles(t, dir, map[string]string{
 		"claude": "#!/bin/sh\nprintf '{\"subtype\":\"success\",\"structured_output\":{\"got\":\"%s %s\"}}' \"$2\" \"$(tail -n 1)\"\n",
 		"codex":  "#!/bin/sh\ntest -s schema.json && printf '{\"got\":\"%s %s\"}' \"$1\" \"$(tail -n 1)\" >answer.json\n",
 	})
+
 	t.Setenv("PATH", dir+":"+os.Getenv("PATH"))
 	for spec, want := range map[string]string{"claude": "--safe-mode the prompt", "codex": "exec the prompt"} {
 		answer, _, err := ask(t, spec)
@@ -179,6 +183,7 @@ func TestProgramsWriteAndNameTheCauseOfAFailure(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("the stand-ins are shell scripts")
 	}
+
 	dir := t.TempDir()
 	t.Setenv("PATH", dir+":"+os.Getenv("PATH"))
 	t.Setenv("CLAUDECODE", "1")

@@ -21,6 +21,7 @@ func openOpenAI(model string, idle time.Duration) (speaker, error) {
 	if base+key == "" {
 		return nil, fault.New(fault.NoKey, "OpenAI's API needs a key").WithHint("set OPENAI_API_KEY, or OPENAI_BASE_URL for a local server")
 	}
+
 	e, err := newEndpoint(strings.TrimSuffix(cmp.Or(base, "https://api.openai.com/v1"), "/"), "OPENAI_API_KEY", key, idle)
 	if err == nil && key != "" {
 		e.header.Set("Authorization", "Bearer "+key)
@@ -86,6 +87,7 @@ func (o openAI) reply(ctx context.Context, request Request) (string, error) {
 			if failedWith(err, rejected) == nil || len(formats) == 1 {
 				return completion{}, err
 			}
+
 			formats = formats[1:]
 		}
 	})

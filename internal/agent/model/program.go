@@ -50,6 +50,7 @@ func (p program) claude(ctx context.Context, dir string, request Request) (strin
 	if request.Schema != nil {
 		args = append(args, "--json-schema", string(request.Schema))
 	}
+
 	stdout, stderr, err := p.run(ctx, dir, request.Prompt, args)
 
 	var result struct {
@@ -58,6 +59,7 @@ func (p program) claude(ctx context.Context, dir string, request Request) (strin
 		Status          int             `json:"api_error_status"`
 		Answer          json.RawMessage `json:"structured_output"`
 	}
+
 	unreadable := json.Unmarshal([]byte(stdout), &result) != nil
 	if err != nil || unreadable || result.Failed || strings.HasPrefix(result.Subtype, "error") {
 		said := cmp.Or(result.Result, result.Subtype, lastWords(stdout), lastWords(stderr))
@@ -120,7 +122,7 @@ func (p program) explain(request Request, status int, said string, exit error) e
 	}
 
 	failed := newFailure(p.name, status, said, "")
-	if failed.cause == tooLong || failed.cause == overCap && failed.namesWindow() {
+	if failed.cause == tooLong || (failed.cause == overCap && failed.namesWindow()) {
 		return newWindowError(failed.window, Estimate(request.System+request.Prompt))
 	}
 	return failed.explain("run " + p.name + " once by hand, to see that it is logged in")

@@ -49,6 +49,7 @@ func complete(request Request, room int, send func(room int) (completion, error)
 				return "", unfinished("it was cut off")
 			}
 		}
+
 		if err != nil {
 			return "", err
 		}
@@ -90,6 +91,7 @@ func allowedRoom(failed *failure, asked, sent int) int {
 			named = max(named, n)
 		}
 	}
+
 	if named > 0 {
 		return named
 	}

@@ -55,5 +55,6 @@ func fewestTokens(text string) int {
 		}
 		inWord = letter
 	}
+
 	return words + wide/3
 }

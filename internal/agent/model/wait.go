@@ -56,6 +56,7 @@ func waitWhileBusy(ctx context.Context, notify notifier, attempt func() error) e
 		if err := sleep(ctx, wait); err != nil {
 			return err
 		}
+
 		waited += wait
 	}
 }

@@ -99,5 +99,6 @@ func Estimate(text string) int {
 			cost += 2 * token
 		}
 	}
+
 	return (cost + token - 1) / token
 }

@@ -89,6 +89,7 @@ func TestFitShrinksTheWindowAndSaysSo(t *testing.T) {
 		}
 		return nil
 	})
+
 	require.NoError(t, err)
 	assert.Equal(t, []int{DefaultWindow, 4096}, windows)
 	require.Len(t, notes, 1)

@@ -152,10 +152,12 @@ func fit(blocks []block, budget int) (kept []block, dropped []string) {
 			}
 			return drop
 		})
+
 		if len(blocks) < before {
 			dropped = append(dropped, tierNames[tier])
 		}
 	}
+
 	return blocks, dropped
 }
 
@@ -171,10 +173,12 @@ func pack(blocks []block, budget int) []string {
 				part.Reset()
 				used = 0
 			}
+
 			part.WriteString(b.text)
 			used += b.tokens
 		}
 	}
+
 	return append(parts, part.String())
 }
 
@@ -189,6 +193,7 @@ func split(b block, budget int) []block {
 	if lineEnd := strings.LastIndexByte(content[:middle], '\n'); lineEnd > middle/2 {
 		middle = lineEnd + 1
 	}
+
 	first := strings.TrimSuffix(cut(content, middle), "…")
 	rest := strings.ReplaceAll("\n"+content[len(first):], "\n@@@", "\n\\@@@")
 

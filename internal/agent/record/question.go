@@ -28,6 +28,7 @@ func (r *Record) Question(i int) string {
 	if i <= 0 || i >= len(r.Entries) || r.Entries[i].Kind != User || r.Entries[i-1].Kind != Agent {
 		return ""
 	}
+
 	turn, reply := r.Entries[i].Text, r.Entries[i-1].Text
 	if len(turn) > brief {
 		return ""
@@ -69,6 +70,7 @@ func lastLines(s string, limit int) string {
 	if lineEnd := strings.IndexByte(s[from:], '\n'); lineEnd >= 0 && lineEnd < limit/2 {
 		return "…" + s[from+lineEnd:]
 	}
+
 	for !utf8.RuneStart(s[from]) {
 		from++
 	}

@@ -94,6 +94,7 @@ func Condense(c *transcript.Conversation) *Record {
 			r.Time = event.Time
 		}
 	}
+
 	r.MarkDeliverable()
 
 	for _, written := range c.WrittenFiles() {
@@ -194,6 +195,7 @@ func (r *Record) MarkDeliverable() {
 		if turnsSince >= 0 {
 			return
 		}
+
 		wanted, turnsSince = 2*len(entry.Text), 0
 	}
 }

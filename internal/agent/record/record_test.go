@@ -74,6 +74,7 @@ func TestOverBudgetResultsGoFirstThenNarrationAndNeverATurn(t *testing.T) {
 		chat.User(fmt.Sprintf("Turn number %d, which must always stay.", i)).
 			Agent("NARRATION "+strings.Repeat("word ", 30)).Ran(fmt.Sprintf("make step%d", i), "RESULT "+strings.Repeat("line ", 40))
 	}
+
 	r := condense(t, chat.Agent(report))
 
 	full := model.Estimate(r.Parts(1e6)[0])
@@ -91,10 +92,12 @@ func TestOverBudgetResultsGoFirstThenNarrationAndNeverATurn(t *testing.T) {
 			assert.NotContains(t, whole, "RESULT")
 			assert.Contains(t, whole, "Left out to save room")
 		}
+
 		if len(parts) > 1 {
 			assert.NotContains(t, whole, "NARRATION")
 		}
 	}
+
 	assert.Greater(t, len(r.Parts(300)), 1)
 }
 

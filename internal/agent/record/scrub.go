@@ -27,6 +27,7 @@ func (s *scrubber) whole(text string) string {
 		if len(s.done) == mostRemembered {
 			clear(s.done)
 		}
+
 		scrubbed = Scrub(text, s.dir)
 		s.done[text] = scrubbed
 	}
@@ -68,6 +69,7 @@ func cut(text string, limit int) string {
 	if len(text) <= limit {
 		return text
 	}
+
 	for limit > 0 && !utf8.RuneStart(text[limit]) {
 		limit--
 	}
@@ -102,6 +104,7 @@ func Relative(s, dir string) string {
 		default:
 			out.WriteString(".")
 		}
+
 		s = rest
 	}
 }

@@ -109,6 +109,7 @@ func TestPublicCodexRolloutsHoldEachPromptAndCallOnce(t *testing.T) {
 		for _, e := range c.Events {
 			kinds[e.Kind]++
 		}
+
 		answered := strings.Count(string(raw), `"name":"request_user_input"`)
 		assert.Equal(t, rows("user_message")+answered, kinds[User], file)
 		assert.Equal(t, rows("function_call")+rows("custom_tool_call")+rows("web_search_call")-answered, kinds[Tool], file)

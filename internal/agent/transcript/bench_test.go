@@ -28,15 +28,18 @@ func BenchmarkRead500MB(b *testing.B) {
 			records-1, 0, kind, records, content, extra)
 		size += n
 	}
+
 	for turn := 0; size < 500e6; turn++ {
 		output := strconv.Quote(strings.Repeat("docs/page.md:12:\twarning: the link \"setup\" has no target\n", 1<<(turn%9)))
 		if turn%10 == 0 {
 			write("user", `"Fix the broken links, and never edit the generated pages."`, "")
 		}
+
 		write("assistant", `[{"type":"text","text":"I will build the pages again to see which links remain."}]`, "")
 		write("assistant", `[{"type":"tool_use","id":"t","name":"Bash","input":{"command":"make docs","description":"Build"}}]`, "")
 		write("user", `[{"type":"tool_result","tool_use_id":"t","content":`+output+`}]`, `,"toolUseResult":{"stdout":`+output+`}`)
 	}
+
 	require.NoError(b, w.Flush())
 	require.NoError(b, f.Close())
 
@@ -47,6 +50,7 @@ func BenchmarkRead500MB(b *testing.B) {
 		require.Zero(b, all[0].Unknown)
 		require.Equal(b, records-2, all[0].Events[len(all[0].Events)-2].Line)
 	}
+
 	var memory runtime.MemStats
 	runtime.ReadMemStats(&memory)
 	b.ReportMetric(float64(memory.Sys)/1e6, "peak-MB")
@@ -65,6 +69,7 @@ func BenchmarkWrittenFiles50MB(b *testing.B) {
 		require.NoError(b, err)
 		size += n
 	}
+
 	require.NoError(b, f.Close())
 
 	for b.Loop() {
@@ -72,6 +77,7 @@ func BenchmarkWrittenFiles50MB(b *testing.B) {
 		require.NoError(b, err)
 		require.NotEmpty(b, all[0].WrittenFiles())
 	}
+
 	var memory runtime.MemStats
 	runtime.ReadMemStats(&memory)
 	b.ReportMetric(float64(memory.Sys)/1e6, "peak-MB")

@@ -39,6 +39,7 @@ func (r *blockReader) toolUse(id, tool string, input gjson.Result) {
 	if tool != "Skill" {
 		return
 	}
+
 	n := len(r.b.Uses)
 	r.b.use(Use{Skill: strings.TrimPrefix(input.Get("skill").Str, "/")})
 	if len(r.b.Uses) > n {
@@ -54,6 +55,7 @@ func (r *blockReader) results(content gjson.Result) string {
 	if !content.IsArray() {
 		return content.Str
 	}
+
 	var texts []string
 	content.ForEach(func(_, block gjson.Result) bool {
 		var kind, id, text string
@@ -74,6 +76,7 @@ func (r *blockReader) results(content gjson.Result) string {
 			}
 			return true
 		})
+
 		switch {
 		case kind == "tool_result":
 			r.result(id, textOf(output), failed)
@@ -84,6 +87,7 @@ func (r *blockReader) results(content gjson.Result) string {
 		}
 		return true
 	})
+
 	return strings.Join(texts, "\n")
 }
 
@@ -118,12 +122,14 @@ func (r *blockReader) result(id, output string, failed bool) {
 // refusal adds what the person said when refusing c.
 func (r *blockReader) refusal(c *Call, output string) {
 	_, words, said := strings.Cut(output, "the user said:\n")
+
 	// An MCP server words its own errors, so it could forge these. What follows a
 	// declined question is the harness's wording.
 	if !said || c == nil || r.delegated || c.Tool == "AskUserQuestion" || strings.HasPrefix(c.Tool, "mcp__") {
 		r.interrupted = true
 		return
 	}
+
 	words, _, _ = strings.Cut(words, "\n\nNote: The user's next message")
 	r.b.user(withoutTags(words, "system-reminder"), true)
 }
@@ -136,6 +142,7 @@ func (r *blockReader) typed(s string) bool {
 		r.interrupted = true
 		_, s, _ = strings.Cut(s, "]")
 	}
+
 	s = TypedPrompt(s)
 	switch {
 	case s == "", r.delegated:
@@ -144,6 +151,7 @@ func (r *blockReader) typed(s string) bool {
 		r.b.assistant(s) // the model's own plan, which the person approved
 		return false
 	}
+
 	r.b.user(s, r.interrupted)
 	r.interrupted = false
 	return true

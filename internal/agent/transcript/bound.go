@@ -38,6 +38,7 @@ func clip(s string, limit int) string {
 	if len(s) <= limit {
 		return start(s, limit)
 	}
+
 	half := (limit - len(Gap)) / 2
 	from := len(s) - half
 	for from < len(s) && !utf8.RuneStart(s[from]) {
@@ -54,6 +55,7 @@ func start(s string, limit int) string {
 		}
 		s = s[:limit]
 	}
+
 	if utf8.ValidString(s) {
 		return strings.Clone(s)
 	}
@@ -74,13 +76,16 @@ func weight(e Event) int {
 func shrink(c *Conversation, limit int) int {
 	size, words := 0, 0
 	for _, e := range c.Events {
-		if size += weight(e); e.Kind == User {
+		size += weight(e)
+		if e.Kind == User {
 			words += weight(e)
 		}
 	}
+
 	if size <= limit {
 		return size
 	}
+
 	before, seenGoal := len(c.Events), false
 	c.Events = slices.DeleteFunc(c.Events, func(e Event) bool {
 		switch {
@@ -96,9 +101,11 @@ func shrink(c *Conversation, limit int) int {
 		default:
 			words -= weight(e)
 		}
+
 		size -= weight(e)
 		return true
 	})
+
 	c.Dropped += before - len(c.Events)
 	if len(c.Events) < cap(c.Events)/4 {
 		c.Events = slices.Clone(c.Events)

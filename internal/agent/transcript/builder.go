@@ -55,6 +55,7 @@ func (b *builder) at(value gjson.Result) {
 // what is added next.
 func (b *builder) stamp(id string, when gjson.Result) {
 	const firstMillis, lastMillis = 1e11, 1e14
+
 	b.id, b.time = clip(id, maxName), time.Time{}
 	switch n := when.Num; {
 	case when.Type == gjson.String:
@@ -76,14 +77,16 @@ func (b *builder) clipText(s string) string {
 
 // user adds the person's words, unless they are blank.
 func (b *builder) user(words string, interrupts bool) {
-	if words = strings.TrimSpace(words); words != "" {
+	words = strings.TrimSpace(words)
+	if words != "" {
 		b.add(Event{Kind: User, Text: b.clipText(words), Interrupts: interrupts})
 	}
 }
 
 // assistant adds the agent's prose, unless it is blank.
 func (b *builder) assistant(prose string) {
-	if prose = strings.TrimSpace(prose); prose != "" {
+	prose = strings.TrimSpace(prose)
+	if prose != "" {
 		b.add(Event{Kind: Assistant, Text: b.clipText(prose)})
 	}
 }
@@ -97,22 +100,26 @@ func (b *builder) call(id string, c Call) *Call {
 	if len(c.input) > maxInput {
 		c.input = ""
 	}
+
 	c.Command, c.input, c.Output = clip(c.Command, maxCommand), start(c.input, maxInput), clip(c.Output, maxOutput)
 	c.dir = cmp.Or(start(c.dir, maxName), b.dir)
 
 	if len(b.calls) >= maxWaiting {
 		clear(b.calls)
 	}
+
 	b.calls[start(id, maxName)] = &c
 
 	if asksPerson(c.Tool) && c.input != "" {
 		b.aside(questionsOf(c.input))
 		return &c
 	}
+
 	if presentsPlan(c.Tool) {
 		b.aside(c.input)
 		c.input = ""
 	}
+
 	b.add(Event{Kind: Tool, Call: &c})
 	return &c
 }
@@ -124,6 +131,7 @@ func (b *builder) aside(prose string) {
 	if id != "" {
 		b.id += "/shown"
 	}
+
 	b.assistant(prose)
 	b.id = id
 }
@@ -133,6 +141,7 @@ func (b *builder) keepShown(c *Call, shown string) {
 	if shown == "" || len(shown) > maxInput || c.shown != "" {
 		return
 	}
+
 	c.shown = strings.Clone(shown)
 	b.shown, b.shownSize = append(b.shown, c), b.shownSize+len(shown)
 
@@ -178,12 +187,15 @@ func (b *builder) appendUse(uses []Use, u Use) []Use {
 	if u.Skill == "" {
 		return uses
 	}
+
 	if len(uses) >= maxUses {
 		b.Dropped++
 		return uses
 	}
+
 	u.Skill, u.Line, u.Time = clip(u.Skill, maxSkillName), b.line, b.time
-	if u.ID = clip(u.ID, maxSkillName); u.ID == "" {
+	u.ID = clip(u.ID, maxSkillName)
+	if u.ID == "" {
 		u.ID = b.id
 	}
 	return append(uses, u)
@@ -203,7 +215,8 @@ func (b *builder) withdraw(line int) {
 func (b *builder) add(e Event) {
 	e.ID, e.Line, e.Time = b.id, b.line, b.time
 	b.Events = append(b.Events, e)
-	if b.kept += weight(e); b.kept > maxKept {
+	b.kept += weight(e)
+	if b.kept > maxKept {
 		b.kept = shrink(b.Conversation, maxKept*3/4)
 	}
 }

@@ -41,16 +41,19 @@ func readChatGPT(b *builder, doc gjson.Result) {
 		}
 		return true
 	})
+
 	id := doc.Get("current_node").Str
 	if _, ok := nodes[id]; !ok {
 		id = newest
 	}
+
 	var branch []chatGPTNode
 	for node, ok := nodes[id]; ok; node, ok = nodes[id] {
 		branch = append(branch, node)
 		delete(nodes, id) // so that a cycle ends
 		id = node.parent
 	}
+
 	for _, node := range slices.Backward(branch) {
 		b.line = node.line
 		readChatGPTMessage(b, node.message)
@@ -64,6 +67,7 @@ func readChatGPTMessage(b *builder, message gjson.Result) {
 	if !content.Exists() || role == "system" || hidden {
 		return
 	}
+
 	kind := content.Get("content_type").Str
 	switch kind {
 	case "text", "multimodal_text", "code", "execution_output", "system_error", "tether_quote", "tether_browsing_display":
@@ -73,6 +77,7 @@ func readChatGPTMessage(b *builder, message gjson.Result) {
 		b.Unknown++
 		return
 	}
+
 	b.stamp(message.Get("id").Str, message.Get("create_time"))
 	words := cmp.Or(textOf(content.Get("parts")), content.Get("text").Str, content.Get("result").Str)
 	switch recipient := cmp.Or(message.Get("recipient").Str, "all"); {
@@ -80,7 +85,7 @@ func readChatGPTMessage(b *builder, message gjson.Result) {
 		b.user(withAttachments(words, message.Get("metadata.attachments.#.name").Array()), false)
 	case role == "tool":
 		outcome := Succeeded
-		if kind == "system_error" || canvas && hasAnyPrefix(words, "Failed", "Error", `{"error"`) || strings.Contains(words, "Traceback (most recent call last)") {
+		if kind == "system_error" || (canvas && hasAnyPrefix(words, "Failed", "Error", `{"error"`)) || strings.Contains(words, "Traceback (most recent call last)") {
 			outcome = Failed
 		}
 		b.result(message.Get("author.name").Str, outcome, 0, words)

@@ -47,6 +47,7 @@ func withAttachments(words string, files []gjson.Result) string {
 			names = append(names, file.Str)
 		}
 	}
+
 	if len(names) == 0 {
 		return words
 	}
@@ -63,6 +64,7 @@ func claudeAIBranch(doc gjson.Result) []gjson.Result {
 		messages = append(messages, message)
 		return true
 	})
+
 	parents := map[string]string{}
 	var newest, newestTime string
 	for _, message := range messages {
@@ -74,14 +76,17 @@ func claudeAIBranch(doc gjson.Result) []gjson.Result {
 			newest, newestTime = id, created
 		}
 	}
+
 	id := doc.Get("current_leaf_message_uuid").Str
 	if parents[id] == "" {
 		id = newest
 	}
+
 	onBranch := map[string]bool{}
 	for ; id != "" && !onBranch[id]; id = parents[id] {
 		onBranch[id] = true
 	}
+
 	return slices.DeleteFunc(messages, func(message gjson.Result) bool {
 		id := message.Get("uuid").Str
 		return parents[id] != "" && !onBranch[id]
@@ -115,6 +120,7 @@ func readClaudeAIBlocks(b *builder, skills *skillReads, content gjson.Result) (f
 		default:
 			b.Unknown++
 		}
+
 		return true
 	})
 	return found

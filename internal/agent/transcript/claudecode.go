@@ -51,12 +51,14 @@ func (m *recent[V]) get(key uint64) (V, bool) {
 	if v, ok := m.young[key]; ok {
 		return v, true
 	}
+
 	v, ok := m.old[key]
 	return v, ok
 }
 
 func (m *recent[V]) set(key uint64, v V) {
 	const generation = 50_000
+
 	if m.young == nil || len(m.young) >= generation {
 		m.young, m.old = map[uint64]V{}, m.young
 	}
@@ -111,6 +113,7 @@ func parseClaudeRecord(record gjson.Result) claudeRecord {
 		}
 		return true
 	})
+
 	return r
 }
 
@@ -129,6 +132,7 @@ func (c *claudeCode) record(record gjson.Result) bool {
 	if r.dir != "" && r.dir != b.dir {
 		b.dir = clip(r.dir, maxName)
 	}
+
 	b.stamp(r.uuid, r.time)
 	c.delegated, c.details = r.sidechain, r.details
 	switch r.kind {
@@ -153,6 +157,7 @@ func (c *claudeCode) record(record gjson.Result) bool {
 	default:
 		return false
 	}
+
 	return true
 }
 
@@ -161,10 +166,12 @@ func (c *claudeCode) link(r claudeRecord) (parent uint64, repeated bool) {
 	if r.uuid == "" {
 		return 0, false
 	}
+
 	self := maphash.String(c.seed, r.uuid)
 	if _, ok := c.anchors.get(self); ok {
 		return 0, true
 	}
+
 	parent, _ = c.anchors.get(maphash.String(c.seed, r.parent))
 	if r.kind == "user" || r.kind == "assistant" {
 		c.anchors.set(self, self)
@@ -178,7 +185,9 @@ func (c *claudeCode) assistantRecord(r claudeRecord) {
 	if r.generated {
 		return
 	}
+
 	c.command = false
+
 	// One reply spans a line for each of its blocks.
 	id := r.message.Get("id").Str + r.request
 	key := maphash.String(c.seed, id)
@@ -186,6 +195,7 @@ func (c *claudeCode) assistantRecord(r claudeRecord) {
 		c.requests.set(key, true)
 		c.b.Requests++
 	}
+
 	c.assistant(r.message.Get("content"))
 }
 
@@ -193,6 +203,7 @@ func (c *claudeCode) userRecord(r claudeRecord, parent uint64) {
 	if r.generated {
 		return
 	}
+
 	b := c.b
 	s := strings.TrimSpace(c.results(r.message.Get("content")))
 	repeats := s != "" && c.queue.row(s)
@@ -221,12 +232,14 @@ func (c *claudeCode) expansion(s string) {
 	if strings.HasPrefix(s, "<") || strings.HasPrefix(s, "Caveat:") {
 		return
 	}
+
 	b, last := c.b, len(c.b.Commands)-1
 	use := b.Commands[last]
 	c.command = false
 	if strings.HasPrefix(s, "Base directory for this skill:") && len(b.Uses) < maxUses {
 		b.Commands, b.Uses = b.Commands[:last], append(b.Uses, use)
 	}
+
 	b.line, b.id, b.time = use.Line, use.ID, use.Time
 	c.typed(c.commandArgs)
 }
@@ -237,11 +250,13 @@ func (c *claudeCode) rewind(parent uint64) {
 	if parent == 0 {
 		return
 	}
+
 	b := c.b
 	if line, ok := c.prompts.get(parent); ok && len(b.Events) > 0 {
 		prompt := b.Events[len(b.Events)-1]
 		b.withdraw(line)
 		b.add(prompt)
 	}
+
 	c.prompts.set(parent, b.line)
 }

@@ -88,7 +88,7 @@ func (c *claudeCode) queuedCommand(attachment gjson.Result) {
 	q := &c.queue
 	text := strings.TrimSpace(textOf(attachment.Get("prompt")))
 	mode := attachment.Get("commandMode").Str
-	machine := fromMachine(attachment.Get("origin"), "") || attachment.Get("isMeta").Bool() || mode != "" && mode != "prompt"
+	machine := fromMachine(attachment.Get("origin"), "") || attachment.Get("isMeta").Bool() || (mode != "" && mode != "prompt")
 	if machine {
 		q.added = pushPrompt(q.added, queuedPrompt{text: text, stored: asAttachment})
 		return
@@ -102,6 +102,7 @@ func (c *claudeCode) addQueued(text string, way storage) {
 	if c.queue.isCopy(text, way) {
 		return
 	}
+
 	c.queue.added = pushPrompt(c.queue.added, queuedPrompt{text: text, stored: way})
 	c.typed(text)
 }
@@ -114,6 +115,7 @@ func (c *claudeCode) addAbsorbed() {
 		b.line, b.id, b.time = p.line, "", p.time
 		c.addQueued(p.text, asQueueRow)
 	}
+
 	b.line, b.id, b.time = line, id, when
 	c.queue.absorbed = nil
 }
@@ -125,6 +127,7 @@ func (c *claudeCode) addDequeued() {
 		q.absorbed = append(q.absorbed, q.waiting[0])
 		q.waiting = q.waiting[1:]
 	}
+
 	q.dequeued = 0
 	c.addAbsorbed()
 }
@@ -148,6 +151,7 @@ func (q *promptQueue) row(text string) (repeats bool) {
 	if wasWaiting && q.dequeued == 0 {
 		q.added = pushPrompt(q.added, queuedPrompt{text: text, stored: asRow})
 	}
+
 	q.dequeued = 0
 	return false
 }
@@ -170,6 +174,7 @@ func (c *claudeCode) finish() {
 		for at > 0 && b.Events[at-1].Line > p.line {
 			at--
 		}
+
 		b.line = p.line
 		b.Events = slices.Insert(b.Events, at, Event{Kind: User, Line: p.line, Time: p.time, Text: b.clipText(words)})
 	}

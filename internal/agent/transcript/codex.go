@@ -69,6 +69,7 @@ func (r *codex) record(record gjson.Result) bool {
 	default:
 		return false
 	}
+
 	return true
 }
 
@@ -155,6 +156,7 @@ func (r *codex) userItem(content gjson.Result) {
 			typed = append(typed, s)
 		}
 	}
+
 	r.message(User, strings.Join(typed, "\n"), false)
 }
 
@@ -164,6 +166,7 @@ func codexInjected(s string) bool {
 	if hasAnyPrefix(s, "# AGENTS.md instructions", "<image", "</image>") {
 		return true
 	}
+
 	rest, tagged := strings.CutPrefix(s, "<")
 	end := strings.IndexAny(rest, " >")
 	return tagged && end > 0 && strings.HasSuffix(s, "</"+rest[:end]+">")
@@ -174,12 +177,16 @@ func (r *codex) message(kind Kind, text string, event bool) {
 		_, request, _ := strings.Cut(text, "## My request for Codex:")
 		text = cmp.Or(request, text)
 	}
+
 	if kind == User {
 		text = TypedPrompt(text)
 	}
-	if text = r.b.clipText(strings.TrimSpace(text)); text == "" {
+
+	text = r.b.clipText(strings.TrimSpace(text))
+	if text == "" {
 		return
 	}
+
 	last := r.unpaired
 	twin := last.text != "" && last.kind == kind && last.event != event
 	r.unpaired = codexMessage{}
@@ -193,20 +200,24 @@ func (r *codex) message(kind Kind, text string, event bool) {
 	default:
 		r.unpaired = codexMessage{kind, text, r.b.line, event, r.interrupted}
 	}
+
 	r.identify(digestOf(text))
 	if kind == Assistant {
 		r.b.assistant(text)
 		return
 	}
+
 	r.skills.endTurn()
 	if !r.delegated {
 		if len(r.prompts) >= maxUses {
 			r.prompts = slices.Delete(r.prompts, 0, maxUses/2)
 		}
+
 		r.prompts = append(r.prompts, r.b.line)
 		r.b.user(text, r.interrupted)
 		r.skills.mention(text)
 	}
+
 	r.interrupted = false
 }
 

@@ -24,11 +24,13 @@ func (r *codex) function(id, tool string, arguments gjson.Result) {
 			return
 		}
 	}
+
 	c := callOf(tool, arguments)
 	if c.Action == Run {
 		c.Command = cmp.Or(c.Command, commandLine(arguments.Get("command")))
 		c.Purpose = cmp.Or(c.Purpose, arguments.Get("justification").Str)
 	}
+
 	patch := cmp.Or(arguments.Get("input").Str, arguments.Get("patch").Str)
 	if arguments.Get("command.0").Str == "apply_patch" {
 		c.Command = "apply_patch\n" + arguments.Get("command.1").Str
@@ -36,6 +38,7 @@ func (r *codex) function(id, tool string, arguments gjson.Result) {
 	if strings.HasPrefix(c.Command, "apply_patch") {
 		c, patch = Call{Tool: "apply_patch", dir: c.dir}, c.Command
 	}
+
 	r.call(id, c, patch)
 }
 
@@ -48,6 +51,7 @@ func (r *codex) call(id string, c Call, input string) *codexCall {
 	} else if c.Action == Other && c.Purpose == "" {
 		c.Purpose = shortValue(input)
 	}
+
 	r.b.id, r.unpaired, r.interrupted = start(id, maxName), codexMessage{}, false
 	r.latest = &codexCall{Call: r.b.call("", c), id: r.b.id}
 	r.remember(id, r.latest)
@@ -71,6 +75,7 @@ func (r *codex) commandEnd(id string, end gjson.Result) {
 	if end.Get("source").Str == "user_shell" {
 		return
 	}
+
 	command := commandLine(end.Get("command"))
 	c := r.calls[id]
 	if last := r.latest; c == nil && last != nil && !last.ended && last.Command == command {
@@ -79,6 +84,7 @@ func (r *codex) commandEnd(id string, end gjson.Result) {
 	if c == nil {
 		c = r.call(id, Call{Tool: "exec_command", Action: Run, Command: command}, "")
 	}
+
 	code := end.Get("exit_code")
 	outcome := outcomeOfExit(int(code.Int()))
 	switch status := end.Get("status").Str; {
@@ -89,15 +95,17 @@ func (r *codex) commandEnd(id string, end gjson.Result) {
 	case code.Type != gjson.Number:
 		return
 	}
+
 	c.ended = true
 	r.settle(c, outcome, max(0, int(code.Int())), cmp.Or(end.Get("aggregated_output").Str, end.Get("stdout").Str+end.Get("stderr").Str))
 }
 
 func (r *codex) output(id, output string) {
 	c := r.calls[id]
-	if c == nil || c.ended && c.Output != "" {
+	if c == nil || (c.ended && c.Output != "") {
 		return
 	}
+
 	result := parseCodexOutput(output)
 	switch {
 	case c.ended:
@@ -150,10 +158,12 @@ func parseCodexOutput(output string) codexOutput {
 			return codexOutput{body: gjson.Get(output, "output").Str, exited: true, code: int(code.Int())}
 		}
 	}
+
 	header, body, found := strings.Cut(output, "\nOutput:")
 	if !found {
 		return codexOutput{body: output}
 	}
+
 	result := codexOutput{body: strings.TrimPrefix(body, "\n")}
 	for line := range strings.SplitSeq(header, "\n") {
 		last := line[strings.LastIndexByte(line, ' ')+1:]
@@ -179,15 +189,18 @@ func commandLine(command gjson.Result) string {
 	if !command.IsArray() {
 		return command.Str
 	}
+
 	arguments := command.Array()
 	if n := len(arguments); n >= 3 && n <= 4 && slices.Contains([]string{"-c", "-lc", "-Command"}, arguments[n-2].Str) {
 		if shell := strings.TrimSuffix(arguments[0].Str, ".exe"); strings.HasSuffix(shell, "sh") || strings.HasSuffix(shell, "powershell") {
 			return arguments[n-1].Str
 		}
 	}
+
 	words := make([]string, len(arguments))
 	for i, argument := range arguments {
-		if words[i] = argument.Str; words[i] == "" || strings.ContainsAny(words[i], " \t\n'\"\\$`|&;<>()*?[]{}#~!") {
+		words[i] = argument.Str
+		if words[i] == "" || strings.ContainsAny(words[i], " \t\n'\"\\$`|&;<>()*?[]{}#~!") {
 			words[i] = "'" + strings.ReplaceAll(words[i], "'", `'\''`) + "'"
 		}
 	}
@@ -203,6 +216,7 @@ func describePatch(c *Call, patch string) (paths []string) {
 			paths = append(paths, strings.TrimSpace(path))
 		}
 	}
+
 	if len(paths) > 0 {
 		c.Path, c.input = paths[0], patch
 	}

@@ -28,6 +28,7 @@ func TestCompressedInputReadsAsPlain(t *testing.T) {
 	require.NoError(t, err)
 
 	const skippable = "\x50\x2a\x4d\x18\x01\x00\x00\x00x"
+
 	for _, packed := range []string{compressed(t, first+second), skippable + compressed(t, first) + compressed(t, second)} {
 		got, err := Read(strings.NewReader(packed), "log")
 		require.NoError(t, err)

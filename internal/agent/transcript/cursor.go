@@ -40,6 +40,7 @@ func (r *cursor) record(record gjson.Result) bool {
 		r.interrupted = record.Get("status").Str == "aborted"
 		return record.Get("type").Str == "turn_ended"
 	}
+
 	return true
 }
 
@@ -81,6 +82,7 @@ func cursorTextTurn(b *builder, lines []string) {
 		for n < len(lines) && !isCursorMarker(lines[n]) && (!marked || lines[n] == "" || hasAnyPrefix(lines[n], " ", "\t")) {
 			n++
 		}
+
 		switch tool, called := strings.CutPrefix(lines[0], "[Tool call]"); {
 		case !marked:
 			b.assistant(strings.Join(lines[:n], "\n"))
@@ -90,6 +92,7 @@ func cursorTextTurn(b *builder, lines []string) {
 			b.settle(last, Unfinished, 0, unindent(strings.Join(lines[1:n], "\n")))
 			last = nil
 		}
+
 		lines, b.line = lines[n:], b.line+n
 	}
 }

@@ -92,6 +92,7 @@ func storeFiles(root string) (files []File, unread []Unread) {
 			}
 			entries, err = os.ReadDir(path)
 		}
+
 		if err != nil && !isGone(path) { // agents purge old conversations as they start
 			unread = append(unread, unreadable(path, err))
 		}
@@ -114,9 +115,11 @@ func Walk(path string) ([]File, error) {
 	} else if err != nil {
 		return nil, err
 	}
+
 	if !info.IsDir() {
 		return []File{fileAt(path, info)}, nil
 	}
+
 	files, err := filesBeneath(path)
 	return newestFirst(files), err
 }
@@ -132,6 +135,7 @@ func filesBeneath(root string) (files []File, err error) {
 		case entry.IsDir() && entry.Name() == ".git":
 			return fs.SkipDir
 		}
+
 		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
 			files = append(files, fileAt(path, info))
 		}
@@ -142,7 +146,7 @@ func filesBeneath(root string) (files []File, err error) {
 
 // fileAt tells a sub-agent by where Claude Code and Gemini CLI put its file.
 func fileAt(path string, info fs.FileInfo) File {
-	claude := strings.HasPrefix(info.Name(), "agent-") && filepath.Ext(path) == ".jsonl" || strings.Contains(filepath.ToSlash(path), "/subagents/workflows/")
+	claude := (strings.HasPrefix(info.Name(), "agent-") && filepath.Ext(path) == ".jsonl") || strings.Contains(filepath.ToSlash(path), "/subagents/workflows/")
 	above := filepath.Dir(filepath.Dir(path))
 	gemini := filepath.Base(above) == "chats" && strings.Contains(filepath.ToSlash(above), ".gemini/")
 	return File{Path: path, Modified: info.ModTime(), Size: info.Size(), SubAgent: claude || gemini}

@@ -45,6 +45,7 @@ func (r *gemini) record(record gjson.Result) bool {
 	if record.Get("type").Exists() {
 		return r.message(record)
 	}
+
 	if update := record.Get("$set"); update.IsObject() {
 		r.header(update)
 	} else if id := record.Get("$rewindTo"); id.Exists() {
@@ -66,15 +67,18 @@ func (r *gemini) header(header gjson.Result) {
 	if !messages.IsArray() {
 		return
 	}
+
 	requests := r.b.Requests
 	r.rewind("")
 	r.b.Requests = 0
 	messages.ForEach(func(_, message gjson.Result) bool {
-		if r.b.at(message); !r.message(message) {
+		r.b.at(message)
+		if !r.message(message) {
 			r.b.Unknown++
 		}
 		return true
 	})
+
 	r.b.Requests = max(r.b.Requests, requests)
 }
 
@@ -86,11 +90,13 @@ func (r *gemini) rewind(id string) {
 		r.recent, r.seen = nil, map[string]*geminiMessage{}
 		return
 	}
+
 	for r.seen[id] != nil {
 		last := len(r.recent) - 1
 		delete(r.seen, r.recent[last].id)
 		r.recent = r.recent[:last]
 	}
+
 	// Earlier messages can share its line, or have been added to since.
 	var spared []Event
 	for _, e := range slices.Backward(r.b.Events) {
@@ -101,6 +107,7 @@ func (r *gemini) rewind(id string) {
 			spared = append(spared, e)
 		}
 	}
+
 	r.b.withdraw(target.line)
 	for _, e := range slices.Backward(spared) {
 		r.b.Events, r.b.kept = append(r.b.Events, e), r.b.kept+weight(e)
@@ -134,20 +141,24 @@ func (r *gemini) message(message gjson.Result) bool {
 	default:
 		return false
 	}
+
 	return true
 }
 
 // track finds what is known of the current message.
 func (r *gemini) track() (m *geminiMessage, fresh bool) {
-	if m = r.seen[r.b.id]; m != nil {
+	m = r.seen[r.b.id]
+	if m != nil {
 		return m, false
 	}
+
 	if len(r.recent) >= 2*geminiWindow {
 		for _, old := range r.recent[:geminiWindow] {
 			delete(r.seen, old.id)
 		}
 		r.recent = slices.Delete(r.recent, 0, geminiWindow)
 	}
+
 	m = &geminiMessage{id: r.b.id, line: r.b.line}
 	if m.id != "" {
 		r.recent, r.seen[m.id] = append(r.recent, m), m
@@ -159,7 +170,8 @@ func (r *gemini) track() (m *geminiMessage, fresh bool) {
 const geminiWindow = 2000
 
 func (r *gemini) say(m *geminiMessage, kind Kind, text string) {
-	switch text = strings.TrimSpace(text); {
+	text = strings.TrimSpace(text)
+	switch {
 	case text == "":
 		return
 	case m.spoke:
@@ -176,6 +188,7 @@ func (r *gemini) say(m *geminiMessage, kind Kind, text string) {
 	default:
 		r.b.assistant(text)
 	}
+
 	m.spoke = true
 }
 
@@ -187,6 +200,7 @@ func (r *gemini) toolCall(m *geminiMessage, i int, call gjson.Result) {
 	} else if c = r.b.call("", callOf(tool, arguments)); i < maxWaiting {
 		m.calls = append(m.calls, c)
 	}
+
 	response := call.Get("result.0.functionResponse.response")
 	output, failure := response.Get("output").Str, response.Get("error").Str
 	switch status := call.Get("status").Str; {
@@ -205,6 +219,7 @@ func (r *gemini) toolCall(m *geminiMessage, i int, call gjson.Result) {
 		} else if strings.HasPrefix(output, "Command was ") { // cancelled, or out of time
 			outcome = Unfinished
 		}
+
 		output, _, _ = strings.Cut(strings.TrimPrefix(output, "Output: "), "\nProcess Group PGID:")
 		output = strings.TrimSuffix(output, "\nExit Code: "+strconv.Itoa(code))
 		r.b.settle(c, outcome, code, output)
@@ -216,6 +231,7 @@ func (r *gemini) toolCall(m *geminiMessage, i int, call gjson.Result) {
 			r.b.keepShown(c, call.Get("resultDisplay").Raw)
 		}
 	}
+
 	id := start(m.id, maxSkillName/2) + "/" + strconv.Itoa(i)
 	if tool == "activate_skill" && !r.used[id] && len(r.used) < maxUses {
 		r.used[id] = true
@@ -232,9 +248,11 @@ func geminiExitCode(output string) int {
 			code, _ := strconv.Atoi(strings.TrimSpace(number)) // "(none)" is no code
 			return code
 		}
-		if i < 0 || line != "" && !hasAnyPrefix(line, "Signal:", "Background PIDs:", "Process Group PGID:", "</") {
+
+		if i < 0 || (line != "" && !hasAnyPrefix(line, "Signal:", "Background PIDs:", "Process Group PGID:", "</")) {
 			return 0
 		}
+
 		output = output[:i]
 	}
 }

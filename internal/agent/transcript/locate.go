@@ -96,6 +96,7 @@ func (l *locator) judge(ctx context.Context, file File, t trail) (File, bool) {
 	default:
 		return file, false
 	}
+
 	return file, true
 }
 
@@ -113,6 +114,7 @@ func (l *locator) unplaced(file File) {
 	if err == nil {
 		err = errors.New("it does not say which folder it was held in")
 	}
+
 	l.Unread = append(l.Unread, file.Unread(err))
 }
 

@@ -23,6 +23,7 @@ func (l *locator) claude(ctx context.Context, store string) {
 			l.Unread = append(l.Unread, unread...)
 		}
 	}
+
 	trails := readTrails(ctx, files, l.cacheOf(store))
 
 	ours := map[string]File{}    // by the folder that a session's sub-agents write in
@@ -33,7 +34,7 @@ func (l *locator) claude(ctx context.Context, store string) {
 		folder, session := claudeSession(store, file.Path)
 		found, belongs := l.judge(ctx, file, trails[i])
 		if !belongs {
-			foreign[folder] = foreign[folder] || len(trails[i].Dirs) > 0 && !l.mayLeadHere(trails[i].Dirs[0])
+			foreign[folder] = foreign[folder] || (len(trails[i].Dirs) > 0 && !l.mayLeadHere(trails[i].Dirs[0]))
 			rest = append(rest, i)
 			continue
 		}
@@ -95,7 +96,7 @@ func (l *locator) claudeFolderIsNear(name string) bool {
 func claudeSlug(dir string) string {
 	var slug []byte
 	for _, unit := range utf16.Encode([]rune(dir)) {
-		if 'a' <= unit && unit <= 'z' || 'A' <= unit && unit <= 'Z' || '0' <= unit && unit <= '9' {
+		if ('a' <= unit && unit <= 'z') || ('A' <= unit && unit <= 'Z') || ('0' <= unit && unit <= '9') {
 			slug = append(slug, byte(unit))
 		} else {
 			slug = append(slug, '-')
@@ -146,6 +147,7 @@ func (l *locator) gemini(_ context.Context, store string) {
 			}
 			owner = hashes[filepath.Base(folder)]
 		}
+
 		if !l.holds(owner) {
 			continue
 		}

@@ -49,6 +49,7 @@ func findRepository(ctx context.Context, root string) *repository {
 			return strings.Fields(string(out))
 		})
 	}
+
 	r.branches = ask("for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads")
 	r.remotes = ask("config", "--get-regexp", `^remote\..*\.url$`)
 	return r
@@ -94,6 +95,7 @@ func (r *repository) worktrees(ctx context.Context) ([]string, error) {
 		reason, _, _ := strings.Cut(string(exit.Stderr), "\n")
 		return nil, fmt.Errorf("%w: %s", err, reason)
 	}
+
 	if err != nil {
 		return nil, err
 	}
@@ -114,6 +116,7 @@ func (r *repository) worktrees(ctx context.Context) ([]string, error) {
 			tops = append(tops, top)
 		}
 	}
+
 	return tops, nil
 }
 
@@ -134,6 +137,7 @@ func (r *repository) couldBeRemovedWorktree(dir string) bool {
 	for isGone(parent) && parent != filepath.Dir(parent) {
 		parent = filepath.Dir(parent)
 	}
+
 	for ; parent != filepath.Dir(parent) && !fsx.Within(parent, r.top); parent = filepath.Dir(parent) {
 		if gitDirOf(parent) != "" {
 			return false
@@ -147,6 +151,7 @@ func (r *repository) couldBeRemovedWorktree(dir string) bool {
 // digest, was one of this repository. A fork has the commit too, but another remote.
 func (r *repository) hasCommit(ctx context.Context, commit, remote string) bool {
 	const shortest = 40
+
 	isHash := len(commit) >= shortest && strings.Trim(commit, "0123456789abcdef") == ""
 	if !isHash {
 		return false

@@ -31,6 +31,7 @@ func (l *locator) openCode(_ context.Context, store string) {
 			l.Unread = append(l.Unread, unreadable(file.Path, err))
 			return
 		}
+
 		if named {
 			l.Unread = append(l.Unread, Unread{
 				Path:     file.Path,
@@ -55,10 +56,12 @@ func namesFolder(path string, dirs []string) (bool, error) {
 	for _, dir := range dirs {
 		spellings = append(spellings, dir, filepath.ToSlash(dir), strings.ReplaceAll(dir, `\`, `\\`))
 	}
+
 	slices.Sort(spellings)
 	spellings = slices.Compact(spellings)
 
 	const overlap = 8 << 10 // longer than a path, which may span two reads
+
 	window := make([]byte, 128<<10)
 	for offset := int64(0); ; offset += int64(len(window) - overlap) {
 		n, err := file.ReadAt(window, offset)
@@ -85,6 +88,7 @@ func containsFolder(data []byte, dir string) bool {
 		if len(rest) == 0 || !strings.ContainsRune("-_.", rune(rest[0])) {
 			return true
 		}
+
 		data = rest
 	}
 }

@@ -76,6 +76,7 @@ func withoutAgentWorktree(dir string) string {
 	if !found || fsx.Exists(dir) {
 		return dir
 	}
+
 	_, inside, _ := strings.Cut(rest, "/")
 	return filepath.Join(filepath.FromSlash(checkout), filepath.FromSlash(inside))
 }
@@ -129,6 +130,7 @@ func (p *project) listSubfolders() []string {
 		}
 		all = append(all, dirs...)
 	}
+
 	return all
 }
 

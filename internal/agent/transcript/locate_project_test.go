@@ -77,6 +77,7 @@ func (w workspace) talk(name string, dirs ...string) {
 		claude += claudeRow(w.path(dir), "main")
 		codex += fmt.Sprintf(`{"type":"turn_context","payload":{"cwd":%q}}`+"\n", w.path(dir))
 	}
+
 	w.write(".claude/projects/"+claudeSlug(w.path(dirs[0]))+"/"+name+".jsonl", claude)
 	w.write(".codex/archived_sessions/"+name+".jsonl.zst", compressed(w.T, codex))
 }
@@ -102,11 +103,13 @@ func TestLocateCoversEveryWorktree(t *testing.T) {
 	for _, dir := range []string{"app-fix", "far/away/tree", "app/.trees/inner", "deleted", "reused"} {
 		w.worktree(dir)
 	}
+
 	require.NoError(t, os.RemoveAll(w.path("deleted")))
 	require.NoError(t, os.RemoveAll(w.path("reused")))
 	for _, dir := range []string{"reused", "app-other", "app/vendor/clone"} {
 		w.repository(dir)
 	}
+
 	for name, dir := range map[string]string{
 		"main": "app", "beside": "app-fix/api", "far": "far/away/tree/web", "inside": "app/.trees/inner/api",
 		"deleted": "deleted/api", "agents": "app/.claude/worktrees/gone/api",
@@ -119,6 +122,7 @@ func TestLocateCoversEveryWorktree(t *testing.T) {
 		assert.ElementsMatch(t, twice("main", "beside", "far", "inside", "deleted", "agents"), w.names(from), from)
 		assert.ElementsMatch(t, twice("beside", "inside", "deleted", "agents"), w.names(from+"/api"), from)
 	}
+
 	assert.ElementsMatch(t, twice("other"), w.names("app-other"))
 }
 
@@ -146,6 +150,7 @@ func TestLocateResolvesLinks(t *testing.T) {
 	if err := os.Symlink(w.path("app"), w.path("shortcut")); err != nil {
 		t.Skip(err)
 	}
+
 	require.NoError(t, os.Symlink(w.path("other"), w.path("app/out")))
 	w.talk("linked", "shortcut/api")
 	w.talk("direct", "app")
@@ -166,6 +171,7 @@ func TestLocateRecognisesARemovedWorktree(t *testing.T) {
 		w.write(".codex/sessions/"+name+".jsonl", fmt.Sprintf(
 			`{"type":"session_meta","payload":{"cwd":%q,"git":{"commit_hash":%q,"repository_url":%q}}}`, w.path(name), commit, remote))
 	}
+
 	rollout("removed", head, "https://example.com/app")
 	rollout("fork", head, "https://example.com/fork")
 	rollout("stranger", strings.Repeat("a", 40), "https://example.com/app")
@@ -209,6 +215,7 @@ func TestLocateNamesWhatItCannotPlace(t *testing.T) {
 		names = append(names, filepath.Base(unread.Path))
 		assert.Contains(t, unread.Problem, unread.Path)
 	}
+
 	assert.ElementsMatch(t, []string{"parent.jsonl.zst", "cut.jsonl.zst", "future.jsonl", "garbled.jsonl", "opencode.db-wal"}, names)
 }
 

@@ -52,6 +52,7 @@ func TestLocateTakesOnlyThisProject(t *testing.T) {
 		".gemini/tmp/app-1/chats/session-x.jsonl": "{}",
 		hashed + "/chats/session-old.json":        "{}",
 	})
+
 	later := time.Now().Add(time.Hour)
 	require.NoError(t, os.Chtimes(filepath.Join(home, shared, "beneath.jsonl"), later, later))
 
@@ -60,6 +61,7 @@ func TestLocateTakesOnlyThisProject(t *testing.T) {
 		"own.jsonl": false, "agent-1.jsonl": true, "beneath.jsonl": false, "cli.jsonl": false, "review.jsonl": true,
 		"session-new.jsonl": false, "child.jsonl": true, "session-old.json": false,
 	}, locatedNames(files))
+
 	assert.Equal(t, "beneath.jsonl", filepath.Base(files[0].Path))
 
 	t.Setenv("CLAUDE_CONFIG_DIR", filepath.Join(home, ".claude"))

@@ -43,6 +43,7 @@ func readTrails(ctx context.Context, files []File, cache string) []trail {
 	if data, err := fsx.ReadFile(cache, 256<<20); err != nil || json.Unmarshal(data, &known) != nil {
 		known = nil
 	}
+
 	settled := time.Now().Add(-2 * time.Second).UnixNano() // a newer file could change again unseen
 
 	trails := make([]trail, len(files))
@@ -61,6 +62,7 @@ func readTrails(ctx context.Context, files []File, cache string) []trail {
 			if err := ctx.Err(); err != nil {
 				return err
 			}
+
 			trails[i].Stamp = stamp
 			trails[i].err = trails[i].read(file.Path)
 			return nil
@@ -74,10 +76,12 @@ func readTrails(ctx context.Context, files []File, cache string) []trail {
 				keep[files[i].Path] = t
 			}
 		}
+
 		if data, err := json.Marshal(keep); err == nil {
 			_ = writePrivate(cache, data) // failure costs only time
 		}
 	}
+
 	return trails
 }
 
@@ -124,10 +128,12 @@ func (t *trail) add(line string, seen map[string]bool) {
 		maxPath    = 4 << 10
 		skillLead  = "Base directory for this skill: "
 	)
+
 	appendNew := func(list []string, dir string) []string {
 		if dir == "" || seen[dir] || len(dir) > maxPath || len(seen) >= maxFolders {
 			return list
 		}
+
 		dir = strings.Clone(dir)
 		seen[dir] = true
 		return append(list, dir)
@@ -145,6 +151,7 @@ func (t *trail) add(line string, seen map[string]bool) {
 		t.Commit = start(record.Get("payload.git.commit_hash").Str, maxName)
 		t.Remote = remoteDigest(record.Get("payload.git.repository_url").Str)
 	}
+
 	t.Dirs = appendNew(t.Dirs, dir)
 
 	if strings.Contains(line, skillLead) && record.Get("isMeta").Bool() {

@@ -25,7 +25,8 @@ func messageListFormat() format {
 			b.ID, b.Title = doc.Get("id").Str, doc.Get("title").Str
 			r := apiMessages{blockReader{b: b}}
 			messageList(doc).ForEach(func(_, message gjson.Result) bool {
-				if b.at(message); !r.record(message) {
+				b.at(message)
+				if !r.record(message) {
 					b.Unknown++
 				}
 				return true
@@ -75,6 +76,7 @@ func (r *apiMessages) record(message gjson.Result) bool {
 	default:
 		return false
 	}
+
 	return true
 }
 
@@ -92,8 +94,9 @@ func (r *apiMessages) function(id string, function gjson.Result) {
 func (r *apiMessages) output(id, output string) {
 	code, rest, stated := leadingExitCode(output)
 	outcome := Succeeded
-	if code != 0 || !stated && hasAnyPrefix(strings.TrimSpace(output), "Error:", "Traceback (most recent call last)") {
+	if code != 0 || (!stated && hasAnyPrefix(strings.TrimSpace(output), "Error:", "Traceback (most recent call last)")) {
 		outcome = Failed
 	}
+
 	r.b.result(id, outcome, code, rest)
 }

@@ -36,6 +36,7 @@ func readOpenCode(b *builder, doc gjson.Result) {
 			b.Requests++
 			r.interrupted = false
 		}
+
 		message.Get("parts").ForEach(func(_, part gjson.Result) bool {
 			b.at(part)
 			b.stamp(part.Get("id").Str, created)
@@ -47,9 +48,11 @@ func readOpenCode(b *builder, doc gjson.Result) {
 			}
 			return true
 		})
+
 		r.interrupted = r.interrupted || info.Get("error.name").Str == "MessageAbortedError"
 		return true
 	})
+
 	if standing >= 0 && b.Dropped == 0 {
 		b.Events = b.Events[:standing]
 	}
@@ -85,7 +88,8 @@ func (r *openCode) tool(tool string, state gjson.Result) {
 		r.b.settle(c, Refused, 0, "")
 		// An MCP server words its own errors, so only a built-in tool's are believed.
 		_, words, said := strings.Cut(failure, "with the following feedback:")
-		if r.interrupted = !said; said && c.Action != Other && !r.delegated {
+		r.interrupted = !said
+		if said && c.Action != Other && !r.delegated {
 			r.b.user(words, true)
 		}
 	case strings.HasPrefix(failure, "Tool execution aborted"):
@@ -97,6 +101,7 @@ func (r *openCode) tool(tool string, state gjson.Result) {
 	default:
 		r.b.settle(c, outcomeOfExit(int(exit.Int())), int(exit.Int()), output)
 	}
+
 	if c.Action == Edit {
 		r.b.keepShown(c, state.Get("metadata").Raw)
 	}

@@ -48,21 +48,25 @@ func readPasted(b *builder, s *splitter) error {
 		if err != nil && !errors.Is(err, io.EOF) {
 			return err
 		}
+
 		if strings.Contains(line, "\x00") {
 			line = strings.ReplaceAll(line, "\x00", "")
 			s.cutAt.add(number)
 		}
+
 		if !utf8.ValidString(line) {
 			invalid++
 		} else if utf8.RuneCountInString(line) < len(line) {
 			valid++
 		}
+
 		line = strings.ReplaceAll(text.Unstyled(line), "\u00a0", " ") // pages and terminals indent with these
 		p.line(strings.TrimRight(line, jsonSpace), number)
 		if err != nil {
 			break
 		}
 	}
+
 	p.flush()
 	if invalid > valid {
 		return errNotUTF8
@@ -80,6 +84,7 @@ func (p *pasted) line(line string, number int) {
 		p.asked, p.answered = p.asked || kind == User, p.answered || kind != User
 		line = rest
 	}
+
 	trimmed := strings.TrimSpace(line)
 	switch {
 	case p.fence == "" && hasAnyPrefix(trimmed, "```", "~~~"):
@@ -89,12 +94,14 @@ func (p *pasted) line(line string, number int) {
 	case p.fence != "" && strings.HasPrefix(trimmed, p.fence) && strings.Trim(trimmed, p.fence[:1]) == "":
 		p.fence = ""
 	}
+
 	if !p.inTurn {
 		if title, ok := strings.CutPrefix(line, "# "); ok && p.b.Title == "" {
 			p.b.Title = title
 		}
 		return
 	}
+
 	if p.size > maxTurn {
 		p.flush()
 		p.b.line = number
@@ -104,6 +111,7 @@ func (p *pasted) line(line string, number int) {
 			return
 		}
 	}
+
 	p.lines = append(p.lines, line)
 	p.size += len(line) + 16
 }
@@ -116,24 +124,32 @@ func (p *pasted) marker(line string) (kind Kind, rest string, ok bool) {
 	if p.fence != "" {
 		return 0, "", false
 	}
+
 	if p.style != styleLabelled {
-		if kind, ok = specStoryMarker(line); ok || p.style == styleSpecStory {
+		kind, ok = specStoryMarker(line)
+		if ok || p.style == styleSpecStory {
 			p.style = styleSpecStory
 			return kind, "", ok
 		}
 	}
-	if kind, rest, ok = speakerLabel(line); ok {
+
+	kind, rest, ok = speakerLabel(line)
+	if ok {
 		if p.style == styleUnknown {
 			p.inTurn, p.lines = false, nil // what came first was quotations
 			p.asked, p.answered = false, false
 			p.b.withdraw(0)
 		}
+
 		p.style = styleLabelled
 		return kind, rest, true
 	}
+
 	if p.style == styleUnknown {
-		if kind, rest, ok = terminalMarker(line); ok && kind != User {
-			if ok = p.inTurn; ok { // with no prompt before it, it is a bullet
+		kind, rest, ok = terminalMarker(line)
+		if ok && kind != User {
+			ok = p.inTurn
+			if ok { // with no prompt before it, it is a bullet
 				p.style = styleTerminal
 			}
 		}
@@ -144,9 +160,11 @@ func (p *pasted) marker(line string) (kind Kind, rest string, ok bool) {
 // speakerLabel reads "User:", "**User:**", "## User", "You said:" and "用户：".
 func speakerLabel(line string) (kind Kind, rest string, ok bool) {
 	const longestLabel = 48
+
 	if hasAnyPrefix(line, "  ", "\t", "* ") {
 		return 0, "", false
 	}
+
 	bare := strings.TrimLeft(line, "#*_[【 ")
 	label := bare
 	end := strings.IndexAny(bare[:min(len(bare), longestLabel)], ":：】")
@@ -160,6 +178,7 @@ func speakerLabel(line string) (kind Kind, rest string, ok bool) {
 	case len(bare) > longestLabel, len(bare) == len(line):
 		return 0, "", false
 	}
+
 	rest = strings.TrimLeft(rest, " :：")
 	label = strings.ToLower(strings.Trim(label, "*_] "))
 	switch strings.TrimSpace(strings.TrimSuffix(strings.TrimSuffix(label, " said"), "说")) {
@@ -199,10 +218,12 @@ func withoutRules(s string) string {
 		if s == "---" {
 			return ""
 		}
+
 		trimmed := strings.TrimSuffix(strings.TrimPrefix(s, "---\n"), "\n---")
 		if len(trimmed) == len(s) {
 			return s
 		}
+
 		s = trimmed
 	}
 }

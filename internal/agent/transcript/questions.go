@@ -44,6 +44,7 @@ func questionsOf(input string) string {
 			lines = append(lines, line)
 		}
 	}
+
 	return strings.Join(lines, "\n")
 }
 
@@ -60,10 +61,12 @@ func answersOf(input, output string) string {
 		} else {
 			answer = quotedAnswer(output, questions[i:min(len(questions), maxQuestions)])
 		}
+
 		if answer != "" {
 			lines = append(lines, numbered(answer, i, len(questions)))
 		}
 	}
+
 	return strings.Join(lines, "\n")
 }
 

@@ -38,6 +38,7 @@ func ReadFile(path string) ([]*Conversation, error) {
 		return nil, err
 	}
 	defer f.Close()
+
 	if info, err := f.Stat(); err == nil && info.IsDir() {
 		return nil, notConversation(path, "it is a folder").WithHint("name one transcript in it")
 	}
@@ -67,6 +68,7 @@ func Read(r io.Reader, name string) ([]*Conversation, error) {
 	if padded {
 		split.cutAt.add(1)
 	}
+
 	head, err := in.Peek(readBuffer)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, fault.New(fault.Unreadable, "reading %s: %w", name, err)
@@ -77,6 +79,7 @@ func Read(r io.Reader, name string) ([]*Conversation, error) {
 	if err := refuseUnreadable(head, name); err != nil {
 		return nil, err
 	}
+
 	file := &reading{name: name, formats: formats(), share: maxKept}
 	fenced := opensWith(head, "```json")
 	if err := file.read(split, layoutOf(head)); fenced && fault.CodeOf(err) == fault.NotAConversation {
@@ -84,13 +87,16 @@ func Read(r io.Reader, name string) ([]*Conversation, error) {
 	} else if err != nil {
 		return nil, err
 	}
+
 	if _, err := io.Copy(io.Discard, in); err != nil {
 		return nil, fault.New(fault.Unreadable, "reading %s: %w", name, err)
 	}
+
 	hash := "sha256:" + hex.EncodeToString(digest.Sum(nil))
 	for _, c := range file.done {
 		c.File, c.Hash = name, hash
 	}
+
 	file.done[0].Unknown += file.unknown
 	file.done[0].Damaged = file.damaged
 	for _, c := range file.done {
@@ -162,10 +168,12 @@ func (r *reading) read(s *splitter, shape layout) error {
 	default:
 		err = s.values(shape, r.record)
 	}
+
 	if r.log != nil {
 		r.log.finish()
 		r.keep(r.builder)
 	}
+
 	switch {
 	case errors.Is(err, errStrangers):
 	case errors.Is(err, errTooLarge), errors.Is(err, errTooMany), errors.Is(err, errUnpacksTooLarge):
@@ -182,6 +190,7 @@ func (r *reading) read(s *splitter, shape layout) error {
 	case err != nil:
 		return fault.New(fault.Unreadable, "reading %s: %w", r.name, err)
 	}
+
 	switch {
 	case len(r.done) > 0:
 		return nil
@@ -194,6 +203,7 @@ func (r *reading) read(s *splitter, shape layout) error {
 	case r.known != "":
 		return emptyConversation(r.name, "it is in the "+r.known+" format, but")
 	}
+
 	return notConversation(r.name, "it is not valid JSON of any known transcript format")
 }
 
@@ -213,24 +223,29 @@ func (r *reading) record(raw string, line int) error {
 		i := slices.IndexFunc(r.formats, func(f format) bool { return record.IsObject() && f.matches(record) })
 		if i < 0 {
 			r.missed = r.missed || seemsSpoken(raw)
-			if r.unknown++; r.known == "" && r.unknown > maxStrangers {
+			r.unknown++
+			if r.known == "" && r.unknown > maxStrangers {
 				return errStrangers
 			}
 			return nil
 		}
+
 		f := r.formats[i]
 		b := newBuilder(f.name)
 		r.known = f.name
 		if f.document != nil {
 			b.begin(raw, line)
 			f.document(b, record)
-			if r.keep(b); len(r.done) > maxConversations {
+			r.keep(b)
+			if len(r.done) > maxConversations {
 				return errTooMany
 			}
 			return nil
 		}
+
 		r.builder, r.log = b, f.open(b)
 	}
+
 	r.builder.begin(raw, line)
 	if !record.IsObject() || !r.log.record(record) {
 		r.builder.Unknown++
@@ -254,6 +269,7 @@ func (r *reading) keep(b *builder) {
 		r.unknown += c.Unknown
 		return
 	}
+
 	c.ID, c.Title, c.Dir = clip(c.ID, maxName), clip(c.Title, maxName), clip(c.Dir, maxName)
 	r.done = append(r.done, c)
 	r.kept += shrink(c, r.share)

@@ -49,6 +49,7 @@ func sketch(c *Conversation) []string {
 			lines = append(lines, "agent: "+e.Text)
 		}
 	}
+
 	return lines
 }
 
@@ -119,6 +120,7 @@ func TestClaudeCodeDetails(t *testing.T) {
 
 	assert.Equal(t, c.Events, readSole(t, sample+sample).Events, "repeated records count once")
 	const cut = `{"type":"user","message":{"content":"half a rec`
+
 	assert.Equal(t, 1, readSole(t, sample+cut).Unknown, "a line still being written is no fault")
 	damaged := readSole(t, cut+"\n"+sample+cut+"\n")
 	assert.Equal(t, sketch(c), sketch(damaged))
@@ -201,6 +203,7 @@ func TestWhatIsNoConversation(t *testing.T) {
 		assert.Equal(t, string(fault.NotAConversation), string(fault.CodeOf(err)))
 		assert.NotEmpty(t, fault.Hint(err))
 	}
+
 	_, err := ReadFile(t.TempDir())
 	require.ErrorContains(t, err, "folder")
 	_, err = ReadFile(filepath.Join(t.TempDir(), "gone"))
@@ -232,15 +235,18 @@ func TestTheBoundKeepsTheGoalTheUsersWordsAndTheEnd(t *testing.T) {
 	b.user("goal", false)
 	b.user("correction", false)
 	const turns = 2 * maxKept / maxWords
+
 	for range turns {
 		b.assistant(long)
 	}
+
 	b.assistant("last")
 	assert.Equal(t, "correction", b.Events[1].Text)
 	assert.Equal(t, turns+3, len(b.Events)+b.Dropped)
 	for range turns {
 		b.user(long, false)
 	}
+
 	assert.Equal(t, "goal", b.Events[0].Text)
 	assert.Contains(t, sketch(b.Conversation), "agent: last")
 	assert.LessOrEqual(t, shrink(b.Conversation, 2*maxKept), maxKept)
@@ -249,6 +255,7 @@ func TestTheBoundKeepsTheGoalTheUsersWordsAndTheEnd(t *testing.T) {
 func TestALargeExportKeepsEveryConversation(t *testing.T) {
 	file, long := &reading{share: maxKept}, strings.Repeat("x", maxWords)
 	const chats = 5
+
 	for range chats {
 		c := &Conversation{Events: []Event{{Kind: User, Text: "goal"}}}
 		for range maxKept / maxWords / 2 {
@@ -256,6 +263,7 @@ func TestALargeExportKeepsEveryConversation(t *testing.T) {
 		}
 		file.keep(&builder{Conversation: c})
 	}
+
 	require.Len(t, file.done, chats)
 	assert.LessOrEqual(t, file.kept, maxExportKept)
 	for _, c := range file.done {
@@ -272,12 +280,14 @@ func FuzzRead(f *testing.F) {
 			f.Add(sampleText(f, sample.Name()))
 		}
 	}
+
 	f.Fuzz(func(t *testing.T, input string) {
 		all, err := Read(strings.NewReader(input), "input")
 		if err != nil {
 			require.NotEmpty(t, fault.Hint(err))
 			return
 		}
+
 		require.NotEmpty(t, all)
 		for _, c := range all {
 			for _, file := range c.WrittenFiles() {

@@ -20,11 +20,13 @@ func TestPublicTranscriptsReadAndMatchTheirLabels(t *testing.T) {
 		Via   string `json:"via"`
 		OK    bool   `json:"ok"`
 	}
+
 	var labels struct {
 		Invocations struct {
 			Files map[string][]invocation `json:"files"`
 		} `json:"skill_invocations"`
 	}
+
 	data, err := os.ReadFile(filepath.Join(root, "labels.json"))
 	require.NoError(t, err)
 	require.NoError(t, json.Unmarshal(data, &labels))
@@ -35,14 +37,17 @@ func TestPublicTranscriptsReadAndMatchTheirLabels(t *testing.T) {
 		if err != nil || entry.IsDir() {
 			return err
 		}
+
 		all, err := ReadFile(filepath.Join(root, name))
 		if name == entry.Name() {
 			assert.Error(t, err, "%s describes the data, and is no conversation", name)
 			return nil
 		}
+
 		if !assert.NoError(t, err) {
 			return nil
 		}
+
 		assert.NotEmpty(t, all[0].Events, name)
 		assert.Zero(t, all[0].Unknown+all[0].Dropped, name)
 		found[name] = []invocation{}
@@ -57,6 +62,7 @@ func TestPublicTranscriptsReadAndMatchTheirLabels(t *testing.T) {
 		}
 		return nil
 	}))
+
 	for name, want := range labels.Invocations.Files {
 		assert.Equal(t, want, found[name], name)
 	}

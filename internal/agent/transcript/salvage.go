@@ -17,6 +17,7 @@ func skipPadding(in *bufio.Reader) (padded bool) {
 		if n == 0 {
 			return padded
 		}
+
 		_, _ = in.Discard(n) // it is all buffered
 		padded = true
 	}
@@ -35,6 +36,7 @@ func salvage(line string) (records []string, lost bool) {
 				lost = lost || strings.Trim(piece[at:], jsonSpace) != ""
 				break
 			}
+
 			lost = lost || strings.Trim(piece[at:at+skip], jsonSpace) != ""
 			at += skip
 
@@ -49,6 +51,7 @@ func salvage(line string) (records []string, lost bool) {
 			}
 		}
 	}
+
 	return records, lost || budget <= 0
 }
 
@@ -60,7 +63,7 @@ func standsAlone(before, object, after string) bool {
 	}
 
 	record := gjson.Parse(object)
-	geminiEntry := record.Get("id").Exists() && record.Get("timestamp").Exists() || hasAnyPrefix(object, `{"$`)
+	geminiEntry := (record.Get("id").Exists() && record.Get("timestamp").Exists()) || hasAnyPrefix(object, `{"$`)
 	return geminiEntry || slices.ContainsFunc(formats(), func(f format) bool { return f.matches(record) })
 }
 
@@ -74,7 +77,8 @@ func closeDocument(raw string) string {
 	for i := 0; i >= 0 && i < len(raw) && len(closers) <= maxDepth; i++ {
 		switch raw[i] {
 		case '"':
-			if i = closingQuote(raw, i); i < 0 {
+			i = closingQuote(raw, i)
+			if i < 0 {
 				i = len(raw)
 			}
 		case '{':

@@ -61,6 +61,7 @@ func partsText(parts []syntax.WordPart, escapable string) shellText {
 			exact = false
 		}
 	}
+
 	return shellText{text: strings.ReplaceAll(out.String(), carriageReturn, "\r"), known: true, exact: exact}
 }
 
@@ -104,6 +105,7 @@ func hereDocument(redirect *syntax.Redirect) shellText {
 	if delimiter := redirect.Word.Lit(); delimiter == "" || strings.Contains(delimiter, `\`) {
 		escapable = "" // a quoted delimiter keeps the body as it is
 	}
+
 	body := partsText(redirect.Hdoc.Parts, escapable)
 
 	if redirect.Op == syntax.DashHdoc {
@@ -121,6 +123,7 @@ func echoed(words []shellText) shellText {
 	if len(words) > 0 && words[0].text == "-n" {
 		words, ending = words[1:], ""
 	}
+
 	if len(words) == 2 && words[0].text == "-e" && !strings.Contains(words[1].text, "%") {
 		words[1].text += ending
 		return formatted(words[1], nil)

@@ -26,10 +26,12 @@ func (s *skillReads) add(u Use) {
 	if s.used == nil {
 		s.used = map[string]bool{}
 	}
+
 	s.used[start(u.Skill, maxSkillName)] = true
 	if s.b.id != "" { // one command can read several skills
 		u.ID = s.b.id + "/" + u.Skill
 	}
+
 	s.b.use(u)
 }
 
@@ -70,9 +72,10 @@ func (s *skillReads) command(words []string) {
 	if len(words) == 0 || !slices.Contains(readers, strings.ToLower(words[0])) {
 		return
 	}
+
 	writes := false
 	for _, word := range words[1:] {
-		writes = writes || word[0] == '>' || words[0] == "sed" && strings.HasPrefix(word, "-i")
+		writes = writes || word[0] == '>' || (words[0] == "sed" && strings.HasPrefix(word, "-i"))
 		if path := strings.Trim(word, `>"'`); writes {
 			s.edited(path)
 		} else {
@@ -95,6 +98,7 @@ func (s *skillReads) edited(path string) {
 	if s.authored == nil {
 		s.authored = map[string]bool{}
 	}
+
 	s.authored[start(name, maxSkillName)] = true
 	turn := slices.DeleteFunc(s.b.Uses[s.first:], func(u Use) bool { return u.Inferred && u.Skill == name })
 	s.b.Uses = s.b.Uses[:s.first+len(turn)]

@@ -16,6 +16,7 @@ type lineList struct {
 
 func (l *lineList) add(line int) {
 	const maxNamed = 10
+
 	if l.last == line {
 		return
 	}

@@ -9,6 +9,7 @@ func specStoryMarker(line string) (Kind, bool) {
 	if hasAnyPrefix(line, "_**Agent", "_**Assistant") {
 		return Assistant, true
 	}
+
 	// A sidechain's prompt is the parent agent's.
 	if strings.HasPrefix(line, "_**User") && strings.Contains(line, "sidechain") {
 		return Assistant, true
@@ -24,6 +25,7 @@ func (p *pasted) specStoryTurn(turn string) {
 		if !found {
 			return
 		}
+
 		p.b.line += strings.Count(prose, "\n")
 		var element string
 		element, turn, _ = strings.Cut(rest, "</tool-use>")
@@ -38,8 +40,10 @@ func (p *pasted) specStoryCall(element string) {
 		value, _, _ := strings.Cut(rest, `"`)
 		return value
 	}
+
 	c := Call{Tool: attribute("data-tool-name")}
-	switch c.Action = actionOf(c.Tool); attribute("data-tool-type") {
+	c.Action = actionOf(c.Tool)
+	switch attribute("data-tool-type") {
 	case "shell":
 		c.Action = Run
 	case "write":
@@ -47,6 +51,7 @@ func (p *pasted) specStoryCall(element string) {
 	case "read", "search":
 		c.Action = View
 	}
+
 	_, body, _ := strings.Cut(element, "</summary>")
 	lead, language, output, rest := cutFenced(body)
 	purpose, quoted, _ := strings.Cut(lead, "`")
@@ -64,6 +69,7 @@ func (p *pasted) specStoryCall(element string) {
 		c.Path = path
 	default:
 	}
+
 	call := p.b.call("", c)
 	switch code, rest, _ := leadingExitCode(output); {
 	case strings.HasPrefix(output, "The user doesn't want to proceed"):

@@ -33,6 +33,7 @@ func layoutOf(head []byte) layout {
 	if bytes.IndexByte(head, 0) >= 0 {
 		head = bytes.Join(bytes.FieldsFunc(head, func(r rune) bool { return r == 0 }), []byte("\n"))
 	}
+
 	head = bytes.TrimLeft(head, jsonSpace)
 	first, rest, _ := bytes.Cut(head, []byte("\n"))
 	first = bytes.TrimSpace(first)
@@ -50,6 +51,7 @@ func layoutOf(head []byte) layout {
 	case len(rest) == 0 && len(head) > readBuffer/2:
 		return layoutLines // a first line longer than the head
 	}
+
 	return layoutObjects
 }
 
@@ -57,6 +59,7 @@ func layoutOf(head []byte) layout {
 // the end of a record that was cut. A chat that quotes a record is still a chat.
 func logFollows(head []byte) bool {
 	const maxStrayLines = 8
+
 	for range maxStrayLines {
 		first, rest, _ := bytes.Cut(head, []byte("\n"))
 		line := strings.Trim(string(first), jsonSpace)
@@ -66,15 +69,18 @@ func logFollows(head []byte) bool {
 		if _, _, speaker := speakerLabel(line); speaker || hasAnyPrefix(line, "```", "> ", "❯ ", "_**") {
 			return false
 		}
+
 		head = rest
 	}
+
 	return false
 }
 
 func opensWith(data []byte, tokens ...string) bool {
 	for _, token := range tokens {
 		var ok bool
-		if data, ok = bytes.CutPrefix(bytes.TrimLeft(data, jsonSpace), []byte(token)); !ok {
+		data, ok = bytes.CutPrefix(bytes.TrimLeft(data, jsonSpace), []byte(token))
+		if !ok {
 			return false
 		}
 	}
@@ -96,7 +102,8 @@ type pile struct {
 }
 
 func (p *pile) add(piece []byte) {
-	if p.size += len(piece); p.size > maxRecord {
+	p.size += len(piece)
+	if p.size > maxRecord {
 		p.pieces = nil
 		return
 	}
@@ -113,10 +120,12 @@ func (s *splitter) next() (string, error) {
 	if !errors.Is(err, bufio.ErrBufferFull) {
 		return string(piece), err
 	}
+
 	var p pile
 	for p.add(piece); errors.Is(err, bufio.ErrBufferFull); p.add(piece) {
 		piece, err = s.in.ReadSlice('\n')
 	}
+
 	if p.size > maxRecord {
 		s.oversize++
 	}
@@ -134,7 +143,8 @@ func (s *splitter) lines(yield func(raw string, line int) error) error {
 		}
 
 		var stop error
-		switch raw = strings.Trim(raw, jsonSpace); {
+		raw = strings.Trim(raw, jsonSpace)
+		switch {
 		case whole(raw) && strings.IndexByte(raw, 0) < 0:
 			stop = yield(raw, line)
 		case strings.HasPrefix(raw, "//"):
@@ -144,6 +154,7 @@ func (s *splitter) lines(yield func(raw string, line int) error) error {
 		case raw != "":
 			stop = s.damagedLine(raw, line, err != nil, yield)
 		}
+
 		if stop != nil || err != nil {
 			return stop
 		}
@@ -162,6 +173,7 @@ func (s *splitter) damagedLine(raw string, line int, last bool, yield func(raw s
 	if lost && !last {
 		records = append(records, "")
 	}
+
 	for _, record := range records {
 		if err := yield(record, line); err != nil {
 			return err
@@ -182,23 +194,28 @@ func objectLength(raw string) (n int, closed bool) {
 	if !strings.HasPrefix(raw, "{") {
 		return 0, false
 	}
+
 	depth := 0
 	for i := 0; i < len(raw); i++ {
 		switch raw[i] {
 		case '"':
-			if i = closingQuote(raw, i); i < 0 {
+			i = closingQuote(raw, i)
+			if i < 0 {
 				return len(raw), false
 			}
 		case '{', '[':
-			if depth++; depth > maxDepth {
+			depth++
+			if depth > maxDepth {
 				return i, false
 			}
 		case '}', ']':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return i + 1, true
 			}
 		}
 	}
+
 	return len(raw), false
 }
 
@@ -209,11 +226,13 @@ func closingQuote(raw string, open int) int {
 		if n < 0 {
 			return -1
 		}
+
 		i += n + 1
 		escaped := false
 		for j := i - 1; raw[j] == '\\'; j-- {
 			escaped = !escaped
 		}
+
 		if !escaped {
 			return i
 		}
@@ -248,6 +267,7 @@ func (s *splitter) values(shape layout, yield func(raw string, line int) error) 
 					return errors.Join(yield(closed, line), err)
 				}
 			}
+
 			if err != nil {
 				return err
 			}
@@ -259,6 +279,7 @@ func (s *splitter) values(shape layout, yield func(raw string, line int) error) 
 				s.cutAt.add(line)
 				raw = ""
 			}
+
 			if err := yield(raw, line); err != nil {
 				return err
 			}
@@ -276,6 +297,7 @@ func (s *splitter) object() (string, error) {
 		} else if err != nil {
 			return "", err
 		}
+
 		piece, _ := s.in.Peek(s.in.Buffered())
 		n := 0
 		for ; n < len(piece) && depth > 0; n++ {
@@ -292,11 +314,15 @@ func (s *splitter) object() (string, error) {
 				depth--
 			}
 		}
-		if p.add(piece[:n]); p.size > maxRecord {
+
+		p.add(piece[:n])
+		if p.size > maxRecord {
 			return "", errTooLarge
 		}
+
 		s.line += bytes.Count(piece[:n], []byte("\n"))
 		_, _ = s.in.Discard(n) // it is all buffered
 	}
+
 	return p.String(), nil
 }

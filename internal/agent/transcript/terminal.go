@@ -7,6 +7,7 @@ func terminalMarker(line string) (kind Kind, rest string, ok bool) {
 	if strings.HasPrefix(strings.TrimPrefix(line, " "), "╭─") {
 		return Tool, "", true
 	}
+
 	glyph, rest, _ := strings.Cut(line, " ")
 	switch glyph {
 	case ">", "❯":
@@ -22,6 +23,7 @@ func (p *pasted) terminalTurn(lines []string) {
 		p.boxedCall(lines)
 		return
 	}
+
 	for i, line := range lines {
 		// A prompt's later paragraphs are indented; anything else is the terminal's own.
 		if p.kind == User && i > 0 && lines[i-1] == "" && line != "" && !strings.HasPrefix(line, " ") {
@@ -30,6 +32,7 @@ func (p *pasted) terminalTurn(lines []string) {
 		}
 		lines[i] = strings.TrimPrefix(line, "  ")
 	}
+
 	said, output, answered := strings.Cut(strings.Join(lines, "\n"), "⎿")
 	said, output = strings.TrimSpace(said), unindent(output)
 	tool, argument, _ := strings.Cut(said, "(")
@@ -57,6 +60,7 @@ func (p *pasted) terminalCall(tool, argument, output string, answered bool) {
 	case c.Action != Other && !strings.Contains(argument, `: "`): // not named arguments
 		c.Path = argument
 	}
+
 	call := p.b.call("", c)
 	code, rest, _ := leadingExitCode(output)
 	p.interrupted = hasAnyPrefix(output, "No (tell Claude", "User rejected", "Interrupted")
@@ -79,9 +83,11 @@ func (p *pasted) boxedCall(lines []string) {
 			inside = append(inside, strings.TrimSpace(strings.TrimSuffix(line, "│")))
 		}
 	}
+
 	if len(inside) == 0 {
 		return
 	}
+
 	mark, title, _ := strings.Cut(inside[0], " ")
 	outcome := Succeeded
 	switch mark {
@@ -93,6 +99,7 @@ func (p *pasted) boxedCall(lines []string) {
 	default:
 		return
 	}
+
 	tool, argument, _ := strings.Cut(strings.TrimSpace(title), " ")
 	c := Call{Tool: tool, Action: actionOf(tool)}
 	if c.Action == Run {
@@ -106,6 +113,7 @@ func (p *pasted) boxedCall(lines []string) {
 	} else {
 		c.Path, _, _ = strings.Cut(strings.TrimPrefix(argument, "Writing to "), ": ")
 	}
+
 	p.interrupted = outcome == Refused
 	p.b.settle(p.b.call("", c), outcome, 0, strings.TrimSpace(strings.Join(inside[1:], "\n")))
 }

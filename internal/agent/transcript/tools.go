@@ -32,6 +32,7 @@ func callOf(tool string, input gjson.Result) Call {
 	if strings.Contains(tool, "shelf") && strings.HasSuffix(tool, "_load") { // each agent prefixes it differently
 		c.Skill = clip(input.Get("name").Str, maxSkillName)
 	}
+
 	switch {
 	case asksPerson(tool) && input.Get("questions").IsArray():
 		c.input = input.Raw
@@ -90,13 +91,16 @@ func shortInput(input gjson.Result) string {
 	size := 0
 	input.ForEach(func(key, value gjson.Result) bool {
 		part := shortValue(key.Str) + ": " + shortValue(value.String())
-		if size += len(part) + 2; size > maxName-len(", …") {
+		size += len(part) + 2
+		if size > maxName-len(", …") {
 			parts = append(parts, "…")
 			return false
 		}
+
 		parts = append(parts, part)
 		return true
 	})
+
 	return strings.Join(parts, ", ")
 }
 
@@ -113,6 +117,7 @@ func textOf(content gjson.Result) string {
 	if !content.IsArray() {
 		return content.Str
 	}
+
 	var parts []string
 	content.ForEach(func(_, part gjson.Result) bool {
 		if part.IsObject() {
@@ -133,6 +138,7 @@ func leadingExitCode(output string) (code int, rest string, ok bool) {
 	if !ok {
 		return 0, output, false
 	}
+
 	code, err := strconv.Atoi(strings.Trim(number, ": \r"))
 	if err != nil {
 		return 0, output, false
@@ -153,6 +159,7 @@ func withoutTags(s string, tags ...string) string {
 	if !strings.Contains(s, "<") {
 		return s
 	}
+
 	for _, tag := range tags {
 		opening, closing := "<"+tag+">", "</"+tag+">"
 		var out strings.Builder
@@ -161,17 +168,21 @@ func withoutTags(s string, tags ...string) string {
 			if !found {
 				break
 			}
+
 			_, after, closed := strings.Cut(rest, closing)
 			if !closed && (out.Len() > 0 || strings.TrimSpace(before) != "") {
 				break
 			}
+
 			out.WriteString(before)
 			s = after
 		}
+
 		if out.Len() > 0 {
 			s = out.String() + s
 		}
 	}
+
 	return s
 }
 

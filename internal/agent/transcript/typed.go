@@ -13,6 +13,7 @@ func TypedPrompt(s string) string {
 		"local-command-caveat", "ide_opened_file", "ide_selection", "ide_diagnostics",
 		"bash-input", "bash-stdout", "bash-stderr", "user-prompt-submit-hook",
 		"command-name", "command-message", "command-args"))
+
 	if isRelayed(s) {
 		return ""
 	}
@@ -38,7 +39,7 @@ func isRelayed(s string) bool {
 			return true
 		}
 	}
-	return strings.HasPrefix(s, "<channel source=") || introduced && strings.HasSuffix(strings.TrimSpace(first), ":")
+	return strings.HasPrefix(s, "<channel source=") || (introduced && strings.HasSuffix(strings.TrimSpace(first), ":"))
 }
 
 // isNotice reports whether s is the harness's own wording.

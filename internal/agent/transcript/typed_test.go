@@ -66,6 +66,7 @@ func TestAQueuedPromptIsOneTurn(t *testing.T) {
 
 func TestAnAnswerIsThePersonsChoice(t *testing.T) {
 	const questions = `{"questions":[{"id":"c","question":"Colour?","options":[{"label":"Red","description":"warm"}]},{"id":"s","question":"Size?"}]}`
+
 	sentence := `"content":` + quoted(`User has answered your questions: "Colour?"="Red", "Size?"="5" wide". You can now continue.`)
 	want := []string{"agent: 1. Colour?\n- Red: warm\n2. Size?", "user: 1. Red\n2. 5\" wide"}
 

@@ -65,8 +65,8 @@ func (c *Conversation) replay() *replay {
 			r.dir = r.resolve(call.dir)
 		}
 
-		done := call.Outcome == Succeeded || call.Outcome == Unfinished && resultsOptional
-		stoppedPartWay := call.Outcome == Failed && call.ExitCode != 0 || call.Outcome == Unfinished && call.Output != ""
+		done := call.Outcome == Succeeded || (call.Outcome == Unfinished && resultsOptional)
+		stoppedPartWay := (call.Outcome == Failed && call.ExitCode != 0) || (call.Outcome == Unfinished && call.Output != "")
 		switch {
 		case call.Action == Run && (done || stoppedPartWay):
 			r.shell(call, !done)
@@ -94,16 +94,20 @@ func (r *replay) collect() {
 		if f.whole {
 			file.Content = f.text
 		}
+
 		if len(file.Content) > room {
 			file.Whole, file.Content = false, ""
 			r.overLimit.add(f.line)
 		}
+
 		if file.Whole && !file.Created {
 			file.Passages = f.written
 		}
+
 		room -= len(file.Content)
 		r.result = append(r.result, file)
 	}
+
 	slices.Reverse(r.result)
 }
 
@@ -111,7 +115,7 @@ func (r *replay) collect() {
 func slashed(name string) string { return strings.ReplaceAll(name, `\`, "/") }
 
 func isAbsolute(name string) bool {
-	return hasAnyPrefix(name, "/", "~", "$") || len(name) > 2 && name[1:3] == ":/"
+	return hasAnyPrefix(name, "/", "~", "$") || (len(name) > 2 && name[1:3] == ":/")
 }
 
 // resolve gives the one name under which a file is known.
@@ -135,6 +139,7 @@ func (r *replay) resolve(name string) string {
 // matching lists the known files that pass a test, in order of name.
 func (r *replay) matching(test func(name string) bool) []string {
 	const costOfTest = 256
+
 	if !r.afford(len(r.files) * costOfTest) {
 		return nil
 	}
@@ -145,13 +150,15 @@ func (r *replay) matching(test func(name string) bool) []string {
 			names = append(names, name)
 		}
 	}
+
 	slices.Sort(names)
 	return names
 }
 
 // afford bounds the time of a replay, since each small edit copies its file.
 func (r *replay) afford(bytes int) bool {
-	if r.work += bytes; r.work > maxReplayWork {
+	r.work += bytes
+	if r.work > maxReplayWork {
 		r.overLimit.add(r.line)
 		return false
 	}
@@ -185,6 +192,7 @@ func (r *replay) saw(name, text string) {
 	if f.created {
 		f.written = text
 	}
+
 	f.whole, f.text = true, text
 }
 
@@ -214,6 +222,7 @@ func (r *replay) change(name, passage string, apply func(string) (string, bool))
 	if f.whole {
 		f.text, f.whole = apply(f.text)
 	}
+
 	if allWritten && f.whole {
 		f.written = f.text
 		return f
@@ -256,6 +265,7 @@ func (r *replay) blur(name string) {
 	if f == nil {
 		return
 	}
+
 	f.whole, f.text = false, ""
 	if f.order > 0 {
 		r.changed(f)
@@ -275,6 +285,7 @@ func (r *replay) copyFile(from, to string, move bool) {
 	if from == to {
 		return
 	}
+
 	if source == nil {
 		r.blur(to)
 		return
@@ -286,6 +297,7 @@ func (r *replay) copyFile(from, to string, move bool) {
 	} else if !move {
 		target.created = !r.existed[to]
 	}
+
 	r.files[to] = &target
 	if source.order > 0 {
 		r.changed(&target)

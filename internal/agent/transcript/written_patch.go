@@ -14,9 +14,11 @@ func (r *replay) patch(patch string) {
 			body = append(body, line)
 			continue
 		}
+
 		r.patchFile(header, body)
 		header, body = line, nil
 	}
+
 	r.patchFile(header, body)
 }
 
@@ -25,6 +27,7 @@ func (r *replay) patchFile(header string, body []string) {
 	if !found {
 		return
 	}
+
 	name = r.resolve(strings.TrimSpace(name))
 
 	switch action {
@@ -86,6 +89,7 @@ func (r *replay) updateFile(name string, body []string) {
 			passages = append(passages, strings.Join(h.added, ""))
 		}
 	}
+
 	r.change(name, strings.Join(passages, Gap), func(text string) (string, bool) { return r.applyHunks(text, hunks) })
 
 	if movedTo != "" {
@@ -107,6 +111,7 @@ func (r *replay) applyHunks(text string, hunks []hunk) (string, bool) {
 			}
 			done, rest = append(done, rest[:at+1]...), rest[at+1:]
 		}
+
 		if len(h.before) == 0 {
 			appended = append(appended, h.after...)
 			continue
@@ -116,26 +121,31 @@ func (r *replay) applyHunks(text string, hunks []hunk) (string, bool) {
 		if h.atEnd {
 			from = max(0, len(rest)-len(h.before))
 		}
+
 		at := r.findLines(rest[from:], h.before)
 		if at < 0 {
 			return "", false
 		}
+
 		at += from
 		done = append(append(done, rest[:at]...), h.after...)
 		rest = rest[at+len(h.before):]
 	}
+
 	return strings.Join(slices.Concat(done, rest, appended, []string{""}), "\n"), true
 }
 
 // findLines looks for an exact match first, and then ignores outer spaces, as Codex does.
 func (r *replay) findLines(lines, wanted []string) int {
 	const costOfLine = 16
+
 	for _, tidy := range []func(string) string{func(s string) string { return s }, strings.TrimSpace} {
 		for at := 0; at+len(wanted) <= len(lines); at++ {
 			n := 0
 			for n < len(wanted) && tidy(lines[at+n]) == tidy(wanted[n]) {
 				n++
 			}
+
 			if n == len(wanted) {
 				return at
 			}
@@ -144,5 +154,6 @@ func (r *replay) findLines(lines, wanted []string) int {
 			}
 		}
 	}
+
 	return -1
 }

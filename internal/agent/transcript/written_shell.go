@@ -22,7 +22,7 @@ const carriageReturn = "\U0010FFFD"
 
 func (r *replay) shell(c *Call, failed bool) {
 	mayWrite := strings.Contains(strings.NewReplacer("2>&1", "", ">/dev/null", "").Replace(c.Command), ">") || strings.Contains(c.Command, "<<")
-	if !mayWrite && len(r.files) == 0 && c.shown == "" || nestsTooDeep(c.Command) {
+	if (!mayWrite && len(r.files) == 0 && c.shown == "") || nestsTooDeep(c.Command) {
 		return
 	}
 
@@ -38,9 +38,11 @@ func (r *replay) shell(c *Call, failed bool) {
 	for chain, ok := s.last.Cmd.(*syntax.BinaryCmd); ok && chain.Op != syntax.Pipe; chain, ok = s.last.Cmd.(*syntax.BinaryCmd) {
 		s.last = chain.Y
 	}
+
 	for _, statement := range script.Stmts {
 		s.statement(statement, true)
 	}
+
 	if c.shown != "" && !failed && len(script.Stmts) == 1 {
 		s.printed(script.Stmts[0])
 	}
@@ -80,7 +82,7 @@ func (s *shellReplay) statement(statement *syntax.Stmt, certain bool) bool {
 			return certain && !s.failed
 		}
 		succeeded := s.statement(command.X, certain)
-		return s.statement(command.Y, succeeded && command.Op == syntax.AndStmt) || succeeded && command.Op == syntax.OrStmt
+		return s.statement(command.Y, succeeded && command.Op == syntax.AndStmt) || (succeeded && command.Op == syntax.OrStmt)
 	case *syntax.Subshell:
 		dir := s.dir
 		for _, inner := range command.Stmts {
@@ -105,12 +107,13 @@ func (s *shellReplay) simple(statement *syntax.Stmt, piped shellText, certain bo
 	s.redirect(statement, output, certain)
 
 	words := wordsOf(statement)
-	if len(words) > 1 && (words[0].text == "sudo" || words[0].text == "git" && (words[1].text == "mv" || words[1].text == "rm")) {
+	if len(words) > 1 && (words[0].text == "sudo" || (words[0].text == "git" && (words[1].text == "mv" || words[1].text == "rm"))) {
 		words = words[1:]
 	}
 	if len(words) == 0 {
 		return
 	}
+
 	program := path.Base(words[0].text)
 	flags, operands := splitArguments(words[1:])
 
@@ -170,6 +173,7 @@ func changesWorktree(flags, operands []string) bool {
 		namesFiles := slices.Contains(flags, "--") || path.Ext(operands[len(operands)-1]) != ""
 		return !newBranchHere && !namesFiles
 	}
+
 	return false
 }
 
@@ -196,8 +200,9 @@ func rewritesInPlace(program string, flags, operands []string) bool {
 	case "black", "isort", "rustfmt", "truncate", "dos2unix", "unix2dos", "sponge", "ed":
 		return !slices.Contains(flags, "--check")
 	case "git", "ruff", "go", "cargo":
-		return len(operands) > 0 && slices.Contains([]string{"checkout", "restore", "format", "fmt"}, operands[0]) || slices.Contains(flags, "--fix")
+		return (len(operands) > 0 && slices.Contains([]string{"checkout", "restore", "format", "fmt"}, operands[0])) || slices.Contains(flags, "--fix")
 	}
+
 	return slices.Contains(flags, "--write") || slices.Contains(flags, "--fix") || slices.Contains(flags, "--in-place")
 }
 
@@ -225,6 +230,7 @@ func (s *shellReplay) named(operands []string) []string {
 			return name == pattern || strings.HasPrefix(name, folder)
 		})...)
 	}
+
 	return names
 }
 
@@ -266,6 +272,7 @@ func (s *shellReplay) redirect(statement *syntax.Stmt, output shellText, certain
 		if redirect.N != nil && redirect.N.Value != "1" {
 			written = shellText{}
 		}
+
 		s.store(wordText(redirect.Word).text, written, appends, certain)
 	}
 }
@@ -286,6 +293,7 @@ func (s *shellReplay) store(operand string, output shellText, appends, certain b
 	default:
 		s.write(name, output.text)
 	}
+
 	if !output.exact {
 		s.blur(name)
 	}
@@ -342,6 +350,7 @@ func (s *shellReplay) printed(statement *syntax.Stmt) {
 		n, err := strconv.Atoi(last)
 		all = fromTop && err == nil && strings.Count(shown, "\n") < n
 	}
+
 	if all {
 		s.saw(s.resolve(words[len(words)-1].text), shown)
 	}

@@ -47,6 +47,7 @@ func codexPatch(body string) string {
 
 func TestFilesAsTheyFinallyStood(t *testing.T) {
 	const exit1 = `"is_error":true,"content":"Exit code 1"`
+
 	first := claudeWrite("/p/a.md", "| a | a |\n")
 	shell := func(command string) string { return first + claudeBash(command, succeeded) }
 	canvas := func(id, parent, tool, input string) string {

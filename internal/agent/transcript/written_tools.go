@@ -25,11 +25,13 @@ func (r *replay) edit(c *Call) {
 		r.patch(c.input)
 		return
 	}
+
 	input := gjson.Parse(c.input)
 	if strings.HasPrefix(c.Tool, "canmore.") {
 		r.editCanvas(input)
 		return
 	}
+
 	if c.Path == "" {
 		return
 	}
@@ -44,8 +46,9 @@ func (r *replay) edit(c *Call) {
 	if original.Str != "" {
 		r.saw(name, original.Str)
 	}
+
 	overwrote := result.Get("type").Str == "update" || result.Get("exists").Bool() ||
-		hasAnyPrefix(c.Output, "Successfully overwrote", "The file ") && !strings.Contains(c.Output, "created")
+		(hasAnyPrefix(c.Output, "Successfully overwrote", "The file ") && !strings.Contains(c.Output, "created"))
 	if overwrote {
 		r.file(name)
 	}
@@ -105,6 +108,7 @@ func (r *replay) view(c *Call) {
 	f := r.file(name)
 
 	text, ok := textShown(c)
+
 	// Numbered lines do not always show how a file ends.
 	same := f.whole && strings.TrimRight(f.text, "\n") == strings.TrimRight(text, "\n")
 	if ok && !same {
@@ -114,6 +118,7 @@ func (r *replay) view(c *Call) {
 
 func textShown(c *Call) (text string, whole bool) {
 	const defaultLines, defaultWidth = 2000, 2000
+
 	switch {
 	case c.shown == "":
 		return "", false
@@ -127,6 +132,7 @@ func textShown(c *Call) (text string, whole bool) {
 		if !ok {
 			continue
 		}
+
 		for _, separator := range []string{"→", "\t", ": ", "| "} {
 			if content, ok := strings.CutPrefix(rest, separator); ok && len(content) < defaultWidth {
 				lines = append(lines, content)
@@ -134,12 +140,14 @@ func textShown(c *Call) (text string, whole bool) {
 			}
 		}
 	}
+
 	text = strings.Join(lines, "\n")
 
 	if c.Tool == "read" { // OpenCode
 		complete := strings.Contains(c.shown, "(End of file - total "+strconv.Itoa(len(lines))+" lines)")
 		return strings.TrimSuffix(text, "\n") + "\n", complete
 	}
+
 	allNumbered := len(lines) == strings.Count(strings.TrimRight(c.shown, "\n"), "\n")+1
 	return text, allNumbered && len(lines) < defaultLines && !c.partial
 }
@@ -161,6 +169,7 @@ func documentName(title, kind string) string {
 		"typescript": ".ts", "react": ".jsx", "mermaid": ".mmd", "bash": ".sh", "shell": ".sh", "sql": ".sql",
 		"json": ".json", "yaml": ".yaml", "csv": ".csv", "css": ".css", "plain": ".txt",
 	}
+
 	extension := extensions[kind[strings.LastIndexAny(kind, "/.")+1:]]
 	name := strings.Trim(strings.NewReplacer("/", "-", `\`, "-").Replace(title), ". ")
 	return strings.TrimSuffix(cmp.Or(name, "document"), extension) + extension
@@ -184,6 +193,7 @@ func (r *replay) editCanvas(input gjson.Result) {
 
 		r.change(name, replacement, func(text string) (string, bool) {
 			const costOfRegexp = 8
+
 			if !r.afford(len(text) * len(pattern) * costOfRegexp) {
 				return "", false
 			}
@@ -203,12 +213,14 @@ func substitute(text, pattern, replacement string, all bool) (string, bool) {
 	for _, digit := range strings.Split("123456789", "") {
 		pairs = append(pairs, `\`+digit, "${"+digit+"}", `\g<`+digit+">", "${"+digit+"}")
 	}
+
 	template := strings.NewReplacer(pairs...).Replace(replacement)
 
 	limit := 1
 	if all {
 		limit = -1
 	}
+
 	matches := expression.FindAllStringSubmatchIndex(text, limit)
 
 	var out []byte
@@ -217,6 +229,7 @@ func substitute(text, pattern, replacement string, all bool) (string, bool) {
 		if len(out)+strings.Count(template, "${")*(match[1]-match[0]) > 2*maxFile {
 			return "", false
 		}
+
 		out = expression.ExpandString(append(out, text[end:match[0]]...), template, text, match)
 		end = match[1]
 	}

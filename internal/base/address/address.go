@@ -75,7 +75,8 @@ func split(s string) (clean string, secrets []secret) {
 	}
 
 	if at := userEnd(scheme, rest); at >= 0 {
-		if secrets = userSecrets(scheme, rest[:at]); len(secrets) > 0 {
+		secrets = userSecrets(scheme, rest[:at])
+		if len(secrets) > 0 {
 			rest = rest[at+1:]
 		}
 	}
@@ -85,13 +86,13 @@ func split(s string) (clean string, secrets []secret) {
 	clean = scheme + rest
 
 	query, inQuery := splitParameters(query, true)
-	if query != "" || hasQuery && len(inQuery) == 0 {
+	if query != "" || (hasQuery && len(inQuery) == 0) {
 		clean += "?" + query
 	}
 
 	// A bare word there is a git ref, and a commit's id looks like a token.
 	fragment, inFragment := splitParameters(fragment, false)
-	if fragment != "" || hasFragment && len(inFragment) == 0 {
+	if fragment != "" || (hasFragment && len(inFragment) == 0) {
 		clean += "#" + fragment
 	}
 	return clean, slices.Concat(secrets, inQuery, inFragment)
@@ -128,7 +129,7 @@ func userSecrets(scheme, userPart string) []secret {
 
 	// An ssh server never takes the name as proof, however random it looks.
 	overSSH := strings.HasSuffix(scheme, "ssh://")
-	if isIssued(user) || !overSSH && isRandom(user) {
+	if isIssued(user) || (!overSSH && isRandom(user)) {
 		secrets = append(secrets, secret{value: user})
 	}
 	return secrets
@@ -143,7 +144,7 @@ func splitParameters(list string, judgeBareWords bool) (kept string, secrets []s
 		switch {
 		case named && isSecretParameter(name, value):
 			secrets = append(secrets, secret{before: name + "=", value: value})
-		case !named && (isIssued(pair) || judgeBareWords && isRandom(pair)):
+		case !named && (isIssued(pair) || (judgeBareWords && isRandom(pair))):
 			secrets = append(secrets, secret{value: pair})
 		default:
 			others = append(others, pair)

@@ -9,6 +9,7 @@ import (
 
 func TestCredentialsAreTakenOut(t *testing.T) {
 	const zip = "https://example.com/a.zip"
+
 	issued := "ghp_" + strings.Repeat("x", 36)
 
 	for _, token := range []string{issued, "k7Rw2mXq9TbZ4nVc", "9f2c41d07be35a68c1d94e0f7a2b6c83", "3f2a9c1e-77aa-4bcd-9000-123456789abc"} {

@@ -55,6 +55,7 @@ func isSecretParameter(name, value string) bool {
 	case keyName().MatchString(name) && len(value) >= shortestKey:
 		return true
 	}
+
 	return isRandom(value)
 }
 
@@ -100,6 +101,7 @@ func isRandom(s string) bool {
 		if toDigit || toLetter || toCapital {
 			changes++
 		}
+
 		previous = r
 	}
 	return changes >= max(fewestChanges, len(s)/charactersPerChange) || opaqueToken().MatchString(s)

@@ -5,7 +5,8 @@ import "strings"
 // Litter reports whether a file or folder of this name belongs to version
 // control or a cache, and so to no skill.
 func Litter(name string) bool {
-	switch name = strings.ToLower(name); name {
+	name = strings.ToLower(name)
+	switch name {
 	case ".git", ".hg", ".svn", ".jj", ".shelf",
 		"node_modules", "__pycache__", ".venv", ".pytest_cache", ".mypy_cache", ".ruff_cache",
 		".ds_store", "__macosx", "thumbs.db":

@@ -91,7 +91,7 @@ func PrivateName(name string) bool {
 	}
 
 	kiroServers := strings.HasSuffix("/"+strings.ToLower(name), "/.kiro/settings/mcp.json")
-	return kiroServers || parent == "copilot" && base == "settings.local.json"
+	return kiroServers || (parent == "copilot" && base == "settings.local.json")
 }
 
 // privateToAgent tells the private part of an agent's folder from its commands, rules and skills.

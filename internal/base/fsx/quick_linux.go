@@ -29,14 +29,17 @@ func (w *walker) folder(parent int, name, prefix string, flags int) error {
 	for errors.Is(err, unix.EINTR) {
 		fd, err = unix.Openat(parent, name, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_CLOEXEC|flags, 0)
 	}
+
 	if err != nil {
 		return w.failed("open", prefix, err)
 	}
 	defer unix.Close(fd) //nolint:errcheck // it was only read
+
 	names, err := readNames(fd)
 	if err != nil {
 		return w.failed("read", prefix, err)
 	}
+
 	for _, name := range names {
 		if err := w.child(fd, name, prefix+name); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
@@ -55,6 +58,7 @@ func (w *walker) child(parent int, name, path string) error {
 		w.visit(path, plainStamp(&stat))
 		return nil
 	}
+
 	info, err := os.Lstat(w.root + "/" + path) // whatever is rare, errors too
 	if err == nil && info.IsDir() && w.enter(name) {
 		return w.folder(parent, name, path+"/", unix.O_NOFOLLOW)
@@ -103,6 +107,7 @@ func (s *Stamper) At(path string) Stamp {
 			s.above, s.fd = above, fd
 		}
 	}
+
 	var stat unix.Stat_t
 	if s.above != "" && unix.Fstatat(s.fd, path[len(s.above):], &stat, 0) == nil && isPlain(&stat) {
 		return plainStamp(&stat)

@@ -19,10 +19,12 @@ func Open(path string) (*os.File, fs.FileInfo, error) {
 	if err != nil {
 		return nil, nil, err
 	}
+
 	info, err := file.Stat()
 	if err == nil && !info.Mode().IsRegular() {
 		err = fmt.Errorf("%s is not a regular file", path)
 	}
+
 	if err != nil {
 		_ = file.Close()
 		return nil, nil, err
@@ -37,9 +39,11 @@ func ReadFile(path string, limit int64) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
+
 	if info.Size() > limit {
 		return nil, fault.New(fault.Limit, "%s is larger than the limit of %s", path, Size(limit))
 	}
+
 	data := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
 	_, err = data.ReadFrom(io.LimitReader(file, limit))
 	return data.Bytes(), err
@@ -76,10 +80,12 @@ func resolve(path string, hops int) (string, error) {
 	if hops > 40 {
 		return "", fmt.Errorf("%s: too many links", path)
 	}
+
 	parent, err := resolve(filepath.Dir(path), hops)
 	if err != nil {
 		return "", err
 	}
+
 	path = filepath.Join(parent, filepath.Base(path))
 	target, err := os.Readlink(path)
 	if err != nil {
@@ -104,6 +110,7 @@ func ResolveWithin(root, path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
+
 	resolved, err := Resolve(path)
 	if err != nil {
 		return "", err

@@ -20,6 +20,7 @@ func walkByPath(root, prefix string, enter func(string) bool, visit func(string,
 	if err != nil {
 		return err
 	}
+
 	for _, entry := range entries {
 		var info fs.FileInfo
 		if path := prefix + entry.Name(); entry.IsDir() && enter(entry.Name()) {
@@ -27,9 +28,11 @@ func walkByPath(root, prefix string, enter func(string) bool, visit func(string,
 		} else if info, err = entry.Info(); err == nil {
 			visit(path, StampOf(info))
 		}
+
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 	}
+
 	return nil
 }

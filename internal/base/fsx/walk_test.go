@@ -17,9 +17,11 @@ func TestStampsAreTheSameOnEveryPlatform(t *testing.T) {
 	for i := range 100 { // more than one read of the folder holds
 		names = append(names, fmt.Sprintf("many/%03d%s", i, strings.Repeat("界", 70)))
 	}
+
 	for _, name := range names {
 		require.NoError(t, WriteCache(filepath.Join(root, name), []byte(name)))
 	}
+
 	require.NoError(t, os.Chmod(filepath.Join(root, "b"), 0o755|fs.ModeSetuid))
 	require.NoError(t, os.Symlink("a", filepath.Join(root, "link")))
 	enter := func(name string) bool { return name != "closed" }
@@ -36,5 +38,6 @@ func TestStampsAreTheSameOnEveryPlatform(t *testing.T) {
 	for _, name := range append(paths, "link/deep/file", "a/gone/file", "gone/gone/file") {
 		require.Equal(t, StampAt(filepath.Join(root, name)), stamper.At(filepath.Join(root, name)), name)
 	}
+
 	require.ErrorIs(t, Walk(filepath.Join(root, "gone"), enter, nil), fs.ErrNotExist)
 }

@@ -31,6 +31,7 @@ func replace(path string, data []byte, perm fs.FileMode, flush bool) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err
 	}
+
 	temp := filepath.Join(filepath.Dir(path), TempPrefix+rand.Text())
 	err := Create(temp, data, perm, flush)
 	if info, statErr := os.Lstat(path); err == nil && statErr == nil && info.Mode().IsRegular() {
@@ -51,7 +52,9 @@ func Create(path string, data []byte, perm fs.FileMode, flush bool) error {
 	if err != nil {
 		return err
 	}
-	if _, err = file.Write(data); err == nil && flush {
+
+	_, err = file.Write(data)
+	if err == nil && flush {
 		err = file.Sync()
 	}
 	return errors.Join(err, file.Close())
@@ -62,6 +65,7 @@ func SyncDir(path string) error {
 	if runtime.GOOS == "windows" { // folders cannot be flushed there
 		return nil
 	}
+
 	dir, err := os.Open(path)
 	if err != nil {
 		return err

@@ -27,9 +27,11 @@ func List(ctx context.Context, dir string) (*Listing, error) {
 		if bytes.Contains(exit.Stderr, []byte("not a git repository")) {
 			return nil, nil
 		}
+
 		complaint, _, _ := strings.Cut(string(exit.Stderr), "\n")
 		return nil, errors.New(strings.TrimPrefix(complaint, "fatal: "))
 	}
+
 	if err != nil {
 		return nil, err
 	}
@@ -48,6 +50,7 @@ func List(ctx context.Context, dir string) (*Listing, error) {
 			listing.Submodules = append(listing.Submodules, name)
 		}
 	}
+
 	return listing, nil
 }
 

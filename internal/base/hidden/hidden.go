@@ -54,6 +54,7 @@ func Find(name string, data []byte) []Finding {
 			findings = append(findings, Finding{file, number, line.conceals(), line.describe()})
 		}
 	}
+
 	return findings
 }
 
@@ -66,6 +67,7 @@ func Concealed(name string, data []byte) []Finding {
 	} else {
 		suspect = suspect || mayConceal(content)
 	}
+
 	if !suspect {
 		return nil
 	}
@@ -96,6 +98,7 @@ func Strip(s string) string {
 			out.WriteRune(r)
 		}
 	}
+
 	return out.String()
 }
 
@@ -115,6 +118,7 @@ func isBinary(name string, data []byte) bool {
 	case ".md", ".mdx", ".markdown", ".txt":
 		return false
 	}
+
 	head := data[:min(len(data), sample)]
 	return bytes.IndexByte(head, 0) >= 0 || bytes.HasPrefix(head, []byte("%PDF-"))
 }
@@ -128,6 +132,7 @@ func hasTagRun(data []byte) bool {
 		if start < 0 {
 			return false
 		}
+
 		data = data[start:]
 
 		for count := 1; ; count++ {
@@ -163,10 +168,12 @@ func mayConceal(data []byte) bool {
 		if bytes.IndexByte(data[last:i], '\n') >= 0 {
 			count = 0
 		}
+
 		count, last = count+1, i
 		if concealsAlone(r) || count >= enoughForAMessage {
 			return true
 		}
 	}
+
 	return false
 }

@@ -49,7 +49,7 @@ func scanLine(content string) line {
 			if region != "" && !common {
 				rareFlags++
 			}
-			if common || region != "" && rareFlags <= maxRareFlags {
+			if common || (region != "" && rareFlags <= maxRareFlags) {
 				i += len(region) + 1
 			}
 		case !isInvisible(r) || shapes(l.at(i-1), r, l.at(i+1)):
@@ -58,6 +58,7 @@ func scanLine(content string) line {
 			l.hidden = append(l.hidden, i)
 		}
 	}
+
 	return l
 }
 
@@ -82,11 +83,12 @@ func (l *line) conceals() bool {
 		}
 
 		// Coloured logs and hyphenated prose are full of these.
-		ordinary := unicode.IsControl(r) || r == softHyphen && unicode.IsLetter(l.at(i-1))
+		ordinary := unicode.IsControl(r) || (r == softHyphen && unicode.IsLetter(l.at(i-1)))
 		if !ordinary {
 			count++
 		}
 	}
+
 	return count >= enoughForAMessage
 }
 
@@ -110,6 +112,7 @@ func isInvisible(r rune) bool {
 	case r >= 0x2070 && r < 0xFE00: // spares the tables most symbols, and Chinese, Japanese and Korean
 		return r == hangulFiller
 	}
+
 	return unicode.In(r, unicode.Cc, unicode.Cf, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point) &&
 		!unicode.Is(unicode.Prepended_Concatenation_Mark, r)
 }
@@ -121,12 +124,13 @@ func shapes(before, r, after rune) bool {
 	case r >= selectorBase:
 		return unicode.Is(unicode.Variation_Selector, r) && unicode.Is(unicode.Han, before)
 	case unicode.Is(unicode.Variation_Selector, r):
-		return foreign || r == emojiSelector && strings.ContainsRune("#*0123456789", before)
+		return foreign || (r == emojiSelector && strings.ContainsRune("#*0123456789", before))
 	case r == joiner || r == nonJoiner:
-		return foreign || before == emojiSelector && !isInvisible(after) || unicode.Is(unicode.Arabic, after)
+		return foreign || (before == emojiSelector && !isInvisible(after)) || unicode.Is(unicode.Arabic, after)
 	case r == zeroWidthSpace: // these scripts mark the ends of words with it
 		return unicode.In(before, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar)
 	}
+
 	return false
 }
 

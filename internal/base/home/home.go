@@ -28,18 +28,22 @@ func Find() (Dirs, error) {
 		root, err := filepath.Abs(root)
 		return Dirs{user, filepath.Join(root, "cache"), filepath.Join(root, "config"), filepath.Join(root, "data")}, err
 	}
+
 	if err != nil {
 		return Dirs{}, fault.New(fault.NoHome, "cannot find your home folder: %w", err).
 			WithHint("set SHELF_HOME to a folder for shelf's cache and data")
 	}
+
 	cache, err := os.UserCacheDir()
 	if err != nil {
 		return Dirs{}, err
 	}
+
 	config, err := os.UserConfigDir()
 	if err != nil {
 		return Dirs{}, err
 	}
+
 	data := filepath.Join(user, ".local", "share")
 	if xdg := os.Getenv("XDG_DATA_HOME"); filepath.IsAbs(xdg) {
 		data = xdg

@@ -51,6 +51,7 @@ func NewClient(opts Options) (*http.Client, error) {
 	if err != nil {
 		return nil, err
 	}
+
 	idle = cmp.Or(opts.Idle, idle)
 	base := &http.Transport{
 		Proxy:               http.ProxyFromEnvironment,
@@ -62,6 +63,7 @@ func NewClient(opts Options) (*http.Client, error) {
 		// Digests cover the bytes as stored, also where they are labelled as gzip-encoded.
 		DisableCompression: true,
 	}
+
 	if file := cmp.Or(opts.CAFile, os.Getenv("SHELF_CA_FILE")); file != "" {
 		roots, err := trust(file)
 		if err != nil {
@@ -83,6 +85,7 @@ func IdleLimit() (time.Duration, error) {
 	if value == "" {
 		return defaultIdle, nil
 	}
+
 	idle, err := time.ParseDuration(value)
 	if err != nil || idle <= 0 {
 		return 0, fault.Usage("SHELF_HTTP_TIMEOUT is %q, which is not a length of time", value).WithHint("write it like 90s or 5m")
@@ -95,6 +98,7 @@ func trust(file string) (*x509.CertPool, error) {
 	if err != nil {
 		return nil, fault.New(fault.BadCAFile, "cannot read the CA file: %w", err).WithHint("check --ca-file and SHELF_CA_FILE")
 	}
+
 	roots, err := x509.SystemCertPool()
 	if err != nil {
 		return nil, err
@@ -120,7 +124,7 @@ func checkRedirect(req *http.Request, via []*http.Request) error {
 func Loopback(host string) bool {
 	name := (&url.URL{Host: host}).Hostname()
 	addr, err := netip.ParseAddr(name)
-	return strings.EqualFold(name, "localhost") || err == nil && addr.IsLoopback()
+	return strings.EqualFold(name, "localhost") || (err == nil && addr.IsLoopback())
 }
 
 // A StatusError is an answer other than 200 to [Get].
@@ -139,18 +143,22 @@ func Get(ctx context.Context, client *http.Client, address string, limit int64) 
 	if err != nil {
 		return nil, err
 	}
+
 	err = Retry(ctx, func() error {
 		resp, err := client.Do(req)
 		if err != nil {
 			return err
 		}
 		defer resp.Body.Close()
+
 		if resp.StatusCode != http.StatusOK {
 			return &StatusError{URL: req.URL.Redacted(), Status: resp.StatusCode}
 		}
+
 		data, err = ReadAll(resp.Body, resp.ContentLength, limit, req.URL.Redacted())
 		return err
 	})
+
 	return data, Explain(err, req.URL.Host)
 }
 
@@ -173,6 +181,7 @@ func Explain(err error, host string) error {
 	if explained, ok := errors.AsType[*fault.Error](err); ok {
 		return explained
 	}
+
 	if unverified, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
 		untrusted := fault.New(fault.UntrustedCertificate, "cannot trust the certificate of %s: %w", host, unverified.Err)
 		if _, ok := errors.AsType[x509.UnknownAuthorityError](err); ok {
@@ -180,6 +189,7 @@ func Explain(err error, host string) error {
 		}
 		return untrusted.WithHint("check the host's name and this machine's clock")
 	}
+
 	if errors.Is(err, http.ErrSchemeMismatch) {
 		return fault.New(fault.PlainHTTP, "%s speaks plain HTTP, not HTTPS", host).WithHint("if you trust the network, pass --plain-http")
 	}
@@ -189,6 +199,7 @@ func Explain(err error, host string) error {
 	if cut, ok := errors.AsType[*cutError](err); ok {
 		return fault.New(fault.Network, "the download from %s was cut short: %w", host, cut.cause).WithHint("try again")
 	}
+
 	if failed, ok := errors.AsType[*url.Error](err); ok {
 		hint := "check the address, your network and HTTPS_PROXY"
 		if Loopback(host) {

@@ -63,6 +63,7 @@ func TestRetries(t *testing.T) {
 					assert.Equal(t, "sent", string(body))
 					return &http.Response{StatusCode: c.status, Header: c.header, Body: http.NoBody}, nil
 				})}}
+
 				resp, err := client.Post("http://registry.test/", "text/plain", strings.NewReader("sent"))
 				if c.code != "" {
 					assert.Equal(t, c.code, string(fault.CodeOf(err)))
@@ -71,6 +72,7 @@ func TestRetries(t *testing.T) {
 					defer resp.Body.Close()
 					assert.Equal(t, c.status, resp.StatusCode)
 				}
+
 				assert.Equal(t, c.attempts, attempts)
 				assert.InDelta(t, c.wait, time.Since(start), float64(800*time.Millisecond))
 			})
@@ -85,11 +87,14 @@ func TestCutConnectionsAreTriedAgain(t *testing.T) {
 			_, _ = io.WriteString(w, "wh")
 			w.(http.Flusher).Flush()
 		}
+
 		if n < 3 {
 			panic(http.ErrAbortHandler)
 		}
+
 		_, _ = io.WriteString(w, "whole")
 	})
+
 	body, err := get(t, Options{}, address)
 	require.NoError(t, err)
 	assert.Equal(t, "whole", body)
@@ -105,9 +110,11 @@ func TestStallsEnd(t *testing.T) {
 			}
 			<-r.Context().Done()
 		})
+
 		_, err := get(t, Options{}, address)
 		assert.Equal(t, "timeout", string(fault.CodeOf(err)), "%v", err)
 	}
+
 	t.Setenv("SHELF_HTTP_TIMEOUT", "30")
 	_, err := NewClient(Options{})
 	assert.ErrorContains(t, err, "SHELF_HTTP_TIMEOUT")
@@ -126,6 +133,7 @@ func TestSlowBodyOutlastsTheIdleLimit(t *testing.T) {
 			}()
 			return &http.Response{StatusCode: http.StatusOK, Body: body}, nil
 		})}}
+
 		data, err := Get(t.Context(), &client, "http://registry.test/", 100)
 		require.NoError(t, err)
 		assert.Len(t, data, 10)
@@ -137,6 +145,7 @@ func TestLimit(t *testing.T) {
 		w.(http.Flusher).Flush() // no length is declared
 		_, _ = w.Write(make([]byte, 101))
 	})
+
 	_, err := get(t, Options{}, address)
 	assert.Equal(t, "limit", string(fault.CodeOf(err)))
 }

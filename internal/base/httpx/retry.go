@@ -30,22 +30,26 @@ func (r retrying) RoundTrip(req *http.Request) (*http.Response, error) {
 	repeatable := req.Body == nil || req.Body == http.NoBody || req.GetBody != nil
 	for attempt := 1; ; attempt++ {
 		resp, err := r.next.RoundTrip(req)
-		passing := err == nil && !r.keepStatus && passingStatus(resp.StatusCode) || err != nil && passingError(err)
+		passing := (err == nil && !r.keepStatus && passingStatus(resp.StatusCode)) || (err != nil && passingError(err))
 		if !passing || !repeatable || spent(attempt, err) {
 			return resp, err
 		}
+
 		wait := backoff(attempt)
 		if resp != nil {
 			_, _ = io.CopyN(io.Discard, resp.Body, 4<<10) // so that the connection is kept
 			_ = resp.Body.Close()
-			if wait = max(wait, RetryAfter(resp.Header, time.Now())); wait > maxRetryAfter {
+			wait = max(wait, RetryAfter(resp.Header, time.Now()))
+			if wait > maxRetryAfter {
 				return nil, fault.New(fault.RateLimited, "%s answered %d and asks for a wait of %s, past the limit of %s", req.URL.Host, resp.StatusCode, wait.Round(time.Second), maxRetryAfter).
 					WithHint("try again after that time")
 			}
 		}
+
 		if err := sleep(req.Context(), wait); err != nil {
 			return nil, err
 		}
+
 		if req.GetBody != nil {
 			req = req.Clone(req.Context())
 			if req.Body, err = req.GetBody(); err != nil {
@@ -71,12 +75,12 @@ func Retry(ctx context.Context, fetch func() error) error {
 
 // spent gives a stalled request, which has already been waited for, only one more try.
 func spent(attempt int, err error) bool {
-	return attempt >= maxAttempts || attempt >= 2 && errors.Is(err, errStalled)
+	return attempt >= maxAttempts || (attempt >= 2 && errors.Is(err, errStalled))
 }
 
 func passingStatus(status int) bool {
 	return status == http.StatusRequestTimeout || status == http.StatusTooManyRequests ||
-		status >= 500 && status != http.StatusNotImplemented && status != http.StatusHTTPVersionNotSupported
+		(status >= 500 && status != http.StatusNotImplemented && status != http.StatusHTTPVersionNotSupported)
 }
 
 // passingError tells a connection that was lost from one that cannot be made.
@@ -87,6 +91,7 @@ func passingError(err error) bool {
 	if errors.Is(err, errStalled) || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 		return true
 	}
+
 	// net/http exports no types for these.
 	message := err.Error()
 	return strings.Contains(message, "stream error") || strings.Contains(message, "GOAWAY") || strings.Contains(message, "server closed idle connection")
@@ -104,6 +109,7 @@ func RetryAfter(header http.Header, now time.Time) time.Duration {
 	if seconds, err := strconv.ParseUint(value, 10, 32); err == nil || errors.Is(err, strconv.ErrRange) {
 		return time.Duration(seconds) * time.Second
 	}
+
 	until, err := http.ParseTime(value)
 	if err != nil {
 		return 0

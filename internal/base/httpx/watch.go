@@ -37,11 +37,13 @@ func (w watched) RoundTrip(req *http.Request) (*http.Response, error) {
 	if req.Body != nil && req.Body != http.NoBody {
 		sent.Body = upload{req.Body, moved}
 	}
+
 	resp, err := w.next.RoundTrip(sent)
 	if err != nil {
 		defer done()
 		return nil, causeOf(ctx, err)
 	}
+
 	moved()
 	resp.Request = req
 	resp.Body = &download{body: resp.Body, ctx: ctx, moved: moved, done: done}

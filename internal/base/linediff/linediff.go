@@ -33,6 +33,7 @@ func compare(a, b []string) []hunk {
 			hunks = append(hunks, h)
 			continue
 		}
+
 		i, j := h.Start, h.ReplStart
 		for _, next := range append(anchors(a, b, h), pair{h.End, h.ReplEnd}) {
 			if gapA, gapB := a[i:next.a], b[j:next.b]; !slices.Equal(gapA, gapB) {
@@ -43,6 +44,7 @@ func compare(a, b []string) []hunk {
 			i, j = next.a+1, next.b+1
 		}
 	}
+
 	return slide(a, b, hunks)
 }
 
@@ -55,11 +57,13 @@ func anchors(a, b []string, h hunk) []pair {
 	for _, line := range a[h.Start:h.End] {
 		seen[line] = sighting{inA: seen[line].inA + 1}
 	}
+
 	for j := h.ReplStart; j < h.ReplEnd; j++ {
 		if s, ok := seen[b[j]]; ok {
 			seen[b[j]] = sighting{s.inA, s.inB + 1, j}
 		}
 	}
+
 	var unique []pair
 	var tails, previous []int // indexes into unique
 	for i := h.Start; i < h.End; i++ {
@@ -67,6 +71,7 @@ func anchors(a, b []string, h hunk) []pair {
 		if s.inA != 1 || s.inB != 1 {
 			continue
 		}
+
 		length := sort.Search(len(tails), func(k int) bool { return unique[tails[k]].b > s.atB })
 		before := -1
 		if length > 0 {
@@ -75,12 +80,15 @@ func anchors(a, b []string, h hunk) []pair {
 		if length == len(tails) {
 			tails = append(tails, 0)
 		}
+
 		tails[length] = len(unique)
 		unique, previous = append(unique, pair{i, s.atB}), append(previous, before)
 	}
+
 	run := make([]pair, len(tails))
 	for k := len(run) - 1; k >= 0; k-- {
-		if run[k] = unique[tails[k]]; k > 0 {
+		run[k] = unique[tails[k]]
+		if k > 0 {
 			tails[k-1] = previous[tails[k]]
 		}
 	}
@@ -95,14 +103,18 @@ func slide(a, b []string, hunks []hunk) []hunk {
 		if last := len(slid) - 1; last >= 0 && slid[last].End == h.Start {
 			h.Start, h.ReplStart, slid = slid[last].Start, slid[last].ReplStart, slid[:last]
 		}
+
 		limit := len(a)
 		if i+1 < len(hunks) {
 			limit = hunks[i+1].Start
 		}
+
 		for h.End < limit && (h.Start == h.End || h.ReplStart == h.ReplEnd) && a[h.Start] == b[h.ReplStart] {
 			h = hunk{Start: h.Start + 1, End: h.End + 1, ReplStart: h.ReplStart + 1, ReplEnd: h.ReplEnd + 1}
 		}
+
 		slid = append(slid, h)
 	}
+
 	return slid
 }

@@ -35,6 +35,7 @@ func mutate(r *rand.Rand, text string, odds int, fresh func() string) string {
 			out.WriteString(line)
 		}
 	}
+
 	return out.String()
 }
 
@@ -55,6 +56,7 @@ func TestMergeAgreesWithGit(t *testing.T) {
 		for name, text := range map[string]string{"base": base, "ours": ours, "theirs": theirs} {
 			require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o644))
 		}
+
 		want, err := gitIn(t, dir, "merge-file", "-p", "ours", "base", "theirs").Output()
 		got, conflicts := Merge(base, ours, theirs, "ours", "theirs")
 		require.Equal(t, err != nil, conflicts > 0, "git:\n%s\nhere:\n%s", want, got)
@@ -63,11 +65,13 @@ func TestMergeAgreesWithGit(t *testing.T) {
 			require.Equal(t, string(want), got)
 			continue
 		}
+
 		conflicted++ // git joins conflicts that are near each other, so compare what each choice leaves
 		for line := range strings.Lines(string(want)) {
 			require.Contains(t, got, line)
 		}
 	}
+
 	assert.Greater(t, min(clean, conflicted), 30)
 }
 
@@ -129,8 +133,10 @@ func TestGitAppliesPatchesBothWays(t *testing.T) {
 			before[name] = nil
 			require.NoError(t, os.Remove(filepath.Join(dir, name)))
 		}
+
 		patch.WriteString(Patch(name, before[name], after[name]))
 	}
+
 	for i, want := range []map[string]*File{after, before} {
 		apply := gitIn(t, dir, []string{"apply", "--whitespace=nowarn", "-R"}[:2+i]...)
 		apply.Stdin = strings.NewReader(patch.String())

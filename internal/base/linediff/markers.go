@@ -9,9 +9,11 @@ const OurLabel = "your edits"
 // [OurLabel], or 0. Other markers may be a skill's own examples.
 func Unresolved(data []byte) int {
 	const marker = "<<<<<<< " + OurLabel
+
 	number := 0
 	for line := range bytes.Lines(bytes.TrimPrefix(data, []byte("\ufeff"))) {
-		if number++; line[0] == '<' && string(bytes.TrimRight(line, "\r\n")) == marker {
+		number++
+		if line[0] == '<' && string(bytes.TrimRight(line, "\r\n")) == marker {
 			return number
 		}
 	}

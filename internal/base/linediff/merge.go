@@ -38,6 +38,7 @@ func Merge(base, ours, theirs, ourLabel, theirLabel string) (merged string, conf
 	if 2*strings.Count(theirs, "\r\n") > strings.Count(theirs, "\n") {
 		ending = "\r\n"
 	}
+
 	var out strings.Builder
 	copied := 0
 	copyTheirs := func(upTo int) {
@@ -45,43 +46,52 @@ func Merge(base, ours, theirs, ourLabel, theirLabel string) (merged string, conf
 			out.WriteString(theirLines[copied])
 		}
 	}
+
 	write := func(lines ...string) {
 		for _, line := range lines {
 			out.WriteString(strings.Replace(line, "\n", ending, 1))
 		}
 	}
+
 	marker := func(line string) {
 		if out.Len() > 0 && !strings.HasSuffix(out.String(), "\n") {
 			write("\n")
 		}
 		write(line + "\n")
 	}
+
 	for len(us.hunks) > 0 {
 		start := us.hunks[0].Start
 		if len(them.hunks) > 0 {
 			start = min(start, them.hunks[0].Start)
 		}
+
 		ourStart, theirStart, end := start+us.shift, start+them.shift, start
 		ourHunks, theirHunks := len(us.hunks), len(them.hunks)
 		for before := -1; before != end; {
 			before, end = end, them.take(us.take(end))
 		}
+
 		mine, other := us.keys[ourStart:end+us.shift], them.keys[theirStart:end+them.shift]
 		if len(us.hunks) == ourHunks || slices.Equal(mine, other) {
 			continue
 		}
+
 		if len(them.hunks) == theirHunks {
 			copyTheirs(theirStart)
 			write(mine...)
 			copied += len(other)
 			continue
 		}
+
 		for len(mine) > 0 && len(other) > 0 && mine[0] == other[0] {
 			mine, other, theirStart = mine[1:], other[1:], theirStart+1
 		}
+
 		for len(mine) > 0 && len(other) > 0 && mine[len(mine)-1] == other[len(other)-1] {
 			mine, other = mine[:len(mine)-1], other[:len(other)-1]
 		}
+
 		conflicts++
 		copyTheirs(theirStart)
 		marker("<<<<<<< " + ourLabel)
@@ -90,6 +100,7 @@ func Merge(base, ours, theirs, ourLabel, theirLabel string) (merged string, conf
 		copyTheirs(theirStart + len(other))
 		marker(">>>>>>> " + theirLabel)
 	}
+
 	copyTheirs(len(theirLines))
 	return out.String(), conflicts
 }

@@ -17,21 +17,25 @@ func Unified(oldName, newName, oldText, newText string) string {
 	if oldText == newText {
 		return ""
 	}
+
 	var out strings.Builder
 	fmt.Fprintf(&out, "--- %s\n+++ %s\n", heading(oldName), heading(newName))
 	write := func(mark string, lines []string) {
 		for _, line := range lines {
-			if out.WriteString(mark + line); !strings.HasSuffix(line, "\n") {
+			out.WriteString(mark + line)
+			if !strings.HasSuffix(line, "\n") {
 				out.WriteString("\n\\ No newline at end of file\n")
 			}
 		}
 	}
+
 	a, b := split(oldText), split(newText)
 	for hunks := compare(a, b); len(hunks) > 0; {
 		n := 1
 		for n < len(hunks) && hunks[n].Start-hunks[n-1].End <= 2*contextLines {
 			n++
 		}
+
 		first, last := hunks[0], hunks[n-1]
 		above, below := min(contextLines, first.Start), min(contextLines, len(a)-last.End)
 		fmt.Fprintf(&out, "@@ -%s +%s @@\n", span(first.Start-above, last.End+below), span(first.ReplStart-above, last.ReplEnd+below))
@@ -42,9 +46,11 @@ func Unified(oldName, newName, oldText, newText string) string {
 			write("+", b[h.ReplStart:h.ReplEnd])
 			at = h.End
 		}
+
 		write(" ", a[at:at+below])
 		hunks = hunks[n:]
 	}
+
 	return out.String()
 }
 
@@ -57,7 +63,8 @@ func span(start, end int) string {
 
 // heading ends a name that has spaces with a tab, as patch needs.
 func heading(name string) string {
-	if name = quote(name); strings.Contains(name, " ") {
+	name = quote(name)
+	if strings.Contains(name, " ") {
 		return name + "\t"
 	}
 	return name
@@ -72,6 +79,7 @@ func quote(name string) string {
 			quoted.WriteByte(c)
 		}
 	}
+
 	if quoted.Len() == len(name) {
 		return name
 	}
@@ -118,7 +126,8 @@ func Patch(path string, before, after *File) string {
 		}
 		oldData, newData = before.Data, after.Data
 	}
-	if IsText(oldData) && IsText(newData) || bytes.Equal(oldData, newData) {
+
+	if (IsText(oldData) && IsText(newData)) || bytes.Equal(oldData, newData) {
 		return head + Unified(oldName, newName, string(oldData), string(newData))
 	}
 	return head + fmt.Sprintf("index %x..%x\nGIT binary patch\n", before.gitID(), after.gitID()) + literal(newData) + literal(oldData)
@@ -145,11 +154,14 @@ func literal(data []byte) string {
 			if word != [4]byte{} { // which ascii85 would shorten
 				ascii85.Encode(group, word[:])
 			}
+
 			for _, c := range group {
 				out = append(out, digits[c-'!'])
 			}
 		}
+
 		out = append(out, '\n')
 	}
+
 	return string(out) + "\n"
 }

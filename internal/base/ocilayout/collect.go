@@ -27,22 +27,27 @@ func (g *Garbage) Sweep(dir string, before time.Time, dryRun bool, unwanted func
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
+
 	for _, file := range files {
 		if !file.Type().IsRegular() || !unwanted(file.Name()) {
 			continue
 		}
+
 		info, err := file.Info()
 		if err != nil || !info.ModTime().Before(before) {
 			continue
 		}
+
 		if !dryRun {
 			if err := os.Remove(filepath.Join(dir, file.Name())); err != nil && !errors.Is(err, fs.ErrNotExist) {
 				return err
 			}
 		}
+
 		g.Files++
 		g.Bytes += info.Size()
 	}
+
 	return err
 }
 
@@ -54,11 +59,14 @@ func (l Layout) Collect(ctx context.Context, before time.Time, dryRun bool, garb
 		return err
 	}
 	defer lock.Close()
+
 	entries, err := l.Entries()
+
 	// A marker with no index is a repository that lost it, not one that never had any.
 	if err != nil && (!errors.Is(err, fs.ErrNotExist) || fsx.Exists(l.path(ocispec.ImageLayoutFile))) {
 		return err
 	}
+
 	used := map[digest.Digest]bool{}
 	if err := l.Walk(entries, func(self ocispec.Descriptor, manifest Manifest) {
 		for _, part := range append(manifest.Parts(), self) {
@@ -67,11 +75,12 @@ func (l Layout) Collect(ctx context.Context, before time.Time, dryRun bool, garb
 	}); err != nil {
 		return err
 	}
+
 	halfWritten := func(name string) bool { return strings.HasPrefix(name, fsx.TempPrefix) }
 	return errors.Join(
 		garbage.Sweep(string(l), before, dryRun, halfWritten),
 		garbage.Sweep(l.path(blobsFolder), before, dryRun, func(name string) bool {
 			id := digest.NewDigestFromEncoded(digest.SHA256, name)
-			return halfWritten(name) || id.Validate() == nil && !used[id]
+			return halfWritten(name) || (id.Validate() == nil && !used[id])
 		}))
 }

@@ -95,12 +95,14 @@ func (l Layout) Walk(entries []Entry, visit func(ocispec.Descriptor, Manifest)) 
 	for i, entry := range entries {
 		queue[i] = entry.Descriptor
 	}
+
 	seen := map[digest.Digest]bool{}
 	for ; len(queue) > 0; queue = queue[1:] {
 		next := queue[0]
 		if seen[next.Digest] {
 			continue
 		}
+
 		seen[next.Digest] = true
 		var manifest Manifest
 		data, err := l.Blob(next.Digest, MaxManifestSize)
@@ -110,9 +112,11 @@ func (l Layout) Walk(entries []Entry, visit func(ocispec.Descriptor, Manifest)) 
 		if err != nil {
 			return fmt.Errorf("manifest %s in %s: %w", next.Digest, l, err)
 		}
+
 		visit(ocispec.Descriptor{MediaType: next.MediaType, Digest: next.Digest, Size: next.Size}, manifest)
 		queue = append(queue, manifest.Manifests...)
 	}
+
 	return nil
 }
 
@@ -145,6 +149,7 @@ func Find(dir string, unfinished bool) ([]string, error) {
 		}
 		return nil
 	})
+
 	slices.Sort(names)
 	return slices.Compact(names), err
 }

@@ -17,6 +17,7 @@ func (l Layout) Move(ctx context.Context, manifest ocispec.Descriptor, tag strin
 	if _, err := os.Stat(path); err != nil {
 		return err
 	}
+
 	manifest.Annotations = map[string]string{ocispec.AnnotationRefName: tag}
 	return l.update(ctx, func(index *ocispec.Index) error {
 		others := slices.DeleteFunc(index.Manifests, func(m ocispec.Descriptor) bool { return m.Annotations[ocispec.AnnotationRefName] == tag })

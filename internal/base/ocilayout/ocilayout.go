@@ -77,6 +77,7 @@ func (l Layout) PutBlob(data []byte) error {
 	if err := makeDurableDir(filepath.Dir(path)); err != nil {
 		return err
 	}
+
 	err = fsx.WriteFile(path, data, 0o644)
 	if stored, _ := os.Stat(path); errors.Is(err, fs.ErrPermission) && stored != nil && stored.Size() == int64(len(data)) {
 		return nil // Windows will not replace a blob that is being read
@@ -172,6 +173,7 @@ func (l Layout) Tag(ctx context.Context, manifest ocispec.Descriptor, tag string
 	if _, err := os.Stat(path); err != nil {
 		return err
 	}
+
 	return l.update(ctx, func(index *ocispec.Index) error {
 		switch existing, ok := tagged(*index, tag); {
 		case !ok:
@@ -204,9 +206,11 @@ func (l Layout) update(ctx context.Context, change func(*ocispec.Index) error) e
 	} else if err != nil {
 		return err
 	}
+
 	if err := change(&index); err != nil {
 		return err
 	}
+
 	if !fsx.Exists(l.path(ocispec.ImageLayoutFile)) {
 		if err := l.writeJSON(ocispec.ImageLayoutFile, ocispec.ImageLayout{Version: ocispec.ImageLayoutVersion}); err != nil {
 			return err

@@ -23,6 +23,7 @@ func put(t *testing.T, layout ocilayout.Layout, content, tag string) error {
 
 func TestProcessesLoseNoTag(t *testing.T) {
 	const processes, each = 4, 5
+
 	if dir := os.Getenv("LAYOUT_TEST_DIR"); dir != "" {
 		for i := range each {
 			tag := fmt.Sprint(os.Getpid(), "-", i)
@@ -30,6 +31,7 @@ func TestProcessesLoseNoTag(t *testing.T) {
 		}
 		return
 	}
+
 	dir := filepath.Join(t.TempDir(), "team", "tides")
 	var writers []*exec.Cmd
 	for range processes {
@@ -38,9 +40,11 @@ func TestProcessesLoseNoTag(t *testing.T) {
 		require.NoError(t, cmd.Start())
 		writers = append(writers, cmd)
 	}
+
 	for _, cmd := range writers {
 		assert.NoError(t, cmd.Wait())
 	}
+
 	tags, err := ocilayout.Layout(dir).Tags()
 	require.NoError(t, err)
 	assert.Len(t, tags, processes*each)

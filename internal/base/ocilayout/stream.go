@@ -22,6 +22,7 @@ func (l Layout) OpenBlob(id digest.Digest) (*os.File, int64, error) {
 	if err != nil {
 		return nil, 0, err
 	}
+
 	file, info, err := fsx.Open(path)
 	if err != nil {
 		return nil, 0, err
@@ -35,6 +36,7 @@ func (l Layout) BlobSize(id digest.Digest) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
+
 	info, err := os.Stat(path)
 	if err != nil {
 		return 0, err
@@ -48,15 +50,18 @@ func (l Layout) CopyBlob(id digest.Digest, content io.Reader) (int64, error) {
 	if err != nil || id.Algorithm() != digest.SHA256 {
 		return 0, ErrWrongDigest
 	}
+
 	dir := filepath.Dir(path)
 	if err := makeDurableDir(dir); err != nil {
 		return 0, err
 	}
+
 	temp, err := os.OpenFile(filepath.Join(dir, fsx.TempPrefix+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
 	if err != nil {
 		return 0, err
 	}
 	defer func() { _ = os.Remove(temp.Name()) }()
+
 	verifier := id.Verifier()
 	size, err := io.Copy(io.MultiWriter(temp, verifier), content)
 	if err == nil && !verifier.Verified() {
@@ -68,6 +73,7 @@ func (l Layout) CopyBlob(id digest.Digest, content io.Reader) (int64, error) {
 	if err := errors.Join(err, temp.Close()); err != nil {
 		return 0, err
 	}
+
 	if err := os.Rename(temp.Name(), path); err != nil {
 		// Windows will not replace a blob that is being read.
 		if stored, _ := l.BlobSize(id); !errors.Is(err, fs.ErrPermission) || stored != size {

@@ -67,6 +67,7 @@ func each(postings []byte) iter.Seq2[int, counts] {
 			if !yield(doc, counts(rest[n:])) {
 				return
 			}
+
 			rest = rest[n+fields:]
 		}
 	}
@@ -97,12 +98,14 @@ func (ix Index) Update(keep []int, added iter.Seq[Document]) Index {
 		}
 		return l
 	}
+
 	var lengths []int
 	moved := slices.Repeat([]int{-1}, ix.documents())
 	for to, from := range keep {
 		moved[from] = to
 		lengths = append(lengths, ix.length(from, title), ix.length(from, summary), ix.length(from, body))
 	}
+
 	for i := range ix.terms() {
 		term, postings := ix.record(i)
 		var kept postingList
@@ -111,10 +114,12 @@ func (ix Index) Update(keep []int, added iter.Seq[Document]) Index {
 				kept.add(moved[doc], c)
 			}
 		}
+
 		if kept.data != nil {
 			lists[string(term)] = &kept
 		}
 	}
+
 	known := stems{}
 	for doc := range added {
 		id := len(lengths) / fields
@@ -130,9 +135,11 @@ func (ix Index) Update(keep []int, added iter.Seq[Document]) Index {
 					*count++
 				}
 			})
+
 			lengths = append(lengths, length)
 		}
 	}
+
 	return encode(lengths, lists)
 }
 
@@ -144,10 +151,12 @@ func encode(lengths []int, lists map[string]*postingList) (out Index) {
 		size += 1 + len(term) + len(lists[term].data)
 		numbers = append(numbers, size)
 	}
+
 	out = make(Index, 0, 4*len(numbers)+size)
 	for _, n := range numbers {
 		out = binary.LittleEndian.AppendUint32(out, uint32(n))
 	}
+
 	for _, term := range terms {
 		out = append(append(append(out, byte(len(term))), term...), lists[term].data...)
 	}

@@ -36,16 +36,20 @@ func (ix Index) Search(query string) []Match {
 			mean[field] += float64(ix.length(doc, field)) / n
 		}
 	}
+
 	idf := func(holders float64) float64 { return math.Log(1 + (n-holders+0.5)/(holders+0.5)) }
 	for _, term := range slices.Sorted(maps.Keys(asked)) {
 		postings := ix.lookup(term)
 		var anywhere, inHead float64
 		for _, c := range each(postings) {
-			if anywhere++; c[title] > 0 || c[summary] > 0 {
+			anywhere++
+			if c[title] > 0 || c[summary] > 0 {
 				inHead++
 			}
 		}
+
 		rarity, headRarity := idf(anywhere), idf(inHead)
+
 		// Rarity weighs the query too, so that a long text's filler counts for little.
 		weight, evidence := math.Sqrt(asked[term])*headRarity, min(1, headRarity/idf(1))
 		for doc, c := range each(postings) {
@@ -61,6 +65,7 @@ func (ix Index) Search(query string) []Match {
 			}
 		}
 	}
+
 	matches = slices.DeleteFunc(matches, func(m Match) bool { return m.Score == 0 })
 	slices.SortFunc(matches, func(x, y Match) int { return cmp.Or(cmp.Compare(y.Score, x.Score), x.Doc-y.Doc) })
 	return matches

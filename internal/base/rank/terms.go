@@ -57,6 +57,7 @@ func (s stems) split(text string, emit func(term string)) {
 			}
 		}
 	}
+
 	start, part, pair, paired := -1, 0, -1, false
 	var last rune
 	text += " "
@@ -70,11 +71,13 @@ func (s stems) split(text string, emit func(term string)) {
 				part = i
 			}
 		} else if start >= 0 {
-			if word(text[start:i]); part > start {
+			word(text[start:i])
+			if part > start {
 				word(text[part:i])
 			}
 			start = -1
 		}
+
 		switch {
 		case dense && pair >= 0:
 			emit(text[pair : i+len(string(r))])
@@ -87,6 +90,7 @@ func (s stems) split(text string, emit func(term string)) {
 			}
 			pair = -1
 		}
+
 		last = r
 	}
 }

@@ -90,6 +90,7 @@ func signJoint(content string, name, sign span) (int, joint) {
 	if strings.HasPrefix(content[end:], "** ") { // **Password:** in Markdown
 		end += len("**")
 	}
+
 	at := skip(content, end, " \t")
 
 	switch content[sign.start:sign.end] {
@@ -115,6 +116,7 @@ func signJoint(content string, name, sign span) (int, joint) {
 			return 0, noJoint
 		}
 	}
+
 	return at, spaced
 }
 
@@ -127,7 +129,7 @@ func isCredential(content, name string, holds kind, joint joint, v value) bool {
 	variable := isUpper(name) && len(name) > len("PASS")
 	if holds == token {
 		anyWord := variable && joint == tight && strings.Contains(name, "SECRET") && !strings.Contains(v.text, " ")
-		return anyWord || looksIssued(v.text) && !namesAResource(name, v.text) && !isTerm(v.text)
+		return anyWord || (looksIssued(v.text) && !namesAResource(name, v.text) && !isTerm(v.text))
 	}
 
 	// A bare "pass" or "pin" is also a test's result, and a version's.
@@ -155,8 +157,9 @@ func isCredential(content, name string, holds kind, joint joint, v value) bool {
 		return isPlainWord(v.text)
 	case joint == tight:
 		isArgument := v.end < len(content) && isIn(content[v.end], ",)")
-		return variable || !isArgument && isPlainWord(v.text)
+		return variable || (!isArgument && isPlainWord(v.text))
 	}
+
 	return isPlainWord(v.text) && endsLine(content, v.end)
 }
 
@@ -165,7 +168,7 @@ func isCredential(content, name string, holds kind, joint joint, v value) bool {
 func isMessage(s string) bool {
 	lower := strings.ToLower(s)
 	aboutOne := containsAny(lower, []string{"password", "passphrase"}) && !looksChosen(s)
-	return aboutOne || !isASCII(s) && !looksChosen(s) || strings.TrimSpace(s) != s
+	return aboutOne || (!isASCII(s) && !looksChosen(s)) || strings.TrimSpace(s) != s
 }
 
 var resourceName = newPattern(`^[a-z]+\d?(?:[-_./][a-z]*\d?)+$|=`)

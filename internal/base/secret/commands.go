@@ -66,7 +66,7 @@ func inCommand(content string, keyword span) []place {
 	listed := strings.ToLower(content[keyword.start:keyword.end])
 	program, args := programAt(content, keyword)
 	tooShortForAPrefix := len(listed) <= len("http") && !slices.Contains([]string{"7z", "smb", "ldap", "snmp"}, listed)
-	if program == "" || tooShortForAPrefix && program != listed {
+	if program == "" || (tooShortForAPrefix && program != listed) {
 		return nil
 	}
 	return literals(programs[listed](args))

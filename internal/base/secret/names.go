@@ -30,6 +30,7 @@ func nameKind(name string) kind {
 	for len(words) > 1 && isQualifier(words[len(words)-1]) {
 		words = words[:len(words)-1]
 	}
+
 	if len(words) == 0 || name == "PWD" {
 		return ""
 	}
@@ -38,6 +39,7 @@ func nameKind(name string) kind {
 	if len(words) > 1 {
 		previous = words[len(words)-2]
 	}
+
 	endsIn := func(ending string) bool { return strings.HasSuffix(last, ending) }
 
 	switch {
@@ -54,6 +56,7 @@ func nameKind(name string) kind {
 	case last == "key" && previous != "" && isUpper(name): // as in STRIPE_KEY
 		return token
 	}
+
 	return ""
 }
 
@@ -70,12 +73,14 @@ func nameWords(name string) []string {
 		if startsAWord {
 			spaced.WriteByte(' ')
 		}
+
 		if class == 0 || class == '0' {
 			spaced.WriteByte(' ')
 		} else {
 			spaced.WriteByte(name[i])
 		}
 	}
+
 	return strings.Fields(strings.ToLower(spaced.String()))
 }
 
@@ -88,6 +93,7 @@ func nameAround(content string, keyword span) span {
 	for name.start > 0 && keyword.start-name.start < longest && inName(content[name.start-1]) {
 		name.start--
 	}
+
 	for name.end < len(content) && name.end-keyword.end < longest && inName(content[name.end]) {
 		name.end++
 	}

@@ -38,6 +38,7 @@ func nearNoun(content string, keyword span) []place {
 			return []place{{v.span, token}}
 		}
 	}
+
 	return nil
 }
 
@@ -73,6 +74,7 @@ func inColumn(content string, keyword span) []place {
 		if line.end == len(content) {
 			break
 		}
+
 		line = lineAround(content, line.end+1)
 		cells := strings.SplitAfter(content[line.start:line.end], "|")
 		if len(cells) <= column {
@@ -82,5 +84,6 @@ func inColumn(content string, keyword span) []place {
 		at := line.start + len(strings.Join(cells[:column], ""))
 		places = append(places, spokenPassword(content, skip(content, at, " "), false)...)
 	}
+
 	return places
 }

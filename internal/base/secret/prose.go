@@ -22,7 +22,7 @@ var (
 
 // inEnglish finds a password that a sentence gives.
 func inEnglish(content string, keyword span) []place {
-	startsAWord := keyword.start == 0 || !isWordByte(content[keyword.start-1]) && !isIn(content[keyword.start-1], "-=")
+	startsAWord := keyword.start == 0 || (!isWordByte(content[keyword.start-1]) && !isIn(content[keyword.start-1], "-="))
 	if !startsAWord {
 		return nil
 	}
@@ -71,6 +71,7 @@ func valueStarts(content string, at int) []int {
 			starts = append(starts, at)
 		}
 	}
+
 	return starts
 }
 

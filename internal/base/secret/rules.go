@@ -88,6 +88,7 @@ var loadRules = sync.OnceValue(func() *ruleSet {
 		}
 		return &set.owners[number]
 	}
+
 	for _, r := range set.Rules {
 		r.adapt()
 		for _, keyword := range r.Keywords {
@@ -95,6 +96,7 @@ var loadRules = sync.OnceValue(func() *ruleSet {
 			woken.rules = append(woken.rules, r)
 		}
 	}
+
 	for _, f := range finders() {
 		for _, keyword := range f.keywords {
 			woken := ownersOf(keyword)
@@ -109,10 +111,12 @@ var loadRules = sync.OnceValue(func() *ruleSet {
 // adapt fits a rule that was written for code to prose as well.
 func (r *rule) adapt() {
 	const endInCode = `(?:[\x60'"\s;]|\\[nr]|$)`
+
 	source := r.Regex.source
 	r.multiline = r.Path.source != "" || r.ID == privateKeyRule
 	r.guess = r.ID == genericRule || strings.HasPrefix(r.ID, "curl-") || strings.HasPrefix(r.ID, "jwt") ||
 		r.Path.source != "" || publicID(r.ID)
+
 	// A key with a prefix of its own may also end at a full stop, a bracket or an "&".
 	if start, ok := strings.CutSuffix(source, endInCode); ok && strings.HasPrefix(strings.TrimPrefix(source, "(?i)"), `\b(`) {
 		r.Regex = newPattern(start + `(?:[^\w-]|$)`)
@@ -135,6 +139,7 @@ func (a allowlist) allows(c candidate) bool {
 	case "line":
 		target = c.line
 	}
+
 	if a.Condition == "AND" {
 		return anyMatch(a.Paths, c.path) && anyMatch(a.Regexes, target)
 	}
@@ -151,6 +156,7 @@ func entropy(s string) float64 {
 	for i := range len(s) {
 		counts[s[i]]++
 	}
+
 	bits := 0.0
 	for _, count := range counts {
 		if share := float64(count) / float64(len(s)); count > 0 {

@@ -105,6 +105,7 @@ func isLogin(s string, address span) bool {
 			return true
 		}
 	}
+
 	return false
 }
 

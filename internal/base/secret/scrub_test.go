@@ -22,6 +22,7 @@ func listed(t testing.TB, name string) []string {
 			entries = append(entries, strings.ReplaceAll(line, "⏎", "\n"))
 		}
 	}
+
 	require.NotEmpty(t, entries)
 	return entries
 }

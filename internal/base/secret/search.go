@@ -33,6 +33,7 @@ func search(path, content string, guesses bool) []hit {
 				windows[r] = r.widen(windows[r], content, int(last))
 			}
 		}
+
 		for _, f := range set.owners[number].finders {
 			for _, found := range f.find(content, keyword) {
 				if r := found.rule(content); guesses || !r.guess {
@@ -73,14 +74,17 @@ func (r *rule) widen(windows []span, content string, at int) []span {
 	if r.multiline {
 		return []span{{0, len(content)}}
 	}
+
 	window := span{max(at-reach, 0), min(at+reach, len(content))}
 	window.start += strings.LastIndexByte(content[window.start:at], '\n') + 1
 	if end := statementEnd(content[at:window.end]); end >= 0 {
 		window.end = at + end
 	}
+
 	for window.end < len(content) && content[window.end] > ' ' && content[window.end] < 0x7F { // never cut a token
 		window.end++
 	}
+
 	window.end = min(window.end+1, len(content))
 	if last >= 0 && window.start <= windows[last].end {
 		windows[last].end = max(windows[last].end, window.end)
@@ -108,6 +112,7 @@ func (set *ruleSet) match(r *rule, path, content string, window span) []hit {
 		for i := range groups {
 			groups[i] += window.start
 		}
+
 		secret := r.secretIn(groups)
 		line := lineAround(content, secret.start)
 		c := candidate{path, content[line.start:line.end], content[groups[0]:groups[1]], content[secret.start:secret.end]}
@@ -115,6 +120,7 @@ func (set *ruleSet) match(r *rule, path, content string, window span) []hit {
 			hits = append(hits, hit{secret, r})
 		}
 	}
+
 	return hits
 }
 
@@ -122,6 +128,7 @@ func (set *ruleSet) match(r *rule, path, content string, window span) []hit {
 // a secret, else the whole match.
 func (r *rule) secretIn(groups []int) span {
 	const shortest = 6
+
 	for i := max(r.SecretGroup, 1); 2*i < len(groups) && r.ID != "jwt-base64"; i++ {
 		if groups[2*i+1]-groups[2*i] >= shortest {
 			return span{groups[2*i], groups[2*i+1]}
@@ -134,18 +141,21 @@ func (set *ruleSet) dismisses(r *rule, c candidate) bool {
 	if r.ID == privateKeyRule {
 		return !keyMaterial(c.secret)
 	}
+
 	global := set.Allowlist
 	if !r.guess { // a real key is one in an image or a lock file too
 		global.Paths, global.Regexes = nil, nil
 	}
+
 	return entropy(c.secret) <= r.Entropy || placeholder(c.secret) ||
-		r.ID == genericRule && !strings.ContainsAny(c.secret, "0123456789") ||
+		(r.ID == genericRule && !strings.ContainsAny(c.secret, "0123456789")) ||
 		global.allows(c) || slices.ContainsFunc(r.Allowlists, func(a allowlist) bool { return a.allows(c) })
 }
 
 // keyMaterial reports whether a line of base64 soon follows a PEM header.
 func keyMaterial(block string) bool {
 	const headers, shortestLine = 400, 48
+
 	notBase64 := func(r rune) bool {
 		return (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && (r < '0' || r > '9') && r != '+' && r != '/'
 	}

@@ -79,15 +79,17 @@ func narrow(data []byte) (content string, width int) {
 	switch {
 	case len(data) < 4:
 		return string(data), 1
-	case bytes.HasPrefix(data, []byte{0xFF, 0xFE}) || data[0] != 0 && data[1] == 0 && data[2] != 0 && data[3] == 0:
-	case bytes.HasPrefix(data, []byte{0xFE, 0xFF}) || data[0] == 0 && data[1] != 0 && data[2] == 0 && data[3] != 0:
+	case bytes.HasPrefix(data, []byte{0xFF, 0xFE}) || (data[0] != 0 && data[1] == 0 && data[2] != 0 && data[3] == 0):
+	case bytes.HasPrefix(data, []byte{0xFE, 0xFF}) || (data[0] == 0 && data[1] != 0 && data[2] == 0 && data[3] != 0):
 		low = 1
 	default:
 		return string(data), 1
 	}
+
 	units := make([]byte, len(data)/2)
 	for i := range units {
-		if units[i] = data[2*i+low]; data[2*i+1-low] != 0 {
+		units[i] = data[2*i+low]
+		if data[2*i+1-low] != 0 {
 			units[i] = 0x80
 		}
 	}
@@ -111,12 +113,14 @@ func merge(hits []hit) []hit {
 			merged = append(merged, next)
 			continue
 		}
+
 		last := &merged[len(merged)-1]
 		last.end = max(last.end, next.end)
 		if next.rule.sureness() > last.rule.sureness() {
 			last.rule = next.rule
 		}
 	}
+
 	return merged
 }
 

@@ -119,6 +119,7 @@ func TestEveryRuleCompiles(t *testing.T) {
 		for _, list := range append([]allowlist{set.Allowlist}, r.Allowlists...) {
 			patterns = append(append(patterns, list.Regexes...), list.Paths...)
 		}
+
 		for _, p := range patterns {
 			if p.source != "" {
 				assert.NotPanics(t, func() { p.compiled() }, r.ID)
@@ -133,6 +134,7 @@ func TestNoPublicSkillIsBlocked(t *testing.T) {
 		if err != nil || !entry.Type().IsRegular() {
 			return err
 		}
+
 		data, err := os.ReadFile(path)
 		assert.Empty(t, Scan(filepath.ToSlash(path), data), path)
 		files++

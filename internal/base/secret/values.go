@@ -34,6 +34,7 @@ func valueAt(content string, at int) value {
 		if !closed || strings.Contains(text, "\n") {
 			return value{span: span{at, at}}
 		}
+
 		start := at + len(pair[0])
 		return value{span{start, start + len(text)}, text, true}
 	}
@@ -61,6 +62,7 @@ func bareWord(s string) string {
 			s = s[:next[0]]
 		}
 	}
+
 	if strings.HasSuffix(s, "...") { // cut short, so no whole credential
 		return s
 	}
@@ -101,6 +103,7 @@ func isPath(s string) bool {
 	if strings.Contains(s, "://") {
 		return true
 	}
+
 	rooted := slices.ContainsFunc([]string{"/", "./", "../", "~/"}, func(root string) bool { return strings.HasPrefix(s, root) })
 	return rooted && !looksRandom(s) // base64 may start with a slash
 }
@@ -114,6 +117,7 @@ func isCode(s string) bool {
 	if looksRandom(s) {
 		return false
 	}
+
 	namesASecret := !hasDigit(s) && isIdentifier(s) && nameKind(s) != ""
 	return namesASecret || expression.compiled().MatchString(s)
 }
@@ -149,6 +153,7 @@ func looksRandom(s string) bool {
 		if before != now && !startsAWord && before != 0 && now != 0 {
 			switches++
 		}
+
 		switch now {
 		case 'A':
 			capitals++
@@ -156,6 +161,7 @@ func looksRandom(s string) bool {
 			smalls++
 		}
 	}
+
 	bothCases := 4*min(capitals, smalls) >= max(capitals, smalls)
 	return len(s) >= shortest && bothCases && 3*switches >= len(s) && !isCounting(s)
 }
@@ -205,6 +211,7 @@ func isCounting(s string) bool {
 			return true
 		}
 	}
+
 	return false
 }
 

@@ -22,6 +22,7 @@ func commandWords(content string, at int) []word {
 		if end == at {
 			break
 		}
+
 		words = append(words, word{span{at, end}, content[at:end]}.unquoted())
 		at = end
 	}
@@ -58,6 +59,7 @@ func wordEnd(content string, at int) int {
 			if !closes || endsAString { // the command was itself in quotes
 				return at
 			}
+
 			at += length + 1
 		case escaped && content[at+1] == 'n': // a line break in JSON
 			return at
@@ -104,6 +106,7 @@ func programAt(content string, keyword span) (string, []word) {
 	if name.start != keyword.start || !strings.HasPrefix(content[name.end:], " ") {
 		return "", nil
 	}
+
 	program := strings.TrimSuffix(strings.ToLower(content[name.start:name.end]), ".exe")
 	return program, commandWords(content, name.end)
 }

@@ -82,6 +82,7 @@ func liveKey(address net.Addr) string {
 	if err != nil {
 		return ""
 	}
+
 	path := keyPath(dirs, address)
 
 	lock := flock.New(path+lockSuffix, flock.SetFlag(os.O_RDONLY))

@@ -39,6 +39,7 @@ func Commands(script string) []Command {
 			all = append(all, command)
 		}
 	}
+
 	return all
 }
 
@@ -111,6 +112,7 @@ func (s *splitter) addCall(args []*syntax.Word) {
 		command.Words = append(command.Words, s.unquoted(arg.Parts, false))
 		typed = append(typed, s.source(arg))
 	}
+
 	command.Text = strings.Join(typed, " ")
 	s.commands = append(s.commands, command)
 }
@@ -134,6 +136,7 @@ func (s *splitter) unquoted(parts []syntax.WordPart, inQuotes bool) string {
 			word.WriteString(s.source(part))
 		}
 	}
+
 	return word.String()
 }
 

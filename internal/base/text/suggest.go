@@ -20,10 +20,12 @@ func Nearest(typed string, names []string) []string {
 				closest = append(closest, name)
 			}
 		}
-		if len(typed) > 1 && strings.HasPrefix(lower, typed) || len(typed) > 2 && strings.Contains(lower, typed) || strings.HasPrefix(typed, lower+"-") {
+
+		if (len(typed) > 1 && strings.HasPrefix(lower, typed)) || (len(typed) > 2 && strings.Contains(lower, typed)) || strings.HasPrefix(typed, lower+"-") {
 			partial = append(partial, name)
 		}
 	}
+
 	if len(closest) == 0 {
 		closest = partial
 	}
@@ -44,6 +46,7 @@ func editDistance(a, b []rune) int {
 	for j := range last {
 		last[j] = j
 	}
+
 	for i := range a {
 		row[0] = i + 1
 		for j := range b {
@@ -51,12 +54,15 @@ func editDistance(a, b []rune) int {
 			if a[i] != b[j] {
 				replace++
 			}
+
 			row[j+1] = min(replace, row[j]+1, last[j+1]+1)
 			if i > 0 && j > 0 && a[i] == b[j-1] && a[i-1] == b[j] {
 				row[j+1] = min(row[j+1], twoBack[j-1]+1)
 			}
 		}
+
 		twoBack, last, row = last, row, twoBack
 	}
+
 	return last[len(b)]
 }

@@ -53,6 +53,7 @@ func Printable(s string) string {
 	if !strings.ContainsFunc(s, steers) {
 		return s
 	}
+
 	var out strings.Builder
 	for _, r := range s {
 		if steers(r) {
@@ -65,8 +66,8 @@ func Printable(s string) string {
 }
 
 func steers(r rune) bool {
-	return unicode.IsControl(r) && r != '\n' && r != '\t' ||
-		r >= 0x202A && r <= 0x202E || r >= 0x2066 && r <= 0x2069
+	return (unicode.IsControl(r) && r != '\n' && r != '\t') ||
+		(r >= 0x202A && r <= 0x202E) || (r >= 0x2066 && r <= 0x2069)
 }
 
 // Line folds s onto one printable line.

@@ -30,27 +30,33 @@ func (v *Value) HasLines() bool {
 func (d *Doc) Set(path []string, literals map[string]string) {
 	table := d.Root
 	for _, key := range path {
-		if table = table.Get(key); table != nil && table.kind != unstable.Table {
+		table = table.Get(key)
+		if table != nil && table.kind != unstable.Table {
 			table.Fail("shelf can edit %s only when it is written as a [%s] section", key, key)
 			return
 		}
 	}
+
 	var own []*Value // what is written one to a line under the table's header
 	for _, item := range table.Table() {
 		if item.valueStart != 0 {
 			own = append(own, item)
 		}
 	}
+
 	if !slices.IsSortedFunc(own, func(a, b *Value) int { return strings.Compare(a.Key, b.Key) }) || table == d.Root {
 		own = nil
 	}
+
 	for _, key := range slices.Sorted(maps.Keys(literals)) {
 		old, literal := table.Get(key), literals[key]
 		if old != nil && old.valueStart != 0 && literal != "" {
 			d.edits = append(d.edits, edit{old.valueStart, old.end, literal})
 			continue
 		}
-		if d.remove(old); literal != "" {
+
+		d.remove(old)
+		if literal != "" {
 			next := sort.Search(len(own), func(i int) bool { return own[i].Key > key })
 			d.insert(path, table, own[next:], Key(key)+" = "+literal+"\n")
 		}
@@ -71,9 +77,11 @@ func (d *Doc) insert(path []string, table *Value, later []*Value, line string) {
 		for i, key := range path {
 			keys[i] = Key(key)
 		}
+
 		if d.added == nil {
 			d.added = map[string][]string{}
 		}
+
 		header := "[" + strings.Join(keys, ".") + "]\n"
 		d.added[header] = append(d.added[header], line)
 		return
@@ -82,6 +90,7 @@ func (d *Doc) insert(path []string, table *Value, later []*Value, line string) {
 	default:
 		at = d.lineEnd(table.sectionEnd)
 	}
+
 	d.edits = append(d.edits, edit{at, at, table.prefix + line})
 }
 
@@ -92,6 +101,7 @@ func (d *Doc) remove(v *Value) {
 	if v.end != 0 {
 		d.edits = append(d.edits, edit{d.lineStart(v.at), d.lineEnd(v.end), ""})
 	}
+
 	for _, item := range v.Items {
 		d.remove(item)
 	}
@@ -120,10 +130,12 @@ func (d *Doc) Bytes() ([]byte, error) {
 	if d.err != nil {
 		return nil, d.err
 	}
+
 	newline := "\n"
 	if strings.Contains(d.source, "\r\n") {
 		newline = "\r\n"
 	}
+
 	var out []byte
 	writeLines := func(lines string) {
 		if len(out) > 0 && out[len(out)-1] != '\n' {
@@ -131,16 +143,19 @@ func (d *Doc) Bytes() ([]byte, error) {
 		}
 		out = append(out, strings.ReplaceAll(lines, "\n", newline)...)
 	}
+
 	slices.SortStableFunc(d.edits, func(a, b edit) int { return cmp.Or(a.start-b.start, a.end-b.end) })
 	done := 0
 	for _, e := range d.edits {
 		out = append(out, d.source[done:max(done, e.start)]...)
-		if done = max(done, e.end); e.start == e.end {
+		done = max(done, e.end)
+		if e.start == e.end {
 			writeLines(e.text)
 		} else {
 			out = append(out, e.text...)
 		}
 	}
+
 	out = append(out, d.source[done:]...)
 	for _, header := range slices.Sorted(maps.Keys(d.added)) {
 		if len(out) > 0 && !strings.HasSuffix(string(out), newline+newline) {
@@ -148,6 +163,7 @@ func (d *Doc) Bytes() ([]byte, error) {
 		}
 		writeLines(header + strings.Join(d.added[header], ""))
 	}
+
 	if _, err := Parse(out); err != nil {
 		return nil, &Error{1, "shelf cannot edit the file as it is written; give each table a [section] of its own"}
 	}
@@ -168,6 +184,7 @@ func Quote(s string) string {
 			out.WriteRune(r)
 		}
 	}
+
 	return out.String() + `"`
 }
 

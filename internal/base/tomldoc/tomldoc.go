@@ -66,11 +66,13 @@ func Parse(data []byte) (*Doc, error) {
 			section = d.header(node)
 			continue
 		}
+
 		value, keyEnd := d.assign(section, node)
 		value.valueStart = len(d.source) - len(strings.TrimLeft(d.source[keyEnd:], " \t="))
 		value.end = int(node.Raw.Offset + node.Raw.Length)
 		section.sectionEnd = value.end
 	}
+
 	if syntax, ok := errors.AsType[*unstable.ParserError](parser.Error()); ok {
 		// The highlight is a tail of the input's array, so its capacity gives its place.
 		offset := min(max(cap(parser.Data())-cap(syntax.Highlight), 0), len(d.source))
@@ -98,6 +100,7 @@ func (d *Doc) syntaxError(offset int, message string) error {
 	case strings.Contains(message, "start of value"):
 		message += "; put text in quotes"
 	}
+
 	return &Error{d.line(offset), message}
 }
 
@@ -115,25 +118,31 @@ func (d *Doc) descend(from *Value, node *unstable.Node) (value *Value, created b
 		if depth == maxKeyParts {
 			d.failAt(at, "a key has at most %d parts", maxKeyParts)
 		}
+
 		if dotted && depth > 0 {
 			if !created && value.prefix == "" {
 				d.failAt(at, "%s is set twice", value.Key)
 			}
 			value.prefix, value.sectionEnd = d.source[start:at], start+int(node.Raw.Length)
 		}
+
 		if value.kind == unstable.ArrayTable {
 			value = value.Items[len(value.Items)-1]
 		}
 		if value.kind != unstable.Table {
 			d.failAt(at, "%s is set twice", value.Key)
 		}
+
 		child := value.byKey[string(key.Data)]
-		if created = child == nil; created {
+		created = child == nil
+		if created {
 			child = &Value{Key: string(key.Data), doc: d, kind: unstable.Table, at: at}
 			value.add(child)
 		}
+
 		value, keyEnd = child, at+int(key.Raw.Length)
 	}
+
 	return value, created, keyEnd
 }
 
@@ -141,6 +150,7 @@ func (v *Value) add(child *Value) {
 	if v.byKey == nil {
 		v.byKey = map[string]*Value{}
 	}
+
 	v.byKey[child.Key] = child
 	v.Items = append(v.Items, child)
 }
@@ -154,6 +164,7 @@ func (d *Doc) header(node *unstable.Node) *Value {
 	} else if table.end != 0 || table.prefix != "" || table.kind != node.Kind {
 		d.failAt(keyEnd, "%s is set twice", table.Key)
 	}
+
 	table.at, table.end, table.sectionEnd = keyEnd, keyEnd, keyEnd
 	return table
 }
@@ -163,6 +174,7 @@ func (d *Doc) assign(table *Value, node *unstable.Node) (*Value, int) {
 	if !created {
 		d.failAt(keyEnd, "%s is set twice", value.Key)
 	}
+
 	d.fill(value, node.Value())
 	return value, keyEnd
 }
@@ -174,6 +186,7 @@ func (d *Doc) fill(value *Value, node *unstable.Node) {
 			d.assign(value, children.Node())
 			continue
 		}
+
 		item := &Value{Key: value.Key, doc: d, kind: unstable.Table, at: value.at, raw: children.Node().Raw}
 		d.fill(item, children.Node())
 		value.Items = append(value.Items, item)
@@ -211,10 +224,12 @@ func (v *Value) Table(keys ...string) []*Value {
 	if v == nil {
 		return nil
 	}
+
 	if !v.IsTable() {
 		v.Fail("%s must be a table", v.Key)
 		return nil
 	}
+
 	for _, item := range v.Items {
 		if len(keys) > 0 && !slices.Contains(keys, item.Key) {
 			item.Fail("unknown key %q; the keys here are %s", item.Key, strings.Join(keys, ", "))
@@ -249,6 +264,7 @@ func (v *Value) Count() int {
 	if !v.is(unstable.Integer, "a whole number") {
 		return 0
 	}
+
 	n, err := strconv.ParseUint(strings.TrimPrefix(v.text, "+"), 0, 31)
 	if err != nil {
 		v.Fail("%s must be a whole number that is not negative", v.Key)
@@ -261,6 +277,7 @@ func (v *Value) Texts() []string {
 	if !v.is(unstable.Array, `a list such as ["a", "b"]`) {
 		return nil
 	}
+
 	texts := make([]string, len(v.Items))
 	for i, item := range v.Items {
 		texts[i] = item.Text()

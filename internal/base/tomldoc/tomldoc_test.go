@@ -16,12 +16,14 @@ func TestValidityAgreesWithTheDecoder(t *testing.T) {
 		"a.b.c = 1", "b.c.d = 1", "a = {}", "b = { c = 1 }", "b = { c.d = 1, c.e = 2 }", "c = { a = 1, a = 2 }", "c = { a = {}, a.b = 2 }",
 		"b = [{ c = 1 }]", "a = []", "# note", "a =", "d = 'x",
 	}
+
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 20_000 {
 		var source strings.Builder
 		for range 1 + random.IntN(4) {
 			source.WriteString(lines[random.IntN(len(lines))] + "\n")
 		}
+
 		_, err := Parse([]byte(source.String()))
 		want := toml.Unmarshal([]byte(source.String()), new(any))
 		require.Equal(t, want == nil, err == nil, "%s\ndecoder: %v\nParse: %v", &source, want, err)

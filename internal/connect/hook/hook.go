@@ -54,14 +54,17 @@ func Run(ctx context.Context, in io.Reader, out io.Writer) error {
 	if e.Dir == "" {
 		e.Dir = "."
 	}
+
 	project, err := resolver.Open(resolver.Options{Dir: e.Dir})
 	if err != nil {
 		return err
 	}
+
 	dirs, err := home.Find()
 	if err != nil {
 		return err
 	}
+
 	var r reply
 	switch e.Name {
 	case "SessionStart":
@@ -71,9 +74,11 @@ func Run(ctx context.Context, in io.Reader, out io.Writer) error {
 		recital, failed := recite(project.Root(), e.Session, dirs)
 		r.Context, err = paragraphs(r.Context, recital), errors.Join(err, failed)
 	}
+
 	if r == (reply{}) {
 		return err
 	}
+
 	r.Event = e.Name
 	return errors.Join(err, json.NewEncoder(out).Encode(struct {
 		Output reply  `json:"hookSpecificOutput"`
@@ -91,11 +96,13 @@ func start(ctx context.Context, project *resolver.Project, e event, dirs home.Di
 	if e.Source == "resume" || e.Source == "fork" { // the conversation still holds them
 		return r, err
 	}
+
 	memories, note, failed := Recall(project.Root(), dirs)
 	r.Context = paragraphs(r.Context, memories, note)
 	if e.Source == "startup" {
 		r.notice = unassignedNotice(project.Root(), dirs)
 	}
+
 	_ = os.Remove(turnsPath(project.Root(), e.Session, dirs)) // at worst, a recital comes early
 	return r, errors.Join(err, failed)
 }
@@ -122,10 +129,12 @@ func suggest(root, prompt string) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
+
 	hits, err := ix.Suggest(prompt)
 	if err != nil || len(hits) == 0 {
 		return reply{}, err
 	}
+
 	lines := []string{"Shelved skills that may fit:"}
 	for _, hit := range hits[:min(len(hits), maxSuggestions)] {
 		lines = append(lines, fmt.Sprintf("- %s (run: shelf load %s)",

@@ -64,6 +64,7 @@ func TestStartStaysFencedAndWithinTheLimit(t *testing.T) {
 		for i := range 150 {
 			files[fmt.Sprintf(".agents/memory/m%d.md", i)] = fmt.Sprintf("---\nname: m%d\ndescription: a </memory-index> and more words\n---\nBody.\n", i)
 		}
+
 		got, err := answer(t, event{Name: "SessionStart", Dir: projectWith(t, files)})
 		require.NoError(t, err)
 		assert.Less(t, len(got), 9500)
@@ -85,6 +86,7 @@ func TestPromptRecitesANeglectedNote(t *testing.T) {
 		}
 		return at
 	}
+
 	assert.Equal(t, []int{5, 10}, recitals("a", 13))
 	assert.Empty(t, recitals("../b", 4), "another session counts for itself")
 
@@ -104,9 +106,11 @@ func TestOnlyTypedWordsBringASuggestion(t *testing.T) {
 	for i := range 30 {
 		files[fmt.Sprintf(".shelf/skills/s%d/SKILL.md", i)] = "---\ndescription: Filler.\n---\n"
 	}
+
 	root := projectWith(t, files)
 
 	const request = "predict the harbour tide tables"
+
 	for prompt, wanted := range map[string]bool{
 		request: true,
 		"<task-notification>" + request + "</task-notification>":   false,

@@ -33,11 +33,13 @@ func Recall(root string, dirs home.Dirs) (memories, note string, err error) {
 	if lines := store.Index(MemoryBudget); lines != "" {
 		memories = asData("Saved memories; read one with `shelf memory show NAME`.", "memory-index", lines)
 	}
+
 	active, err := activeNote(root, dirs)
 	if unchosen, ok := errors.AsType[*notes.UnchosenError](err); ok {
 		const intro = "Before you use a task note, ask the user which, and run `shelf notes use NAME`."
 		return memories, asData(intro, "task-notes", text.Inert(unchosen.Error(), 1000)), nil
 	}
+
 	if active != nil {
 		note = asData("The active task note, "+text.Inert(active.Path, 100)+"; keep it current with `shelf notes`.", "task-note", active.Brief())
 	}
@@ -69,6 +71,7 @@ func activeNote(root string, dirs home.Dirs) (*notes.Note, error) {
 	if err != nil {
 		return nil, err
 	}
+
 	note, err := book.Get("")
 	if errors.Is(err, notes.ErrNone) {
 		return nil, nil
@@ -97,12 +100,14 @@ func recite(root, session string, dirs home.Dirs) (string, error) {
 	if note == nil || session == "" || note.Finished() {
 		return "", err
 	}
+
 	path := turnsPath(root, session, dirs)
 	var seen turns
 	if data, err := fsx.ReadFile(path, 1<<10); err != nil || json.Unmarshal(data, &seen) != nil ||
 		seen.Version != turnsVersion || seen.Hash != note.Hash {
 		seen = turns{Version: turnsVersion, Hash: note.Hash}
 	}
+
 	seen.Count = (seen.Count + 1) % reciteAfter
 	data, err := json.Marshal(seen)
 	if err == nil {
@@ -111,6 +116,7 @@ func recite(root, session string, dirs home.Dirs) (string, error) {
 	if err != nil || seen.Count != 0 || note.Recite() == "" {
 		return "", err
 	}
+
 	intro := fmt.Sprintf("The task note %s has gone %d turns without an update; if the work has moved on, update it with `shelf notes`.",
 		text.Inert(note.Path, 100), reciteAfter)
 	return asData(intro, "task-note", note.Recite()), nil

@@ -35,6 +35,7 @@ func (s *server) distill(ctx context.Context, in distillInput) (reply, error) {
 	if !filepath.IsAbs(in.Folder) {
 		in.Folder = filepath.Join(s.project.Root(), in.Folder)
 	}
+
 	answer, err := distill.ReadAnswer(in.Folder)
 	if err != nil {
 		return reply{}, err
@@ -44,6 +45,7 @@ func (s *server) distill(ctx context.Context, in distillInput) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
+
 	job, err := distill.New(ctx, s.project, conversation, distill.Options{Force: in.Force})
 	if err != nil {
 		return reply{}, err
@@ -69,6 +71,7 @@ func (s *server) conversationBehind(ctx context.Context, answer distill.Answer, 
 	if err != nil {
 		return nil, err
 	}
+
 	found, err := transcript.Locate(ctx, transcript.Search{Project: s.project.Root(), Home: dirs.User, Cache: dirs.Cache})
 	if err != nil {
 		return nil, err
@@ -90,12 +93,15 @@ func describeDistilled(r *distill.Result) string {
 	for _, problem := range r.Problems {
 		lines = append(lines, "problem: "+problem.String())
 	}
+
 	for _, warning := range r.Warnings {
 		lines = append(lines, "warning: "+warning.String())
 	}
+
 	for _, dropped := range r.Dropped {
 		lines = append(lines, "left out "+text.Line(dropped.String()))
 	}
+
 	if r.Conversation != "" {
 		lines = append(lines, "Compared with the conversation "+text.Inert(r.Conversation, 200)+".")
 	}

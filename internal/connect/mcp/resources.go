@@ -47,6 +47,7 @@ func (s *server) listResources(cursor string) (sdk.Result, error) {
 	if err != nil {
 		return nil, err
 	}
+
 	result := &sdk.ListResourcesResult{Cacheable: uncached, NextCursor: next, Resources: []*sdk.Resource{}}
 	for _, entry := range entries {
 		result.Resources = append(result.Resources, &sdk.Resource{
@@ -62,6 +63,7 @@ func (s *server) page(cursor string) (entries []index.Entry, next string, err er
 	if err != nil {
 		return nil, "", err
 	}
+
 	entries = slices.DeleteFunc(catalog.Offered(true), func(e index.Entry) bool { return e.Name < cursor })
 	if len(entries) > pageSize {
 		return entries[:pageSize], entries[pageSize].Name, nil
@@ -79,9 +81,11 @@ func uriOf(entry index.Entry, file string) string {
 
 func (s *server) locate(uri string) (entry index.Entry, file string, err error) {
 	rest, ok := strings.CutPrefix(uri, scheme)
-	if rest, err = url.PathUnescape(rest); err != nil || !ok {
+	rest, err = url.PathUnescape(rest)
+	if err != nil || !ok {
 		return entry, "", sdk.ResourceNotFoundError(uri)
 	}
+
 	name, file, _ := strings.Cut(rest, "/")
 	if entry, err = s.index.Find(name); err != nil {
 		return entry, "", sdk.ResourceNotFoundError(uri)
@@ -94,10 +98,12 @@ func (s *server) readResource(_ context.Context, req *sdk.ReadResourceRequest) (
 	if err != nil {
 		return nil, err
 	}
+
 	data, err := entry.ReadFile(file)
 	if err != nil {
 		return nil, sdk.ResourceNotFoundError(req.Params.URI)
 	}
+
 	content := &sdk.ResourceContents{URI: req.Params.URI, MIMEType: "application/octet-stream", Blob: data}
 	if utf8.Valid(data) && linediff.IsText(data) {
 		content.MIMEType, content.Text, content.Blob = "text/plain", string(data), nil

@@ -30,6 +30,7 @@ func Serve(ctx context.Context, project *resolver.Project, ix *index.Index, vers
 	if err != nil {
 		return err
 	}
+
 	s := &server{project, ix, store}
 	capabilities := &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}, Resources: &sdk.ResourceCapabilities{}}
 	capabilities.AddExtension("io.modelcontextprotocol/skills", nil)

@@ -61,10 +61,12 @@ func (s *server) listSkills(_ context.Context, _ *sdk.ServerSession, params *lis
 	if params == nil {
 		params = &listParams{}
 	}
+
 	entries, next, err := s.page(params.Cursor)
 	if err != nil {
 		return nil, err
 	}
+
 	result := &skillsResult{Cacheable: uncached, ResultType: "complete", Skills: []described{}, NextCursor: next}
 	for _, entry := range entries {
 		skill, err := describe(entry)
@@ -81,10 +83,12 @@ func (s *server) getSkill(_ context.Context, _ *sdk.ServerSession, params *getPa
 	if params == nil {
 		params = &getParams{}
 	}
+
 	entry, file, err := s.locate(params.URI)
 	if err != nil || file != skillFile {
 		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: fmt.Sprintf("no skill is at %q", params.URI)}
 	}
+
 	skill, err := describe(entry)
 	if err != nil {
 		return nil, fmt.Errorf("skill %s: %w", entry.Name, err)
@@ -98,14 +102,17 @@ func describe(entry index.Entry) (*described, error) {
 	if err := yaml.Unmarshal([]byte(entry.Head.Frontmatter), &fields); err != nil {
 		return nil, err
 	}
+
 	frontmatter, err := json.Marshal(fields)
 	if err != nil {
 		return nil, err
 	}
+
 	files, err := entry.Files()
 	if err != nil {
 		return nil, err
 	}
+
 	skill := &described{URI: uriOf(entry, skillFile), Frontmatter: frontmatter}
 	total := 0
 	for _, file := range append([]string{skillFile}, files...) {
@@ -113,10 +120,14 @@ func describe(entry index.Entry) (*described, error) {
 		if err != nil {
 			return nil, err
 		}
-		if total += len(data); total > maxSkillBytes || len(files) >= maxSkillFiles {
+
+		total += len(data)
+		if total > maxSkillBytes || len(files) >= maxSkillFiles {
 			return nil, fmt.Errorf("past the extension's limit of %d files and %d MiB", maxSkillFiles, maxSkillBytes>>20)
 		}
+
 		skill.Resources = append(skill.Resources, digested{uriOf(entry, file), fmt.Sprintf("sha256:%x", sha256.Sum256(data)), len(data)})
 	}
+
 	return skill, nil
 }

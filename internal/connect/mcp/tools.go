@@ -61,6 +61,7 @@ func resultOf(answer reply, err error) *sdk.CallToolResult {
 	if err != nil {
 		answer = reply{text: strings.TrimSpace(err.Error() + "\n" + fault.Hint(err))}
 	}
+
 	content := []sdk.Content{&sdk.TextContent{Text: answer.text}}
 	if answer.hash != "" {
 		content = append(content, &sdk.TextContent{Text: "\nhash: " + answer.hash})
@@ -72,18 +73,22 @@ func (s *server) search(in searchInput) (reply, error) {
 	if in.Limit <= 0 {
 		in.Limit = defaultHits
 	}
+
 	hits, err := s.index.Search(in.Query, min(in.Limit, maxHits))
 	if err != nil {
 		return reply{}, err
 	}
+
 	var out strings.Builder
 	for _, hit := range hits {
 		fmt.Fprintf(&out, "- %s: %s\n", text.Inert(hit.Name, 255), text.Inert(hit.Description, 500))
 	}
+
 	recalled, err := s.recall.Search(in.Query, min(in.Limit, maxHits))
 	for _, hit := range recalled {
 		fmt.Fprintf(&out, "- %s: %s\n", text.Inert(hit.Name, 255), text.Inert(hit.Description, 500))
 	}
+
 	if err != nil {
 		fmt.Fprintf(&out, "Some memories or notes could not be read: %s\n", text.Inert(err.Error(), 500))
 	}
@@ -108,16 +113,19 @@ func (s *server) load(in loadInput) (reply, error) {
 			return answer, err
 		}
 	}
+
 	if err != nil {
 		return reply{}, fmt.Errorf("%w%s", err, s.uninstalled())
 	}
 	if entry.Head.Hidden {
 		return reply{}, fault.New(fault.UserOnly, "only the user can run %s: it sets disable-model-invocation", entry.Name)
 	}
+
 	body, hash, err := recall.Body(entry)
 	if err != nil {
 		return reply{}, err
 	}
+
 	if len(body) > partSize {
 		first, err := s.readFile(readInput{Name: in.Name, Path: skillFile})
 		if err != nil {
@@ -125,18 +133,22 @@ func (s *server) load(in loadInput) (reply, error) {
 		}
 		body, hash = first.text, first.hash
 	}
+
 	files, err := entry.Files()
 	if err != nil {
 		return reply{}, err
 	}
+
 	var out strings.Builder
 	fmt.Fprintf(&out, "%s\n\nSkill folder: %s\n", strings.Trim(body, "\n"), text.Line(entry.Dir))
 	if len(files) > 0 {
 		out.WriteString("Other files, for read_file:\n")
 	}
+
 	for _, file := range files[:min(len(files), maxFilesShown)] {
 		fmt.Fprintf(&out, "- %s\n", text.Line(file))
 	}
+
 	if len(files) > maxFilesShown {
 		fmt.Fprintf(&out, "and %d more\n", len(files)-maxFilesShown)
 	}
@@ -148,6 +160,7 @@ func (s *server) readRecalled(name string, offset int) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
+
 	content, err := part(document.Text, "", offset)
 	return reply{content, document.Hash}, err
 }
@@ -156,18 +169,22 @@ func (s *server) readFile(in readInput) (reply, error) {
 	if kind, _ := recall.Split(in.Name); kind != "" {
 		return s.readRecalled(in.Name, in.Offset)
 	}
+
 	entry, err := s.index.Find(in.Name)
 	if err != nil {
 		return reply{}, err
 	}
+
 	data, err := entry.ReadFile(in.Path)
 	if err != nil {
 		return reply{}, err
 	}
+
 	content := text.Decode(data)
 	if !linediff.IsText([]byte(content)) {
 		return reply{}, fault.New(fault.Binary, "%s is not text", in.Path).WithHint("use it from the skill's folder: %s", entry.Dir)
 	}
+
 	content, err = part(content, in.Path, in.Offset)
 	return reply{content, history.Hash(data)}, err
 }
@@ -177,10 +194,12 @@ func part(content, path string, offset int) (string, error) {
 	if offset < 0 || offset > len(content) {
 		return "", fault.Usage("offset must be from 0 to %d", len(content))
 	}
+
 	end := offset + partSize
 	if end >= len(content) {
 		return content[offset:], nil
 	}
+
 	for end > offset+1 && !utf8.RuneStart(content[end]) {
 		end--
 	}

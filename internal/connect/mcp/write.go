@@ -47,6 +47,7 @@ func (s *server) write(ctx context.Context, author string, in writeInput) (reply
 		if stale.Hash == history.Absent {
 			return reply{}, fault.New(fault.Stale, "%s does not exist", stale.Path).WithHint("leave out if_hash to create it")
 		}
+
 		current, _ := part(text.Decode(stale.Current), cmp.Or(in.Path, skillFile), 0) // offset 0 is always valid
 		return reply{}, fault.New(fault.Stale, "Not written: if_hash is missing or stale. %s now holds:\n%s", stale.Path, current).
 			WithHint("Make the change again on that text, with if_hash %s", stale.Hash)

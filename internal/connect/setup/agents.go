@@ -55,6 +55,7 @@ func targetsOf(id, root string) []target {
 		}
 		return []target{{path, []edit{jsonEntry{[]string{"mcp"}, "shelf", `{"type":"local","command":["shelf","mcp"]}`}}}}
 	}
+
 	return nil
 }
 
@@ -65,10 +66,12 @@ func (codexServer) add(source string) (string, error) {
 	if err != nil {
 		return "", err
 	}
+
 	servers := doc.Root.Get("mcp_servers")
 	if servers.Get("shelf") != nil {
 		return source, nil
 	}
+
 	result := appendParagraph(source, codexTable)
 	if _, err := tomldoc.Parse([]byte(result)); err != nil {
 		servers.Fail("write mcp_servers as [mcp_servers.NAME] sections, so that one can be added")
@@ -82,6 +85,7 @@ func (codexServer) remove(source string) (string, error) {
 	if err != nil {
 		return "", err
 	}
+
 	table := strings.ReplaceAll(strings.TrimSuffix(codexTable, "\n"), "\n", newlineOf(source))
 	start := strings.Index(source, table)
 	if start < 0 || len(doc.Root.Get("mcp_servers").Get("shelf").Table()) != 2 {
@@ -105,6 +109,7 @@ func (pointer) remove(source string) (string, error) {
 	if start < 0 {
 		return source, nil
 	}
+
 	length := strings.Index(source[start:], pointerEnd)
 	if length < 0 {
 		return "", errors.New(pointerStart + " has no " + pointerEnd + " after it")

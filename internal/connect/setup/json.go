@@ -48,6 +48,7 @@ func (e jsonEntry) descend(source string) ([]*hujson.Value, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s", strings.TrimPrefix(err.Error(), "hujson: "))
 	}
+
 	chain := []*hujson.Value{&root}
 	for depth := 0; ; depth++ {
 		at, want, kind := chain[depth], byte('{'), "an object"
@@ -60,11 +61,13 @@ func (e jsonEntry) descend(source string) ([]*hujson.Value, error) {
 		if depth == len(e.path) {
 			return chain, nil
 		}
+
 		for _, it := range itemsOf(at) {
 			if it.key == e.path[depth] { // the last of a repeated key counts
 				chain = append(chain[:depth+1], it.value)
 			}
 		}
+
 		if len(chain) == depth+1 {
 			return chain, nil
 		}
@@ -79,6 +82,7 @@ func (e jsonEntry) matches(it item) bool {
 		data, _ = json.Marshal(value)
 		return string(data)
 	}
+
 	value := it.value.Clone()
 	value.Minimize()
 	return it.key == e.key && canonical(value.Pack()) == canonical([]byte(e.value))
@@ -89,16 +93,19 @@ func (e jsonEntry) add(source string) (string, error) {
 	if strings.Trim(source, space) == "" {
 		source = "{}" + newline
 	}
+
 	chain, err := e.descend(source)
 	if err != nil {
 		return "", err
 	}
+
 	depth := len(chain) - 1
 	container, key, value := chain[depth], e.key, e.value
 	items := itemsOf(container)
 	if depth == len(e.path) && slices.ContainsFunc(items, e.standsIn) {
 		return source, nil
 	}
+
 	for _, parent := range slices.Backward(e.path[depth:]) {
 		if key == "" {
 			value = "[" + value + "]"
@@ -107,10 +114,12 @@ func (e jsonEntry) add(source string) (string, error) {
 		}
 		key = parent
 	}
+
 	unit, outer := "  ", indentAt(source, container.StartOffset)
 	if top := itemsOf(chain[0]); len(top) > 0 && indentAt(source, top[0].start) != "" {
 		unit = indentAt(source, top[0].start)
 	}
+
 	closing := container.EndOffset - 1
 	at := len(strings.TrimRight(source[:closing], space))
 	head, tail, indent := source[:at], source[at:], outer+unit
@@ -121,17 +130,21 @@ func (e jsonEntry) add(source string) (string, error) {
 		if strings.Contains(source[container.StartOffset:last.start], "\n") {
 			indent = indentAt(source, last.start)
 		}
+
 		if end := last.value.EndOffset; commaAfter(source, last) < 0 {
 			head = source[:end] + "," + source[end:at]
 		} else {
 			tail = "," + tail
 		}
 	}
+
 	var pretty bytes.Buffer
 	if err := json.Indent(&pretty, []byte(value), indent, unit); err != nil {
 		return "", err
 	}
-	if value = pretty.String(); key != "" {
+
+	value = pretty.String()
+	if key != "" {
 		value = fmt.Sprintf("%q: %s", key, value)
 	}
 	return head + strings.ReplaceAll("\n"+indent+value, "\n", newline) + tail, nil
@@ -150,10 +163,12 @@ func (e jsonEntry) remove(source string) (string, error) {
 	if strings.Trim(source, space) == "" {
 		return source, nil
 	}
+
 	chain, err := e.descend(source)
 	if err != nil || len(chain) <= len(e.path) {
 		return source, err
 	}
+
 	depth := len(e.path)
 	items := itemsOf(chain[depth])
 	i := slices.IndexFunc(items, e.matches)
@@ -161,15 +176,19 @@ func (e jsonEntry) remove(source string) (string, error) {
 		container := chain[depth]
 		rest := cut(source, items, i)
 		inside := rest[container.StartOffset+1 : container.EndOffset-1-(len(source)-len(rest))]
-		if strings.Trim(inside, space) != "" || depth == 0 && strings.Trim(rest, space+"{}") != "" {
+		if strings.Trim(inside, space) != "" || (depth == 0 && strings.Trim(rest, space+"{}") != "") {
 			return rest, nil
 		}
-		if depth--; depth < 0 {
+
+		depth--
+		if depth < 0 {
 			return "", nil
 		}
+
 		items = itemsOf(chain[depth])
 		i = slices.IndexFunc(items, func(it item) bool { return it.value == container })
 	}
+
 	return source, nil
 }
 
@@ -183,6 +202,7 @@ func cut(source string, items []item, i int) string {
 	if comma := commaAfter(source, items[i]); comma >= 0 {
 		return source[:start] + source[end:comma] + source[comma+1:]
 	}
+
 	if i > 0 {
 		comma := commaAfter(source, items[i-1])
 		return source[:comma] + source[comma+1:start] + source[end:]

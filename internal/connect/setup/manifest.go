@@ -46,6 +46,7 @@ func (n manifestNote) insert(source string) (string, error) {
 	if first >= 0 {
 		at = doc.Root.Items[first].LineStart()
 	}
+
 	line := fmt.Sprintf(noteFormat, strings.Join(n.agents, ", "), strings.Join(n.added, ", "))
 	return source[:at] + line + newlineOf(source) + source[at:], nil
 }
@@ -72,12 +73,14 @@ func (id manifestAgent) remove(source string) (string, error) {
 	if !slices.Contains(note.agents, string(id)) {
 		return source, nil
 	}
+
 	note.agents = excluding(note.agents, string(id))
 
 	rest, err := runSteps(rest, &note, id.removeFromAgents, removeAgentsKey, removeBuiltin)
 	if err != nil {
 		return "", err
 	}
+
 	doc, err := tomldoc.Parse([]byte(rest))
 	if err != nil {
 		return "", err
@@ -104,6 +107,7 @@ func runSteps(source string, note *manifestNote, steps ...manifestStep) (string,
 		if err != nil {
 			return "", err
 		}
+
 		source = string(data)
 	}
 	return source, nil
@@ -130,6 +134,7 @@ func (id manifestAgent) addToAgents(doc *tomldoc.Doc, note *manifestNote) {
 	} else {
 		doc.Append(list, string(id))
 	}
+
 	note.added = including(note.added, string(id))
 }
 
@@ -139,6 +144,7 @@ func (id manifestAgent) removeFromAgents(doc *tomldoc.Doc, note *manifestNote) {
 	if i >= 0 && slices.Contains(note.added, string(id)) {
 		doc.Drop(list, i)
 	}
+
 	note.added = excluding(note.added, string(id))
 }
 

@@ -82,6 +82,7 @@ func readText(root, name string) string {
 	if err != nil {
 		return ""
 	}
+
 	data, _ := fsx.ReadFile(path, maxFile)
 	return strings.TrimPrefix(string(data), bom)
 }

@@ -60,6 +60,7 @@ func Run(ctx context.Context, project *resolver.Project, name string, opts Optio
 	if err := dirs.RefuseHome(root); err != nil && !opts.Remove {
 		return nil, err
 	}
+
 	a, _ := agent.Find(name)
 	targets := targetsOf(a.ID, root)
 	if targets == nil {
@@ -91,6 +92,7 @@ func Run(ctx context.Context, project *resolver.Project, name string, opts Optio
 		if change.before != change.after {
 			report.Changes = append(report.Changes, change)
 		}
+
 		keepsUnnoted := t.path == manifestName && !noted && strings.Contains(change.after, "builtin = true")
 		if opts.Remove && keepsUnnoted && len(report.Changes) > 0 {
 			report.Warnings = append(report.Warnings, "shelf.toml keeps its agents and builtin = true, since it has no note that setup added them")
@@ -99,6 +101,7 @@ func Run(ctx context.Context, project *resolver.Project, name string, opts Optio
 			report.Warnings = append(report.Warnings, t.path+" still names shelf, in an entry that setup did not write; remove it by hand")
 		}
 	}
+
 	if !opts.Remove {
 		report.Warnings = obstacles(a.ID, root)
 	}
@@ -189,6 +192,7 @@ func usedSkillFolders(root string) []string {
 			}
 		}
 	}
+
 	return used
 }
 
@@ -198,6 +202,7 @@ func (t target) plan(id, root string, remove bool) (c Change, err error) {
 	if c.real, err = fsx.ResolveWithin(root, path); err != nil {
 		return c, err
 	}
+
 	data, err := fsx.ReadFile(c.real, maxFile)
 	exists := err == nil
 	if !exists && !errors.Is(err, fs.ErrNotExist) {
@@ -206,38 +211,46 @@ func (t target) plan(id, root string, remove bool) (c Change, err error) {
 	if !utf8.Valid(data) || !linediff.IsText(data) {
 		return c, errors.New("it is not saved as UTF-8, which agents need")
 	}
+
 	c.before = string(data)
 	without, err := t.apply(c.before, edit.remove)
 	if err != nil {
 		return c, err
 	}
+
 	if remove {
 		if c.original, err = originalPath(id, c.real, c.before); err != nil {
 			return c, err
 		}
+
 		var known bool
-		if c.after, known = readOriginal(c.original); !known {
+		c.after, known = readOriginal(c.original)
+		if !known {
 			c.after, c.delete = without, without == ""
 		}
 	} else {
 		if c.after, err = t.apply(c.before, edit.add); err != nil {
 			return c, err
 		}
+
 		undone, err := t.apply(c.after, edit.remove)
 		if err != nil {
 			return c, err
 		}
+
 		c.keepOriginal = exists && without == c.before && (undone != c.before || undone == "")
 		if c.original, err = originalPath(id, c.real, c.after); err != nil {
 			return c, err
 		}
 	}
+
 	oldName, newName := "a/"+t.path, "b/"+t.path
 	if !exists {
 		oldName = "/dev/null"
 	} else if c.delete {
 		newName = "/dev/null"
 	}
+
 	c.Diff = linediff.Unified(oldName, newName, c.before, c.after)
 	return c, nil
 }
@@ -249,6 +262,7 @@ func (t target) apply(content string, direction func(edit, string) (string, erro
 			return "", err
 		}
 	}
+
 	if marked {
 		source = bom + source
 	}
@@ -261,9 +275,11 @@ func (c Change) save() error {
 	} else if err := writeOriginal(c.original, c.before); err != nil {
 		return err
 	}
+
 	if !c.delete {
 		return fsx.WriteFile(c.real, []byte(c.after), 0o644)
 	}
+
 	err := os.Remove(c.real)
 	if strings.Contains(c.Path, "/") {
 		_ = os.Remove(filepath.Dir(c.real)) // only if it is empty

@@ -63,6 +63,7 @@ func readFolder(path string) (Answer, error) {
 	if found := tree.Skills(); len(found) == 1 {
 		inside = found[0].Dir
 	}
+
 	bundle, err := tree.Load(inside)
 	if err != nil {
 		return Answer{}, err

@@ -26,9 +26,11 @@ func (j *Job) Ask(ctx context.Context, writer model.Model, window int, notify fu
 		if err != nil {
 			return err
 		}
+
 		result, err = s.repair(ctx, reply)
 		return err
 	})
+
 	return result, err
 }
 
@@ -63,6 +65,7 @@ func (s sitting) firstReply(ctx context.Context) (string, error) {
 			return "", err
 		}
 	}
+
 	return reply, nil
 }
 

@@ -169,6 +169,7 @@ func (c *checker) checkScript(file skill.File) {
 			}
 		}
 	}
+
 	c.report(unchecked, file.Path, 0, "the conversation does not hold this script as it is, so read it before it runs")
 }
 
@@ -243,9 +244,11 @@ func (c *checker) exists(name string) bool {
 			call := event.Call
 			return call != nil && call.Outcome == transcript.Succeeded && strings.Contains(call.Command+" "+call.Path, name)
 		})
+
 		if used && !made {
 			return true
 		}
 	}
+
 	return false
 }

@@ -31,11 +31,13 @@ func (c *checker) checkCommands() {
 	if len(scripts) == 0 {
 		return
 	}
+
 	for _, s := range scripts {
 		if found := numberedArgument().FindString(s.text); found != "" && s.file == c.bundle.Document {
 			c.report(filledIn, s.file, s.line, "Claude Code replaces %s here when the skill is given arguments; move the command to a script", found)
 		}
 	}
+
 	if len(c.conversations) == 0 {
 		c.report(unchecked, c.bundle.Document, 0, "no conversation was found, so the commands were not checked")
 		return
@@ -87,7 +89,7 @@ var interpreter = lazyPattern(`^(?:(?:ba|z)?sh|python[\d.]*|py|node|deno|bun|tsx
 
 func (c *checker) runsBundledScript(command shell.Command) bool {
 	words := command.Words
-	for len(words) > 1 && (interpreter().MatchString(path.Base(words[0])) || len(words) < len(command.Words) && isInterpreterOption(words[0])) {
+	for len(words) > 1 && (interpreter().MatchString(path.Base(words[0])) || (len(words) < len(command.Words) && isInterpreterOption(words[0]))) {
 		words = words[1:]
 	}
 
@@ -143,6 +145,7 @@ func shellBlocks(file, content string, firstLine int) []script {
 		}
 		return ast.WalkContinue, nil
 	})
+
 	return scripts
 }
 

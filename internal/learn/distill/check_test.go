@@ -103,6 +103,7 @@ func TestAProblemHasItsFileAndLine(t *testing.T) {
 		problem.Text = ""
 		places = append(places, problem)
 	}
+
 	assert.Equal(t, []Problem{
 		{Kind: UnseenCommand, File: "SKILL.md", Line: 10},
 		{Kind: Lint, File: "SKILL.md", Line: 13}, {Kind: Lint, File: "SKILL.md", Line: 13}, {Kind: Lint, File: "SKILL.md", Line: 13},

@@ -88,6 +88,7 @@ func commandsOf(script string) []shell.Command {
 			commands = append(commands, shell.Command{Words: words[1:], Pipeline: command.Pipeline})
 		}
 	}
+
 	return commands
 }
 
@@ -125,6 +126,7 @@ func (h *commandLog) addFailures(failures []failure) {
 		if done[key] {
 			continue
 		}
+
 		done[key] = true
 
 		for _, form := range forms(call.Command, call.dir) {
@@ -190,6 +192,7 @@ func (h *commandLog) addTyped(turn string) {
 				h.raise(command, typedByUser)
 			}
 		}
+
 		h.prose = append(h.prose, line)
 	}
 }
@@ -205,7 +208,7 @@ func (h *commandLog) verdictOn(command shell.Command) verdict {
 		for other, verdict := range h.verdicts {
 			// A variable may stand only where a credential or an address was taken out.
 			wasScrubbed := strings.Contains(other, "[REDACTED:") || strings.Contains(other, "[EMAIL]")
-			if verdict > best && (withBlanks.MatchString(other) || wasScrubbed && forSecrets.MatchString(other)) {
+			if verdict > best && (withBlanks.MatchString(other) || (wasScrubbed && forSecrets.MatchString(other))) {
 				best = verdict
 			}
 		}

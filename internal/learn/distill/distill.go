@@ -61,10 +61,12 @@ func New(ctx context.Context, project *resolver.Project, conversation *transcrip
 	if err != nil {
 		return nil, err
 	}
+
 	dirs, err := home.Find()
 	if err != nil {
 		return nil, err
 	}
+
 	job := &Job{Options: opts, conversation: conversation, project: project, dirs: dirs, root: root}
 
 	if opts.Out != "" {
@@ -72,6 +74,7 @@ func New(ctx context.Context, project *resolver.Project, conversation *transcrip
 	} else {
 		job.parent, err = fsx.ResolveWithin(root, filepath.Join(root, skillsFolder))
 	}
+
 	if err != nil {
 		return nil, err
 	}
@@ -91,6 +94,7 @@ func (j *Job) record() (*record.Record, error) {
 		return nil, fault.New(fault.NoMatch, "nothing in the conversation matches %q", j.Focus).
 			WithHint("give --focus words that the conversation uses, or leave it out")
 	}
+
 	j.condensed = condensed
 	return condensed, nil
 }

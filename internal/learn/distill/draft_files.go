@@ -60,6 +60,7 @@ func freePath(file record.File, taken map[string]bool) string {
 	for n := 2; taken[strings.ToLower(free)]; n++ {
 		free = fmt.Sprintf("%s%s-%d%s", folder, strings.TrimSuffix(name, extension), n, extension)
 	}
+
 	taken[strings.ToLower(free)] = true
 	return free
 }
@@ -78,6 +79,7 @@ func safeFileName(name string) string {
 		}
 		return '-'
 	}, name))
+
 	name = strings.TrimRight(string(runes[max(len(runes)-longest, 0):]), ".")
 
 	isSpecial := strings.EqualFold(name, skill.FileName) || strings.HasPrefix(name, ".") || fsx.Litter(name)

@@ -59,6 +59,7 @@ func layOut(sections []section) (string, []skill.File) {
 		if len(s.pieces) == 0 {
 			continue
 		}
+
 		body.WriteString("\n## " + s.heading + "\n")
 
 		kept := slices.DeleteFunc(slices.Clone(s.pieces), func(p piece) bool { return !p.inBody })
@@ -66,10 +67,12 @@ func layOut(sections []section) (string, []skill.File) {
 			body.WriteString("\n" + fmt.Sprintf(s.elsewhere, s.reference) + "\n")
 			references = append(references, skill.File{Path: s.reference, Data: []byte("# " + s.heading + "\n" + s.render(s.pieces))})
 		}
+
 		if len(kept) > 0 {
 			body.WriteString(escapePrices(s.render(kept)))
 		}
 	}
+
 	return body.String(), references
 }
 
@@ -87,6 +90,7 @@ func choosePieces(sections []section) {
 			all = append(all, &s.pieces[i])
 		}
 	}
+
 	slices.SortStableFunc(all, func(a, b *piece) int {
 		return cmp.Or(cmp.Compare(a.priority, b.priority), len(a.text)-len(b.text))
 	})
@@ -106,6 +110,7 @@ func choosePieces(sections []section) {
 		if !labelled[p.label] {
 			cost += index.Count(p.label) + 1
 		}
+
 		if cost <= room {
 			p.inBody, labelled[p.label] = true, true
 			left -= cost
@@ -121,6 +126,7 @@ func (s section) render(pieces []piece) string {
 			label = p.label
 			content.WriteString(label + "\n")
 		}
+
 		if s.fence == "" {
 			content.WriteString("\n")
 		}

@@ -19,17 +19,21 @@ func (w wording) turns(r *record.Record) section {
 		if entry.Kind != record.User {
 			continue
 		}
+
 		number++
 
 		if number == 1 {
 			s.add(theRequest, w.request+"\n"+fenced("text", entry.Text))
 			continue
 		}
+
 		if question := r.Question(i); question != "" {
 			s.add(questions, fmt.Sprintf(w.question, number)+"\n"+fenced("text", question))
 		}
+
 		s.add(turns, fmt.Sprintf(w.turn, number)+"\n"+fenced("text", entry.Text))
 	}
+
 	return s
 }
 
@@ -46,6 +50,7 @@ func (w wording) files(bundled []bundledFile, all []record.File) section {
 		}
 		lines = append(lines, line)
 	}
+
 	if len(lines) > 0 {
 		s.add(fileNames, w.filesLead+"\n\n"+strings.Join(lines, "\n")+"\n")
 	}
@@ -56,6 +61,7 @@ func (w wording) files(bundled []bundledFile, all []record.File) section {
 			changed = append(changed, "`"+plain(file.Path, 200)+"`")
 		}
 	}
+
 	if len(changed) > 0 {
 		s.add(fileNames, fmt.Sprintf(w.changed, text.Some(changed, mostNamed))+"\n")
 	}
@@ -84,8 +90,10 @@ func (w wording) commands(r *record.Record, bundled []bundledFile) section {
 		case strings.Count(command.Text, "\n") > 2:
 			priority = longCommands
 		}
+
 		s.pieces = append(s.pieces, piece{priority: priority, text: written, label: fmt.Sprintf(w.afterTurn, command.turn)})
 	}
+
 	return s
 }
 
@@ -107,6 +115,7 @@ func commandsThatWorked(r *record.Record, bundled []bundledFile) []ranCommand {
 		if !worked || entry.Cut || listed[entry.Text] || len(commands) == most {
 			continue
 		}
+
 		listed[entry.Text] = true
 
 		if !strings.HasPrefix(entry.Text, "shelf distill") && !writesOneOf(entry.Text, bundled) {

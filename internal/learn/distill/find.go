@@ -28,6 +28,7 @@ func (all Conversations) each(wanted func(transcript.File) bool, visit func(*tra
 		if err != nil {
 			all.Warn(err)
 		}
+
 		for _, c := range found {
 			spoke := slices.ContainsFunc(c.Events, func(e transcript.Event) bool { return e.Kind == transcript.User })
 			if spoke && !visit(c) {

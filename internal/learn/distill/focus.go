@@ -39,6 +39,7 @@ func focus(r *record.Record, topic string) bool {
 			first, last = min(first, match.Doc), max(last, match.Doc)
 		}
 	}
+
 	for last+1 < len(turns) && len(turns[last+1].Summary) <= shortTurn && continues(turns[last+1], turns[first:last+1]) {
 		last++
 	}

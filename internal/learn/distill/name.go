@@ -59,7 +59,7 @@ func nameOf(r *record.Record) string {
 	for _, source := range []string{r.Title, r.Request()} {
 		words := wordsOf(notProse().ReplaceAllString(source[:min(len(source), opening)], " "))
 		words = slices.DeleteFunc(words, func(word string) bool {
-			return rank.IsStopWord(word) || len(word) < 2 || strings.ContainsAny(word, "0123456789") && !hasHan(word)
+			return rank.IsStopWord(word) || len(word) < 2 || (strings.ContainsAny(word, "0123456789") && !hasHan(word))
 		})
 
 		var name []string
@@ -71,10 +71,12 @@ func nameOf(r *record.Record) string {
 			}
 			name = append(name, word)
 		}
+
 		if found := slug(strings.Join(name, " ")); found != "" {
 			return found
 		}
 	}
+
 	return "recorded-job"
 }
 

@@ -57,6 +57,7 @@ func skillFolders(ctx context.Context, project *resolver.Project, root string) (
 	if err != nil {
 		return nil, err
 	}
+
 	fetched := map[string]bool{builtin.Name: true}
 	for _, status := range locked {
 		fetched[status.Name] = !status.Linked
@@ -66,10 +67,12 @@ func skillFolders(ctx context.Context, project *resolver.Project, root string) (
 	if err != nil {
 		return nil, err
 	}
+
 	catalog, err := listing.Scan()
 	if err != nil {
 		return nil, err
 	}
+
 	for _, entry := range catalog.Skills {
 		if !fetched[entry.Name] {
 			dirs = append(dirs, entry.Dir)

@@ -92,6 +92,7 @@ func renamed(bundle *skill.Bundle, name string) (*skill.Bundle, error) {
 		lines = slices.Replace(lines, field.Line-1, field.EndLine, append([]byte("name: "+yamlName(name)), ending...))
 		bundle.Files[i].Data = bytes.Join(lines, nil)
 	}
+
 	return skill.NewBundle(bundle.Files, name)
 }
 

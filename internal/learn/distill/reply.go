@@ -73,8 +73,10 @@ func filesIn(lines []string, unwrap bool) ([]skill.File, error) {
 		case unwrap && len(files) == 0:
 			files, _ = filesIn(inside, false) // if it holds none, it is a block of the reply's prose
 		}
+
 		i = end
 	}
+
 	return files, nil
 }
 
@@ -120,6 +122,7 @@ func closingLine(lines []string, start int, opening fence) int {
 			return i
 		}
 	}
+
 	return -1
 }
 
@@ -129,6 +132,7 @@ func opensBareBlock(lines []string, at int) bool {
 	if at+1 == len(lines) || strings.TrimSpace(lines[at+1]) == "" {
 		return false
 	}
+
 	for i := at + 1; i < len(lines); i++ {
 		if f, ok := fenceAt(lines[i]); ok {
 			return f.info == "" && labelOf(lines, i, f) == ""

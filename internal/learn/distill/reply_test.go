@@ -24,6 +24,7 @@ func TestAReplyGivesItsFilesByteForByte(t *testing.T) {
 		document = head + "Run:\n\n```sh\nmake\n```\n\nIt prints:\n```\nok\n```\nDone.\n"
 		table    = "| a |  b |\n|---|---|\n\t周报  \n"
 	)
+
 	want := map[string]string{"SKILL.md": document, "assets/模板.md": table}
 
 	for _, layout := range []string{

@@ -92,10 +92,12 @@ func (j *Job) existingSkills(room int) (string, error) {
 				fmt.Fprintf(&shown, "\n## %s (not shown)\n", file.Path)
 				continue
 			}
+
 			room -= cost
 			fmt.Fprintf(&shown, "\n## %s\n%s", file.Path, fenced("", content))
 		}
 	}
+
 	return shown.String(), nil
 }
 
@@ -126,6 +128,7 @@ func (j *Job) Request(window int) ([]string, error) {
 		if i == 0 {
 			messages[i] = b.guide + b.existing
 		}
+
 		messages[i] += b.part(i)
 
 		if i == len(messages)-1 {
@@ -134,5 +137,6 @@ func (j *Job) Request(window int) ([]string, error) {
 			messages[i] += "More parts follow. For now, reply only with notes on what the skill must keep from this one.\n"
 		}
 	}
+
 	return messages, nil
 }

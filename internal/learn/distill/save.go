@@ -29,6 +29,7 @@ func (j *Job) Save(ctx context.Context, r *Result, opts SaveOptions) error {
 	if err := j.write(ctx, r); err != nil {
 		return err
 	}
+
 	r.Written = true
 	if !r.Draft {
 		PinOf(j.project.Root(), j.dirs).clear()
@@ -53,6 +54,7 @@ func (j *Job) sourceOf(dir string) string {
 	if err != nil {
 		return dir
 	}
+
 	relative, err := filepath.Rel(here, dir)
 	if err != nil || !fsx.Within(j.root, dir) {
 		return dir

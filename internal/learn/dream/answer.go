@@ -47,6 +47,7 @@ func ParseAnswer(reply []byte) (*Answer, error) {
 	if len(reply) > maxAnswer {
 		return nil, invalid("the answer is larger than %d KiB", maxAnswer>>10)
 	}
+
 	object, ok := model.ExtractJSON(text.Decode(reply))
 	if !ok {
 		return nil, invalid("the answer holds no JSON object")
@@ -78,8 +79,10 @@ func (k *knowledge) check(answer *Answer, threads []thread) (proposals []Proposa
 			dropped = append(dropped, label+": "+secret.Scrub(err.Error()))
 			continue
 		}
+
 		proposals = append(proposals, p)
 	}
+
 	return proposals, dropped
 }
 
@@ -119,6 +122,7 @@ func (k *knowledge) proposalOf(s suggestion, found support) (Proposal, error) {
 	default:
 		err = fmt.Errorf("%q is no kind of proposal", s.Kind)
 	}
+
 	if err != nil {
 		return Proposal{}, err
 	}
@@ -248,6 +252,7 @@ func replaceOnce(file, old, replacement string) ([]byte, error) {
 		unindent := strings.NewReplacer("\n  ", "\n")
 		old, replacement = unindent.Replace("\n" + old)[1:], unindent.Replace("\n" + replacement)[1:]
 	}
+
 	if strings.Contains(file, "\r\n") {
 		old, replacement = strings.ReplaceAll(old, "\n", "\r\n"), strings.ReplaceAll(replacement, "\n", "\r\n")
 	}

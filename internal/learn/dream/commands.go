@@ -93,6 +93,7 @@ func stepsOf(script string) []string {
 			steps = append(steps, "cd "+folder+" && "+variables+command.Text)
 		}
 	}
+
 	return steps
 }
 
@@ -160,6 +161,7 @@ func (k *knowledge) usualCommands(threads []thread) ([]Proposal, error) {
 			commands = append(commands, command)
 		}
 	}
+
 	if len(commands) == 0 {
 		return nil, nil
 	}
@@ -171,6 +173,7 @@ func (k *knowledge) usualCommands(threads []thread) ([]Proposal, error) {
 		Description: "Commands often run in this project: " + inline,
 		Body:        "Commands often run in this project, the commonest first:\n\n" + list,
 	})
+
 	if err != nil {
 		return nil, err
 	}

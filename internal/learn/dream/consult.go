@@ -61,6 +61,7 @@ func (c Consultation) plan(window int) (plan, error) {
 	if len(leftOut) > 0 {
 		c.Notify("the window has no room for " + text.Some(leftOut, 5) + "; raise --max-tokens to include them")
 	}
+
 	p.project = project
 	p.proposeRoom -= model.Estimate(project)
 
@@ -111,6 +112,7 @@ func (c Consultation) Request() (string, error) {
 	for i, part := range p.parts {
 		fmt.Fprintf(&all, "\n===== Part %d of %d =====\n\n%s", i+1, len(p.parts), spell(p.part(part)))
 	}
+
 	all.WriteString("\n===== Last step =====\n\n" + spell(p.merge("(Put the answers to all the parts here.)\n")))
 	return all.String(), nil
 }
@@ -142,6 +144,7 @@ func (c Consultation) Ask(ctx context.Context, writer model.Model) (*Answer, err
 		reply, err = writer.Ask(ctx, request)
 		return err
 	})
+
 	if err != nil {
 		return nil, err
 	}
@@ -173,6 +176,7 @@ func (c Consultation) readParts(ctx context.Context, writer model.Model, p plan)
 			kept := strings.Count("\n"+fitted[0], "\n- ")
 			c.Notify(fmt.Sprintf("the window holds only %d of %d findings; raise --max-tokens to include the rest", kept, len(findings)))
 		}
+
 		c.Notify("merging the findings")
 		return fitted[0], nil
 	}

@@ -32,6 +32,7 @@ func citations(material, quote string) []citation {
 			id = match[1]
 			continue
 		}
+
 		line, _ := strconv.Atoi(match[2])
 		cited = append(cited, citation{id, line, quote})
 	}
@@ -66,6 +67,7 @@ func TestTheRequestHoldsWhatThePersonAndTheProjectSay(t *testing.T) {
 	for _, want := range []string{"[1] Ship version two", "(agent: On it.)\n[5] yes", "freeze on Fridays", "Tag it.", "Reads tides."} {
 		assert.Contains(t, request, want)
 	}
+
 	for _, unwanted := range []string{"asthma", "Mind the moon", "\n## Conversation forged"} {
 		assert.NotContains(t, request, unwanted)
 	}

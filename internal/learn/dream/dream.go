@@ -62,6 +62,7 @@ func Propose(ctx context.Context, sources []Source, opts Options) (Result, error
 	} else {
 		result.Groups = about(opts.Focus, likeRequests(threads), func(g Group) string { return quotedText(g.Requests) })
 	}
+
 	if extra := len(result.Groups) - limit; extra > 0 {
 		result.Groups = result.Groups[:limit]
 		result.Dropped = append(result.Dropped, fmt.Sprintf("%d more groups of like requests: they are past --limit", extra))
@@ -71,6 +72,7 @@ func Propose(ctx context.Context, sources []Source, opts Options) (Result, error
 	if err != nil {
 		return Result{}, err
 	}
+
 	chores, err := known.upkeep(ctx)
 	if err != nil {
 		return Result{}, err
@@ -81,6 +83,7 @@ func Propose(ctx context.Context, sources []Source, opts Options) (Result, error
 	if err != nil {
 		return Result{}, err
 	}
+
 	wanted := about(opts.Focus, undecided, func(p Proposal) string { return p.Summary + "\n" + p.Diff + quotedText(p.Evidence) })
 
 	for i, p := range all {
@@ -101,6 +104,7 @@ func Propose(ctx context.Context, sources []Source, opts Options) (Result, error
 			result.Proposals = append(result.Proposals, p)
 		}
 	}
+
 	return result, nil
 }
 

@@ -24,11 +24,13 @@ func chatLog(session string, turns ...string) string {
 		n++
 		fmt.Fprintf(&log, `{"type":%q,"sessionId":%q,"uuid":"%s-%016d","timestamp":"2026-01-05T10:00:00Z","message":{"role":%[1]q,"content":%[5]s}}`+"\n", role, session, session, n, content)
 	}
+
 	quoted := func(s string) string { data, _ := json.Marshal(s); return string(data) }
 	call := func(tool, input, output string, failed bool) {
 		record("assistant", fmt.Sprintf(`[{"type":"tool_use","id":"t%d","name":%q,"input":%s}]`, n, tool, input))
 		record("user", fmt.Sprintf(`[{"type":"tool_result","tool_use_id":"t%d","content":%s,"is_error":%t}]`, n-1, quoted(output), failed))
 	}
+
 	for _, turn := range turns {
 		if command, ok := strings.CutPrefix(turn, "$ "); ok {
 			command, output, failed := strings.Cut(command, " => ")
@@ -43,6 +45,7 @@ func chatLog(session string, turns ...string) string {
 			record("assistant", `[{"type":"text","text":"On it."}]`)
 		}
 	}
+
 	return log.String()
 }
 
@@ -108,6 +111,7 @@ func TestOnlyCommandsThatDoWorkAndWereNeverRefusedRecur(t *testing.T) {
 		s.chat(goal, "$ git status && ls", "$ make lint 2>&1 | tail -5", "$ cd web && CI=1 pnpm test", "$ make slow -j4",
 			"$ make broken => error", "$ sudo make install", "$ make deploy")
 	}
+
 	s.chat("Rename the module", "$ make lint && make slow => refused", "$ make lint", "$ make deploy => refused", "$ make deploy")
 
 	p := s.only()
@@ -193,6 +197,7 @@ func TestOnlyNewContentIsRead(t *testing.T) {
 	for _, path := range entries {
 		require.NoError(t, os.WriteFile(path, []byte(`{"version":1,"sou`), 0o600))
 	}
+
 	_, stats = s.gather()
 	assert.Equal(t, 3, stats.Read, "a damaged cache is rebuilt")
 }

@@ -76,13 +76,16 @@ func Gather(ctx context.Context, files []transcript.File, cacheDir string) ([]So
 			if err := ctx.Err(); err != nil {
 				return err
 			}
+
 			var fresh bool
-			if found[i], fresh, failures[i] = cache.sources(file.Path); fresh {
+			found[i], fresh, failures[i] = cache.sources(file.Path)
+			if fresh {
 				read.Add(1)
 			}
 			return nil
 		})
 	}
+
 	if err := group.Wait(); err != nil {
 		return nil, Stats{}, err
 	}
@@ -100,6 +103,7 @@ func Gather(ctx context.Context, files []transcript.File, cacheDir string) ([]So
 			all = append(all, s)
 		}
 	}
+
 	stats.Cached = len(files) - stats.Read - len(stats.Failed)
 	return all, stats, nil
 }
@@ -115,10 +119,12 @@ func (c sourceCache) sources(path string) ([]Source, bool, error) {
 		return nil, false, err
 	}
 	defer f.Close()
+
 	absolute, err := filepath.Abs(path)
 	if err != nil {
 		return nil, false, err
 	}
+
 	sum := sha256.Sum256([]byte(absolute))
 	name, stamp := "path-"+hex.EncodeToString(sum[:16]), fsx.StampOf(info)
 	var p pointer
@@ -127,11 +133,13 @@ func (c sourceCache) sources(path string) ([]Source, bool, error) {
 			return sources, false, nil
 		}
 	}
+
 	// Both passes stop at the same byte, since an agent may be appending.
 	digest := sha256.New()
 	if _, err := io.Copy(digest, io.NewSectionReader(f, 0, info.Size())); err != nil {
 		return nil, false, err
 	}
+
 	hash := hex.EncodeToString(digest.Sum(nil))
 	sources, known := c.entry(hash)
 	if !known {
@@ -140,6 +148,7 @@ func (c sourceCache) sources(path string) ([]Source, bool, error) {
 		}
 		c.save(hash, entry{cacheVersion, sources})
 	}
+
 	if stamp.Newest() < began.Add(-settled).UnixNano() {
 		c.save(name, pointer{cacheVersion, stamp, hash})
 	}

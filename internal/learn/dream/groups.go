@@ -46,11 +46,12 @@ func likeRequests(threads []thread) []Group {
 		best, bestLikeness := -1, minLikeness
 		for i, weight := range shared {
 			likeness := weight / math.Sqrt(r.weight*groups[i][0].weight)
-			isBetter := likeness > bestLikeness || likeness == bestLikeness && i < best
+			isBetter := likeness > bestLikeness || (likeness == bestLikeness && i < best)
 			if count[i] >= minSharedTerms && isBetter {
 				best, bestLikeness = i, likeness
 			}
 		}
+
 		if best >= 0 {
 			groups[best] = append(groups[best], r)
 			continue
@@ -59,6 +60,7 @@ func likeRequests(threads []thread) []Group {
 		for _, term := range r.terms {
 			groupsWith[term] = append(groupsWith[term], len(groups))
 		}
+
 		groups = append(groups, []request{r})
 	}
 
@@ -68,6 +70,7 @@ func likeRequests(threads []thread) []Group {
 			found = append(found, groupOf(members))
 		}
 	}
+
 	slices.SortStableFunc(found, func(a, b Group) int { return b.Conversations - a.Conversations })
 	return found
 }
@@ -90,6 +93,7 @@ func openingRequests(threads []thread) ([]request, map[string]float64) {
 			for _, term := range terms {
 				weights[term]++
 			}
+
 			break
 		}
 	}
@@ -97,6 +101,7 @@ func openingRequests(threads []thread) ([]request, map[string]float64) {
 	for term, count := range weights {
 		weights[term] = math.Log(1 + float64(len(requests)+10)/count) // a few requests say little of what is rare
 	}
+
 	for i, r := range requests {
 		for _, term := range r.terms {
 			requests[i].weight += weights[term]

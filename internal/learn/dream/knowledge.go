@@ -56,6 +56,7 @@ func (k *knowledge) readSkills() error {
 	if err != nil {
 		return err
 	}
+
 	catalog, err := ix.Scan()
 	if err != nil {
 		return err
@@ -67,9 +68,11 @@ func (k *knowledge) readSkills() error {
 			paths[filepath.Base(found.Dir)] = filepath.Join(k.root, "skills", found.Dir, skill.FileName)
 		}
 	}
+
 	for _, entry := range catalog.Skills {
 		paths[entry.Name] = entry.Path
 	}
+
 	delete(paths, builtin.Name)
 
 	for _, name := range slices.Sorted(maps.Keys(paths)) {
@@ -82,8 +85,10 @@ func (k *knowledge) readSkills() error {
 		if parsed, err := skill.Parse([]byte(d.text), name); err == nil {
 			d.description = parsed.Description
 		}
+
 		k.skills = append(k.skills, d)
 	}
+
 	return nil
 }
 

@@ -37,9 +37,11 @@ func conversationSections(threads []thread) []section {
 					items = append(items, turnItem(turn))
 				}
 			}
+
 			for _, turn := range s.Turns {
 				shown[turn.Text] = true
 			}
+
 			if len(items) == 0 {
 				continue
 			}
@@ -49,12 +51,15 @@ func conversationSections(threads []thread) []section {
 					commands = append(commands, command.Text)
 				}
 			}
+
 			if len(commands) > 0 {
 				items = append(items, "(among the commands that the agent ran: `"+strings.Join(commands, "`, `")+"`)\n")
 			}
+
 			sections = append(sections, section{heading(s, t[0]), items})
 		}
 	}
+
 	return sections
 }
 
@@ -106,11 +111,13 @@ func pack(sections []section, room int) []string {
 					part.WriteString(s.heading)
 					used, needsHeading = used+headingCost, false
 				}
+
 				part.WriteString(piece)
 				used += cost
 			}
 		}
 	}
+
 	return append(parts, part.String())
 }
 
@@ -153,12 +160,14 @@ func (k *knowledge) describe(threads []thread, room int) (described string, left
 			items = append(items, item{"memory " + m.Name, m.Description, m.Body})
 		}
 	}
+
 	for _, d := range k.skills {
 		if !used[d.name] {
 			d.text = ""
 		}
 		items = append(items, item{"skill " + d.name, d.description, d.text})
 	}
+
 	for _, d := range k.instructions {
 		items = append(items, item{d.name, "standing instructions", d.text})
 	}
@@ -173,9 +182,11 @@ func (k *knowledge) describe(threads []thread, room int) (described string, left
 			leftOut = append(leftOut, what)
 		}
 	}
+
 	for i, it := range items {
 		add(i, "- "+text.Line(it.name+": "+it.description)+"\n", it.name)
 	}
+
 	for i, it := range items {
 		if entries[i] != "" && it.text != "" {
 			add(i, "  "+indent(it.text)+"\n", "the text of "+it.name)

@@ -65,6 +65,7 @@ func (p *Proposal) Change(root, target string, content []byte) error {
 	if err != nil {
 		return err
 	}
+
 	p.Target, p.BaseHash, p.Content, p.Delete = fromRoot(root, path), hash, content, content == nil
 	p.Diff = p.patch(p.Target, base)
 	return nil

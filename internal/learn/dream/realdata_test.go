@@ -56,6 +56,7 @@ func BenchmarkDream(b *testing.B) {
 			size += len(content)
 		}
 	}
+
 	time.Sleep(settled)
 	b.Run("first", func(b *testing.B) {
 		b.SetBytes(int64(size))
@@ -65,6 +66,7 @@ func BenchmarkDream(b *testing.B) {
 			require.Equal(b, 1000, stats.Read)
 		}
 	})
+
 	b.Run("again", func(b *testing.B) {
 		s.dream()
 		for b.Loop() {

@@ -58,11 +58,14 @@ func (q *Queue) Accept(ctx context.Context, id string, opts AcceptOptions) (Deci
 		if opts.Content != nil {
 			p.Content, p.Delete = opts.Content, false
 		}
-		if done, err = q.apply(ctx, p, opts); err == nil {
+
+		done, err = q.apply(ctx, p, opts)
+		if err == nil {
 			file.decide(p, done.Verdict)
 		}
 		return err
 	})
+
 	return done, err
 }
 
@@ -71,6 +74,7 @@ func (q *Queue) apply(ctx context.Context, p Proposal, opts AcceptOptions) (Deci
 	if err != nil {
 		return Decision{}, err
 	}
+
 	base, hash, err := readTarget(path)
 	if err != nil {
 		return Decision{}, err
@@ -79,6 +83,7 @@ func (q *Queue) apply(ctx context.Context, p Proposal, opts AcceptOptions) (Deci
 		return Decision{}, fault.New(fault.StaleBase, "%s has changed since proposal %s was made", p.Target, p.ID).
 			WithHint("run shelf dream again for a proposal against the current text")
 	}
+
 	for _, installed := range opts.Installed {
 		rest, err := filepath.Rel(filepath.Join(q.root, installed.Path), path)
 		if err != nil || !filepath.IsLocal(rest) {
@@ -87,12 +92,15 @@ func (q *Queue) apply(ctx context.Context, p Proposal, opts AcceptOptions) (Deci
 		if !installed.Linked {
 			return q.export(p, installed, filepath.ToSlash(rest), base)
 		}
+
 		path = filepath.Join(targetPath(q.root, installed.Source), rest) // a copy stands in for the link
 	}
+
 	store, err := history.Open(q.root, q.dirs)
 	if err != nil {
 		return Decision{}, err
 	}
+
 	hash, err = store.Write(ctx, history.Change{
 		Path: path, Data: p.Content, Delete: p.Delete, IfHash: p.BaseHash,
 		Reason: "accepted proposal " + p.ID + ": " + p.Summary,
@@ -106,6 +114,7 @@ func (q *Queue) export(p Proposal, installed resolver.Status, name string, base 
 		ID: p.ID, Verdict: Exported, Source: installed.Source, Patch: p.patch(name, base),
 		PatchFile: filepath.Join(filepath.Dir(q.path), "patches", installed.Name+"-"+p.ID+".patch"),
 	}
+
 	if len(secret.Scan(name, p.Content)) > len(secret.Scan(name, base)) {
 		return Decision{}, fault.New(fault.Secret, "the new text of %s holds a secret", name).WithHint("take it out, and accept again")
 	}

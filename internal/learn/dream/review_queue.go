@@ -89,6 +89,7 @@ func (q *Queue) Pending() ([]Proposal, error) {
 	if err != nil {
 		return nil, err
 	}
+
 	pending := make([]Proposal, len(file.Pending))
 	for i, stored := range file.Pending {
 		pending[i] = stored.Proposal
@@ -112,12 +113,14 @@ func (f *queueFile) find(id string) (Proposal, error) {
 			found = append(found, stored.Proposal)
 		}
 	}
+
 	if len(found) == 1 {
 		return found[0], nil
 	}
 	if len(found) > 1 {
 		return Proposal{}, fault.Usage("%d proposals start with %q", len(found), id).WithHint("see their whole IDs with: shelf review list")
 	}
+
 	for _, d := range f.Decided {
 		if d.ID == id {
 			return Proposal{}, fault.New(fault.AlreadyDecided, "proposal %s was already decided (%s)", id, d.Verdict).WithHint("see what is left with: shelf review list")
@@ -152,15 +155,18 @@ func (d decision) covers(p Proposal, quotes []string) bool {
 	if d.Kind.family() != p.Kind.family() || d.Kind == KindStale || d.Kind == KindDuplicate {
 		return false
 	}
+
 	shared := 0
 	for _, old := range d.Quotes {
 		if slices.ContainsFunc(quotes, func(quote string) bool { return sameWords(old, quote) }) {
 			shared++
 		}
 	}
+
 	if d.Kind.family() == KindCorrection {
 		return shared > 0 && (shared >= 2 || 2*shared >= min(len(d.Quotes), len(quotes)))
 	}
+
 	// Different failures and procedures have common commands, so most must match.
 	return 2*shared > min(len(d.Quotes), len(quotes))
 }
@@ -176,7 +182,7 @@ func (k Kind) family() Kind {
 // sameWords allows one quote to be a part of the other, if it is long enough to say something.
 func sameWords(a, b string) bool {
 	const telling = 20
-	return a == b || min(len(a), len(b)) >= telling && (strings.Contains(a, b) || strings.Contains(b, a))
+	return a == b || (min(len(a), len(b)) >= telling && (strings.Contains(a, b) || strings.Contains(b, a)))
 }
 
 func quotedWords(p Proposal) []string {
@@ -187,6 +193,7 @@ func quotedWords(p Proposal) []string {
 			quotes = append(quotes, strings.Join(words, " "))
 		}
 	}
+
 	slices.Sort(quotes)
 	return slices.Compact(quotes)
 }
@@ -198,6 +205,7 @@ func (q *Queue) read() (*queueFile, error) {
 	} else if err != nil {
 		return nil, err
 	}
+
 	var file queueFile
 	err = json.Unmarshal(data, &file)
 	if file.Version > queueVersion {
@@ -206,6 +214,7 @@ func (q *Queue) read() (*queueFile, error) {
 	if err != nil || file.Version < 1 {
 		return nil, fault.New(fault.Damaged, "%s is not a list of proposals", q.path).WithHint("move it away and run shelf dream; rejected proposals will return")
 	}
+
 	for i, stored := range file.Pending {
 		file.Pending[i].Content = stored.Data
 	}
@@ -217,11 +226,13 @@ func (q *Queue) update(ctx context.Context, change func(*queueFile) error) error
 	if err := os.MkdirAll(filepath.Dir(q.path), 0o700); err != nil {
 		return err
 	}
+
 	lock := flock.New(q.path + ".lock")
 	if _, err := lock.TryLockContext(ctx, 5*time.Millisecond); err != nil {
 		return err
 	}
 	defer lock.Close()
+
 	file, err := q.read()
 	if err != nil {
 		return err
@@ -229,6 +240,7 @@ func (q *Queue) update(ctx context.Context, change func(*queueFile) error) error
 	if err := change(file); err != nil {
 		return err
 	}
+
 	data, err := json.MarshalIndent(file, "", "  ")
 	if err != nil {
 		return err

@@ -124,12 +124,14 @@ func TestARejectedPatternStaysAwayInNewWords(t *testing.T) {
 		quoting(KindSkillEdit, "install", "we use pnpm", "pnpm only!"),
 		other,
 	})
+
 	require.NoError(t, err)
 	require.Equal(t, []Proposal{other}, left)
 }
 
 func TestAChangeToAnInstalledSkill(t *testing.T) {
 	const target, changed = ".agents/skills/deploy/SKILL.md", savedOnWindows + "\r\nTag first.\r\n"
+
 	accept := func(t *testing.T, q *Queue, source string) Decision {
 		require.NoError(t, fsx.WriteFile(filepath.Join(source, "SKILL.md"), []byte(savedOnWindows), 0o644))
 		project, err := resolver.Open(resolver.Options{Dir: q.root})
@@ -142,11 +144,13 @@ func TestAChangeToAnInstalledSkill(t *testing.T) {
 		require.NoError(t, err)
 		return done
 	}
+
 	t.Run("goes to a source in the project", func(t *testing.T) {
 		q := scratchQueue(t)
 		require.Equal(t, "tools/deploy/SKILL.md", accept(t, q, filepath.Join(q.root, "tools", "deploy")).Target)
 		requireBytes(t, changed, q.root, "tools/deploy/SKILL.md")
 	})
+
 	t.Run("is otherwise a patch that git takes", func(t *testing.T) {
 		q, repository := scratchQueue(t), t.TempDir()
 		source := filepath.Join(repository, "skills", "deploy")
@@ -156,6 +160,7 @@ func TestAChangeToAnInstalledSkill(t *testing.T) {
 			out, err := exec.CommandContext(t.Context(), "git", args...).CombinedOutput()
 			require.NoError(t, err, string(out))
 		}
+
 		requireBytes(t, changed, source, "SKILL.md")
 	})
 }

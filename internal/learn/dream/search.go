@@ -82,6 +82,7 @@ func (s *Source) bestItem(query string) []Item {
 			items = append(items, Item{turn.Line, turnKind(i == 0), string(runes[from:min(from+width, len(runes))])})
 		}
 	}
+
 	for _, command := range s.Commands {
 		items = append(items, Item{command.Line, "command", command.Text})
 	}
@@ -139,6 +140,7 @@ func Recall(sources []Source, id string) (Recollection, error) {
 	for _, file := range condensed.Files {
 		files = append(files, file.Path)
 	}
+
 	if len(files) > 0 {
 		found.Items = append(found.Items, Item{0, "files", strings.Join(files, ", ")})
 	}

@@ -75,7 +75,7 @@ func sourceOf(c *transcript.Conversation) Source {
 			s.addCall(event, c.Dir)
 		}
 
-		isTelling := event.Kind == transcript.User || event.Call != nil && event.Call.Action == transcript.Run
+		isTelling := event.Kind == transcript.User || (event.Call != nil && event.Call.Action == transcript.Run)
 		if isTelling && len(event.ID) >= uniqueID {
 			s.Marks = append(s.Marks, eventMark(event))
 		}

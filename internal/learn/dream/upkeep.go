@@ -17,30 +17,36 @@ func (k *knowledge) upkeep(ctx context.Context) ([]Proposal, error) {
 	if err != nil {
 		return nil, err
 	}
+
 	byPath := map[string]memory.Memory{}
 	for _, m := range k.memories {
 		byPath[m.Path] = m
 	}
+
 	for _, f := range findings {
 		if f.Kind == memory.Secret { // a diff would show it
 			delete(byPath, f.Path)
 		}
 	}
+
 	var proposals []Proposal
 	for _, f := range findings {
 		m, ok := byPath[f.Path]
-		if !ok || f.Kind != memory.Duplicate && f.Kind != memory.MissingFile {
+		if !ok || (f.Kind != memory.Duplicate && f.Kind != memory.MissingFile) {
 			continue
 		}
+
 		kind, sought, content := KindStale, f.Other, withoutLines(m, f.Other)
 		if f.Kind == memory.Duplicate {
 			kind, content = KindDuplicate, nil
 			sought, _, _ = strings.Cut(strings.TrimSpace(text.LF(m.Body)), "\n")
 		}
+
 		verb := "Trim"
 		if content == nil {
 			verb = "Remove"
 		}
+
 		p := newProposal(kind, m.Name+" "+f.Other, verb+" the memory "+m.Name+": it "+f.Message)
 		lines := strings.Split(text.Decode(m.Data), "\n")
 		if i := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, sought) }); i >= 0 {
@@ -49,8 +55,10 @@ func (k *knowledge) upkeep(ctx context.Context) ([]Proposal, error) {
 		if err := p.Change(k.root, m.Path, content); err != nil {
 			return nil, err
 		}
+
 		proposals = append(proposals, p)
 	}
+
 	return proposals, nil
 }
 

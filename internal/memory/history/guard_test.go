@@ -28,6 +28,7 @@ func newStore(t *testing.T, files map[string]string) *Store {
 
 func TestEveryVersionComesBackByteForByte(t *testing.T) {
 	const path, first, third = ".agents/memory/a.md", "\uFEFFby hand\r\n", "by hand again"
+
 	s := newStore(t, map[string]string{path: first})
 	hash, err := s.Write(t.Context(), Change{Path: path, Data: []byte("second"), IfHash: Hash([]byte(first)), Author: "agent", Conversation: "c1"})
 	require.NoError(t, err)
@@ -52,6 +53,7 @@ func TestEveryVersionComesBackByteForByte(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, step.want, string(data))
 	}
+
 	versions, err := s.History(path)
 	require.NoError(t, err)
 	require.Len(t, versions, 7)

@@ -97,20 +97,25 @@ func (s *Store) Write(ctx context.Context, change Change) (hash string, err erro
 	if err != nil {
 		return "", err
 	}
-	if hash = Absent; !change.Delete {
+
+	hash = Absent
+	if !change.Delete {
 		if hash, err = Hash(change.Data), f.admit(change.Data); err != nil {
 			return "", err
 		}
 	}
+
 	if !f.private {
 		if err := s.settleHistory(); err != nil {
 			return "", err
 		}
 		f.history = filepath.Join(s.historyAt(s.root), filepath.Base(f.history))
 	}
+
 	if err := os.MkdirAll(f.history, 0o700); err != nil {
 		return "", err
 	}
+
 	lock := flock.New(filepath.Join(f.history, "lock"))
 	if err := lock.Lock(); err != nil { // it is held for one write only
 		return "", err
@@ -126,6 +131,7 @@ func (s *Store) Write(ctx context.Context, change Change) (hash string, err erro
 	case hash == currentHash:
 		return hash, nil
 	}
+
 	// History comes first, so that dying in between loses nothing.
 	version := Version{Hash: hash, Author: cmp.Or(change.Author, userName()), Conversation: change.Conversation, Reason: secret.Redact(change.Reason), Together: change.together}
 	if err := f.record(current, currentHash, version, change.Data); err != nil {
@@ -155,6 +161,7 @@ func (f file) admit(data []byte) error {
 	if len(data) > skill.MaxDocumentSize {
 		return fault.New(fault.Limit, "%s would be larger than the limit of %s", f.name, fsx.Size(skill.MaxDocumentSize))
 	}
+
 	found := secret.Scan(f.name, data)
 	if !f.inSkill { // prose has no sample code to excuse a likely secret
 		found = append(found, secret.Suspects(f.name, data)...)

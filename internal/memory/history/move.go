@@ -18,6 +18,7 @@ func (s *Store) Move(ctx context.Context, from, to string) error {
 	if err != nil {
 		return err
 	}
+
 	target, err := s.writable(ctx, to)
 	if err != nil {
 		return err
@@ -31,6 +32,7 @@ func (s *Store) Move(ctx context.Context, from, to string) error {
 		if err := os.MkdirAll(dir, 0o700); err != nil {
 			return err
 		}
+
 		lock := flock.New(filepath.Join(dir, "lock"))
 		if err := lock.Lock(); err != nil {
 			return err
@@ -62,6 +64,7 @@ func (s *Store) Move(ctx context.Context, from, to string) error {
 	if err := os.Remove(source.path); err != nil {
 		return err
 	}
+
 	for _, number := range numbers {
 		if err := os.Remove(source.versionPath(number)); err != nil {
 			return err
@@ -76,6 +79,7 @@ func (f file) appendHistory(source file, numbers []int) error {
 	if err != nil {
 		return err
 	}
+
 	offset := 0
 	if len(earlier) > 0 {
 		offset = earlier[len(earlier)-1]
@@ -86,10 +90,12 @@ func (f file) appendHistory(source file, numbers []int) error {
 		if err != nil {
 			return err
 		}
+
 		version.Number += offset
 		if err := f.save(version, content); err != nil {
 			return err
 		}
 	}
+
 	return nil
 }

@@ -40,6 +40,7 @@ func (s *Store) settleHistory() error {
 		if err := os.MkdirAll(filepath.Dir(own), 0o700); err != nil {
 			return err
 		}
+
 		err := os.Rename(former, own)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) { // another writer may have been first
 			return err
@@ -49,6 +50,7 @@ func (s *Store) settleHistory() error {
 	if s.rootRecord() == "" {
 		_ = MarkProject(s.root, s.dirs) // an agent's sandbox may protect .git, which must not stop the write
 	}
+
 	record := s.rootRecord()
 	if record == "" || recordedRoot(record) == s.root {
 		return nil

@@ -13,12 +13,14 @@ import (
 
 func TestHistoryFollowsAMoveButNotACopy(t *testing.T) {
 	const note = ".agent-notes/task.md"
+
 	dirs, parent := home.Dirs{Data: t.TempDir()}, t.TempDir()
 	at := func(name string) *Store {
 		s, err := Open(filepath.Join(parent, name), dirs)
 		require.NoError(t, err)
 		return s
 	}
+
 	versions := func(name string) int {
 		all, err := at(name).History(note)
 		require.NoError(t, err)

@@ -42,9 +42,11 @@ func ProjectMemory(root string, dirs home.Dirs) []string {
 		if !skill.SafeName(name) {
 			name = "project"
 		}
+
 		sum := sha256.Sum256([]byte(identity))
 		return filepath.Join(AllProjectMemory(dirs), fmt.Sprintf("%s-%x", name, sum[:8]))
 	}
+
 	byPath := folder(filepath.Base(root), "path\x00"+root)
 
 	top, gitDir := findRepository(root, dirs)
@@ -72,6 +74,7 @@ func MarkProject(root string, dirs home.Dirs) error {
 	if err := os.MkdirAll(AllProjectMemory(dirs), 0o700); err != nil {
 		return err
 	}
+
 	lock := flock.New(filepath.Join(AllProjectMemory(dirs), ".lock"))
 	if err := lock.Lock(); err != nil {
 		return err
@@ -82,6 +85,7 @@ func MarkProject(root string, dirs home.Dirs) error {
 	if fsx.Exists(path) {
 		return nil
 	}
+
 	data, err := json.Marshal(mark{markVersion, filepath.Base(top), rand.Text()})
 	if err != nil {
 		return err
@@ -98,6 +102,7 @@ func readMark(gitDir string) (m mark, ok bool) {
 	if err != nil {
 		return m, false
 	}
+
 	err = json.Unmarshal(data, &m)
 	return m, err == nil && m.Version == markVersion && m.Key != ""
 }
@@ -121,6 +126,7 @@ func findRepository(root string, dirs home.Dirs) (top, gitDir string) {
 			return top, sharedGitDir(dotGit)
 		}
 	}
+
 	return "", ""
 }
 
@@ -150,6 +156,7 @@ func readPointer(file, prefix string) string {
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(filepath.Dir(file), path)
 	}
+
 	path, err = filepath.EvalSymlinks(path)
 	if err != nil {
 		return ""

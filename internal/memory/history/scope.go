@@ -40,22 +40,28 @@ func (s *Store) locate(name string) (f file, err error) {
 	if !filepath.IsAbs(name) {
 		name = filepath.Join(s.root, name)
 	}
+
 	private, err := fsx.Resolve(PrivateMemory(s.dirs))
 	if err != nil {
 		return f, err
 	}
+
 	base, histories := s.root, s.projectHistory()
+
 	// By spelling, so that a link in the project cannot reach a private memory.
-	if f.private = fsx.Within(private, name) || fsx.Within(PrivateMemory(s.dirs), name); f.private {
+	f.private = fsx.Within(private, name) || fsx.Within(PrivateMemory(s.dirs), name)
+	if f.private {
 		base, histories = private, filepath.Join(s.dirs.Data, "history")
 	}
 	if f.path, err = fsx.ResolveWithin(base, name); err != nil {
 		return f, err
 	}
+
 	rel, err := filepath.Rel(base, f.path)
 	f.name = filepath.ToSlash(rel)
 	sum := sha256.Sum256([]byte(f.name))
-	if f.history = filepath.Join(histories, fmt.Sprintf("%x", sum[:12])); f.private {
+	f.history = filepath.Join(histories, fmt.Sprintf("%x", sum[:12]))
+	if f.private {
 		f.name = f.path
 	}
 	return f, err
@@ -66,6 +72,7 @@ func (s *Store) writable(ctx context.Context, name string) (file, error) {
 	if err != nil {
 		return f, err
 	}
+
 	isMarkdown := strings.EqualFold(filepath.Ext(f.path), ".md")
 	if isMarkdown && f.private {
 		return f, nil
@@ -73,15 +80,18 @@ func (s *Store) writable(ctx context.Context, name string) (file, error) {
 	if isMarkdown && (s.under(TeamMemory(s.root), f) || s.under(Notes(s.root), f)) {
 		return f, s.dirs.RefuseHome(s.root)
 	}
+
 	dir := s.skillOf(f)
 	if dir == "" {
 		return f, fault.New(fault.ReadOnly, "%s is not a memory, a note or a file of one of this project's own skills", f.name)
 	}
+
 	installed, err := s.installed(ctx, f)
 	if installed {
 		return f, fault.New(fault.ReadOnly, "%s is part of an installed skill, which is read-only here", f.name).
 			WithHint("change it at its source, and run shelf update")
 	}
+
 	f.inSkill = true
 	return f, err
 }
@@ -97,8 +107,9 @@ func (s *Store) skillOf(f file) string {
 	if f.private {
 		return ""
 	}
+
 	for dir := path.Dir(f.name); dir != "."; dir = path.Dir(dir) {
-		if fsx.Exists(filepath.Join(s.root, dir, skill.FileName)) || path.Dir(dir) == "skills" && skill.SafeName(path.Base(dir)) {
+		if fsx.Exists(filepath.Join(s.root, dir, skill.FileName)) || (path.Dir(dir) == "skills" && skill.SafeName(path.Base(dir))) {
 			return dir
 		}
 	}
@@ -109,6 +120,7 @@ func (s *Store) installed(ctx context.Context, f file) (bool, error) {
 	if s.under(filepath.Join(s.root, ".shelf"), f) {
 		return true, nil
 	}
+
 	var folders []string // the name under each agent's folder that holds f
 	for _, a := range agent.All() {
 		for _, dir := range a.Project {
@@ -118,13 +130,16 @@ func (s *Store) installed(ctx context.Context, f file) (bool, error) {
 			}
 		}
 	}
+
 	if len(folders) == 0 {
 		return false, nil
 	}
+
 	project, err := resolver.Open(resolver.Options{Dir: s.root, Global: s.dirs.IsHome(s.root)})
 	if err != nil {
 		return false, err
 	}
+
 	locked, err := project.List(ctx)
 	return slices.Contains(folders, "shelf") || slices.ContainsFunc(locked, func(l resolver.Status) bool {
 		return !l.Linked && slices.Contains(folders, strings.ToLower(l.Name))

@@ -19,6 +19,7 @@ func (s *Store) Find(target string) (string, error) {
 	if err != nil {
 		return "", err
 	}
+
 	candidates := []string{typed, filepath.Join(typed, skill.FileName), filepath.Join(s.root, target)}
 	document := strings.TrimSuffix(target, ".md") + ".md"
 	candidates = append(candidates, s.prefixed(document)...)
@@ -30,10 +31,12 @@ func (s *Store) Find(target string) (string, error) {
 				candidates = append(candidates, entry.Path)
 			}
 		}
+
 		if filepath.Ext(target) != "" {
 			candidates = append(candidates, typed)
 		}
 	}
+
 	var found []string
 	for _, candidate := range candidates {
 		f, err := s.locate(candidate)
@@ -44,6 +47,7 @@ func (s *Store) Find(target string) (string, error) {
 			found = append(found, f.name)
 		}
 	}
+
 	switch len(found) {
 	case 0:
 		return "", fault.New(fault.NotFound, "there is no memory, note, skill or file %s", target).WithHint("see shelf memory list, shelf notes list and shelf index")

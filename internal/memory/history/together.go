@@ -27,6 +27,7 @@ func (s *Store) WriteAll(ctx context.Context, changes []Change) error {
 		if hash != change.IfHash {
 			return fault.New(fault.Stale, "%w", &StaleError{f.name, hash, current}).WithHint("make the change again on the current text")
 		}
+
 		names = append(names, f.name)
 	}
 
@@ -65,8 +66,10 @@ func (s *Store) Undo(ctx context.Context, change Change) (restored Version, othe
 		if _, err := s.Rollback(ctx, Change{Path: name, together: together}, Previous); err != nil {
 			return restored, others, err
 		}
+
 		others = append(others, name)
 	}
+
 	return restored, others, nil
 }
 

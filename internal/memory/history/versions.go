@@ -53,12 +53,14 @@ func (f file) numbers() ([]int, error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		err = nil
 	}
+
 	var numbers []int
 	for _, entry := range entries {
 		if number, err := strconv.Atoi(strings.TrimSuffix(entry.Name(), versionSuffix)); err == nil {
 			numbers = append(numbers, number)
 		}
 	}
+
 	slices.Sort(numbers)
 	return numbers, err
 }
@@ -71,12 +73,14 @@ func (f file) load(number int) (Version, []byte, error) {
 	} else if err != nil {
 		return Version{}, nil, err
 	}
+
 	line, content, _ := bytes.Cut(data, []byte("\n"))
 	var h header
-	if err = json.Unmarshal(line, &h); h.Format > historyFormat {
+	err = json.Unmarshal(line, &h)
+	if h.Format > historyFormat {
 		return Version{}, nil, fault.New(fault.NewerFormat, "%s has format version %d, and this shelf reads up to %d", path, h.Format, historyFormat).WithHint("upgrade shelf")
 	}
-	if err != nil || h.Hash != Absent && h.Hash != Hash(content) {
+	if err != nil || (h.Hash != Absent && h.Hash != Hash(content)) {
 		return Version{}, nil, fault.New(fault.BadHistory, "%s is damaged", path).WithHint("move that file away to go on without it")
 	}
 	return h.Version, content, nil
@@ -100,12 +104,14 @@ func (f file) record(current []byte, currentHash string, next Version, content [
 	if err != nil {
 		return err
 	}
+
 	if last.Hash != currentHash {
 		last = f.outside(last.Number+1, currentHash)
 		if err := f.save(last, current); err != nil {
 			return err
 		}
 	}
+
 	next.Number, next.Time = last.Number+1, time.Now().UTC()
 	return f.save(next, content)
 }
@@ -125,10 +131,12 @@ func (s *Store) History(path string) ([]Version, error) {
 	if err != nil {
 		return nil, err
 	}
+
 	numbers, err := f.numbers()
 	if err != nil {
 		return nil, err
 	}
+
 	versions, last := []Version{}, Version{Hash: Absent}
 	for _, number := range numbers {
 		if last, _, err = f.load(number); err != nil {
@@ -136,6 +144,7 @@ func (s *Store) History(path string) ([]Version, error) {
 		}
 		versions = append(versions, last)
 	}
+
 	_, hash, err := f.read()
 	if err == nil && hash != last.Hash {
 		versions = append(versions, f.outside(last.Number+1, hash))
@@ -152,6 +161,7 @@ func (s *Store) Content(path string, version Version) ([]byte, error) {
 	if current, hash, err := f.read(); err == nil && hash == version.Hash {
 		return current, nil
 	}
+
 	_, content, err := f.load(version.Number)
 	return content, err
 }
@@ -166,9 +176,10 @@ func (s *Store) Rollback(ctx context.Context, change Change, number int) (restor
 	if err != nil {
 		return restored, err
 	}
-	if len(versions) == 0 || number == Previous && len(versions) == 1 && versions[0].Author == outsideAuthor {
+	if len(versions) == 0 || (number == Previous && len(versions) == 1 && versions[0].Author == outsideAuthor) {
 		return restored, fault.New(fault.NotFound, "%s has no earlier version", change.Path)
 	}
+
 	versions = slices.Insert(versions, 0, Version{Hash: Absent})
 	i := slices.IndexFunc(versions, func(v Version) bool { return v.Number == number })
 	if number == Previous {
@@ -176,15 +187,19 @@ func (s *Store) Rollback(ctx context.Context, change Change, number int) (restor
 	} else if i < 0 {
 		return restored, fault.New(fault.NotFound, "%s has no version %d", change.Path, number).WithHint("see its versions with shelf history")
 	}
+
 	restored = versions[i]
-	if change.Delete = restored.Hash == Absent; !change.Delete {
+	change.Delete = restored.Hash == Absent
+	if !change.Delete {
 		if change.Data, err = s.Content(change.Path, restored); err != nil {
 			return restored, err
 		}
 	}
+
 	if change.IfHash == "" {
 		change.IfHash = versions[len(versions)-1].Hash
 	}
+
 	change.Reason = fmt.Sprintf("rolled back to version %d", restored.Number)
 	_, err = s.Write(ctx, change)
 	return restored, err

@@ -66,9 +66,11 @@ func parse(data []byte) *document {
 	case bytes.HasPrefix(data, []byte("\xfe\xff")):
 		d.encoding = unicode.UTF16(unicode.BigEndian, unicode.UseBOM)
 	}
+
 	if len(d.lines) > 0 && strings.HasSuffix(d.lines[0], "\r\n") {
 		d.newline = "\r\n"
 	}
+
 	d.scan()
 	return d
 }
@@ -92,6 +94,7 @@ func (d *document) scan() {
 		} else if bare != "" && closer == "" {
 			itemIndent = -1
 		}
+
 		switch {
 		case closer != "":
 			if strings.Contains(bare, closer) {
@@ -109,11 +112,13 @@ func (d *document) scan() {
 		case nested || strings.Trim(bare, "-=*_ ") == "":
 			continue
 		}
+
 		if item := itemLine().FindStringSubmatch(line); item != nil {
 			e := entry{section: within.section, under: within.section, start: i, end: i + 1,
 				first: line[len(item[0]):], marker: item[1], checkbox: item[2] != ""}
 			if e.checkbox && (e.under == "" || e.under == Todo || e.under == Doing) {
-				if e.section = cmp.Or(e.under, Todo); item[2][1] != ' ' {
+				e.section = cmp.Or(e.under, Todo)
+				if item[2][1] != ' ' {
 					e.section = Done
 				}
 			}
@@ -126,10 +131,12 @@ func (d *document) scan() {
 			d.entries = append(d.entries, entry{section: within.section, under: within.section, start: i, end: i + 1, first: bare})
 		}
 	}
+
 	d.unclosed = closer
 	for i, e := range d.entries {
 		d.entries[i].text = text.Line(e.first + " " + strings.Join(d.lines[e.start+1:e.end], " "))
 	}
+
 	d.entries = slices.DeleteFunc(d.entries, func(e entry) bool { return e.section == "" || isPlaceholder(e.text) })
 }
 
@@ -148,6 +155,7 @@ func (d *document) headingAt(i int, line string) (level int, words string) {
 	if match := headingLine().FindStringSubmatch(line); match != nil {
 		return len(match[1]), match[2]
 	}
+
 	if i+1 < len(d.lines) {
 		if next := strings.TrimSpace(d.lines[i+1]); strings.HasPrefix(next, "===") {
 			return 1, line
@@ -155,6 +163,7 @@ func (d *document) headingAt(i int, line string) (level int, words string) {
 			return 2, line
 		}
 	}
+
 	if (strings.HasPrefix(line, "**") || strings.ContainsAny(line, ":：")) && sectionOf(line) != "" {
 		return labelLevel, line
 	}
@@ -171,6 +180,7 @@ func (d *document) enter(within, h heading, words string) heading {
 	if h.section == "" && within.section != "" && h.level > within.level {
 		return within
 	}
+
 	d.headings = append(d.headings, h)
 	if h.section != "" {
 		d.chinese = hasChinese(label)
@@ -219,6 +229,7 @@ func (d *document) insert(section Section, first string, checkbox bool, rest ...
 	if at < len(d.lines) && strings.Trim(d.lines[at], "-=\r\n") == "" && strings.TrimSpace(d.lines[at]) != "" {
 		at++ // the heading's underline
 	}
+
 	for _, e := range d.entries {
 		if e.under == section {
 			at, checkbox = e.end, e.checkbox
@@ -227,11 +238,13 @@ func (d *document) insert(section Section, first string, checkbox bool, rest ...
 			}
 		}
 	}
+
 	if checkbox && section == Done {
 		marker += "[x] "
 	} else if checkbox {
 		marker += "[ ] "
 	}
+
 	d.splice(at, at, append([]string{marker + first}, rest...)...)
 }
 
@@ -249,6 +262,7 @@ func (d *document) headingFor(section Section) int {
 			at = h.line
 		}
 	}
+
 	var lines []string
 	if at == len(d.lines) && d.unclosed != "" {
 		lines = append(lines, d.unclosed)
@@ -256,11 +270,13 @@ func (d *document) headingFor(section Section) int {
 	if at > 0 && strings.TrimSpace(d.lines[at-1]) != "" {
 		lines = append(lines, "")
 	}
+
 	line := at + len(lines)
 	lines = append(lines, strings.Repeat("#", level)+" "+section.heading(d.chinese))
 	if at < len(d.lines) {
 		lines = append(lines, "")
 	}
+
 	d.splice(at, at, lines...)
 	return line
 }

@@ -35,6 +35,7 @@ func DraftFrom(r *record.Record) Draft {
 			d[section] = append(d[section], entry)
 		}
 	}
+
 	add(Goal, clip(cmp.Or(r.Request(), r.Title)))
 
 	for _, entry := range r.Entries {
@@ -61,6 +62,7 @@ func DraftFrom(r *record.Record) Draft {
 	for _, file := range r.Files {
 		files = append(files, file.Path)
 	}
+
 	if len(files) > 0 {
 		add(Done, clip(say("Changed ", "已修改 ")+text.Some(files, 6)))
 	}
@@ -94,7 +96,8 @@ func (d Draft) render(name string) []byte {
 	for _, names := range sections {
 		b.WriteString("\n## " + names.section.heading(chinese) + "\n")
 		for _, entry := range d[names.section] {
-			if entry = text.Line(entry); entry != "" {
+			entry = text.Line(entry)
+			if entry != "" {
 				b.WriteString("- " + entry + "\n")
 			}
 		}

@@ -54,6 +54,7 @@ func (d *document) apply(e Edit) (string, error) {
 	if e.Text == "" {
 		return "", fault.Usage("the entry is empty").WithHint(`give its text: shelf notes add "..."`)
 	}
+
 	words := withReason(e.Text, e.Reason, d.chinese)
 	if !slices.ContainsFunc(d.in(e.Section), func(have entry) bool { return have.text == words }) {
 		d.insert(e.Section, words, false)
@@ -66,6 +67,7 @@ func (d *document) moveStep(e Edit) (string, error) {
 	if err != nil {
 		return "", err
 	}
+
 	if e.Section == Doing {
 		others := slices.DeleteFunc(d.in(Doing), func(other entry) bool { return other == step })
 		if len(others) > 0 && !e.Switch {
@@ -80,6 +82,7 @@ func (d *document) moveStep(e Edit) (string, error) {
 			return d.switchTo(step)
 		}
 	}
+
 	return d.move(step, e.Section, e.Reason), nil
 }
 
@@ -88,6 +91,7 @@ func (d *document) switchTo(step entry) (string, error) {
 	for range d.in(Doing) {
 		d.move(d.in(Doing)[0], Todo, "")
 	}
+
 	open := d.in(Todo, Blocked)
 	if i := slices.IndexFunc(open, func(e entry) bool { return e.text == step.text }); i >= 0 {
 		step = open[i]
@@ -100,20 +104,24 @@ func (d *document) move(step entry, to Section, reason string) string {
 	if step.section == to && reason == "" {
 		return step.text
 	}
+
 	first := step.first
 	if step.section == Blocked {
 		first = withoutReason(first)
 	}
+
 	first = withReason(first, reason, d.chinese)
 	if to == Done && step.section == Todo && step.checkbox && reason == "" {
 		d.splice(step.start, step.start+1, strings.Replace(d.lines[step.start], "[ ]", "[x]", 1))
 		return first
 	}
+
 	var rest []string
 	if step.section != "" {
 		rest = slices.Clone(d.lines[step.start+1 : step.end])
 		d.remove(step)
 	}
+
 	d.insert(to, first, step.checkbox, rest...)
 	return first
 }

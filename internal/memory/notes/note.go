@@ -40,6 +40,7 @@ func (n *Note) fill(d *document) {
 	for _, e := range d.entries {
 		n.Entries[e.section] = append(n.Entries[e.section], e.text)
 	}
+
 	if count := len(n.Entries[Doing]); count > 1 {
 		n.Warnings = append(n.Warnings, fmt.Sprintf("%s has %d steps in progress; keep one with: shelf notes start --switch STEP", n.Path, count))
 	}
@@ -55,6 +56,7 @@ func (d *document) trimAdvice() string {
 		size[e.section] += e.end - e.start
 		other -= e.end - e.start
 	}
+
 	size[""] = other - 2*len(d.headings)
 	var advice []string
 	excess := len(d.lines) - maxLines
@@ -73,6 +75,7 @@ func (d *document) trimAdvice() string {
 			excess -= lines - 1
 		}
 	}
+
 	return cmp.Or(strings.Join(advice, "; "), "split the task into several notes")
 }
 
@@ -100,15 +103,18 @@ func (n *Note) Recite() string {
 func (n *Note) Brief() string {
 	var lines []string
 	for _, line := range n.doc.lines {
-		if line = text.Inert(line, BriefSize); line != "" {
+		line = text.Inert(line, BriefSize)
+		if line != "" {
 			lines = append(lines, line)
 		}
 	}
+
 	if whole := strings.Join(lines, "\n"); len(whole) <= BriefSize {
 		return whole
 	} else if len(n.Entries) == 0 {
 		return fit(lines, BriefSize)
 	}
+
 	var later []string
 	lines = n.labelled(Goal, []string{n.Summary()})
 	for _, section := range []Section{Doing, Blocked, Criteria, Todo, Rejected, Facts, Done} {
@@ -116,6 +122,7 @@ func (n *Note) Brief() string {
 		if section == Done {
 			slices.Reverse(all)
 		}
+
 		share := min(len(all), 3) // so that one long section cannot crowd out the rest
 		lines, later = append(lines, all[:share]...), append(later, all[share:]...)
 	}
@@ -135,7 +142,8 @@ func (n *Note) labelled(section Section, entries []string) (lines []string) {
 func fit(lines []string, size int) string {
 	size -= len("(1000000 more lines: shelf notes show)")
 	for i, line := range lines {
-		if size -= len(line) + 1; size < 0 {
+		size -= len(line) + 1
+		if size < 0 {
 			lines = append(lines[:i:i], fmt.Sprintf("(%s: shelf notes show)", text.Count(len(lines)-i, "more line")))
 			break
 		}

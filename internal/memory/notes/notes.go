@@ -79,6 +79,7 @@ func (b *Book) files() ([]*Note, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
+
 	found := []*Note{}
 	for _, entry := range entries {
 		file, ext := entry.Name(), path.Ext(entry.Name())
@@ -103,11 +104,13 @@ func (b *Book) read(n *Note) (data []byte, err error) {
 	if n.Hash == history.Absent {
 		return nil, fault.New(fault.NotFound, "%s does not exist now", n.Path)
 	}
+
 	if decoded := text.Decode(data); !utf8.ValidString(decoded) || strings.Contains(decoded, "\x00") {
 		return nil, fault.New(fault.Encoding, "%s is not UTF-8 text", n.Path).WithHint("save it as UTF-8")
 	} else if text.EndsLinesInCR(decoded) {
 		return nil, fault.New(fault.Encoding, "the lines of %s end in a bare carriage return", n.Path).WithHint("save it with LF or CRLF line endings")
 	}
+
 	n.fill(parse(data))
 	return data, nil
 }
@@ -119,12 +122,14 @@ func (b *Book) List() ([]*Note, error) {
 	if err != nil {
 		return nil, err
 	}
+
 	b.readAll(all)
 
 	i := b.activeIndex(all)
 	if i < 0 {
 		return all, nil
 	}
+
 	all[i].Active = true
 	return slices.Concat(all[i:i+1], all[:i], all[i+1:]), nil
 }
@@ -181,9 +186,11 @@ func (b *Book) find(name string) (*Note, error) {
 
 // New writes a note that does not exist yet.
 func (b *Book) New(ctx context.Context, name string, draft Draft, w Writer) (*Note, error) {
-	if name = strings.TrimSuffix(name, ".md"); !isNoteName(name) || !skill.SafeName(name) {
+	name = strings.TrimSuffix(name, ".md")
+	if !isNoteName(name) || !skill.SafeName(name) {
 		return nil, fault.Usage("%q cannot name a note", name).WithHint("use a plain file name, such as fix-login")
 	}
+
 	file := folder + "/" + name + ".md"
 	_, err := b.store.Write(ctx, w.change(file, draft.render(name), history.Absent, "new note"))
 	if isStale(err) {
@@ -216,6 +223,7 @@ func (b *Book) Edit(ctx context.Context, name string, edit Edit, w Writer) (n *N
 		if data, err = n.doc.bytes(); err != nil {
 			return nil, "", err
 		}
+
 		n.Hash, err = b.store.Write(ctx, w.change(n.Path, data, n.Hash, fmt.Sprintf("%s: %s", edit.Section, entry)))
 		if err == nil {
 			n.Updated, n.Warnings = time.Now(), nil
@@ -224,6 +232,7 @@ func (b *Book) Edit(ctx context.Context, name string, edit Edit, w Writer) (n *N
 		} else if !isStale(err) || w.IfHash != "" || ctx.Err() != nil {
 			return nil, "", err
 		}
+
 		name = n.Path
 	}
 }
@@ -237,16 +246,20 @@ func (b *Book) Archive(ctx context.Context, name string, w Writer) (*Note, error
 	if err != nil {
 		return nil, err
 	}
+
 	target := archive + "/" + n.Name + ".md"
 	for number := 2; ; number++ {
-		if _, err = b.store.Write(ctx, w.change(target, data, history.Absent, "archived")); !isStale(err) {
+		_, err = b.store.Write(ctx, w.change(target, data, history.Absent, "archived"))
+		if !isStale(err) {
 			break
 		}
 		target = fmt.Sprintf("%s/%s-%d.md", archive, n.Name, number)
 	}
+
 	if err != nil {
 		return nil, err
 	}
+
 	remove := w.change(n.Path, nil, n.Hash, "archived as "+target)
 	remove.Delete = true
 	if _, err = b.store.Write(ctx, remove); err != nil {
@@ -254,6 +267,7 @@ func (b *Book) Archive(ctx context.Context, name string, w Writer) (*Note, error
 		_, undone := b.store.Write(ctx, remove)
 		return nil, errors.Join(err, undone)
 	}
+
 	n.Path = target
 	return n, b.forget(n)
 }

@@ -50,6 +50,7 @@ func TestReadsHandWrittenNotes(t *testing.T) {
 func TestEditsKeepTheRestAsWritten(t *testing.T) {
 	const before = "# 登录\n\n## 目标\n保持登录  \n\n## 待办\n* [ ] 复现\n  * 用旧账号\n* [ ] 修复\n\n## 随想\n别动这里"
 	const after = "# 登录\n\n## 目标\n保持登录  \n\n## 待办\n* [x] 修复\n\n## 随想\n别动这里\n\n## 进行中\n\n## 阻塞\n- [ ] 复现 —— 原因：没有账号\n  * 用旧账号\n"
+
 	for name, enc := range map[string]encoding.Encoding{
 		"plain": encoding.Nop, "bom": unicode.UTF8BOM,
 		"utf-16le": unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), "utf-16be": unicode.UTF16(unicode.BigEndian, unicode.UseBOM),
@@ -60,11 +61,13 @@ func TestEditsKeepTheRestAsWritten(t *testing.T) {
 				require.NoError(t, err)
 				return s
 			}
+
 			book := bookWith(t, saved(before))
 			for _, edit := range []Edit{{Section: Doing}, {Section: Blocked, Reason: "没有账号"}, {Section: Done, Text: "修复"}} {
 				_, _, err := book.Edit(t.Context(), "", edit, Writer{})
 				require.NoError(t, err)
 			}
+
 			data, err := os.ReadFile(filepath.Join(book.root, folder, "task.md"))
 			require.NoError(t, err)
 			assert.Equal(t, saved(after), string(data), "%s %q", name, newline)
@@ -74,6 +77,7 @@ func TestEditsKeepTheRestAsWritten(t *testing.T) {
 
 func TestRefusedEdits(t *testing.T) {
 	const content = "## To do\n- test a\n- test b\n## Now\n- c\n"
+
 	book := bookWith(t, content)
 	for message, edit := range map[string]Edit{
 		"another step is in progress: c":  {Section: Doing, Text: "1"},
@@ -87,6 +91,7 @@ func TestRefusedEdits(t *testing.T) {
 		_, _, err := book.Edit(t.Context(), "", edit, Writer{})
 		assert.ErrorContains(t, err, message)
 	}
+
 	note, err := book.Get("task")
 	require.NoError(t, err)
 	assert.Equal(t, content, note.Text)
@@ -130,10 +135,12 @@ func TestRandomEditsLoseNoStep(t *testing.T) {
 				if len(open) == 0 {
 					break
 				}
+
 				edit := Edit{Section: []Section{Doing, Done, Blocked}[random.IntN(3)], Text: open[random.IntN(len(open))].text[:2], Switch: true}
 				if edit.Section == Blocked {
 					edit.Reason = "why"
 				}
+
 				_, err := d.apply(edit)
 				require.NoError(t, err)
 				require.Len(t, d.entries, 4, "%+v gave\n%s", edit, d)
@@ -153,6 +160,7 @@ func TestWritersAtOnceLoseNothing(t *testing.T) {
 			assert.NoError(t, err)
 		})
 	}
+
 	writers.Wait()
 	note, err := book.Get("")
 	require.NoError(t, err)

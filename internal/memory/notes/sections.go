@@ -55,14 +55,17 @@ func sectionOf(heading string) Section {
 	if _, after, numbered := strings.Cut(heading, "、"); numbered && len(heading)-len(after) <= len("十一、") {
 		heading = after
 	}
+
 	heading = strings.TrimLeftFunc(heading, func(r rune) bool { return !unicode.IsLetter(r) })
 	if i := strings.IndexAny(heading, ":：(（/|—"); i >= 0 {
 		heading = heading[:i]
 	}
+
 	word := letters(heading)
 	if word == "" {
 		return ""
 	}
+
 	for _, names := range sections {
 		for _, form := range []string{word, strings.TrimSuffix(word, "s")} {
 			if form == string(names.section) || form == letters(names.english) || form == names.chinese ||

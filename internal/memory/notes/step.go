@@ -22,9 +22,11 @@ func (d *document) findStep(e Edit) (entry, error) {
 		}
 		return candidates[0], nil
 	}
+
 	if n, err := strconv.Atoi(e.Text); err == nil {
 		return d.numberedStep(n)
 	}
+
 	var partial, scattered []entry
 	for _, step := range d.in(Todo, Doing, Blocked) {
 		words := withoutReason(step.text)
@@ -36,19 +38,23 @@ func (d *document) findStep(e Edit) (entry, error) {
 			scattered = append(scattered, step)
 		}
 	}
+
 	if len(partial) == 0 {
 		partial = scattered
 	}
+
 	switch len(partial) {
 	case 0:
 		return entry{first: e.Text, text: e.Text}, nil
 	case 1:
 		return partial[0], nil
 	}
+
 	var names []string
 	for _, step := range partial {
 		names = append(names, strconv.Quote(withoutReason(step.text)))
 	}
+
 	return entry{}, fault.New(fault.AmbiguousStep, "%q fits several steps: %s", e.Text, text.Some(names, 5)).
 		WithHint("give more of the step's words")
 }
@@ -71,12 +77,15 @@ func (d *document) numberedStep(n int) (entry, error) {
 			}
 		}
 	}
+
 	step, found := written[n]
 	if len(written) < len(listed) { // some have no number, or share one
-		if found = n >= 1 && n <= len(listed); found {
+		found = n >= 1 && n <= len(listed)
+		if found {
 			step = listed[n-1]
 		}
 	}
+
 	switch {
 	case !found:
 		return entry{}, fault.New(fault.NoStep, "there is no step %d in To do", n).WithHint("see the steps with shelf notes show")

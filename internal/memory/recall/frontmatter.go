@@ -27,6 +27,7 @@ func keepFrontmatter(current, replacement []byte) ([]byte, error) {
 
 	// Frontmatter below other text is an example, unless the file has its own there too.
 	const below = "text-before-frontmatter"
+
 	isExample := hasProblem(given, below) && !hasProblem(old, below)
 	named := given.Name != "" || given.Description != ""
 	switch {

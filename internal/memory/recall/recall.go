@@ -63,6 +63,7 @@ func Open(root string) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
+
 	s := &Store{root: root}
 	if s.memories, err = memory.Open(root, dirs); err != nil {
 		return nil, err
@@ -70,6 +71,7 @@ func Open(root string) (*Store, error) {
 	if s.notes, err = notes.Open(root, dirs); err != nil {
 		return nil, err
 	}
+
 	s.guard, err = history.Open(root, dirs)
 	return s, err
 }
@@ -97,11 +99,13 @@ func (s *Store) Search(query string, limit int) ([]Hit, error) {
 	if len(items) == 0 {
 		return nil, err
 	}
+
 	docs := make([]rank.Document, len(items))
 	for i, item := range items {
 		_, bare := Split(item.Name)
 		docs[i] = rank.Document{Title: bare, Summary: item.Description, Body: item.body}
 	}
+
 	matches := rank.Build(docs).Search(query)
 	var hits []Hit
 	for _, match := range matches[:min(len(matches), limit)] {
@@ -115,10 +119,12 @@ func (s *Store) items() (items []Item, err error) {
 	for _, m := range catalog.Memories {
 		items = append(items, memoryItem(m))
 	}
+
 	all, err := s.notes.List()
 	for _, n := range all {
 		items = append(items, s.noteItem(n))
 	}
+
 	if len(catalog.Warnings) > 0 {
 		err = errors.Join(err, errors.New(text.Some(catalog.Warnings, 3)))
 	}
@@ -139,6 +145,7 @@ func (s *Store) Load(name string) (*Document, error) {
 	if bare == "" {
 		return nil, fault.Usage("%q lacks a name", name).WithHint("see shelf memory list and shelf notes list")
 	}
+
 	if kind != Note {
 		m, err := s.memories.Get(bare)
 		if err == nil {
@@ -147,6 +154,7 @@ func (s *Store) Load(name string) (*Document, error) {
 			return nil, err
 		}
 	}
+
 	n, err := s.notes.Get(bare)
 	if err != nil {
 		return nil, err

@@ -39,6 +39,7 @@ func (s *Store) Write(ctx context.Context, skills *index.Index, edit Edit) (Writ
 	if kind != "" && edit.File != "" {
 		return Written{}, fault.Usage("a %s is one file, so leave out %q", kind, edit.File)
 	}
+
 	path, headed, err := s.target(skills, edit)
 	if kind == Memory && fault.Is(err, fault.NotFound) && edit.Old == "" && cmp.Or(edit.IfHash, history.Absent) == history.Absent {
 		return s.addMemory(ctx, bare, edit)
@@ -46,10 +47,12 @@ func (s *Store) Write(ctx context.Context, skills *index.Index, edit Edit) (Writ
 	if err != nil {
 		return Written{}, err
 	}
+
 	current, hash, err := s.guard.Read(path)
 	if err != nil {
 		return Written{}, err
 	}
+
 	change := history.Change{Path: path, Data: edit.Text, IfHash: cmp.Or(edit.IfHash, hash), Author: edit.Author}
 	switch {
 	case hash != change.IfHash && hash != "sha256:"+change.IfHash:
@@ -66,15 +69,18 @@ func (s *Store) Write(ctx context.Context, skills *index.Index, edit Edit) (Writ
 			return Written{}, err
 		}
 	}
+
 	if kind == Memory {
 		saved, err := s.memories.Edit(ctx, bare, memory.Edit{File: change.Data, IfHash: change.IfHash}, memory.Origin{Author: edit.Author})
 		return Written{saved.Path, saved.Hash, saved.Warnings}, err
 	}
+
 	if headed {
 		if _, err := skill.Parse(change.Data, edit.Name); err != nil {
 			return Written{}, err
 		}
 	}
+
 	hash, err = s.guard.Write(ctx, change)
 	written := Written{Path: path, Hash: hash}
 	if err == nil && kind == Note {
@@ -90,6 +96,7 @@ func (s *Store) addMemory(ctx context.Context, name string, edit Edit) (Written,
 	if err != nil {
 		return Written{}, err
 	}
+
 	draft.Name = name
 	saved, err := s.memories.Add(ctx, draft, memory.Origin{Author: edit.Author})
 	return Written{saved.Path, saved.Hash, saved.Warnings}, err
@@ -106,6 +113,7 @@ func (s *Store) target(skills *index.Index, edit Edit) (path string, headed bool
 		if edit.File == "" || filepath.Clean(edit.File) == filepath.Base(entry.Path) {
 			return entry.Path, true, nil
 		}
+
 		dir, err := fsx.Resolve(entry.Dir)
 		if err != nil {
 			return "", false, err
@@ -113,9 +121,11 @@ func (s *Store) target(skills *index.Index, edit Edit) (path string, headed bool
 		if !filepath.IsLocal(edit.File) {
 			return "", false, fault.New(fault.UnsafePath, "%q is outside the skill %s", edit.File, entry.Name)
 		}
+
 		path, err = fsx.ResolveWithin(dir, filepath.Join(dir, edit.File))
 		return path, false, err
 	}
+
 	document, err := s.Load(edit.Name)
 	if err == nil {
 		return document.Path, false, nil
@@ -132,6 +142,7 @@ func replaceOnce(current []byte, old, replacement string) ([]byte, error) {
 		crlf := strings.NewReplacer("\r\n", "\r\n", "\n", "\r\n")
 		old, replacement = crlf.Replace(old), crlf.Replace(replacement)
 	}
+
 	if n := strings.Count(content, old); n != 1 {
 		return nil, fault.Usage("the old text occurs %d times, and must occur once", n)
 	}
@@ -144,6 +155,7 @@ func Body(entry index.Entry) (body, hash string, err error) {
 	if err != nil {
 		return "", "", err
 	}
+
 	parsed, err := skill.Parse(data, entry.Name)
 	if err != nil {
 		return "", "", err

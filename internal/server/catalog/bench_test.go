@@ -23,6 +23,7 @@ import (
 // BenchmarkTenThousandSkills times a restart, and reports the first start and searches too.
 func BenchmarkTenThousandSkills(b *testing.B) {
 	const skills = 10_000
+
 	vocabulary := rand.NewZipf(rand.New(rand.NewPCG(1, 2)), 1.1, 4, 20_000)
 	words := func(n int) string {
 		var text strings.Builder
@@ -31,6 +32,7 @@ func BenchmarkTenThousandSkills(b *testing.B) {
 		}
 		return text.String()[1:]
 	}
+
 	root, clone := b.TempDir(), cloner(b)
 	for i := range skills {
 		name := fmt.Sprintf("skill-%d", i)
@@ -45,12 +47,14 @@ func BenchmarkTenThousandSkills(b *testing.B) {
 		require.NoError(b, err)
 		return lib
 	}
+
 	start := time.Now()
 	lib := open()
 	first := time.Since(start)
 	for b.Loop() {
 		lib = open()
 	}
+
 	b.ReportMetric(first.Seconds(), "first-start-s")
 	_, total := lib.Search("", everything, 0, 1)
 	require.Equal(b, skills, total)
@@ -61,6 +65,7 @@ func BenchmarkTenThousandSkills(b *testing.B) {
 		lib.Search(query, everything, 0, 20)
 		took[i] = time.Since(start)
 	}
+
 	slices.Sort(took)
 	var memory runtime.MemStats
 	runtime.ReadMemStats(&memory)
@@ -90,6 +95,7 @@ func cloner(b *testing.B) func(dir, name, description string) {
 			described.Digest, described.Size = digest.FromString(text), int64(len(text))
 			files["blobs/sha256/"+described.Digest.Encoded()] = text
 		}
+
 		store(&manifest.Config, configData)
 		data, err := json.Marshal(manifest)
 		require.NoError(b, err)

@@ -37,6 +37,7 @@ func (c *bundleCache) get(id content) *skill.Bundle {
 	if i < 0 {
 		return nil
 	}
+
 	entry := c.entries[i]
 	c.entries = append(slices.Delete(c.entries, i, i+1), entry)
 	return entry.bundle
@@ -47,11 +48,13 @@ func (c *bundleCache) put(id content, bundle *skill.Bundle) {
 	for _, file := range bundle.Files {
 		size += len(file.Path) + cap(file.Data)
 	}
+
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if size > maxCachedBytes || c.find(id) >= 0 {
 		return
 	}
+
 	c.entries, c.size = append(c.entries, cachedBundle{id, bundle, size}), c.size+size
 	for c.size > maxCachedBytes || len(c.entries) > maxCachedBundles {
 		c.size -= c.entries[0].size

@@ -99,9 +99,11 @@ func Open(ctx context.Context, opts Options) (*Library, error) {
 		}
 		l.source = remote{l.client, behind}
 	}
+
 	if _, err := l.refresh(ctx); err != nil {
 		return nil, err
 	}
+
 	l.current()
 	l.save()
 	ctx, l.stopWatching = context.WithCancel(ctx)
@@ -129,10 +131,13 @@ func (l *Library) watch(ctx context.Context) {
 			return
 		case <-time.After(pause):
 		}
+
 		took, err := l.refresh(ctx)
-		if pause = max(minScanPause, restPerScan*took); err != nil && ctx.Err() == nil {
+		pause = max(minScanPause, restPerScan*took)
+		if err != nil && ctx.Err() == nil {
 			slog.Warn("cannot list the registry; showing what was last seen", "error", err)
 		}
+
 		if time.Since(savedAt) > savePause {
 			l.save()
 			savedAt = time.Now()
@@ -147,6 +152,7 @@ func (l *Library) refresh(ctx context.Context) (time.Duration, error) {
 	if err != nil {
 		return 0, err
 	}
+
 	took := time.Since(start)
 
 	l.mu.Lock()
@@ -158,6 +164,7 @@ func (l *Library) refresh(ctx context.Context) (time.Duration, error) {
 			delete(found, repository)
 		}
 	}
+
 	l.mu.Unlock()
 
 	var group errgroup.Group
@@ -181,12 +188,14 @@ func (l *Library) read(ctx context.Context, repository string, now stamp) {
 		}
 		return
 	}
+
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	old := l.records[repository].summary
 	if reflect.DeepEqual(old, summary) {
 		summary = old
 	}
+
 	l.stale, l.unsaved = l.stale || summary != old, l.unsaved || summary != nil || old != nil
 	if summary == nil && now == (stamp{}) {
 		delete(l.records, repository)
@@ -200,15 +209,18 @@ func (l *Library) summarize(ctx context.Context, repository string) (*Summary, e
 	if err != nil {
 		return nil, err
 	}
+
 	versions, err := versionsOf(ctx, opened, repository)
 	if err != nil {
 		return nil, err
 	}
+
 	shown := Newest(versions)
 	release, err := opened.Release(ctx, shown.Tag)
 	if err != nil {
 		return nil, err
 	}
+
 	return &Summary{
 		Repository: repository, Name: release.Name, Description: release.Description, Version: shown.Version,
 		Yanked: shown.Yanked, Tokens: release.Tokens, Requires: release.Requires, layer: release.Layer,

@@ -113,9 +113,11 @@ func TestSavedSummariesNeverHideAChange(t *testing.T) {
 		}
 		return listed(hits, total)
 	}
+
 	for _, name := range []string{"charts", "knots", "tides"} {
 		publish(t, opts.Location, name, "1.0.0", "Helps at sea.", "")
 	}
+
 	require.Len(t, restart(), 3)
 	require.FileExists(t, opts.CacheFile)
 	publish(t, opts.Location, "tides", "1.1.0", "Helps in port.", "")

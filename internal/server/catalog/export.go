@@ -25,20 +25,24 @@ func (l *Library) Export(ctx context.Context, s Summary) (Export, error) {
 	if export, ok := known.(Export); ok {
 		return export, nil
 	}
+
 	bundle, err := l.pull(ctx, s.content()) // an index of everything would flush the cache
 	if passing(err) {
 		return Export{}, err
 	} else if err != nil {
 		return Export{}, fmt.Errorf("%s is %w: %w", s.Repository, ErrUnusable, err)
 	}
+
 	archive, err := bundle.Pack("")
 	if err != nil {
 		return Export{}, err
 	}
+
 	export := Export{Digest: digest.FromBytes(archive).String()}
 	for _, file := range bundle.Files {
 		export.Files = append(export.Files, file.Path)
 	}
+
 	l.exports.Store(s.content(), export)
 	return export, nil
 }

@@ -44,6 +44,7 @@ func (f folder) walk(repository string, found map[string]stamp) error {
 	if isLayout {
 		found[repository] = stamp{index: fsx.StampOf(info)}
 	}
+
 	for _, entry := range entries {
 		if name := entry.Name(); entry.IsDir() && !strings.HasPrefix(name, ".") && (!isLayout || name != ocispec.ImageBlobsDir) {
 			_ = f.walk(path.Join(repository, name), found) // an unreadable folder hides only its own skills

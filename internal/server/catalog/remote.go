@@ -23,20 +23,23 @@ func (r remote) locate(repository string) (string, bool) {
 func (r remote) scan(ctx context.Context) (map[string]stamp, error) {
 	repositories, err := r.upstream.Repositories(ctx)
 	namespaces := map[string]bool{}
-	if upstream.Refused(err) || err == nil && len(repositories) == 0 { // the namespace's own catalog still answers
+	if upstream.Refused(err) || (err == nil && len(repositories) == 0) { // the namespace's own catalog still answers
 		namespaces[r.upstream.Namespace] = true
 	} else if err != nil {
 		return nil, httpx.Explain(err, r.upstream.Host)
 	}
+
 	for _, repository := range repositories {
 		namespaces[path.Dir(repository)] = true
 	}
+
 	found := map[string]stamp{}
 	for namespace := range namespaces {
 		entries, err := r.client.Catalog(ctx, path.Join(r.upstream.Host, namespace))
 		if err != nil {
 			return nil, err
 		}
+
 		for _, entry := range entries {
 			found[strings.TrimPrefix(entry.Repository, r.upstream.Host+"/")] = stamp{entry: entry}
 		}

@@ -28,10 +28,12 @@ func (l *Library) load() {
 	if data, err := os.ReadFile(l.cacheFile); err != nil || json.Unmarshal(data, &file) != nil || file.Version != savedVersion {
 		return
 	}
+
 	for _, each := range file.Skills {
 		each.layer = each.Layer
 		l.records[each.Repository] = record{stamp{index: each.Stamp}, &each.Summary}
 	}
+
 	l.stale = true
 }
 
@@ -41,12 +43,14 @@ func (l *Library) save() {
 		l.mu.Unlock()
 		return
 	}
+
 	file := saved{Version: savedVersion}
 	for _, record := range l.records {
 		if record.summary != nil {
 			file.Skills = append(file.Skills, savedSkill{*record.summary, record.summary.layer, record.stamp.index})
 		}
 	}
+
 	l.unsaved = false
 	l.mu.Unlock()
 	data, err := json.Marshal(file)

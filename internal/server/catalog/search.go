@@ -35,11 +35,13 @@ func (v *view) next(records map[string]record) *view {
 			keep, next.indexed, kept[summary] = append(keep, position), append(next.indexed, summary), true
 		}
 	}
+
 	for _, record := range records {
 		if record.summary != nil {
 			next.sorted = append(next.sorted, record.summary)
 		}
 	}
+
 	slices.SortFunc(next.sorted, func(a, b *Summary) int { return strings.Compare(a.Repository, b.Repository) })
 	var added []rank.Document
 	for _, summary := range next.sorted {
@@ -48,6 +50,7 @@ func (v *view) next(records map[string]record) *view {
 			added = append(added, rank.Document{Title: summary.Name, Summary: summary.Description, Body: summary.Repository})
 		}
 	}
+
 	next.index = v.index.Update(keep, slices.Values(added))
 	return next
 }
@@ -63,6 +66,7 @@ func (l *Library) Search(query string, canRead func(repository string) bool, off
 			found = append(found, v.indexed[match.Doc])
 		}
 	}
+
 	for _, summary := range found {
 		if !canRead(summary.Repository) {
 			continue
@@ -103,10 +107,12 @@ func required(from string, requirement skill.Requirement) string {
 	if requirement.Reference == "" {
 		return path.Join(path.Dir(from), registry.RepositoryName(requirement.Name))
 	}
+
 	reference, err := registry.ParseReference(requirement.Reference)
 	if err != nil {
 		return ""
 	}
+
 	_, repository, _ := strings.Cut(reference.Repository, "/")
 	return repository
 }

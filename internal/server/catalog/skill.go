@@ -70,10 +70,12 @@ func (l *Library) Release(ctx context.Context, repository, version string) (*reg
 	if err != nil {
 		return nil, err
 	}
+
 	versions, err := opened.Versions(ctx)
 	if err != nil {
 		return nil, err
 	}
+
 	i := slices.IndexFunc(versions, func(v registry.Version) bool { return v.Version == version })
 	if i < 0 {
 		return nil, notFound(repository + "@" + version)
@@ -97,6 +99,7 @@ func (l *Library) bundle(ctx context.Context, id content) (*skill.Bundle, error)
 	if bundle := l.bundles.get(id); bundle != nil {
 		return bundle, nil
 	}
+
 	bundle, err := l.pull(ctx, id)
 	if err == nil {
 		l.bundles.put(id, bundle)

@@ -40,6 +40,7 @@ func allows(globs []string, repository string) bool {
 		if inside, ok := strings.CutSuffix(glob, "/**"); ok {
 			glob = inside + "/**/*"
 		}
+
 		if last == catalogRepository && glob != "**" {
 			within, _ := split(glob)
 			return doublestar.MatchUnvalidated(within+"x", namespace+"x")

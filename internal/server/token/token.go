@@ -72,6 +72,7 @@ func (s *Store) read() (file, error) {
 	} else if err != nil {
 		return f, err
 	}
+
 	if err := json.Unmarshal(data, &f); f.Version > formatVersion {
 		return f, fault.New(fault.NewerFormat, "%s has format version %d, and this shelf reads up to %d", s.path, f.Version, formatVersion).WithHint("upgrade shelf")
 	} else if err != nil {
@@ -96,11 +97,13 @@ func (s *Store) Authenticate(secret string) (*Access, error) {
 	if err := s.refresh(); err != nil {
 		return nil, err
 	}
+
 	if secret == "" && s.access == nil {
 		return &Access{Name: AnonymousName}, nil
 	} else if secret == "" {
 		return s.access[""], nil
 	}
+
 	if access := s.access[hash(secret)]; access != nil {
 		return access, nil
 	}
@@ -114,22 +117,27 @@ func (s *Store) refresh() error {
 	} else if !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
+
 	// A second change in the same clock tick could keep the stamp.
 	if stamp == s.stamp && time.Since(time.Unix(0, stamp.Newest())) > time.Second {
 		return nil
 	}
+
 	f, err := s.read()
 	if err != nil {
 		return err
 	}
+
 	everyone := &Access{Name: AnonymousName}
 	if i := slices.IndexFunc(f.Tokens, named(AnonymousName)); i >= 0 {
 		everyone.read = f.Tokens[i].Read
 	}
+
 	s.stamp, s.access = stamp, map[string]*Access{}
 	for _, t := range f.Tokens {
 		s.access[t.Hash] = &Access{t.Name, slices.Concat(t.Read, everyone.read), t.Publish}
 	}
+
 	s.access[""] = everyone
 	return nil
 }
@@ -156,20 +164,24 @@ func (s *Store) Create(name string, read, publish []string) (secret string, err 
 	case name == AnonymousName && len(publish) > 0:
 		return "", fault.Usage("publishing always needs a token, so %s takes only --read", AnonymousName)
 	}
+
 	for _, glob := range slices.Concat(read, publish) {
 		if err := checkGlob(glob); err != nil {
 			return "", err
 		}
 	}
+
 	t := stored{Token: Token{name, append([]string{}, read...), append([]string{}, publish...), time.Now().UTC().Truncate(time.Second)}}
 	if name != AnonymousName {
 		secret = "shelf_" + rand.Text()
 		t.Hash = hash(secret)
 	}
+
 	return secret, s.update(func(f *file) error {
 		if slices.ContainsFunc(f.Tokens, named(name)) {
 			return fault.New(fault.Exists, "there is a token named %s already", name).WithHint("choose another name, or first revoke that one in %s", s.path)
 		}
+
 		f.Tokens = append(f.Tokens, t)
 		return nil
 	})
@@ -185,6 +197,7 @@ func (s *Store) Revoke(name string) error {
 			}
 			return fault.New(fault.NotFound, "there is no token named %s in %s", name, s.path).WithHint("it has %s", cmp.Or(text.Some(names, 10), "none"))
 		}
+
 		f.Tokens = slices.DeleteFunc(f.Tokens, named(name))
 		return nil
 	})
@@ -194,11 +207,13 @@ func (s *Store) update(change func(*file) error) error {
 	if err := os.MkdirAll(filepath.Dir(s.path), 0o755); err != nil {
 		return err
 	}
+
 	guard := flock.New(s.path + ".lock")
 	if err := guard.Lock(); err != nil {
 		return err
 	}
 	defer guard.Close()
+
 	f, err := s.read()
 	if err == nil {
 		err = change(&f)
@@ -206,6 +221,7 @@ func (s *Store) update(change func(*file) error) error {
 	if err != nil {
 		return err
 	}
+
 	data, err := json.MarshalIndent(f, "", "  ")
 	if err != nil {
 		return err

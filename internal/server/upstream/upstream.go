@@ -40,12 +40,14 @@ func Open(location string, network registry.Options) (*Registry, error) {
 	if (oras.Reference{Registry: host, Repository: cmp.Or(namespace, "any")}).Validate() != nil || strings.HasPrefix(host, ".") {
 		return nil, fault.Usage("%q is not a registry's address", location).WithHint("write HOST or HOST/NAMESPACE, such as registry.example.com/acme")
 	}
+
 	caFile := cmp.Or(network.CAFile, os.Getenv("SHELF_CA_FILE"))
 	client, err := httpx.NewClient(httpx.Options{CAFile: caFile})
 	if err != nil {
 		return nil, err
 	}
-	r := &Registry{Host: host, Namespace: namespace, PlainHTTP: network.PlainHTTP || caFile == "" && httpx.Loopback(host)}
+
+	r := &Registry{Host: host, Namespace: namespace, PlainHTTP: network.PlainHTTP || (caFile == "" && httpx.Loopback(host))}
 	r.client = &auth.Client{Client: client, Cache: auth.NewCache(), ClientID: "shelf", Credential: login}
 	return r, nil
 }
@@ -54,6 +56,7 @@ func login(ctx context.Context, host string) (auth.Credential, error) {
 	if _, err := os.UserHomeDir(); err != nil && os.Getenv("DOCKER_CONFIG") == "" {
 		return auth.EmptyCredential, nil // a container may have no home folder
 	}
+
 	store, err := credentials.NewStoreFromDocker(credentials.StoreOptions{})
 	if err != nil {
 		return auth.EmptyCredential, err
@@ -91,13 +94,16 @@ func (r *Registry) Repositories(ctx context.Context) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
+
 	host.Client, host.PlainHTTP = r.client, r.PlainHTTP
 	var held []string
 	seen := 0
 	err = host.Repositories(ctx, "", func(page []string) error {
-		if seen += max(1, len(page)); seen > maxRepositories {
+		seen += max(1, len(page))
+		if seen > maxRepositories {
 			return fault.New(fault.Limit, "%s lists more than the limit of %d repositories", r.Host, maxRepositories)
 		}
+
 		for _, repository := range page {
 			if r.Holds(repository) {
 				held = append(held, repository)
@@ -105,5 +111,6 @@ func (r *Registry) Repositories(ctx context.Context) ([]string, error) {
 		}
 		return nil
 	})
+
 	return held, err
 }

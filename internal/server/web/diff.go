@@ -43,6 +43,7 @@ func compareFiles(before, after []skill.File) []change {
 			sides[file.Path] = pair
 		}
 	}
+
 	var changes []change
 	bytesLeft, linesLeft := maxDiffBytes, maxShownLines
 	for _, name := range slices.Sorted(maps.Keys(sides)) {
@@ -55,12 +56,15 @@ func compareFiles(before, after []skill.File) []change {
 		case was.Exec == now.Exec && bytes.Equal(was.Data, now.Data):
 			continue
 		}
+
 		if now.Exec && !was.Exec {
 			c.Notes = append(c.Notes, "Now executable.")
 		} else if was.Exec && !now.Exec {
 			c.Notes = append(c.Notes, "No longer executable.")
 		}
+
 		const tooLarge = "Too large to compare here. Download both versions of the file."
+
 		switch {
 		case !linediff.IsText(was.Data) || !linediff.IsText(now.Data):
 			c.Notes = append(c.Notes, "A binary file, which is not compared.")
@@ -73,11 +77,14 @@ func compareFiles(before, after []skill.File) []change {
 				c.Notes = append(c.Notes, tooLarge)
 				break
 			}
+
 			c.number(unified)
 			linesLeft -= len(c.Lines)
 		}
+
 		changes = append(changes, c)
 	}
+
 	return changes
 }
 
@@ -107,6 +114,7 @@ func (c *change) number(unified string) {
 		default:
 			line.Kind = "hunk"
 		}
+
 		c.Lines = append(c.Lines, line)
 	}
 }

@@ -36,6 +36,7 @@ func renderMarkdown(source string, fileURL func(relative string) string) templat
 	if !affordable(source) {
 		return ""
 	}
+
 	nodes := &inertNodes{fileURL: fileURL, headings: map[string]int{}}
 	markdown := goldmark.New(
 		goldmark.WithExtensions(
@@ -43,10 +44,12 @@ func renderMarkdown(source string, fileURL func(relative string) string) templat
 			extension.NewTable(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute)),
 			extension.Strikethrough, extension.TaskList),
 		goldmark.WithRendererOptions(renderer.WithNodeRenderers(util.Prioritized(nodes, 0))))
+
 	var out bytes.Buffer
 	if err := markdown.Convert([]byte(source), &out); err != nil {
 		return ""
 	}
+
 	// What scrolls sideways must be reachable by keyboard.
 	focusable := strings.NewReplacer("<pre>", `<pre tabindex="0">`, "<table>", `<table tabindex="0">`)
 	return template.HTML(focusable.Replace(out.String())) //nolint:gosec // inertNodes escapes all that goldmark does not
@@ -58,6 +61,7 @@ func affordable(source string) bool {
 	if len(source) > maxMarkdown {
 		return false
 	}
+
 	var work, cells, blockWork int64
 	var marks, size, columns, depth int64 // of the current paragraph
 	for line := range strings.Lines(source) {
@@ -66,22 +70,27 @@ func affordable(source string) bool {
 			work, marks, size, columns = work+marks*size, 0, 0, 0
 			continue
 		}
+
 		if size == 0 {
 			depth = 0
 		}
+
 		prefix := line[:len(line)-len(strings.TrimLeft(line, " \t>-+*.)0123456789"))]
 		nesting := len(prefix) - 2*strings.Count(prefix, "--") // a rule nests nothing
 		if nesting > maxNesting {
 			return false
 		}
+
 		depth = max(depth, int64(nesting))
 		for _, mark := range []string{"[", "]", "*", "_", "~", "<", "`"} {
 			marks += int64(strings.Count(line, mark))
 		}
+
 		size += int64(len(line))
 		columns = max(columns, int64(strings.Count(line, "|")))
 		cells += columns
 	}
+
 	return work+marks*size <= maxInlineWork && cells <= maxTableCells && blockWork <= maxBlockWork
 }
 
@@ -110,8 +119,10 @@ func (in *inertNodes) heading(node ast.Node, source []byte, entering bool) strin
 	if !entering {
 		return fmt.Sprintf("</h%d>\n", level)
 	}
+
 	id := anchor(string(node.Lines().Value(source)))
-	if in.headings[id]++; in.headings[id] > 1 {
+	in.headings[id]++
+	if in.headings[id] > 1 {
 		id = fmt.Sprintf("%s-%d", id, in.headings[id]-1)
 	}
 	return fmt.Sprintf(`<h%d id="%s">`, level, id)
@@ -155,6 +166,7 @@ func (in *inertNodes) autoLink(node ast.Node, source []byte, entering bool) stri
 	if !entering {
 		return "</a>"
 	}
+
 	link := node.(*ast.AutoLink)
 	destination := link.URL(source)
 	if link.AutoLinkType == ast.AutoLinkEmail {
@@ -168,6 +180,7 @@ func (in *inertNodes) open(destination []byte) string {
 	if len(destination) > maxDestination || in.linkBytes > maxLinkBytes {
 		return "<a>"
 	}
+
 	in.linkBytes += len(destination)
 	target, err := url.Parse(string(util.URLEscape(destination, true)))
 	var href string
@@ -179,10 +192,12 @@ func (in *inertNodes) open(destination []byte) string {
 	case target.Path == "":
 		href = "#" + anchor(target.Fragment)
 	default:
-		if href = in.fileURL(target.Path); href != "" && target.Fragment != "" {
+		href = in.fileURL(target.Path)
+		if href != "" && target.Fragment != "" {
 			href += "#" + anchor(target.Fragment)
 		}
 	}
+
 	if href == "" {
 		return "<a>"
 	}
@@ -201,6 +216,7 @@ func blockHTML(node ast.Node, source []byte, entering bool) string {
 	if !entering {
 		return ""
 	}
+
 	block := node.(*ast.HTMLBlock)
 	raw := string(block.Lines().Value(source))
 	if block.HasClosure() {

@@ -61,6 +61,7 @@ func BenchmarkHostileMarkdown(b *testing.B) {
 		for !affordable(source) {
 			source = source[:len(source)*9/10]
 		}
+
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
 				renderForTest(source)

@@ -112,20 +112,24 @@ func (s *site) skill(w http.ResponseWriter, r *http.Request) {
 		case view == "files":
 			page.Tab, err = "file", page.read(name, !r.URL.Query().Has("source"))
 		case view == "raw":
-			if err = page.download(w, name); err == nil {
+			err = page.download(w, name)
+			if err == nil {
 				return
 			}
 		default:
 			err = registry.ErrNotFound
 		}
 	}
+
 	if err == nil {
 		page.Facts, err = s.gather(r, page)
 	}
+
 	if err != nil {
 		fail(w, r, err)
 		return
 	}
+
 	render(w, r, http.StatusOK, "skill", page)
 }
 
@@ -133,18 +137,22 @@ func (s *site) open(r *http.Request, repository string) (*skillPage, error) {
 	if _, known := s.lib.Summary(repository); !known || !s.canRead(r)(repository) {
 		return nil, registry.ErrNotFound
 	}
+
 	versions, err := s.lib.Skill(r.Context(), repository)
 	if err != nil {
 		return nil, err
 	}
+
 	page := &skillPage{
 		frame: frame{Title: repository}, Repository: repository, Reference: r.Host + "/" + repository,
 		Versions: versions, Newest: catalog.Newest(versions),
 	}
+
 	i := page.position(cmp.Or(r.URL.Query().Get("version"), page.Newest.Version))
 	if i < 0 {
 		return nil, registry.ErrNotFound
 	}
+
 	page.Version = versions[i]
 	page.From = cmp.Or(page.Before(page.Version.Version), page.Version.Version)
 	page.Bundle, err = s.lib.Bundle(r.Context(), repository, page.Version.Version)
@@ -152,13 +160,16 @@ func (s *site) open(r *http.Request, repository string) (*skillPage, error) {
 }
 
 func (s *site) compare(ctx context.Context, page *skillPage, from string) error {
-	if page.From = cmp.Or(from, page.From); page.position(page.From) < 0 {
+	page.From = cmp.Or(from, page.From)
+	if page.position(page.From) < 0 {
 		return registry.ErrNotFound
 	}
+
 	before, err := s.lib.Bundle(ctx, page.Repository, page.From)
 	if err != nil {
 		return err
 	}
+
 	page.Changes = compareFiles(before.Files, page.Bundle.Files)
 	return nil
 }
@@ -168,15 +179,18 @@ func (s *site) gather(r *http.Request, page *skillPage) (facts, error) {
 	if err != nil {
 		return facts{}, err
 	}
+
 	canRead, metadata := s.canRead(r), page.Bundle.Fields.Get("metadata").Items
 	f := facts{
 		Release: release, Hash: page.Bundle.Hash(), Tokens: release.Tokens, Powers: page.Bundle.Powers(),
 		Dependants:   s.lib.Dependants(page.Repository, canRead),
 		Conversation: metadata.Get("shelf.conversation").Text, ConversationHash: metadata.Get("shelf.conversation-hash").Text,
 	}
+
 	if f.Tokens == (index.Tokens{}) { // another tool published it
 		f.Tokens = index.Measure(page.Bundle)
 	}
+
 	for _, required := range release.Requires {
 		needed, repository := dependency{Text: required.String()}, path.Join(path.Dir(page.Repository), required.Name)
 		if required.Reference != "" {
@@ -185,11 +199,14 @@ func (s *site) gather(r *http.Request, page *skillPage) (facts, error) {
 				repository = local[:strings.IndexAny(local+"@", "@:")]
 			}
 		}
+
 		if _, known := s.lib.Summary(repository); known && canRead(repository) {
 			needed.URL = skillURL(repository)
 		}
+
 		f.Dependencies = append(f.Dependencies, needed)
 	}
+
 	if f.Signatures, err = s.lib.Signatures(r.Context(), page.Repository, release.Manifest); err != nil {
 		slog.WarnContext(r.Context(), "signatures not read", "repository", page.Repository, "error", err)
 		f.SignaturesFailed = true
@@ -208,22 +225,28 @@ func (p *skillPage) file(name string) (skill.File, error) {
 // read prepares a file for showing, rendered if it is Markdown and that is asked for.
 func (p *skillPage) read(name string, rendered bool) (err error) {
 	doc := &p.Document
-	if doc.File, err = p.file(name); err != nil || len(doc.Data) > maxShownBytes {
+	doc.File, err = p.file(name)
+	if err != nil || len(doc.Data) > maxShownBytes {
 		return err
 	}
+
 	content := text.LF(text.Decode(doc.Data))
 	if !linediff.IsText([]byte(content)) {
 		return nil
 	}
+
 	if rendered && strings.EqualFold(path.Ext(name), ".md") {
 		body := content
 		if name == p.Bundle.Document {
 			body, doc.Frontmatter = p.Bundle.Body, p.Bundle.Frontmatter
 		}
-		if doc.HTML = renderMarkdown(body, func(relative string) string { return p.linkTo(path.Join(path.Dir(name), relative)) }); doc.HTML != "" {
+
+		doc.HTML = renderMarkdown(body, func(relative string) string { return p.linkTo(path.Join(path.Dir(name), relative)) })
+		if doc.HTML != "" {
 			return nil
 		}
 	}
+
 	if strings.Count(content, "\n") <= maxShownLines {
 		for line := range strings.Lines(content) {
 			doc.Lines = append(doc.Lines, diffLine{New: len(doc.Lines) + 1, Text: strings.TrimSuffix(line, "\n")})
@@ -249,6 +272,7 @@ func (p *skillPage) download(w http.ResponseWriter, name string) error {
 	if err != nil {
 		return err
 	}
+
 	w.Header().Set("Content-Type", "application/octet-stream")
 	w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": path.Base(name)}))
 	w.Header().Set("Content-Security-Policy", policy+"; sandbox")

@@ -57,6 +57,7 @@ func New(lib *catalog.Library, canRead func(*http.Request) func(repository strin
 			http.ServeFileFS(w, r, embedded, name)
 		})
 	}
+
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		header := w.Header()
 		header.Set("Content-Security-Policy", policy)
@@ -64,11 +65,13 @@ func New(lib *catalog.Library, canRead func(*http.Request) func(repository strin
 		header.Set("X-DNS-Prefetch-Control", "off")
 		header.Set("Referrer-Policy", "no-referrer")
 		header.Set("Cache-Control", "private, no-cache")
+
 		// A skill may have a .well-known folder among its own files.
 		if prefix, _, ok := strings.Cut(r.URL.Path, "/.well-known/"); ok && !strings.Contains(prefix, viewMark) {
 			indexes.ServeHTTP(w, r)
 			return
 		}
+
 		pages.ServeHTTP(w, r)
 	})
 }
@@ -90,6 +93,7 @@ func (s *site) list(w http.ResponseWriter, r *http.Request) {
 		render(w, r, http.StatusBadRequest, "error", errorPage{frame{Title: "That search is too long"}, "Try a few keywords."})
 		return
 	}
+
 	asked, _ := strconv.ParseInt(r.URL.Query().Get("page"), 10, 24)
 	page := listPage{frame: frame{"Skills", query}, Host: r.Host, Page: max(int(asked), 1)}
 	page.Skills, page.Total = s.lib.Search(query, s.canRead(r), (page.Page-1)*pageSize, pageSize)
@@ -98,9 +102,11 @@ func (s *site) list(w http.ResponseWriter, r *http.Request) {
 		fail(w, r, registry.ErrNotFound)
 		return
 	}
+
 	if query != "" {
 		page.Title = "Results for “" + query + "”"
 	}
+
 	link := func(n int) string { return "/?" + url.Values{"q": {query}, "page": {strconv.Itoa(n)}}.Encode() }
 	if page.Page > 1 {
 		page.Previous = link(page.Page - 1)
@@ -108,6 +114,7 @@ func (s *site) list(w http.ResponseWriter, r *http.Request) {
 	if page.Page < page.Pages {
 		page.Next = link(page.Page + 1)
 	}
+
 	render(w, r, http.StatusOK, "list", page)
 }
 
@@ -122,6 +129,7 @@ func fail(w http.ResponseWriter, r *http.Request, err error) {
 		render(w, r, http.StatusNotFound, "error", errorPage{frame{Title: "Not found"}, "There is nothing here that you can read."})
 		return
 	}
+
 	slog.ErrorContext(r.Context(), "page failed", "path", r.URL.Path, "error", err)
 	render(w, r, http.StatusInternalServerError, "error", errorPage{frame{Title: "This could not be read"}, "The server’s log gives the cause."})
 }
@@ -133,6 +141,7 @@ func render(w http.ResponseWriter, r *http.Request, status int, name string, pag
 		http.Error(w, "The page could not be drawn.", http.StatusInternalServerError)
 		return
 	}
+
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.WriteHeader(status)
 	_, _ = out.WriteTo(w)

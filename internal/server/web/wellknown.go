@@ -65,6 +65,7 @@ func wellKnown(lib *catalog.Library, canRead func(*http.Request) func(repository
 			http.Error(w, "this address can only be read", http.StatusMethodNotAllowed)
 			return
 		}
+
 		namespace, rest, _ := strings.Cut(r.URL.Path, "/.well-known/")
 		d := discovery{lib: lib, prefix: strings.TrimPrefix(namespace+"/", "/"), readable: canRead(r)}
 		data, mediaType, err := d.find(r.Context(), rest)
@@ -76,9 +77,12 @@ func wellKnown(lib *catalog.Library, canRead func(*http.Request) func(repository
 			http.Error(w, "the registry could not be read; try again later", http.StatusBadGateway)
 			return
 		}
-		if header.Set("Content-Type", mediaType); mediaType != "application/json" {
+
+		header.Set("Content-Type", mediaType)
+		if mediaType != "application/json" {
 			header.Set("Content-Disposition", "attachment")
 		}
+
 		http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(data))
 	})
 }
@@ -111,10 +115,12 @@ func (d discovery) offered() []catalog.Summary {
 	for _, s := range all {
 		holders[path.Base(s.Repository)]++
 	}
+
 	all = slices.DeleteFunc(all, func(s catalog.Summary) bool {
 		contested := holders[s.Name] > 1 && s.Repository != d.prefix+s.Name
 		return contested || s.Yanked || s.Description == "" || s.Name != path.Base(s.Repository) || !discoverable(s.Name)
 	})
+
 	slices.SortFunc(all, func(a, b catalog.Summary) int { return cmp.Compare(a.Name, b.Name) })
 	return all
 }
@@ -134,10 +140,12 @@ func (d discovery) index(ctx context.Context, schema string) ([]byte, error) {
 			if err := ctx.Err(); err != nil {
 				return err
 			}
+
 			export, err := d.lib.Export(ctx, s)
 			if errors.Is(err, catalog.ErrUnusable) { // one broken skill must not take the index down
 				return nil
 			}
+
 			description := []rune(s.Description)
 			entry := discoveryEntry{Name: s.Name, Description: string(description[:min(len(description), maxDiscoveryDescription)])}
 			if schema == "" {
@@ -147,10 +155,12 @@ func (d discovery) index(ctx context.Context, schema string) ([]byte, error) {
 				entry.Type, entry.Digest = "archive", export.Digest
 				entry.URL = strings.TrimPrefix(s.Repository, d.prefix) + "/" + s.Version + discoveryArchive
 			}
+
 			entries[i] = entry
 			return err
 		})
 	}
+
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
@@ -173,11 +183,14 @@ func (d discovery) file(ctx context.Context, address string) ([]byte, error) {
 	if i < 0 {
 		return nil, registry.ErrNotFound
 	}
+
 	bundle, err := d.lib.Bundle(ctx, offered[i].Repository, offered[i].Version)
 	if err != nil {
 		return nil, err
 	}
-	if i = slices.IndexFunc(bundle.Files, func(file skill.File) bool { return file.Path == filePath }); i < 0 {
+
+	i = slices.IndexFunc(bundle.Files, func(file skill.File) bool { return file.Path == filePath })
+	if i < 0 {
 		return nil, registry.ErrNotFound
 	}
 	return bundle.Files[i].Data, nil

@@ -26,6 +26,7 @@ func TestWellKnownOffersOnlyWhatIsReadableAndUnambiguous(t *testing.T) {
 		require.NoError(t, err)
 		return repository
 	}
+
 	for _, repository := range []string{"org/tides", "org/knots", "team/knots", "org/sub/tides", "team/charts", "org/old", "org/broken", "secret/plans"} {
 		name := path.Base(repository)
 		dir := filepath.Join(t.TempDir(), name)
@@ -33,6 +34,7 @@ func TestWellKnownOffersOnlyWhatIsReadableAndUnambiguous(t *testing.T) {
 		_, err := client.Publish(ctx, dir, registry.PublishOptions{Registry: filepath.Join(root, path.Dir(repository)), Version: "1.0.0"})
 		require.NoError(t, err)
 	}
+
 	_, err := open("org/old").Yank(ctx, "1.0.0", "outdated")
 	require.NoError(t, err)
 	broken, err := open("org/broken").Release(ctx, "1.0.0")
@@ -61,14 +63,17 @@ func TestWellKnownOffersOnlyWhatIsReadableAndUnambiguous(t *testing.T) {
 					assert.Equal(t, entry.Digest, digest.FromBytes(get(namespace+place+entry.URL).Body.Bytes()).String())
 					continue
 				}
+
 				assert.Equal(t, []string{"SKILL.md", "page.html"}, entry.Files)
 				file := get(namespace + place + entry.Name + "/page.html")
 				assert.Equal(t, "<script></script>", file.Body.String())
 				assert.Equal(t, "text/plain; charset=utf-8", file.Header().Get("Content-Type"))
 			}
+
 			assert.Equal(t, want, offered, namespace+place)
 		}
 	}
+
 	for _, address := range []string{
 		"/.well-known/agent-skills/secret/plans/1.0.0.tar.gz",
 		"/org/.well-known/agent-skills/../secret/plans/1.0.0.tar.gz",

@@ -69,11 +69,13 @@ func Sign(key *ecdsa.PrivateKey, manifest digest.Digest) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+
 	bundle := Bundle{MediaType: BundleType, Envelope: envelope{Payload: payload, PayloadType: payloadType}}
 	sig, err := ecdsa.SignASN1(rand.Reader, key, bundle.Envelope.sum())
 	if err != nil {
 		return nil, err
 	}
+
 	bundle.Material.PublicKey.Hint, bundle.Envelope.Signatures = Hint(&key.PublicKey), []signature{{sig}}
 	return json.Marshal(bundle)
 }

@@ -53,6 +53,7 @@ func onlyBlock(data []byte) (*pem.Block, error) {
 	for line := range strings.Lines(text.Decode(data)) {
 		plain.WriteString(strings.TrimSpace(line) + "\n")
 	}
+
 	block, rest := pem.Decode([]byte(plain.String()))
 	if block == nil {
 		return nil, errors.New("it holds no key in PEM form")
@@ -72,6 +73,7 @@ func ParsePublic(data []byte) (*ecdsa.PublicKey, error) {
 	if strings.Contains(block.Type, "PRIVATE") {
 		return nil, errors.New("it is a private key, not a public one")
 	}
+
 	parsed, err := x509.ParsePKIXPublicKey(block.Bytes)
 	if err != nil {
 		return nil, errors.New("it is damaged, or is not a public key")
@@ -102,6 +104,7 @@ func Unseal(sealed []byte, password string) (*ecdsa.PrivateKey, error) {
 	if err != nil {
 		return nil, errors.New("the password is wrong, or the file is damaged")
 	}
+
 	parsed, _ := x509.ParsePKCS8PrivateKey(der)
 	if key, ok := parsed.(*ecdsa.PrivateKey); ok && key.Curve == elliptic.P256() {
 		return key, nil

@@ -46,6 +46,7 @@ type Record struct {
 // Where there is none, there are no records.
 func ReadRecords(root string, user bool) (map[string]Record, error) {
 	const maxSize, newest = 64 << 20, 3
+
 	file := filepath.Join(root, ".agents", ".skill-lock.json")
 	if !user {
 		var err error
@@ -53,16 +54,19 @@ func ReadRecords(root string, user bool) (map[string]Record, error) {
 			return nil, err
 		}
 	}
+
 	data, err := fsx.ReadFile(file, maxSize)
 	if errors.Is(err, fs.ErrNotExist) {
 		return map[string]Record{}, nil
 	} else if err != nil {
 		return nil, err
 	}
+
 	var lock struct {
 		Version int               `json:"version"`
 		Skills  map[string]Record `json:"skills"`
 	}
+
 	document := text.Decode(data)
 	err = json.Unmarshal([]byte(document), &lock)
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
@@ -70,6 +74,7 @@ func ReadRecords(root string, user bool) (map[string]Record, error) {
 	} else if lock.Version > newest {
 		err = fmt.Errorf("it is of version %d, and shelf reads up to %d", lock.Version, newest)
 	}
+
 	if err != nil {
 		return nil, fault.New(fault.BadLock, "%s: %w", file, err).WithHint("repair it, or move it away to adopt the folders without their sources")
 	}
@@ -91,7 +96,8 @@ func (r Record) Origin() (origin.Typed, error) {
 	case r.SourceType == "local":
 		spelled = origin.CleanPath(cmp.Or(r.Source, r.SourceURL))
 	case r.SourceType == "well-known":
-		if spelled, _, _ = strings.Cut(spelled, "/.well-known/"); !strings.Contains(spelled, "://") {
+		spelled, _, _ = strings.Cut(spelled, "/.well-known/")
+		if !strings.Contains(spelled, "://") {
 			spelled = "https://" + spelled
 		}
 	case !slices.Contains([]string{"github", "gitlab", "git"}, r.SourceType):
@@ -101,6 +107,7 @@ func (r Record) Origin() (origin.Typed, error) {
 	case r.SourceType == "gitlab" && !strings.ContainsAny(strings.Split(spelled, "/")[0], ".:"):
 		spelled = "https://gitlab.com/" + spelled
 	}
+
 	typed, err := origin.Parse(spelled)
 	if err != nil || typed.Kind == origin.OCI {
 		return origin.Typed{}, err
@@ -119,6 +126,7 @@ func (r Record) Find(name string, found []skill.Found) (dir string, ok bool) {
 			return f.DuplicateOf == "" && (strings.EqualFold(f.Folder, name) || f.Name == name)
 		})
 	}
+
 	if i < 0 {
 		return "", false
 	}
@@ -127,7 +135,7 @@ func (r Record) Find(name string, found []skill.Found) (dir string, ok bool) {
 
 // Matches reports whether files are those that the record was made from.
 func (r Record) Matches(files []skill.File) bool {
-	return r.FilesHash != "" && r.FilesHash == filesHash(files) || r.TreeHash != "" && r.TreeHash == hex.EncodeToString(treeHash(files))
+	return (r.FilesHash != "" && r.FilesHash == filesHash(files)) || (r.TreeHash != "" && r.TreeHash == hex.EncodeToString(treeHash(files)))
 }
 
 // filesHash orders paths as JavaScript's localeCompare does.
@@ -147,15 +155,18 @@ func treeHash(files []skill.File) []byte {
 		if file.Exec {
 			mode = "100755 "
 		}
+
 		if name, rest, nested := strings.Cut(file.Path, "/"); nested {
 			folders[name] = append(folders[name], skill.File{Path: rest, Exec: file.Exec, Data: file.Data})
 		} else {
 			entries[name] = append([]byte(mode+name+"\x00"), objectID("blob", file.Data)...)
 		}
 	}
+
 	for name, inside := range folders {
 		entries[name+"/"] = append([]byte("40000 "+name+"\x00"), treeHash(inside)...)
 	}
+
 	var tree bytes.Buffer
 	for _, name := range slices.Sorted(maps.Keys(entries)) {
 		tree.Write(entries[name])

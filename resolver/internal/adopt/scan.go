@@ -31,6 +31,7 @@ func AgentDirs(layout *install.Layout) []string {
 		if layout.User {
 			read = known.User
 		}
+
 		for _, name := range read {
 			dir := filepath.Join(layout.Root, name)
 			if layout.User {
@@ -41,6 +42,7 @@ func AgentDirs(layout *install.Layout) []string {
 			}
 		}
 	}
+
 	return dirs
 }
 
@@ -65,6 +67,7 @@ func Read(dir string) (files []skill.File, whole bool, err error) {
 	if err != nil {
 		return nil, false, err
 	}
+
 	files, err = listing.Read()
 	return files, len(listing.Extras) == 0, err
 }
@@ -85,9 +88,10 @@ func Spares(layout *install.Layout, name, dir string) (links, copies []string, e
 		if err != nil {
 			return nil, nil, err
 		}
+
 		switch target, _ := fsx.Resolve(path); {
 		case path == dir || !listing.Exists() || listing.Empty():
-		case target == dir || listing.Link != "" && target == layout.Home(name, false):
+		case target == dir || (listing.Link != "" && target == layout.Home(name, false)):
 			links = append(links, path)
 		case listing.Mode.IsDir() && Same(dir, path):
 			copies = append(copies, path)

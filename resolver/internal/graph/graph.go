@@ -68,14 +68,17 @@ func Resolve(ctx context.Context, sources *source.Sources, request Request) (*Re
 			g.lockedAs[id] = name
 		}
 	}
+
 	if err := g.addRoots(ctx); err != nil {
 		return nil, err
 	}
+
 	picked, err := g.solve(ctx)
 	if conflict, ok := errors.AsType[*solve.NoSolutionError](err); ok {
 		if g.Frozen {
 			return nil, Stale("\n" + conflict.Error())
 		}
+
 		hint := "change a range in " + manifest.FileName + ", or remove one of these skills"
 		if slices.ContainsFunc(slices.Collect(maps.Values(g.nodes)), func(n *node) bool { return n.missing }) {
 			hint = "a name under shelf.requires in a SKILL.md must be that of a skill in the same tree\nor " + hint
@@ -84,10 +87,12 @@ func Resolve(ctx context.Context, sources *source.Sources, request Request) (*Re
 	} else if err != nil {
 		return nil, err
 	}
+
 	result, err := g.result(picked)
 	if err == nil && g.Newest {
 		result.HeldBack, err = g.explainHeldBack(ctx, picked)
 	}
+
 	// Every fetch that was started is remembered, so none may be cut short.
 	g.ahead.Wait()
 	return result, err
@@ -96,6 +101,7 @@ func Resolve(ctx context.Context, sources *source.Sources, request Request) (*Re
 // yanks names, a line each, the newest yanked versions, which the solver never saw.
 func (g *graph) yanks() string {
 	const most = 3
+
 	g.ahead.Wait()
 	var lines strings.Builder
 	for _, id := range slices.Sorted(maps.Keys(g.nodes)) {
@@ -118,21 +124,27 @@ func (g *graph) addRoots(ctx context.Context) error {
 			return fault.New(fault.DuplicateSource, "%s and %s in %s are both %s", n.folder, name, manifest.FileName, entry.Source).
 				WithHint("a project holds one version of each skill; delete one of the two lines")
 		}
+
 		requirement := solve.Requirement{Package: n.id, Range: entry.Range, Allows: n.allows(entry.Range, false)}
 		if n.locked != nil && !requirement.Allows(n.locked.Version) {
 			n.locked = nil
 		}
+
 		if n.keeps() {
 			kept = append(kept, requirement)
 		} else {
 			moving = append(moving, requirement)
 		}
+
 		nodes = append(nodes, n)
 	}
+
 	// The solver favours the earlier roots.
-	if g.roots = slices.Concat(kept, moving); g.Newest {
+	g.roots = slices.Concat(kept, moving)
+	if g.Newest {
 		g.roots = slices.Concat(moving, kept)
 	}
+
 	for _, n := range nodes {
 		g.fetchAhead(ctx, n, n.track.Range)
 	}
@@ -145,7 +157,7 @@ func (g *graph) solve(ctx context.Context) (map[string]string, error) {
 	for {
 		picked, err := solve.Solve(ctx, g, g.roots)
 		_, conflict := errors.AsType[*solve.NoSolutionError](err)
-		if g.Frozen || !conflict && (err != nil || !g.Newest || len(g.behind(picked)) == 0) {
+		if g.Frozen || (!conflict && (err != nil || !g.Newest || len(g.behind(picked)) == 0)) {
 			return picked, err
 		}
 		if !g.widen(ctx, func(n *node) bool { return n.wanted }) && (!conflict || !g.widen(ctx, func(*node) bool { return true })) {
@@ -173,6 +185,7 @@ func (g *graph) behind(picked map[string]string) []*node {
 			nodes = append(nodes, n)
 		}
 	}
+
 	slices.SortFunc(nodes, func(a, b *node) int { return strings.Compare(a.id, b.id) })
 	return nodes
 }
@@ -194,8 +207,10 @@ func (g *graph) explainHeldBack(ctx context.Context, picked map[string]string) (
 				return nil, err
 			}
 		}
+
 		held = append(held, HeldBack{Name: g.Name(n.id), Newest: newest, Why: why})
 	}
+
 	return held, nil
 }
 
@@ -205,9 +220,10 @@ func withoutTrial(explanation, trial string) string {
 
 // fetchAhead asks, in the background, what the solver will most likely ask next.
 func (g *graph) fetchAhead(ctx context.Context, n *node, versions string) {
-	if g.Frozen || n.missing || n.linked || n.asked || n.keeps() && !n.open {
+	if g.Frozen || n.missing || n.linked || n.asked || (n.keeps() && !n.open) {
 		return
 	}
+
 	n.asked = true
 	keeps, matches := n.keeps(), origin.Matcher(versions)
 	g.ahead.Add(1)

@@ -58,6 +58,7 @@ func (g *graph) node(from origin.Source, track origin.Track, folder string) *nod
 	if n := g.nodes[id]; n != nil {
 		return n
 	}
+
 	n := &node{id: id, source: from, track: track, folder: folder, linked: g.sources.Linked(from) != "", versions: map[string]*version{}}
 	if name := g.lockedAs[id]; name != "" {
 		if entry := g.Lock[name]; entry.Ref == track.Ref && entry.Hash != "" && !n.linked {
@@ -67,6 +68,7 @@ func (g *graph) node(from origin.Source, track origin.Track, folder string) *nod
 			n.folder = cmp.Or(folder, name)
 		}
 	}
+
 	n.refresh = g.Refresh[n.folder]
 	g.nodes[id] = n
 	return n
@@ -125,7 +127,8 @@ func (g *graph) Versions(ctx context.Context, id string) ([]string, error) {
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", g.Name(id), err)
 		}
-		if n.offers = slices.Clone(offers); n.keeps() {
+		n.offers = slices.Clone(offers)
+		if n.keeps() {
 			n.offers = slices.Insert(n.offers, 0, n.locked.Version)
 		} else if n.locked != nil && len(offers) == 0 && len(g.sources.Yanked(n.source)) == 0 {
 			return nil, fault.New(fault.NotFound, "%s: %s no longer has any version", g.Name(id), n.source)
@@ -134,6 +137,7 @@ func (g *graph) Versions(ctx context.Context, id string) ([]string, error) {
 			n.versions[n.locked.Version] = &version{pin: n.locked.Pin}
 		}
 	}
+
 	if n.source.Kind != origin.OCI { // allows needs what these declare, and they cost nothing more
 		for _, label := range n.offers {
 			if _, err := g.version(ctx, n, label); err != nil {
@@ -148,14 +152,17 @@ func (g *graph) version(ctx context.Context, n *node, label string) (*version, e
 	if n.versions[label] != nil {
 		return n.versions[label], nil
 	}
+
 	if n.keeps() && label == n.locked.Version {
 		n.versions[label] = &version{pin: n.locked.Pin}
 		return n.versions[label], nil
 	}
+
 	release, err := g.sources.Release(ctx, n.source, n.track, label)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", g.Name(n.id), err)
 	}
+
 	n.versions[label] = &version{pin: release.Pin, fresh: release}
 	return n.versions[label], nil
 }
@@ -167,6 +174,7 @@ func (g *graph) Requires(ctx context.Context, id, label string) ([]solve.Require
 	if err != nil {
 		return nil, err
 	}
+
 	var written []lock.Requirement
 	if v.fresh == nil {
 		written = n.locked.Requires
@@ -177,6 +185,7 @@ func (g *graph) Requires(ctx context.Context, id, label string) ([]solve.Require
 			}
 		}
 	}
+
 	v.requires = nil
 	var requirements []solve.Requirement
 	for _, requirement := range written {
@@ -184,6 +193,7 @@ func (g *graph) Requires(ctx context.Context, id, label string) ([]solve.Require
 		if err != nil {
 			return nil, fmt.Errorf("%s requires %s: %w", g.Name(id), requirement, err)
 		}
+
 		e.to.wanted = e.to.wanted || v.fresh != nil
 		g.fetchAhead(ctx, e.to, e.solver.Range)
 		v.requires, requirements = append(v.requires, e), append(requirements, e.solver)
@@ -196,6 +206,7 @@ func (g *graph) follow(ctx context.Context, from *node, r lock.Requirement) (edg
 	if r.Reference != "" {
 		return g.followReference(ctx, from, r)
 	}
+
 	var to *node
 	if entry := g.Lock[r.Folder]; r.Folder != "" && from.source.Kind != origin.OCI {
 		to = g.node(entry.Source, origin.Track{Range: tagRange(from), Ref: entry.Ref}, "")
@@ -209,6 +220,7 @@ func (g *graph) follow(ctx context.Context, from *node, r lock.Requirement) (edg
 	} else {
 		to = g.node(sibling, origin.Track{Range: tagRange(from), Ref: from.track.Ref}, "")
 	}
+
 	to.called = r.Name
 	return edge{r.Requirement, to, solve.Requirement{Package: to.id, Range: r.Range, Allows: to.allows(r.Range, true)}}, nil
 }
@@ -233,6 +245,7 @@ func (g *graph) followReference(ctx context.Context, from *node, r lock.Requirem
 		return edge{}, fault.New(fault.ForeignHost, "%s is neither its own host nor one that %s names", host, manifest.FileName).
 			WithHint("if you trust it, add it yourself: shelf add %s", typed.Location)
 	}
+
 	to := g.node(typed.Source, origin.Track{Ref: typed.Ref}, "")
 	requirement := solve.Requirement{Package: to.id, Range: typed.Range, Allows: to.allows(typed.Range, true)}
 	if typed.Ref != "" && typed.Ref != to.track.Ref { // it is followed another way, and must be at this ref's version
@@ -246,6 +259,7 @@ func (g *graph) followReference(ctx context.Context, from *node, r lock.Requirem
 		}
 		requirement.Range, requirement.Allows = cmp.Or(exact, typed.Ref), func(label string) bool { return label == exact }
 	}
+
 	return edge{r.Requirement, to, requirement}, nil
 }
 

@@ -17,6 +17,7 @@ func (g *graph) result(picked map[string]string) (*Result, error) {
 	if len(picked) > manifest.MaxSkills {
 		return nil, fault.New(fault.Limit, "these are %d skills, and a project holds at most %d", len(picked), manifest.MaxSkills)
 	}
+
 	folders := make(map[*node]string, len(picked))
 	owners := make(map[string]*node, len(picked))
 	for _, id := range slices.Sorted(maps.Keys(picked)) {
@@ -28,6 +29,7 @@ func (g *graph) result(picked map[string]string) (*Result, error) {
 				folder = fresh.Folder
 			}
 		}
+
 		if err := manifest.CheckName(folder); err != nil {
 			return nil, fault.New(fault.BadName, "%s: %w", n.source, err).WithHint("add it first under another name, with --as NAME")
 		}
@@ -35,8 +37,10 @@ func (g *graph) result(picked map[string]string) (*Result, error) {
 			return nil, fault.New(fault.NameTaken, "%s and %s both want the folder %s", other.source, n.source, folder).
 				WithHint("add one of them under another name, with --as NAME")
 		}
+
 		folders[n], owners[strings.ToLower(folder)] = folder, n
 	}
+
 	result := &Result{Lock: make(lock.Lock, len(picked)), Fresh: map[string]*source.Release{}}
 	for n, folder := range folders {
 		v := n.versions[picked[n.id]]
@@ -44,13 +48,17 @@ func (g *graph) result(picked map[string]string) (*Result, error) {
 		if n.linked { // its author raises it at will, which must not outdate the lock
 			entry.Version = ""
 		}
+
 		for _, e := range v.requires {
 			entry.Requires = append(entry.Requires, lock.Requirement{Requirement: e.Requirement, Folder: cmp.Or(folders[e.to], folder)})
 		}
-		if result.Lock[folder] = entry; v.fresh != nil {
+
+		result.Lock[folder] = entry
+		if v.fresh != nil {
 			result.Fresh[folder] = v.fresh
 		}
 	}
+
 	return result, nil
 }
 
@@ -66,6 +74,7 @@ func Shelved(roots map[string]manifest.Entry, locked lock.Lock) map[string]bool 
 			}
 		}
 	}
+
 	for _, value := range []bool{false, true} {
 		for name, entry := range roots {
 			if entry.Shelved == value {

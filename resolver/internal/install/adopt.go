@@ -36,6 +36,7 @@ func (j *job) adoptHome(ctx context.Context, home string) (err error) {
 	if j.adopted, err = edits.List(adoption.Dir); err != nil {
 		return err
 	}
+
 	files, err := j.adopted.Read()
 	if err != nil {
 		return err
@@ -56,8 +57,10 @@ func (j *job) adoptHome(ctx context.Context, home string) (err error) {
 		} else {
 			recorded.Edited = true
 		}
+
 		j.written = append(j.written, kept)
 	}
+
 	j.records[j.Layout.Rel(home)] = recorded
 
 	if adoption.Dir == home {
@@ -79,10 +82,12 @@ func (j *job) stageAdopted(ctx context.Context, dir, home string) error {
 	if err != nil {
 		return err
 	}
+
 	slot := t.Slot()
 	if err := edits.Copy(dir, slot); err != nil {
 		return fmt.Errorf("staging %s: %w", j.name, err)
 	}
+
 	staged, err := edits.List(slot)
 	if err != nil {
 		return err

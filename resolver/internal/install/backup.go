@@ -33,6 +33,7 @@ func (p *Plan) backUp() error {
 				if err := os.MkdirAll(p.backups(), 0o700); err != nil {
 					return err
 				}
+
 				var err error
 				if dir, err = os.MkdirTemp(p.backups(), time.Now().Format("2006-01-02-150405-")); err != nil {
 					return err
@@ -45,6 +46,7 @@ func (p *Plan) backUp() error {
 			} else {
 				to, j.Backup = fmt.Sprintf("%s (%d)", to, i+1), dir
 			}
+
 			if err := edits.Copy(from, to); err != nil {
 				return fmt.Errorf("backing up %s: %w", from, err)
 			}
@@ -89,6 +91,7 @@ func saveEdits(edited editedCopy, path string) error {
 	if err := os.MkdirAll(parent, 0o700); err != nil {
 		return err
 	}
+
 	temp := filepath.Join(parent, fsx.TempPrefix+filepath.Base(path))
 	if err := os.RemoveAll(temp); err != nil { // left by a run that died
 		return err
@@ -97,6 +100,7 @@ func saveEdits(edited editedCopy, path string) error {
 	if err := edits.Save(temp, edited.files, edited.path); err != nil {
 		return err
 	}
+
 	for _, extra := range edited.extras {
 		if err := edits.Copy(filepath.Join(edited.path, extra), filepath.Join(temp, extra)); err != nil {
 			return err
@@ -121,10 +125,12 @@ func (p *Plan) readBackup(name, hash string) []skill.File {
 		if err != nil {
 			continue
 		}
+
 		files, err := listing.Read()
 		if err == nil && skill.Hash(files) == hash {
 			return files
 		}
 	}
+
 	return nil
 }

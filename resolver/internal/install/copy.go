@@ -18,6 +18,7 @@ func (j *job) placeCopy(ctx context.Context, from, at *spot) error {
 	if at.kind == foreign {
 		return j.notOwned(at)
 	}
+
 	hash, err := j.wantedHash(ctx)
 	if err != nil {
 		return err
@@ -35,6 +36,7 @@ func (j *job) placeCopy(ctx context.Context, from, at *spot) error {
 			j.homeNext = newVariant(from.files)
 		}
 	}
+
 	if keepEdits && (from.base == hash || j.Mode == Look) {
 		j.Edited, j.EditedFiles = true, append(j.EditedFiles, j.spell(from, from.changed)...)
 	}
@@ -48,6 +50,7 @@ func (j *job) placeCopy(ctx context.Context, from, at *spot) error {
 		j.record(at.path, next, at.Listing)
 		return nil
 	}
+
 	if j.Mode == Look {
 		j.differs(at, j.whatDiffers(at, next))
 		return nil
@@ -87,11 +90,13 @@ func (j *job) writeCopy(ctx context.Context, from, at *spot, hash string, next r
 	if next.Edited {
 		content, err = j.merge(from, hash, theirs)
 	}
+
 	onlyEditsMove := next.From != "" && j.old.Hash == j.want.Hash
 	if err != nil && onlyEditsMove { // both sides are the user's, so that is no reason to stop
 		j.keepApart(at)
 		return nil
 	}
+
 	if err != nil {
 		return err
 	}
@@ -104,6 +109,7 @@ func (j *job) writeCopy(ctx context.Context, from, at *spot, hash string, next r
 	if from.edited || from.unproven || len(from.damaged) > 0 {
 		j.toBackUp = append(j.toBackUp, from.path)
 	}
+
 	j.Wrote = true
 	if j.Mode == Rehearse {
 		return nil
@@ -113,6 +119,7 @@ func (j *job) writeCopy(ctx context.Context, from, at *spot, hash string, next r
 	if err != nil {
 		return fmt.Errorf("staging %s: %w", j.name, err)
 	}
+
 	j.adds = append(j.adds, step)
 	j.record(at.path, next, staged)
 
@@ -159,6 +166,7 @@ func (j *job) stage(at *spot, content edits.Merged, editsFrom string, next recor
 	default:
 		err = edits.Save(step.Staged, content.Files, editsFrom)
 	}
+
 	if err != nil {
 		return step, nil, err
 	}
@@ -173,6 +181,7 @@ func (j *job) stage(at *spot, content edits.Merged, editsFrom string, next recor
 	if err != nil {
 		return step, nil, err
 	}
+
 	step.After = staged.Fingerprint
 	return step, staged, nil
 }

@@ -37,6 +37,7 @@ func (j *job) repair(ctx context.Context, s *spot, recorded record) {
 			documentIsBlank = isBlank(file.Data, whole.Data)
 		}
 	}
+
 	if len(suspects) == 0 {
 		return
 	}
@@ -104,5 +105,5 @@ func lostBytes(data, whole []byte) bool {
 // isBlank reports whether a file that lost bytes has none left, or zeros in place of text.
 func isBlank(data, whole []byte) bool {
 	zeros := bytes.Count(data, []byte{0})
-	return zeros == len(data) || zeros > 0 && linediff.IsText(whole)
+	return zeros == len(data) || (zeros > 0 && linediff.IsText(whole))
 }

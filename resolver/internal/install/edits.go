@@ -14,6 +14,7 @@ func (j *job) merge(from *spot, hash string, theirs []skill.File) (edits.Merged,
 	if from.base == hash { // it only moves
 		return edits.Merge(nil, from.files, nil, from.Extras, ""), nil
 	}
+
 	refuse := func(err *fault.Error) (edits.Merged, error) {
 		if j.Adding {
 			return edits.Merged{}, err.WithHint("to resolve them by hand, run this again with --merge\nto take the new version, with a backup, run it with --force")
@@ -23,17 +24,20 @@ func (j *job) merge(from *spot, hash string, theirs []skill.File) (edits.Merged,
 		}
 		return edits.Merged{}, err.WithHint("to resolve them by hand: shelf update --merge %[1]s\nto take the new version, with a backup: shelf update --force %[1]s", text.ShellWord(j.name))
 	}
+
 	var base []skill.File // with none, every difference is a conflict
 	if from.from != nil {
 		base = from.from.Files
 	} else if !j.Markers {
 		return refuse(fault.New(fault.Edited, "%s has local edits to a version that cannot be had any more, so they cannot be merged", j.Layout.Rel(from.path)))
 	}
+
 	merged := edits.Merge(base, from.files, theirs, from.Extras, text.Line(strings.TrimSpace(j.name+" "+j.want.Version)))
 	conflicts := j.spell(from, merged.Conflicts)
 	if len(conflicts) > 0 && !j.Markers {
 		return refuse(fault.New(fault.Conflict, "%s: your edits conflict with the new version in %s", j.name, text.Some(conflicts, 10)))
 	}
+
 	j.Merged, j.Conflicts = true, append(j.Conflicts, conflicts...)
 	j.EditedFiles = append(j.EditedFiles, j.spell(from, append(edits.Changed(theirs, merged.Files), from.Extras...))...)
 	j.Edited = j.Edited || len(j.EditedFiles) > 0
@@ -45,6 +49,7 @@ func (j *job) spell(at *spot, files []string) []string {
 	if j.isHome(at.path) {
 		return files
 	}
+
 	spelled := make([]string, len(files))
 	for i, file := range files {
 		spelled[i] = j.Layout.Rel(at.path) + "/" + file

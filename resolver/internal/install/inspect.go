@@ -89,6 +89,7 @@ func (j *job) identify(ctx context.Context, path string) (*spot, error) {
 			j.inspectLink(s, string(target))
 		}
 	}
+
 	return s, nil
 }
 
@@ -113,52 +114,63 @@ func (j *job) leadsToSkill(path, target string) bool {
 	if slices.Contains(ours, leadsTo) {
 		return true
 	}
+
 	parent, err := fsx.Resolve(filepath.Dir(leadsTo))
 	return err == nil && slices.Contains(ours, filepath.Join(parent, filepath.Base(leadsTo)))
 }
 
 func (j *job) inspectFolder(ctx context.Context, s *spot) error {
 	recorded := j.state.Paths[j.Layout.Rel(s.path)]
+
 	// A change in the same clock tick as the record would not show in the fingerprint.
 	if recorded.Fingerprint == s.Fingerprint && s.Newest < j.state.written && j.canRestore(recorded.Hash) {
 		s.kind, s.base = copied, recorded.Hash
 		return nil
 	}
+
 	if j.want.Hash == "" && j.old.Hash == "" && recorded.Hash == "" {
 		return nil
 	}
+
 	var err error
 	if s.files, err = s.Read(); err != nil {
 		return err
 	}
+
 	for _, hash := range slices.Compact([]string{j.want.Hash, j.old.Hash, recorded.Hash}) {
 		if len(s.Extras) == 0 && j.canRestore(hash) && edits.HasHash(s.files, hash) {
 			s.kind, s.base, j.reread = copied, hash, true
 			return nil
 		}
 	}
+
 	if j.inspectVariant(ctx, s, recorded) {
 		return nil
 	}
+
 	if len(s.Extras) == 0 && recorded.Hash != "" && edits.HasHash(s.files, recorded.Hash) { // and the cache has lost it
 		s.kind, s.base, s.unproven = copied, recorded.Hash, true
 		return nil
 	}
+
 	s.base = recorded.Hash
 	if s.base == "" && j.isEarlierVersion(ctx, s) {
 		s.kind, s.base, s.unproven = copied, skill.Hash(s.files), true
 		return nil
 	}
+
 	// A committed copy arrives together with the lock that names its base.
 	expected := j.old.Hash != "" && slices.Contains(j.copies(j.old), s.path)
-	if expected && (s.base == "" || s.base != j.old.Hash && j.committed(ctx, s.path)) {
+	if expected && (s.base == "" || (s.base != j.old.Hash && j.committed(ctx, s.path))) {
 		s.base = j.old.Hash
 	}
 	if s.base == "" {
 		return nil
 	}
+
 	s.kind, s.edited = copied, true
-	if s.from = j.fetchBase(ctx, s.base); s.from == nil {
+	s.from = j.fetchBase(ctx, s.base)
+	if s.from == nil {
 		return j.refuseUnrepaired(ctx, s)
 	}
 
@@ -166,6 +178,7 @@ func (j *job) inspectFolder(ctx context.Context, s *spot) error {
 		s.base, s.edited, s.unproven = skill.Hash(s.files), false, true
 		return nil
 	}
+
 	j.repair(ctx, s, recorded)
 	s.compare()
 	return nil

@@ -41,6 +41,7 @@ func (j *job) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+
 	wanted := j.want.Fetch != nil
 	if wanted {
 		if err := j.placeHome(ctx, home, spare); err != nil {
@@ -49,9 +50,11 @@ func (j *job) run(ctx context.Context) error {
 	} else if err := j.dropPath(ctx, home); err != nil {
 		return err
 	}
+
 	if err := j.drop(spare); err != nil {
 		return err
 	}
+
 	homeStays := j.LeftBehind != ""
 	for _, mirror := range j.mirrors {
 		path := filepath.Join(mirror.Dir, j.name)
@@ -64,10 +67,12 @@ func (j *job) run(ctx context.Context) error {
 		case !homeStays: // a folder that stays keeps its links
 			err = j.dropPath(ctx, path)
 		}
+
 		if err != nil {
 			return err
 		}
 	}
+
 	return nil
 }
 
@@ -82,11 +87,14 @@ func (j *job) placeHome(ctx context.Context, home string, spare *spot) error {
 	if j.Adopt[j.name].Dir != "" {
 		return j.adoptHome(ctx, home)
 	}
+
 	at, err := j.inspect(ctx, home)
 	if err != nil {
 		return err
 	}
-	if j.Missing = at.kind == absent && spare.kind != copied; j.want.Linked != "" && j.canLink(at) {
+
+	j.Missing = at.kind == absent && spare.kind != copied
+	if j.want.Linked != "" && j.canLink(at) {
 		return j.placeLink(at, j.want.Linked, true)
 	}
 	if at.kind == absent && spare.kind == copied && spare.edited {
@@ -99,11 +107,13 @@ func (j *job) placeMirror(ctx context.Context, path, home string, mustCopy bool)
 	if path == j.want.Linked {
 		return nil
 	}
+
 	if mustCopy { // the hash is what recognizes a copy that came with a clone
 		if _, err := j.wantedHash(ctx); err != nil {
 			return err
 		}
 	}
+
 	at, err := j.inspect(ctx, path)
 	if err != nil {
 		return err
@@ -123,7 +133,7 @@ func (j *job) refreshCopy(ctx context.Context, path string) error {
 	return j.placeCopy(ctx, at, at)
 }
 
-func (j *job) canLink(at *spot) bool { return at.kind == link && at.Link != "" || j.linksWork() }
+func (j *job) canLink(at *spot) bool { return (at.kind == link && at.Link != "") || j.linksWork() }
 
 func (j *job) placeLink(at *spot, to string, remember bool) error {
 	target, err := filepath.Rel(filepath.Dir(at.path), to)
@@ -133,6 +143,7 @@ func (j *job) placeLink(at *spot, to string, remember bool) error {
 	if remember {
 		j.records[j.Layout.Rel(at.path)] = record{Link: target}
 	}
+
 	switch {
 	case at.Link == target:
 		return nil
@@ -145,6 +156,7 @@ func (j *job) placeLink(at *spot, to string, remember bool) error {
 	case at.edited || at.unproven:
 		j.toBackUp = append(j.toBackUp, at.path)
 	}
+
 	j.differs(at, "is not the link that it should be")
 	j.adds = append(j.adds, txn.Step{Dest: at.path, Before: at.Fingerprint, Link: target})
 	return nil
@@ -155,6 +167,7 @@ func (j *job) move(ctx context.Context, from, to *spot) error {
 	if j.want.Shelved && j.Asked[j.name] && !j.Force(j.name) {
 		return j.editedError(from, "git ignores shelved skills")
 	}
+
 	err := j.placeCopy(ctx, from, to)
 	from.edited = false // it is backed up, and can go
 	return err
@@ -196,6 +209,7 @@ func (j *job) drop(at *spot) error {
 	if at.kind != link && at.kind != copied {
 		return nil
 	}
+
 	if at.edited {
 		switch ignored := fsx.Within(j.Layout.Local, at.path); {
 		case j.Asked[j.name] && !j.Force(j.name):
@@ -205,9 +219,11 @@ func (j *job) drop(at *spot) error {
 			return nil
 		}
 	}
+
 	if at.edited || at.unproven {
 		j.toBackUp = append(j.toBackUp, at.path)
 	}
+
 	j.Drift = append(j.Drift, j.Layout.Rel(at.path)+" should not be there")
 	j.drops = append(j.drops, txn.Step{Dest: at.path, Before: at.Fingerprint})
 	return nil
@@ -231,6 +247,7 @@ func (j *job) editedError(at *spot, why string) error {
 	if len(at.changed) > 0 {
 		what = text.Some(j.spell(at, at.changed), 10)
 	}
+
 	return fault.New(fault.Edited, "skill %s: %s has local edits, and %s", j.name, what, why).
 		WithHint("see them with: shelf diff %s\n--force goes ahead, and keeps a backup", j.name)
 }

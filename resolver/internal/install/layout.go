@@ -52,6 +52,7 @@ func NewLayout(root string, user bool, agents []string, dirs home.Dirs) (*Layout
 			return nil, fault.New(fault.UnsafePath, "%s is not a real folder", path).WithHint("delete it; shelf install makes it again")
 		}
 	}
+
 	var err error
 	if l.Local, err = l.Resolve(local); err != nil {
 		return nil, err
@@ -59,6 +60,7 @@ func NewLayout(root string, user bool, agents []string, dirs home.Dirs) (*Layout
 	if l.Listed, err = l.Resolve(filepath.Join(root, agent.Listed)); err != nil {
 		return nil, err
 	}
+
 	l.Shelved = filepath.Join(l.Local, "skills")
 	for _, id := range agents {
 		known, ok := agent.Find(id)
@@ -68,6 +70,7 @@ func NewLayout(root string, user bool, agents []string, dirs home.Dirs) (*Layout
 		} else if !filepath.IsAbs(mirror.Dir) {
 			mirror.Dir = filepath.Join(root, mirror.Dir)
 		}
+
 		if mirror.Dir == "" {
 			continue
 		}
@@ -78,6 +81,7 @@ func NewLayout(root string, user bool, agents []string, dirs home.Dirs) (*Layout
 			l.Mirrors = append(l.Mirrors, mirror)
 		}
 	}
+
 	return l, l.checkApart()
 }
 
@@ -99,6 +103,7 @@ func (l *Layout) checkApart() error {
 	for _, mirror := range l.Mirrors {
 		dirs = append(dirs, mirror.Dir)
 	}
+
 	for i, outer := range dirs {
 		for j, inner := range dirs {
 			if i != j && fsx.Within(outer, inner) {

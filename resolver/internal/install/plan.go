@@ -124,6 +124,7 @@ func Prepare(ctx context.Context, request Request) (*Plan, error) {
 	for recorded := range p.state.Paths {
 		names = append(names, path.Base(recorded))
 	}
+
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
 		if p.skips(name) {
@@ -136,6 +137,7 @@ func Prepare(ctx context.Context, request Request) (*Plan, error) {
 	if p.Watch {
 		p.Unwatched = p.watchFound(ctx, err == nil && p.Mode == Apply)
 	}
+
 	if err != nil {
 		p.Close()
 		return nil, err
@@ -156,6 +158,7 @@ func (p *Plan) runJobs(ctx context.Context) error {
 				if finished := done.Add(1); j.Wrote && p.Progress != nil {
 					p.Progress(int(finished), len(p.jobs))
 				}
+
 				switch {
 				case err == nil:
 				case !fault.Is(err, fault.NotOwned, fault.Edited, fault.Conflict):
@@ -169,6 +172,7 @@ func (p *Plan) runJobs(ctx context.Context) error {
 			return ctx.Err()
 		})
 	}
+
 	if err := group.Wait(); err != nil {
 		return err
 	}
@@ -180,6 +184,7 @@ func (p *Plan) startTxn() (t *txn.Txn, err error) {
 	if err := p.Layout.MakeLocal(); err != nil {
 		return nil, err
 	}
+
 	p.started, err = txn.Begin(p.Layout.Local, p.Journal)
 	return p.started, err
 }
@@ -188,6 +193,7 @@ func (p *Plan) probeLinks() bool {
 	if p.Mode != Apply {
 		return linksUsuallyWork
 	}
+
 	t, err := p.begin()
 	return err != nil || os.Symlink(".", t.Slot()) == nil
 }
@@ -228,21 +234,25 @@ func (p *Plan) commit(files []File) error {
 			next.Paths[at] = recorded
 		}
 	}
+
 	for _, j := range p.jobs {
 		steps = append(append(steps, j.adds...), j.drops...)
 		maps.Copy(next.Paths, j.records)
 		reread = reread || j.reread
 	}
+
 	sameMirrors := slices.Equal(next.Mirrors, p.state.Mirrors) && maps.Equal(next.Profiles, p.state.Profiles)
 	sameRecords := maps.Equal(next.Paths, p.state.Paths) && maps.Equal(next.Owners, p.state.Owners)
 	sameState := !reread && sameRecords && (sameMirrors || len(p.jobs) == 0)
 	if len(files)+len(steps) == 0 && sameState {
 		return nil
 	}
+
 	t, err := p.begin()
 	if err != nil {
 		return err
 	}
+
 	// The state goes last: until then the old one tells what the old copies are.
 	steps, err = p.withFiles(t, files, steps, next)
 	if err != nil {
@@ -251,6 +261,7 @@ func (p *Plan) commit(files []File) error {
 	if err := p.backUp(); err != nil {
 		return err
 	}
+
 	p.committed = true
 	return t.Commit(steps)
 }
@@ -264,14 +275,17 @@ func (p *Plan) withFiles(t *txn.Txn, files []File, steps []txn.Step, next state)
 		}
 		all = append(all, step)
 	}
+
 	data, err := json.Marshal(next)
 	if err != nil {
 		return nil, err
 	}
+
 	before, err := edits.List(p.Layout.statePath())
 	if err != nil {
 		return nil, err
 	}
+
 	flush := p.Layout.User // its profiles cannot be rebuilt
 	last, err := t.StageFile(p.Layout.statePath(), before.Fingerprint, data, flush)
 	return append(append(all, steps...), last), err

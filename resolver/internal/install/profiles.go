@@ -42,8 +42,10 @@ func (p *Plan) allMirrors() []Mirror {
 		if err != nil || known || fsx.Within(p.Layout.Listed, dir) || fsx.Within(p.Layout.Local, dir) {
 			continue
 		}
+
 		mirrors = append(mirrors, Mirror{Dir: dir, elsewhere: p.otherProfile(recorded)})
 	}
+
 	return mirrors
 }
 
@@ -81,6 +83,7 @@ func (p *Plan) inferProfile(dir string) profile {
 			inferred.Agent = known.ID
 		}
 	}
+
 	return inferred
 }
 
@@ -124,7 +127,7 @@ func (p *Plan) owners() map[string]string {
 // skips reports whether a name is left exactly as it is found.
 func (p *Plan) skips(name string) bool {
 	owner, ok := p.nextOwners[name]
-	return ok && owner != p.Config || p.Skip != nil && p.Skip(name)
+	return (ok && owner != p.Config) || (p.Skip != nil && p.Skip(name))
 }
 
 // recordMirrors puts into next the mirrors that stay in use, here or in another environment.

@@ -67,6 +67,7 @@ func (s *seenEdits) save(data string) error {
 	if err != nil {
 		return err
 	}
+
 	s.unsaved = false
 	return fsx.WriteFile(seenPath(data), content, 0o600)
 }
@@ -186,6 +187,7 @@ func (p *Plan) isGone(j *job, at string, seen seenEdit) bool {
 		}
 		return slices.ContainsFunc(seen.Files, func(file string) bool { return !still[file] })
 	}
+
 	return slices.Contains(j.foundUnedited, dir)
 }
 

@@ -43,11 +43,13 @@ func (l *Layout) statePath() string { return filepath.Join(l.Local, "state.json"
 // readState returns an empty state where there is none that it can read.
 func (l *Layout) readState() state {
 	const maxSize = 64 << 20
+
 	file, info, err := fsx.Open(l.statePath())
 	if err != nil {
 		return state{}
 	}
 	defer file.Close()
+
 	var s state
 	if json.NewDecoder(io.LimitReader(file, maxSize)).Decode(&s) != nil {
 		return state{written: info.ModTime().UnixNano(), damaged: true}
@@ -55,11 +57,13 @@ func (l *Layout) readState() state {
 	if s.Version != stateVersion {
 		return state{}
 	}
+
 	for name := range s.Paths {
 		if !skill.SafeName(path.Base(name)) {
 			delete(s.Paths, name)
 		}
 	}
+
 	s.written = info.ModTime().UnixNano()
 	return s
 }

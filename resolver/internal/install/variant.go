@@ -41,10 +41,12 @@ func (j *job) inspectVariant(ctx context.Context, s *spot, recorded record) bool
 	if recorded.From == "" {
 		return false
 	}
+
 	pulled := recorded.Hash != j.old.Hash && j.committed(ctx, s.path)
 	if pulled {
 		return false
 	}
+
 	base := j.readBackup(j.name, recorded.From)
 	if base == nil {
 		return false

@@ -21,12 +21,14 @@ func FuzzLock(f *testing.F) {
 	} {
 		f.Add([]byte(seed))
 	}
+
 	f.Fuzz(func(t *testing.T, data []byte) {
 		parsed, err := Parse(data)
 		if err != nil {
 			require.Regexp(t, `^shelf\.lock(:\d+: | has format)`, err.Error())
 			return
 		}
+
 		for name, entry := range parsed {
 			require.True(t, skill.SafeName(name), name)
 			require.NoError(t, entry.Source.Check())
@@ -34,6 +36,7 @@ func FuzzLock(f *testing.F) {
 				require.True(t, skill.SafeName(requirement.Folder), requirement.Folder)
 			}
 		}
+
 		encoded := parsed.Encode()
 		again, err := Parse(encoded)
 		require.NoError(t, err, "%s", encoded)

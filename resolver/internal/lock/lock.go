@@ -57,6 +57,7 @@ func Parse(data []byte) (Lock, error) {
 	if err != nil {
 		return nil, invalid(err)
 	}
+
 	root := doc.Root
 	if format := root.Get("version").Count(); format > formatVersion {
 		return nil, fault.New(fault.NewerFormat, "%s has format version %d, and this shelf reads up to %d", FileName, format, formatVersion).
@@ -64,17 +65,21 @@ func Parse(data []byte) (Lock, error) {
 	} else if format == 0 && len(root.Items) > 0 {
 		root.Fail("the format version is missing")
 	}
+
 	root.Table("version", "skills")
 	l := Lock{}
 	for _, table := range root.Get("skills").Table() {
 		if err := manifest.CheckName(table.Key); err != nil {
 			table.Fail("%v", err)
 		}
-		if l[table.Key] = readEntry(table); len(l) > manifest.MaxSkills {
+
+		l[table.Key] = readEntry(table)
+		if len(l) > manifest.MaxSkills {
 			table.Fail("a project holds at most %d skills", manifest.MaxSkills)
 			break
 		}
 	}
+
 	if err := doc.Err(); err != nil {
 		return nil, invalid(err)
 	}
@@ -105,12 +110,14 @@ func readEntry(table *tomldoc.Value) Entry {
 			Hash:     readHex(table.Get("hash"), "sha256:", 64),
 		},
 	}
+
 	if err := (origin.Track{Ref: entry.Ref}).Check(); err != nil {
 		table.Fail("%s: %v", table.Key, err)
 	}
 	if missing := entry.missingKey(); missing != "" {
 		table.Fail("%s has no %s", table.Key, missing)
 	}
+
 	for _, value := range table.Get("requires").Table() {
 		requirement, err := skill.ParseRequirement(value.Key)
 		if err != nil {
@@ -119,8 +126,10 @@ func readEntry(table *tomldoc.Value) Entry {
 		if err := manifest.CheckName(value.Text()); err != nil {
 			value.Fail("%v", err)
 		}
+
 		entry.Requires = append(entry.Requires, Requirement{requirement, value.Text()})
 	}
+
 	return entry
 }
 
@@ -171,6 +180,7 @@ func (e Entry) pairs() []manifest.Pair {
 	for _, requirement := range e.Requires {
 		requires = append(requires, tomldoc.Quote(requirement.String())+" = "+tomldoc.Quote(requirement.Folder))
 	}
+
 	if len(requires) > 0 {
 		pairs = append(pairs, manifest.Pair{Key: "requires", Value: "{ " + strings.Join(requires, ", ") + " }"})
 	}

@@ -56,6 +56,7 @@ func (e Entry) literal() string {
 	if e.Location == "" && e.Ref == "" && !e.Shelved && !e.Memory {
 		return tomldoc.Quote(cmp.Or(e.Range, "*"))
 	}
+
 	var parts []string
 	for _, pair := range e.pairs() {
 		if pair.Value != "" {
@@ -72,10 +73,12 @@ func (m *Manifest) Encode() ([]byte, error) {
 	if m.Registry == old.Registry && slices.Equal(m.Agents, old.Agents) && maps.Equal(m.Skills, old.Skills) {
 		return m.data, nil
 	}
+
 	doc, err := tomldoc.Parse(m.data)
 	if err != nil {
 		return nil, err
 	}
+
 	top, skills := map[string]string{}, map[string]string{}
 	if m.Registry != old.Registry {
 		top["registry"] = TextPair("", m.Registry).Value
@@ -83,11 +86,13 @@ func (m *Manifest) Encode() ([]byte, error) {
 	if list := tomldoc.List(m.Agents); list != tomldoc.List(old.Agents) {
 		top["agents"] = list
 	}
+
 	for name := range old.Skills {
 		if _, kept := m.Skills[name]; !kept {
 			skills[name] = ""
 		}
 	}
+
 	for name, entry := range m.Skills {
 		if before, ok := old.Skills[name]; ok && before == entry {
 			continue
@@ -97,6 +102,7 @@ func (m *Manifest) Encode() ([]byte, error) {
 			skills[name] = entry.literal()
 		}
 	}
+
 	doc.Set(nil, top)
 	doc.Set([]string{"skills"}, skills)
 	data, err := doc.Bytes()
@@ -111,6 +117,7 @@ func (e Entry) section() map[string]string {
 	for _, key := range entryKeys {
 		literals[key] = ""
 	}
+
 	for _, pair := range e.pairs() {
 		literals[pair.Key] = pair.Value
 	}

@@ -31,6 +31,7 @@ func FuzzManifest(f *testing.F) {
 			require.Regexp(t, `^shelf\.toml(:\d+: | has format)`, err.Error())
 			return
 		}
+
 		same, err := m.Encode()
 		require.NoError(t, err)
 		require.Equal(t, string(data), string(same))
@@ -42,18 +43,21 @@ func FuzzManifest(f *testing.F) {
 			entry.Shelved = entry.Shelved != (choice&2 != 0)
 			m.Skills[name] = entry
 		}
+
 		if removes {
 			delete(m.Skills, names[int(choice>>3)%len(names)])
 		}
 		if choice&4 != 0 {
 			m.Registry = "other.example/team"
 		}
+
 		m.Skills["m"] = Entry{Source: origin.Source{Kind: origin.OCI}, Track: origin.Track{Range: "^2"}}
 		edited, err := m.Encode()
 		if err != nil {
 			require.ErrorContains(t, err, "[", "a refusal asks for a [section]")
 			return
 		}
+
 		again, err := Parse(edited)
 		require.NoError(t, err, "%s", edited)
 		require.Equal(t, m.Skills, again.Skills, "%s", edited)

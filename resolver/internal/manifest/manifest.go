@@ -63,11 +63,13 @@ func Parse(data []byte) (*Manifest, error) {
 	if err != nil {
 		return nil, invalid(err)
 	}
+
 	root := doc.Root
 	if format := root.Get("format").Count(); format > formatVersion {
 		return nil, fault.New(fault.NewerFormat, "%s has format version %d, and this shelf reads up to %d", FileName, format, formatVersion).
 			WithHint("upgrade shelf")
 	}
+
 	root.Table("format", "registry", "agents", "builtin", "budget", "trust", "skills")
 	root.Get("budget").Table("index", "body")
 	m := &Manifest{
@@ -78,6 +80,7 @@ func Parse(data []byte) (*Manifest, error) {
 		Trust:   readTrust(root.Get("trust")),
 		data:    data,
 	}
+
 	if value := root.Get("registry"); value != nil {
 		// A token in the query is dropped, so that the project still opens. A user part is refused.
 		location := value.Text()
@@ -88,18 +91,23 @@ func Parse(data []byte) (*Manifest, error) {
 			value.Fail("%v", err)
 		}
 	}
+
 	for _, value := range root.Get("skills").Table() {
 		if err := CheckName(value.Key); err != nil {
 			value.Fail("%v", err)
 		}
-		if m.Skills[value.Key] = readEntry(value); len(m.Skills) > MaxSkills {
+
+		m.Skills[value.Key] = readEntry(value)
+		if len(m.Skills) > MaxSkills {
 			value.Fail("a project holds at most %d skills", MaxSkills)
 			break
 		}
 	}
+
 	if err := doc.Err(); err != nil {
 		return nil, invalid(err)
 	}
+
 	asRead := *m
 	asRead.Agents, asRead.Skills = slices.Clone(m.Agents), maps.Clone(m.Skills)
 	m.asRead = &asRead
@@ -139,6 +147,7 @@ func readAgents(value *tomldoc.Value) []string {
 	if value == nil {
 		return agent.Defaults()
 	}
+
 	agents := value.Texts()
 	for i, written := range agents {
 		var err error
@@ -160,6 +169,7 @@ func readEntry(value *tomldoc.Value) Entry {
 	} else {
 		entry.Range = value.Text()
 	}
+
 	if entry.Range == "*" || entry.Range == "latest" {
 		entry.Range = ""
 	}
@@ -191,15 +201,17 @@ func ReadSource(table *tomldoc.Value) (source origin.Source, credentialed string
 			source = origin.Source{Kind: kind, Location: value.Text()}
 		}
 	}
+
 	if source.Location == "" && dir == "" {
 		return source, ""
 	}
 	if source.Kind == origin.Path && os.PathSeparator == '/' { // as typed on Windows
 		source.Location = strings.ReplaceAll(source.Location, `\`, "/")
 	}
-	if source.Kind == origin.Path || origin.IsPath(source.Location) && source.Kind == origin.OCI {
+	if source.Kind == origin.Path || (origin.IsPath(source.Location) && source.Kind == origin.OCI) {
 		source.Location = origin.CleanPath(source.Location)
 	}
+
 	source.Location = strings.TrimPrefix(source.Location, "oci://")
 	source = source.At(path.Clean(dir))
 	if err := source.Check(); err != nil {

@@ -34,6 +34,7 @@ func TestEditsKeepTheRest(t *testing.T) {
 		entry.Shelved = true
 		m.Skills["a"] = entry
 	}
+
 	register := func(m *Manifest) { m.Registry = "r.example/t" }
 	for name, test := range map[string]struct {
 		edit          func(*Manifest)
@@ -116,9 +117,11 @@ func BenchmarkEdit(b *testing.B) {
 					delete(m.Skills, fmt.Sprintf("skill-%05d", i))
 					m.Skills[fmt.Sprintf("skill-%05d-new", i)] = ranged("^2")
 				}
+
 				_, err = m.Encode()
 				require.NoError(b, err)
 			}
+
 			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*n), "ns/entry")
 		})
 	}

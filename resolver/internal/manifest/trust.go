@@ -23,6 +23,7 @@ func readTrust(table *tomldoc.Value) []Trust {
 		for _, scheme := range []string{"oci://", "https://", "http://"} {
 			rule.Glob = strings.TrimPrefix(rule.Glob, scheme)
 		}
+
 		rule.Glob = strings.TrimRight(rule.Glob, "/")
 		switch {
 		case value.IsTable():
@@ -32,14 +33,17 @@ func readTrust(table *tomldoc.Value) []Trust {
 		default:
 			rule.Keys = []string{value.Text()}
 		}
+
 		if !canMatch(rule.Glob) {
 			value.Fail("%q is not a glob of repositories, such as ghcr.io/acme/** or ./registry/**", value.Key)
 		}
 		if len(rule.Keys) == 0 || slices.Contains(rule.Keys, "") {
 			value.Fail("%s needs a public key", value.Key)
 		}
+
 		rules = append(rules, rule)
 	}
+
 	return rules
 }
 
@@ -48,7 +52,8 @@ func canMatch(glob string) bool {
 	if !doublestar.ValidatePattern(glob) {
 		return false
 	}
+
 	host, path, _ := strings.Cut(glob, "/")
 	_, err := origin.Registry(strings.ToLower(host))
-	return origin.IsPath(glob) || (err == nil || strings.ContainsAny(host, "*{")) && !strings.ContainsAny(path, ":@ ")
+	return origin.IsPath(glob) || ((err == nil || strings.ContainsAny(host, "*{")) && !strings.ContainsAny(path, ":@ "))
 }

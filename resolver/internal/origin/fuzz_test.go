@@ -22,6 +22,7 @@ func FuzzSource(f *testing.F) {
 	} {
 		f.Add(seed)
 	}
+
 	// Git reads WORD::ADDRESS as a program to run, and a colon before any slash as ssh.
 	helper := regexp.MustCompile(`^[A-Za-z0-9+.-]*::`)
 	scp := regexp.MustCompile(`^[^/:@-][^/:@]*@([^/:-][^/:]*)?:`)
@@ -31,17 +32,21 @@ func FuzzSource(f *testing.F) {
 		if err != nil {
 			return
 		}
+
 		if typed.Name != "" {
 			require.True(t, skill.SafeName(typed.Name))
 			return
 		}
+
 		for _, argument := range []string{typed.Ref, typed.RefAndDir} {
 			require.False(t, strings.HasPrefix(argument, "-"), argument)
 		}
+
 		require.False(t, strings.ContainsAny(typed.Location+typed.Ref, "\x00\r\n"))
 		if typed.Kind != origin.Git && typed.Kind != origin.URL {
 			return
 		}
+
 		require.False(t, strings.HasPrefix(typed.Location, "-") || helper.MatchString(typed.Location) || option.MatchString(typed.Location), typed.Location)
 		switch scheme, _, hasScheme := strings.Cut(typed.Location, "://"); {
 		case !hasScheme:

@@ -80,7 +80,8 @@ func (s Source) Tree() Source { return Source{Kind: s.Kind, Location: s.Location
 
 // At is the skill in the tree's folder dir.
 func (s Source) At(dir string) Source {
-	if s.Dir = dir; dir == "." {
+	s.Dir = dir
+	if dir == "." {
 		s.Dir = ""
 	}
 	return s
@@ -107,6 +108,7 @@ func (s Source) Check() error {
 	if s.Dir != "" && (!fs.ValidPath(s.Dir) || s.Kind == OCI) {
 		return fmt.Errorf("%q is not a folder inside the source", s.Dir)
 	}
+
 	switch s.Kind {
 	case Git:
 		return checkGitURL(s.Location)
@@ -116,10 +118,11 @@ func (s Source) Check() error {
 		if err := refuseCredential(s.Location); err != nil {
 			return err
 		}
-		if !strings.Contains(s.Location, "/") || s.Host() != "" && !isHost(s.Host()) {
+		if !strings.Contains(s.Location, "/") || (s.Host() != "" && !isHost(s.Host())) {
 			return fmt.Errorf("%q is not a repository such as registry.example.com/team/name", s.Location)
 		}
 	}
+
 	return nil
 }
 
@@ -145,6 +148,7 @@ func parseRange(written string) (*semver.Constraints, error) {
 	if known, ok := ranges.Load(written); ok {
 		return known.(*semver.Constraints), nil
 	}
+
 	constraint, err := semver.NewConstraint(written)
 	if err == nil {
 		ranges.Store(strings.Clone(written), constraint)
@@ -158,6 +162,7 @@ func Matcher(versions string) func(version string) bool {
 	if versions == "" {
 		return func(string) bool { return true }
 	}
+
 	constraint, err := parseRange(versions)
 	return func(version string) bool {
 		parsed, parseErr := semver.StrictNewVersion(version)

@@ -41,6 +41,7 @@ func Parse(spelled string) (Typed, error) {
 			typed.Latest = true
 		}
 	}
+
 	if err == nil && typed.Name == "" {
 		err = typed.Source.Check()
 	}
@@ -78,10 +79,12 @@ func parse(s string) (Typed, error) {
 		if !skill.SafeName(owner) || !skill.SafeName(repo) || IsArchive(repo) {
 			return Typed{}, fmt.Errorf("%q is not owner/repo, and a folder starts with ./", s)
 		}
+
 		typed := parseGit("https://github.com/" + s)
 		typed.Location, typed.Shorthand = strings.TrimSuffix(typed.Location, ".git")+".git", true
 		return typed, nil
 	}
+
 	name, versions, _ := strings.Cut(s, "@")
 	if !skill.SafeName(name) || IsArchive(name) {
 		return Typed{}, fmt.Errorf("%q is not a skill's name, and a folder or an archive starts with ./", s)
@@ -95,10 +98,12 @@ func ParseOCI(s string) (Typed, error) {
 		name, versions, _ := strings.Cut(rest, "@")
 		return Typed{Source: InRegistry(Personal, name), Track: Track{Range: versions}}, nil
 	}
+
 	reference, err := registry.ParseReference(s)
 	if err != nil {
 		return Typed{}, err
 	}
+
 	typed := Typed{Source: Source{Kind: OCI, Location: reference.Repository}, Track: Track{Range: reference.Range, Ref: reference.Digest}}
 	if version, err := semver.StrictNewVersion(strings.TrimPrefix(reference.Tag, "v")); err == nil && typed.Ref == "" {
 		typed.Range = version.String()
@@ -124,12 +129,14 @@ func parseWeb(s string) (Typed, error) {
 	if err != nil {
 		return Typed{}, fmt.Errorf("%q is not a valid URL", s)
 	}
+
 	switch {
 	case strings.HasSuffix(strings.TrimSuffix(link.Path, "/"), ".git"):
 		return parseGit(s), nil
 	case isForge(link.Host) && !IsArchive(link.Path):
 		return parseForge(link)
 	}
+
 	link.Fragment = ""
 	return Typed{Source: Source{Kind: URL, Location: strings.TrimSuffix(link.String(), "/")}}, nil
 }
@@ -145,6 +152,7 @@ func parseForge(link *url.URL) (Typed, error) {
 	if host == "github.com" && len(parts) == 3 {
 		repo, page = parts[0]+"/"+parts[1], parts[2]
 	}
+
 	clone := url.URL{Scheme: "https", User: link.User, Host: host, Path: "/" + repo + ".git"}
 	view, rest, _ := strings.Cut(page, "/")
 	if view != "tree" && view != "blob" && view != "commit" {
@@ -166,7 +174,7 @@ func isHost(segment string) bool { return segment == "localhost" || strings.Cont
 // IsPath reports whether s is spelled as a path on disk.
 func IsPath(s string) bool {
 	drive := len(s) > 2 && s[1] == ':' && (s[2] == '/' || s[2] == '\\')
-	return s != "" && strings.ContainsRune(`./~\`, rune(s[0])) || drive
+	return (s != "" && strings.ContainsRune(`./~\`, rune(s[0]))) || drive
 }
 
 // CleanPath gives a path its one spelling, which [IsPath] recognises.
@@ -174,7 +182,9 @@ func CleanPath(s string) string {
 	if strings.HasPrefix(s, "./~") {
 		return "./" + path.Clean(s)
 	}
-	if s = path.Clean(filepath.ToSlash(s)); !IsPath(s) {
+
+	s = path.Clean(filepath.ToSlash(s))
+	if !IsPath(s) {
 		return "./" + s
 	}
 	return s
@@ -196,13 +206,15 @@ func Registry(s string) (string, error) {
 	if IsPath(s) {
 		return CleanPath(s), nil
 	}
+
 	s, written := address.Clean(s), s
 	location := s
 	for _, scheme := range []string{"oci://", "https://", "http://"} {
 		location = strings.TrimPrefix(location, scheme)
 	}
+
 	location = strings.TrimSuffix(location, "/")
-	if host, _, _ := strings.Cut(location, "/"); location != Personal && !isHost(host) || strings.ContainsAny(location, "@ ") {
+	if host, _, _ := strings.Cut(location, "/"); (location != Personal && !isHost(host)) || strings.ContainsAny(location, "@ ") {
 		return "", fmt.Errorf("the registry %q is neither host/namespace nor a folder, which starts with ./ or /", s)
 	}
 	if written != s {
@@ -220,6 +232,7 @@ func CheckWebURL(s string) error {
 	case link.Scheme != "https" && (link.Scheme != "http" || !httpx.Loopback(link.Host)):
 		return fmt.Errorf("%s is refused: only https is used, and http on loopback", address.Clean(link.String()))
 	}
+
 	if _, hasPassword := link.User.Password(); hasPassword {
 		return fmt.Errorf("the address of %s holds a password, and none is taken from a project or a server", address.Clean(s))
 	}
@@ -231,6 +244,7 @@ func checkGitURL(s string) error {
 	if !hasScheme { // user@host:path
 		scheme, rest = "", s
 	}
+
 	authority, _, _ := strings.Cut(rest, "/")
 	user, host, _ := strings.Cut(authority, "@")
 	switch {

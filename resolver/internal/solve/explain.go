@@ -54,8 +54,10 @@ func premises(proof *incompatibility) []*fact {
 		default:
 			stack = append(stack, inc.causes[:]...)
 		}
+
 		seen[inc] = true
 	}
+
 	return facts
 }
 
@@ -69,6 +71,7 @@ func fromProjectDown(facts []*fact) []*fact {
 	for _, f := range facts {
 		byRequirer[f.from] = append(byRequirer[f.from], f)
 	}
+
 	ordered := make([]*fact, 0, len(facts))
 	var visit func(*node)
 	visit = func(n *node) {
@@ -79,6 +82,7 @@ func fromProjectDown(facts []*fact) []*fact {
 			visit(f.on)
 		}
 	}
+
 	visit(nil)
 	return ordered
 }
@@ -90,13 +94,16 @@ func (e *explainer) requirements(facts []*fact) []string {
 		if len(run) > maxRanges+1 {
 			shown = run[:maxRanges]
 		}
+
 		for _, f := range shown {
 			lines = append(lines, e.requirement(f))
 		}
+
 		if rest := run[len(shown):]; len(rest) > 0 {
 			lines = append(lines, e.otherRanges(rest))
 		}
 	}
+
 	return lines
 }
 
@@ -114,6 +121,7 @@ func (e *explainer) otherRanges(facts []*fact) string {
 	for _, f := range facts {
 		versions = versions.union(f.versions)
 	}
+
 	subject := e.subject(first.from, versions)
 	if versions.count() > maxItems {
 		subject = fmt.Sprintf("%d more versions of %s require", versions.count(), e.name(first.from))
@@ -143,6 +151,7 @@ func (e *explainer) clashes(facts []*fact) []string {
 		if len(on.versions) == 0 {
 			continue
 		}
+
 		var unmatched, matched []*fact
 		for _, f := range group {
 			if f.allowed.count() == 0 {
@@ -151,14 +160,17 @@ func (e *explainer) clashes(facts []*fact) []string {
 				matched = append(matched, f)
 			}
 		}
+
 		none := "no version of " + e.name(on) + " matches "
 		if len(unmatched) > 0 {
 			lines = append(lines, none+list(ranges(unmatched), "or")+" ("+available(on)+")")
 		}
+
 		for _, clash := range exclusive(matched) {
 			lines = append(lines, none+clash)
 		}
 	}
+
 	return distinct(lines)
 }
 
@@ -177,16 +189,20 @@ func exclusive(facts []*fact) []string {
 				rivals = append(rivals, g)
 			}
 		}
+
 		if others := ranges(rivals); len(others) == 1 {
 			clashes = append(clashes, "both "+f.rangeText()+" and "+others[0])
 		} else if len(others) > 1 {
 			clashes = append(clashes, "both "+f.rangeText()+" and one of "+list(others, "or"))
 		}
+
 		if i == 0 {
 			common = f.allowed
 		}
+
 		common = common.intersect(f.allowed)
 	}
+
 	if len(clashes) == 0 && len(facts) > 2 && together && common.count() == 0 {
 		return []string{"all of " + list(ranges(facts), "and")}
 	}
@@ -200,6 +216,7 @@ func (e *explainer) conclusion(facts []*fact) string {
 			wanted = append(wanted, e.target(f))
 		}
 	}
+
 	if len(wanted) == 1 {
 		return "so " + wanted[0] + " cannot be installed"
 	}
@@ -247,6 +264,7 @@ func versionList(n *node, versions set) string {
 			names = append(names, cmp.Or(version, "(unversioned)"))
 		}
 	}
+
 	slices.Reverse(names[:shownOf(len(names))])
 	return list(names, "and")
 }
@@ -256,6 +274,7 @@ func list(items []string, conjunction string) string {
 	if shown := shownOf(len(items)); shown < len(items) {
 		items = append(items[:shown:shown], fmt.Sprintf("%d others", len(items)-shown))
 	}
+
 	last := len(items) - 1
 	if last == 0 {
 		return items[0]
@@ -275,6 +294,7 @@ func abridge(lines []string, limit int) []string {
 	if len(lines) <= limit+1 {
 		return lines
 	}
+
 	gap := fmt.Sprintf("(%d more lines like these)", len(lines)-limit)
 	return slices.Concat(lines[:limit/2], []string{gap}, lines[len(lines)-limit/2:])
 }

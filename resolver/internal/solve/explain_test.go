@@ -13,10 +13,12 @@ func TestExplains(t *testing.T) {
 	for v := 49; v >= 0; v-- {
 		pinned = append(pinned, fmt.Sprintf("a 1.%d: c 1.%d", v, v), fmt.Sprintf("c 1.%d", v))
 	}
+
 	var chain []string
 	for p := range 100 {
 		chain = append(chain, fmt.Sprintf("p%d: p%d", p, p+1))
 	}
+
 	for _, test := range []struct {
 		name  string
 		graph *graph

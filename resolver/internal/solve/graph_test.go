@@ -51,6 +51,7 @@ func parseRequirements(text string) []Requirement {
 	if text == "" {
 		return nil
 	}
+
 	var requirements []Requirement
 	for item := range strings.SplitSeq(text, ", ") {
 		pkg, written, _ := strings.Cut(item, " ")
@@ -74,11 +75,13 @@ func (g *graph) reach(chosen map[string]string) (map[string]string, bool) {
 		if !ok || !r.Allows(version) || !slices.Contains(g.versions[r.Package], version) {
 			return nil, false
 		}
+
 		if _, seen := reached[r.Package]; !seen {
 			reached[r.Package] = version
 			todo = append(todo, g.requires[release{r.Package, version}]...)
 		}
 	}
+
 	return reached, true
 }
 

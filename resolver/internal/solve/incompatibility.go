@@ -52,6 +52,7 @@ func (s *solver) addFact(f *fact) {
 		e.inc.terms = e.inc.fact.terms()
 		return
 	}
+
 	inc := &incompatibility{terms: f.terms(), fact: f}
 	s.facts[key] = len(f.from.requires)
 	f.from.requires = append(f.from.requires, edge{f.versions, inc})
@@ -71,6 +72,7 @@ func withTerm(terms []term, t term) []term {
 	if t.node.anything.within(t.set) {
 		return terms
 	}
+
 	if i := slices.IndexFunc(terms, func(u term) bool { return u.node == t.node }); i >= 0 {
 		terms[i].set = terms[i].set.intersect(t.set)
 		return terms
@@ -90,6 +92,7 @@ func resolve(a, b *incompatibility, pivot *node) *incompatibility {
 			terms = append(terms, t)
 		}
 	}
+
 	for _, t := range b.terms {
 		if t.node == pivot {
 			either = either.union(t.set)

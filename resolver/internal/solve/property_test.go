@@ -24,6 +24,7 @@ func randomGraph(seed uint64) *graph {
 		}
 		return parseRequirements(strings.Join(items, ", "))
 	}
+
 	g := newGraph()
 	g.root = requirements(1 + random.IntN(3))
 	for p := range packages {
@@ -40,6 +41,7 @@ func (g *graph) bruteForce(chosen map[string]string, todo []Requirement) []map[s
 	if len(todo) == 0 {
 		return []map[string]string{maps.Clone(chosen)}
 	}
+
 	r := todo[0]
 	if version, ok := chosen[r.Package]; ok {
 		if !r.Allows(version) {
@@ -47,17 +49,20 @@ func (g *graph) bruteForce(chosen map[string]string, todo []Requirement) []map[s
 		}
 		return g.bruteForce(chosen, todo[1:])
 	}
+
 	var solutions []map[string]string
 	for _, version := range g.versions[r.Package] {
 		chosen[r.Package] = version
 		solutions = append(solutions, g.bruteForce(chosen, slices.Concat(todo, g.requires[release{r.Package, version}]))...)
 	}
+
 	delete(chosen, r.Package)
 	return solutions
 }
 
 func TestAgreesWithBruteForce(t *testing.T) {
 	const graphs = 10_000
+
 	solvable, backtracked := 0, 0
 	for seed := range uint64(graphs) {
 		g := randomGraph(seed)
@@ -74,18 +79,22 @@ func TestAgreesWithBruteForce(t *testing.T) {
 				require.Regexp(t, `^the project requires (?s:.*)\nso .* cannot be installed`, err.Error(), "seed %d", seed)
 				continue
 			}
+
 			require.NoError(t, err, "seed %d", seed)
 			require.Contains(t, solutions, chosen, "seed %d", seed)
 			if patience == 0 {
 				continue
 			}
+
 			backtracked += min(1, s.conflicts)
+
 			// Brute force meets the project's best versions first.
 			for _, r := range g.root {
 				require.Equal(t, solutions[0][r.Package], chosen[r.Package], "seed %d", seed)
 			}
 		}
 	}
+
 	t.Logf("%d solvable, %d of them after a conflict", solvable, backtracked)
 	require.InDelta(t, graphs/2, solvable, graphs/4, "both outcomes should be common")
 	require.Greater(t, backtracked, graphs/20)

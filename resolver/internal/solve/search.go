@@ -20,6 +20,7 @@ func (s *solver) assign(n *node, possible set, cause *incompatibility) {
 	if cause == nil {
 		n.decided = true
 	}
+
 	s.agenda.update(n)
 	s.markChanged(n)
 }
@@ -39,6 +40,7 @@ func (s *solver) propagate(ctx context.Context) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
+
 		n := s.changed[next]
 		n.changed = false
 		conflict := s.applyFacts(n)
@@ -51,8 +53,10 @@ func (s *solver) propagate(ctx context.Context) error {
 		if err := s.learn(conflict); err != nil {
 			return err
 		}
+
 		s.markChanged(n) // the rest of its lists are still to be read
 	}
+
 	s.changed = s.changed[:0]
 	return ctx.Err()
 }
@@ -63,6 +67,7 @@ func (s *solver) applyFacts(n *node) (conflict *incompatibility) {
 			return e.inc
 		}
 	}
+
 	for _, e := range n.requiredBy {
 		if !n.possible.overlaps(e.versions) && s.apply(e.inc) {
 			return e.inc
@@ -83,11 +88,14 @@ func (s *solver) apply(inc *incompatibility) (conflict bool) {
 		if open != nil || !t.node.possible.overlaps(t.set) {
 			return false
 		}
+
 		open = t
 	}
+
 	if open == nil {
 		return true
 	}
+
 	s.assign(open.node, open.node.possible.without(open.set), inc)
 	return false
 }
@@ -101,15 +109,18 @@ func (s *solver) learn(conflict *incompatibility) error {
 		if len(inc.terms) == 0 {
 			return explain(s.source, inc)
 		}
+
 		latest, othersLevel := s.culprit(inc)
 		if othersLevel == latest.level {
 			s.promote(latest.cause)
 			inc = resolve(inc, latest.cause, latest.node)
 			continue
 		}
+
 		if inc != conflict {
 			s.watch(inc)
 		}
+
 		s.backjump(othersLevel)
 		s.apply(inc)
 		return nil
@@ -124,6 +135,7 @@ func (s *solver) culprit(inc *incompatibility) (latest assignment, othersLevel i
 		at := s.heldSince(t)
 		last, previous = max(last, at), max(previous, min(last, at))
 	}
+
 	if previous >= 0 {
 		othersLevel = s.trail[previous].level
 	}
@@ -159,6 +171,7 @@ func (s *solver) backjump(level int) {
 		if a.cause == nil {
 			n.decided = false
 		}
+
 		s.agenda.update(n)
 	}
 	s.level = level

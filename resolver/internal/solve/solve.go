@@ -98,6 +98,7 @@ func (s *solver) solve(ctx context.Context, root []Requirement) (map[string]stri
 		if err != nil {
 			return nil, err
 		}
+
 		f := &fact{on: on, written: r.Range, allowed: on.matching(r)}
 		if inc := (&incompatibility{terms: f.terms(), fact: f}); s.apply(inc) {
 			return nil, s.learn(inc) // with no decision to undo, this explains
@@ -126,11 +127,13 @@ func (s *solver) advance(ctx context.Context, n *node) error {
 			return err
 		}
 	}
+
 	for _, e := range n.requires {
 		if e.versions.has(best) && s.apply(e.inc) {
 			return s.learn(e.inc)
 		}
 	}
+
 	if len(s.changed) == 0 {
 		s.level++
 		s.assign(n, n.only(best), nil)
@@ -143,6 +146,7 @@ func (s *solver) readRequirements(ctx context.Context, n *node, version int) err
 	if err != nil {
 		return err
 	}
+
 	for _, r := range requirements {
 		on, err := s.load(ctx, r.Package)
 		if err != nil {
@@ -160,16 +164,19 @@ func (s *solver) load(ctx context.Context, pkg string) (*node, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
+
 	listed, err := s.source.Versions(ctx, pkg)
 	if err != nil {
 		return nil, err
 	}
+
 	versions := distinct(listed)
 	anything := fullSet(len(versions) + 1)
 	n := &node{
 		pkg: pkg, order: len(s.nodes), versions: versions, tried: make([]bool, len(versions)),
 		anything: anything, possible: anything, slot: -1,
 	}
+
 	s.nodes[pkg] = n
 	return n, nil
 }

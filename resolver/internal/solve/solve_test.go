@@ -62,6 +62,7 @@ func TestStopsAtOnce(t *testing.T) {
 				}
 				return nil
 			}}
+
 			_, err := Solve(ctx, source, g.root)
 			require.ErrorIs(t, err, context.Canceled)
 			assert.Equal(t, calls[:i+1], source.calls)
@@ -82,10 +83,12 @@ func tangledGraph(seed uint64, packages, versions, run int) *graph {
 			return err == nil && low <= v && v <= high
 		}}
 	}
+
 	hidden := make([]int, packages)
 	for p := range hidden {
 		hidden[p] = random.IntN(versions)
 	}
+
 	g := newGraph()
 	for p := range packages {
 		g.root = append(g.root, between(p, 0, versions))
@@ -96,6 +99,7 @@ func tangledGraph(seed uint64, packages, versions, run int) *graph {
 				g.add(name(p), strconv.Itoa(v), requires...)
 				continue
 			}
+
 			requires = nil
 			for _, q := range needs {
 				centre := v + random.IntN(11) - 5
@@ -104,9 +108,11 @@ func tangledGraph(seed uint64, packages, versions, run int) *graph {
 				}
 				requires = append(requires, between(q, centre-random.IntN(10), centre+random.IntN(10)))
 			}
+
 			g.add(name(p), strconv.Itoa(v), requires...)
 		}
 	}
+
 	return g
 }
 
@@ -133,6 +139,7 @@ func benchmark(b *testing.B, g *graph) {
 		_, err := s.solve(b.Context(), g.root)
 		require.NoError(b, err)
 	}
+
 	requireSolves(b, g, s.solution())
 	b.ReportMetric(float64(s.conflicts), "conflicts")
 }

@@ -25,6 +25,7 @@ func (s *solver) applyLearned(n *node) (conflict *incompatibility) {
 		if !terms[1].holds() || !terms[0].node.possible.overlaps(terms[0].set) {
 			return false
 		}
+
 		for i := 2; i < len(terms); i++ {
 			if !terms[i].holds() {
 				terms[1], terms[i] = terms[i], terms[1]
@@ -32,6 +33,7 @@ func (s *solver) applyLearned(n *node) (conflict *incompatibility) {
 				return true
 			}
 		}
+
 		if s.apply(inc) {
 			conflict = inc
 		}

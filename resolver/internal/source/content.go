@@ -26,7 +26,7 @@ type fileTree interface {
 func (s *Snapshot) LoadLocked(dir, hash string) (*skill.Bundle, error) {
 	bundle, err := s.Load(dir)
 	files, isTree := s.tree.(fileTree)
-	if !isTree || err == nil && bundle.Hash() == hash {
+	if !isTree || (err == nil && bundle.Hash() == hash) {
 		return bundle, err
 	}
 

@@ -43,6 +43,7 @@ func (s *Sources) credentialFor(target *url.URL) (*url.URL, error) {
 			return candidate, nil
 		}
 	}
+
 	if len(own) > 0 {
 		return slices.MaxFunc(own, func(a, b *url.URL) int { return len(a.Path) - len(b.Path) }), nil
 	}
@@ -81,6 +82,7 @@ func (t signingTransport) RoundTrip(request *http.Request) (*http.Response, erro
 		password, _ := user.Password()
 		signed.SetBasicAuth(user.Username(), password)
 	}
+
 	signed.URL.RawQuery = mergeQueries(request.URL, t.credential)
 	return t.base.RoundTrip(signed)
 }

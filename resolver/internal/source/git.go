@@ -59,6 +59,7 @@ func versionTags(refs []git.Ref) []versionTag {
 			tags = append(tags, versionTag{ref, version})
 		}
 	}
+
 	slices.SortStableFunc(tags, func(a, b versionTag) int { return b.version.Compare(a.version) })
 	return slices.CompactFunc(tags, func(a, b versionTag) bool { return a.version.Equal(b.version) })
 }
@@ -92,6 +93,7 @@ func noRef(source origin.Source, name string, refs []git.Ref) error {
 	for _, ref := range refs {
 		names = append(names, strings.TrimPrefix(strings.TrimPrefix(ref.Name, branchPrefix), tagPrefix))
 	}
+
 	err := fault.New(fault.NotFound, "%s has no branch or tag %s", source.Location, name)
 	if len(names) == 0 {
 		return err.WithHint("the repository is empty")
@@ -105,12 +107,15 @@ func (s *Sources) SplitRef(ctx context.Context, source origin.Source, refAndDir 
 	if err != nil {
 		return "", "", err
 	}
+
 	for end := len(refAndDir); end > 0; end = strings.LastIndexByte(refAndDir[:end], '/') {
 		if _, ok := findRef(refs, refAndDir[:end]); ok {
 			return refAndDir[:end], strings.TrimPrefix(refAndDir[end:], "/"), nil
 		}
 	}
-	if ref, dir, _ = strings.Cut(refAndDir, "/"); ref != "HEAD" && !git.IsAbbreviation(ref) {
+
+	ref, dir, _ = strings.Cut(refAndDir, "/")
+	if ref != "HEAD" && !git.IsAbbreviation(ref) {
 		return "", "", noRef(source, ref, refs)
 	}
 	return ref, dir, nil
@@ -125,10 +130,12 @@ func (s *Sources) follow(ctx context.Context, source origin.Source, track origin
 	case track == origin.Track{} || track.Ref == head.Name:
 		return head, "", nil
 	}
+
 	refs, err := s.gitRefs(ctx, source)
 	if err != nil {
 		return want, "", err
 	}
+
 	if track.Ref != "" {
 		switch ref, found := findRef(refs, track.Ref); {
 		case found:
@@ -140,14 +147,17 @@ func (s *Sources) follow(ctx context.Context, source origin.Source, track origin
 		}
 		return want, "", noRef(source, track.Ref, refs)
 	}
+
 	tags := versionTags(refs)
 	if len(tags) == 0 {
 		return head, "", nil
 	}
+
 	versions := versionsOf(tags)
 	if i := slices.IndexFunc(versions, origin.Matcher(track.Range)); i >= 0 {
 		return tags[i].Ref, versions[i], nil
 	}
+
 	return want, "", fault.New(fault.NoSolution, "no tag of %s matches %s", source.Location, track.Range).
 		WithHint("there are %s; or follow a branch, with #BRANCH", text.Some(versions, 10))
 }
@@ -159,15 +169,18 @@ func (s *Sources) gitSnapshot(ctx context.Context, source origin.Source, track o
 	if err := track.Check(); err != nil {
 		return nil, err
 	}
+
 	want, version, err := s.follow(ctx, source, track)
 	if err != nil {
 		return nil, err
 	}
+
 	return s.git.commits.get(commitKey{s.ID(source), want}, func() (*Snapshot, error) {
 		commit, err := s.git.client.Fetch(ctx, s.gitLocation(source), want)
 		if err != nil {
 			return nil, err
 		}
+
 		name := source.Location[strings.LastIndexByte(source.Location, ':')+1:]
 		tree, err := skill.NewTree(path.Base(strings.TrimSuffix(name, ".git")), commit.Entries)
 		if err != nil {

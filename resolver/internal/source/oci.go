@@ -37,6 +37,7 @@ func (s *Sources) tags(ctx context.Context, source origin.Source) ([]registry.Ve
 		if err != nil {
 			return nil, err
 		}
+
 		versions, err := repository.Versions(ctx)
 		s.noteYanks(source, versions)
 		return versions, err
@@ -51,6 +52,7 @@ func (s *Sources) repositoryOffers(ctx context.Context, source origin.Source) ([
 			versions = append(versions, tag.Version)
 		}
 	}
+
 	if err == nil && len(tags) == 0 { // some tools tag only "latest"
 		versions, err = s.Offers(ctx, source, origin.Track{Ref: latest})
 	}
@@ -68,32 +70,39 @@ func (s *Sources) repositoryRelease(ctx context.Context, source origin.Source, r
 		if err != nil {
 			return nil, err
 		}
+
 		for _, tag := range tags {
 			if tag.Version == version {
 				ref = tag.Tag
 			}
 		}
 	}
+
 	repository, err := s.Repository(source)
 	if err != nil {
 		return nil, err
 	}
+
 	claim, err := repository.Release(ctx, cmp.Or(ref, latest))
 	if err != nil {
 		return nil, err
 	}
+
 	release := &Release{
 		Pin:    origin.Pin{Version: claim.Version, Manifest: claim.Manifest, Layer: claim.Layer, Hash: claim.Hash},
 		Folder: claim.Name, Requires: claim.Requires, Claim: claim,
 	}
+
 	if claim.Hash != "" {
 		return release, nil
 	}
+
 	// Another tool wrote it, so only the archive can tell its hash and requirements.
 	bundle, err := repository.Pull(ctx, claim.Layer, claim.Name)
 	if err != nil {
 		return nil, err
 	}
+
 	release.Hash, release.Folder = bundle.Hash(), bundle.Folder
 	release.Requires = append(bundle.Requires, claim.Requires...)
 	return release, s.Cache.Put(release.Hash, bundle)

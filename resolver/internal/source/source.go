@@ -62,6 +62,7 @@ func New(config Config) *Sources {
 		Client: registry.NewClient(config.Network),
 		git:    repositories{client: git.NewClient(config.Dirs.Cache)},
 	}
+
 	s.background.closed, s.background.close = context.WithCancel(context.Background())
 	return s
 }
@@ -90,6 +91,7 @@ func (s *Sources) Offers(ctx context.Context, source origin.Source, track origin
 	if source.Kind == origin.OCI && track.Ref == "" {
 		return s.repositoryOffers(ctx, source)
 	}
+
 	release, err := s.Release(ctx, source, track, "")
 	if err != nil {
 		return nil, err
@@ -105,6 +107,7 @@ func (s *Sources) Release(ctx context.Context, source origin.Source, track origi
 	if source.Kind != origin.Git {
 		track.Range = ""
 	}
+
 	return s.releases.get(releaseKey{source, track, version}, func() (*Release, error) {
 		if source.Kind == origin.OCI {
 			return s.repositoryRelease(ctx, source, track.Ref, version)
@@ -122,6 +125,7 @@ func (s *Sources) Fetch(ctx context.Context, source origin.Source, ref string, p
 	if bundle := s.Cache.Get(pin.Hash, name); bundle != nil {
 		return bundle, nil
 	}
+
 	var bundle *skill.Bundle
 	var err error
 	if source.Kind == origin.OCI {
@@ -129,6 +133,7 @@ func (s *Sources) Fetch(ctx context.Context, source origin.Source, ref string, p
 	} else {
 		bundle, err = s.loadPinned(ctx, source, ref, pin)
 	}
+
 	if err != nil {
 		return nil, err
 	}
@@ -141,7 +146,8 @@ func (s *Sources) Fetch(ctx context.Context, source origin.Source, ref string, p
 
 // Abs makes a path as the user typed it absolute.
 func (s *Sources) Abs(location string) string {
-	if location = filepath.FromSlash(s.Dirs.Expand(location)); filepath.IsAbs(location) {
+	location = filepath.FromSlash(s.Dirs.Expand(location))
+	if filepath.IsAbs(location) {
 		return filepath.Clean(location)
 	}
 	return filepath.Join(s.Root, location)
@@ -152,6 +158,7 @@ func (s *Sources) Folder(source origin.Source) string {
 	if source.Kind != origin.Path || origin.IsArchive(source.Location) {
 		return ""
 	}
+
 	dir := filepath.Join(s.Abs(source.Location), filepath.FromSlash(source.Dir))
 	if resolved, err := fsx.Resolve(dir); err == nil {
 		return resolved
@@ -187,11 +194,13 @@ func (m *memo[K, V]) get(key K, compute func() (V, error)) (V, error) {
 	if m.calls == nil {
 		m.calls = map[K]func() (V, error){}
 	}
+
 	call := m.calls[key]
 	if call == nil {
 		call = sync.OnceValues(compute)
 		m.calls[key] = call
 	}
+
 	m.mu.Unlock()
 	return call()
 }

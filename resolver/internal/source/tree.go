@@ -62,10 +62,12 @@ func (s *Snapshot) nearest(name, dir string) (best skill.Found, ok bool) {
 			}
 			shared++
 		}
-		if shared > most || shared == most && found.DuplicateOf == "" {
+
+		if shared > most || (shared == most && found.DuplicateOf == "") {
 			best, most = found, shared
 		}
 	}
+
 	return best, most >= 0
 }
 
@@ -84,9 +86,11 @@ func (s *Snapshot) ReadFile(name string) (data []byte, ok bool, err error) {
 
 // Snapshot opens the tree that holds source.
 func (s *Sources) Snapshot(ctx context.Context, source origin.Source, track origin.Track) (*Snapshot, error) {
-	if source = source.Tree(); source.Kind != origin.Git {
+	source = source.Tree()
+	if source.Kind != origin.Git {
 		track = origin.Track{}
 	}
+
 	return s.snapshots.get(snapshotKey{source, track}, func() (*Snapshot, error) {
 		if source.Kind == origin.URL {
 			return s.webSnapshot(ctx, source)
@@ -97,6 +101,7 @@ func (s *Sources) Snapshot(ctx context.Context, source origin.Source, track orig
 		if source.Kind != origin.Path {
 			return nil, fmt.Errorf("%s sources: %w", source.Kind, errors.ErrUnsupported)
 		}
+
 		opened, err := openPath(s.Abs(source.Location))
 		return &Snapshot{tree: opened}, err
 	})
@@ -106,10 +111,12 @@ func openPath(name string) (*skill.Tree, error) {
 	if !origin.IsArchive(name) {
 		return skill.OpenDir(name)
 	}
+
 	data, err := fsx.ReadFile(name, skill.MaxSize)
 	if err != nil {
 		return nil, err
 	}
+
 	tree, err := skill.OpenArchive(data, archiveName(filepath.Base(name)))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", filepath.Base(name), err)
@@ -129,10 +136,12 @@ func (s *Sources) treeRelease(ctx context.Context, source origin.Source, track o
 	if dir := s.Linked(source); dir != "" {
 		return linkedRelease(dir)
 	}
+
 	snapshot, err := s.Snapshot(ctx, source, track)
 	if err != nil {
 		return nil, err
 	}
+
 	bundle, err := snapshot.Load(source.Dir)
 	if fault.Is(err, fault.NoSkill) && source.Dir != "" {
 		return nil, fault.New(fault.NoSkill, "%s has no skill in %s", source.Tree(), source.Dir).
@@ -140,10 +149,12 @@ func (s *Sources) treeRelease(ctx context.Context, source origin.Source, track o
 	} else if err != nil {
 		return nil, fmt.Errorf("%s: %w", source, err)
 	}
+
 	release := &Release{
 		Pin:    origin.Pin{Version: cmp.Or(snapshot.Version, bundle.Version), Commit: snapshot.Commit, Hash: bundle.Hash()},
 		Folder: bundle.Folder, Requires: bundle.Requires, LeftOut: bundle.LeftOut, Lacking: Lacking(bundle.Problems),
 	}
+
 	if bundle.Version != release.Version {
 		release.Declared = bundle.Version
 	}
@@ -177,6 +188,7 @@ func (s *Sources) Sibling(ctx context.Context, source origin.Source, track origi
 	if source.Kind == origin.OCI {
 		return origin.InRegistry(source.Namespace(), name), true, nil
 	}
+
 	trees := []origin.Source{source.Tree()}
 	if s.Folder(source) != "" && source.Dir == "" {
 		sibling = origin.Source{Kind: origin.Path, Location: origin.CleanPath(source.Location + "/../" + name)}
@@ -187,20 +199,24 @@ func (s *Sources) Sibling(ctx context.Context, source origin.Source, track origi
 			trees = append(trees, origin.Source{Kind: origin.Path, Location: "."})
 		}
 	}
+
 	for _, within := range trees {
 		snapshot, err := s.Snapshot(ctx, within, track)
 		if err != nil {
 			return sibling, false, err
 		}
+
 		from := source.Dir
 		if within != source.Tree() {
 			from = source.Location
 		}
+
 		// What is in a project's dot folders was installed there from elsewhere.
 		if found, ok := snapshot.nearest(name, from); ok && (within.Location != "." || !strings.HasPrefix(found.Dir, ".")) {
 			return s.Spell(within.At(found.Dir)), true, nil
 		}
 	}
+
 	return sibling, false, nil
 }
 

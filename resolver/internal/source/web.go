@@ -22,14 +22,17 @@ func (s *Sources) webSnapshot(ctx context.Context, source origin.Source) (*Snaps
 	if err := s.NeedNetwork(source); err != nil {
 		return nil, err
 	}
+
 	link, err := url.Parse(source.Location)
 	if err != nil {
 		return nil, err
 	}
+
 	client, err := httpx.NewClient(httpx.Options{CAFile: s.Network.CAFile})
 	if err != nil {
 		return nil, err
 	}
+
 	credential, err := s.credentialFor(link)
 	if err != nil {
 		return nil, err
@@ -37,15 +40,18 @@ func (s *Sources) webSnapshot(ctx context.Context, source origin.Source) (*Snaps
 	if credential != nil {
 		client.Transport = signingTransport{client.Transport, credential}
 	}
+
 	from := web{client: client, start: link}
 	if !origin.IsArchive(source.Location) {
 		opened, err := from.openSite(ctx)
 		return &Snapshot{tree: opened}, err
 	}
+
 	data, _, err := from.get(ctx, link, skill.MaxSize)
 	if err != nil {
 		return nil, err
 	}
+
 	opened, err := skill.OpenArchive(data, archiveName(path.Base(link.Path)))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", source, err)
@@ -64,15 +70,18 @@ func (w web) get(ctx context.Context, link *url.URL, limit int64) ([]byte, *url.
 	if err := checkLead(w.start, link); err != nil {
 		return nil, nil, err
 	}
+
 	client, final := *w.client, link
 	client.CheckRedirect = func(req *http.Request, via []*http.Request) error {
 		if err := w.client.CheckRedirect(req, via); err != nil {
 			return err
 		}
+
 		req.Header.Del("Referer") // it would hand a signed address to the next server
 		final = req.URL
 		return checkLead(via[len(via)-1].URL, final)
 	}
+
 	data, err := httpx.Get(ctx, &client, link.String(), limit)
 	err = address.MaskError(err, link.String(), final.String())
 
@@ -101,5 +110,5 @@ func checkLead(from, to *url.URL) error {
 func onThisMachine(link *url.URL) bool {
 	host := strings.TrimSuffix(strings.ToLower(link.Hostname()), ".")
 	ip, err := netip.ParseAddr(host)
-	return host == "" || strings.HasSuffix("."+host, ".localhost") || err == nil && (ip.IsLoopback() || ip.Unmap().IsUnspecified())
+	return host == "" || strings.HasSuffix("."+host, ".localhost") || (err == nil && (ip.IsLoopback() || ip.Unmap().IsUnspecified()))
 }

@@ -55,12 +55,14 @@ func indexPlaces(link *url.URL) []*url.URL {
 	if strings.HasSuffix(link.Path, "/"+indexFile) {
 		return []*url.URL{link}
 	}
+
 	at := func(name string) *url.URL { return link.ResolveReference(&url.URL{Path: name + indexFile}) }
 	for _, place := range []string{currentPlace, firstPlace} {
 		if before, _, ok := strings.Cut(link.Path+"/", place); ok {
 			return []*url.URL{at(before + place)}
 		}
 	}
+
 	var places []*url.URL
 	for _, base := range slices.Compact([]string{strings.TrimSuffix(link.Path, "/"), ""}) {
 		places = append(places, at(base+currentPlace), at(base+firstPlace))
@@ -73,6 +75,7 @@ func (w web) openSite(ctx context.Context) (*site, error) {
 	for _, place := range indexPlaces(w.start) {
 		data, final, err := w.get(ctx, place, maxIndexSize)
 		document := strings.TrimSpace(text.Decode(data))
+
 		// Storage buckets answer 403 for what they lack, and single-page sites their page.
 		if status, ok := errors.AsType[*httpx.StatusError](err); ok && slices.Contains([]int{http.StatusNotFound, http.StatusGone, http.StatusForbidden}, status.Status) {
 			tried = append(tried, err.Error())
@@ -83,10 +86,12 @@ func (w web) openSite(ctx context.Context) (*site, error) {
 			tried = append(tried, shown(place)+" is a web page")
 			continue
 		}
+
 		opened, err := parseSite(document, final)
 		if err != nil {
 			return nil, err
 		}
+
 		w.start = final
 		opened.get = func(link *url.URL, limit int64) ([]byte, error) {
 			data, _, err := w.get(ctx, link, limit)
@@ -94,6 +99,7 @@ func (w web) openSite(ctx context.Context) (*site, error) {
 		}
 		return opened, nil
 	}
+
 	return nil, fault.New(fault.NotFound, "%s has no index of skills:\n%s", shown(w.start), strings.Join(tried, "\n")).
 		WithHint("an archive's URL ends in .zip, .skill or .tar.gz, and a git repository's starts with git+ or ends in .git")
 }
@@ -103,6 +109,7 @@ func parseSite(document string, link *url.URL) (*site, error) {
 		Schema string      `json:"$schema"`
 		Skills []siteEntry `json:"skills"`
 	}
+
 	err := json.Unmarshal([]byte(document), &index)
 	if index.Schema != "" && index.Schema != indexSchema { // its fields may have other shapes
 		return nil, fault.New(fault.UnknownSchema, "%s is in the format %q, and shelf reads versions 0.1 and 0.2", shown(link), index.Schema).
@@ -111,6 +118,7 @@ func parseSite(document string, link *url.URL) (*site, error) {
 	if err != nil {
 		return nil, fault.New(fault.BadIndex, "%s is not an index of skills: %w", shown(link), err)
 	}
+
 	s := &site{index: link, digests: index.Schema != "", entries: map[string]siteEntry{}}
 	for _, entry := range index.Skills {
 		if _, seen := s.entries[entry.Name]; !seen && (!s.digests || entry.Type == typeDocument || entry.Type == typeArchive) {
@@ -151,10 +159,12 @@ func (s *site) loadArtifact(entry siteEntry) (*skill.Bundle, error) {
 	if err != nil || entry.URL == "" || !strings.HasPrefix(entry.Digest, "sha256:") {
 		return nil, fault.New(fault.BadIndex, "%s gives %s no valid url and sha256 digest", shown(s.index), entry.Name)
 	}
+
 	limit := int64(skill.MaxSize)
 	if entry.Type == typeDocument {
 		limit = skill.MaxDocumentSize
 	}
+
 	data, err := s.get(link, limit)
 	if err != nil {
 		return nil, err
@@ -180,6 +190,7 @@ func (s *site) loadFiles(entry siteEntry) (*skill.Bundle, error) {
 	if i := slices.IndexFunc(names, func(name string) bool { return !fs.ValidPath(name) || strings.Contains(name, `\`) }); i >= 0 {
 		return nil, fault.New(fault.UnsafePath, "%s lists the file %q, which is not inside %s", shown(s.index), names[i], entry.Name)
 	}
+
 	names = slices.DeleteFunc(names, func(name string) bool { return slices.ContainsFunc(strings.Split(name, "/"), fsx.Litter) })
 	files := make([]skill.File, len(names))
 	var size atomic.Int64
@@ -190,13 +201,16 @@ func (s *site) loadFiles(entry siteEntry) (*skill.Bundle, error) {
 			if err := failed.Err(); err != nil {
 				return err
 			}
+
 			data, err := s.get(s.index.ResolveReference(&url.URL{Path: entry.Name + "/" + name}), skill.MaxSize)
-			if files[i] = (skill.File{Path: name, Data: data}); size.Add(int64(len(data))) > skill.MaxSize {
+			files[i] = (skill.File{Path: name, Data: data})
+			if size.Add(int64(len(data))) > skill.MaxSize {
 				return fault.New(fault.Limit, "%s is larger than the limit of %s", entry.Name, fsx.Size(skill.MaxSize))
 			}
 			return err
 		})
 	}
+
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}

@@ -83,6 +83,7 @@ func (l *YankLookup) learn(ctx context.Context, source origin.Source) error {
 	if err != nil {
 		return err
 	}
+
 	l.sources.noteYanks(source, yanked)
 	return nil
 }
@@ -99,6 +100,7 @@ func (l *YankLookup) fail(name string, source origin.Source, err error) {
 		failure = &yankFailure{cause: err}
 		l.failures[source.Namespace()] = failure
 	}
+
 	failure.names = append(failure.names, name)
 }
 

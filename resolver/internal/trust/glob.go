@@ -26,10 +26,12 @@ func Covers(glob, repository string) bool {
 	if ref, err := registry.ParseReference(repository); err == nil {
 		repository = ref.Repository
 	}
+
 	globHost, globPath, nested := strings.Cut(glob, "/")
 	if nested {
 		globPath = "/" + globPath
 	}
+
 	host, path, _ := strings.Cut(repository, "/")
 	for _, pattern := range spellings(globHost) {
 		for _, spelled := range spellings(host) {
@@ -38,6 +40,7 @@ func Covers(glob, repository string) bool {
 			}
 		}
 	}
+
 	// A skill whose name no registry allows is kept under a derived one.
 	named, err := registry.ParseReference(glob)
 	return err == nil && named.Repository != glob && Covers(named.Repository, repository)
@@ -52,10 +55,13 @@ func spellings(written string) []string {
 	} else if !strings.Contains(name, ":") {
 		name = written // brackets are a glob's
 	}
+
 	if number, err := strconv.Atoi(port); err == nil {
 		port = strconv.Itoa(number)
 	}
-	switch name = strings.TrimSuffix(name, "."); {
+
+	name = strings.TrimSuffix(name, ".")
+	switch {
 	case httpx.Loopback(net.JoinHostPort(name, "443")):
 		name = "localhost"
 	case name == "index.docker.io" || name == "registry-1.docker.io":
@@ -63,6 +69,7 @@ func spellings(written string) []string {
 	case net.ParseIP(name) != nil:
 		name = net.ParseIP(name).String()
 	}
+
 	if port == "" || port == "80" || port == "443" {
 		return []string{written, name, name + ":443"}
 	}

@@ -33,14 +33,17 @@ func Verify(ctx context.Context, from *source.Sources, rule Rule, entry lock.Ent
 	if slices.ContainsFunc(rule.Keys, func(key *registry.PublicKey) bool { return remembered(receipt(from, key, entry), record) }) {
 		return nil
 	}
+
 	what := strings.TrimSpace(entry.Source.String() + " " + entry.Version)
 	if from.Offline && entry.Host() != "" {
 		return fault.New(fault.Offline, "the signature of %s has not been verified on this machine", what).WithHint("run shelf install once with the network")
 	}
+
 	repository, err := from.Repository(entry.Source)
 	if err != nil {
 		return err
 	}
+
 	signatures, err := repository.Signatures(ctx, entry.Manifest)
 	if err != nil {
 		return fmt.Errorf("reading the signatures of %s: %w", what, err)
@@ -49,6 +52,7 @@ func Verify(ctx context.Context, from *source.Sources, rule Rule, entry lock.Ent
 		return fault.New(fault.Unsigned, "%s is not signed, and [trust] requires that for %s", what, rule.Glob).
 			WithHint("ask its publisher to sign it with shelf publish --key, or choose a signed version")
 	}
+
 	signer := slices.IndexFunc(rule.Keys, func(key *registry.PublicKey) bool {
 		return slices.ContainsFunc(signatures, func(s registry.Signature) bool { return s.Verify(key) })
 	})
@@ -56,6 +60,7 @@ func Verify(ctx context.Context, from *source.Sources, rule Rule, entry lock.Ent
 		return fault.New(fault.Untrusted, "%s is signed, but by no key that [trust] lists for %s", what, rule.Glob).
 			WithHint("if its publisher has a new key, get it from them and add it under [trust] in shelf.toml")
 	}
+
 	why, err := mismatch(ctx, repository, entry)
 	if err != nil {
 		return err
@@ -63,6 +68,7 @@ func Verify(ctx context.Context, from *source.Sources, rule Rule, entry lock.Ent
 		return fault.New(fault.SignatureMismatch, "%s is not what was signed: %s", what, why).
 			WithHint("the registry or %s may have been tampered with; check the lock's history, and tell the publisher", lock.FileName)
 	}
+
 	if record {
 		_ = fsx.WriteCache(receipt(from, rule.Keys[signer], entry), nil) // it can be verified again
 	}
@@ -75,6 +81,7 @@ func mismatch(ctx context.Context, repository *registry.Repository, entry lock.E
 	if err != nil {
 		return "", err
 	}
+
 	names := []string{signed.Name}
 	if signed.Hash == "" { // another tool wrote it, so its archive has to tell
 		bundle, err := repository.Pull(ctx, signed.Layer, signed.Name)
@@ -84,6 +91,7 @@ func mismatch(ctx context.Context, repository *registry.Repository, entry lock.E
 		if bundle.Name == "" {
 			return "the signed skill has no name", nil
 		}
+
 		signed.Hash, names = bundle.Hash(), append(names, bundle.Folder)
 		if declared, err := semver.NewVersion(bundle.Version); err == nil {
 			signed.Version = cmp.Or(signed.Version, declared.String())
@@ -92,11 +100,13 @@ func mismatch(ctx context.Context, repository *registry.Repository, entry lock.E
 			signed.Version = ""
 		}
 	}
+
 	for _, name := range names {
 		if registry.RepositoryName(name) != registry.RepositoryName(entry.Base()) {
 			return "the signature is for the skill " + name, nil
 		}
 	}
+
 	tagged, notVersion := semver.StrictNewVersion(strings.TrimPrefix(entry.Ref, "v"))
 	switch {
 	case signed.Version != entry.Version, notVersion == nil && tagged.String() != signed.Version:
@@ -108,6 +118,7 @@ func mismatch(ctx context.Context, repository *registry.Repository, entry lock.E
 	case signed.Hash != entry.Hash:
 		return "the signature is for the content hash " + signed.Hash, nil
 	}
+
 	return "", nil
 }
 

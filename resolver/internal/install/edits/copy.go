@@ -18,6 +18,7 @@ func Copy(from, to string) error {
 		if err != nil {
 			return err
 		}
+
 		dest := to + path[len(from):]
 		switch {
 		case entry.IsDir():
@@ -35,6 +36,7 @@ func Copy(from, to string) error {
 			}
 			return os.Symlink(target, dest)
 		}
+
 		return nil
 	})
 }
@@ -45,15 +47,19 @@ func copyFile(from, to string) error {
 		return err
 	}
 	defer source.Close()
+
 	info, err := source.Stat()
 	if err != nil {
 		return err
 	}
+
 	dest, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, info.Mode().Perm())
 	if err != nil {
 		return err
 	}
+
 	_, err = io.Copy(dest, source)
+
 	// A copy is made to save what is about to be replaced.
 	return errors.Join(err, dest.Sync(), dest.Close())
 }

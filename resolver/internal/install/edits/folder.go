@@ -50,8 +50,10 @@ func List(root string) (*Listing, error) {
 	} else if err != nil {
 		return nil, err
 	}
+
 	var facts []byte
-	switch l.Mode = info.Mode(); {
+	l.Mode = info.Mode()
+	switch {
 	case l.Mode&fs.ModeSymlink != 0:
 		l.Link, err = os.Readlink(root)
 		facts = []byte("link " + l.Link)
@@ -62,6 +64,7 @@ func List(root string) (*Listing, error) {
 		stamp.Changed = 0 // renaming moves it
 		facts = stamp.Append(nil)
 	}
+
 	sum := sha256.Sum256(facts)
 	l.Fingerprint = hex.EncodeToString(sum[:16])
 	return l, err
@@ -92,15 +95,18 @@ func (l *Listing) walk() ([]byte, error) {
 		if fsx.Litter(path.Base(name)) && !repository {
 			return
 		}
+
 		facts = stamp.Append(append(append(facts, name...), 0))
 		l.Newest = max(l.Newest, stamp.Newest())
 		if repository || !stamp.Mode.IsRegular() || size+stamp.Size > 2*skill.MaxSize {
 			l.Extras = append(l.Extras, name)
 			return
 		}
+
 		size += stamp.Size
 		l.files = append(l.files, listed{name, stamp})
 	})
+
 	return facts, err
 }
 
@@ -114,6 +120,7 @@ func (l *Listing) Read() ([]skill.File, error) {
 		}
 		files[i] = skill.File{Path: file.path, Exec: file.Mode&0o100 != 0, Data: data}
 	}
+
 	slices.SortFunc(files, func(a, b skill.File) int { return strings.Compare(a.Path, b.Path) })
 	return files, nil
 }
@@ -128,6 +135,7 @@ func HasHash(files []skill.File, hash string) bool {
 	if skill.Hash(files) == hash {
 		return true
 	}
+
 	for _, ending := range []string{"\n", "\r\n"} {
 		converted := slices.Clone(files)
 		for i := range converted {
@@ -135,12 +143,14 @@ func HasHash(files []skill.File, hash string) bool {
 			if linediff.IsText(file.Data) {
 				file.Data = bytes.ReplaceAll(toLF(file.Data), []byte("\n"), []byte(ending))
 			}
-			file.Exec = file.Exec || !KeepsModes && bytes.HasPrefix(file.Data, []byte("#!"))
+			file.Exec = file.Exec || (!KeepsModes && bytes.HasPrefix(file.Data, []byte("#!")))
 		}
+
 		if skill.Hash(converted) == hash {
 			return true
 		}
 	}
+
 	return false
 }
 
@@ -151,13 +161,15 @@ func Changed(base, files []skill.File) []string {
 	for _, file := range base {
 		before[file.Path] = file
 	}
+
 	var changed []string
 	for _, file := range files {
-		if old, ok := before[file.Path]; !ok || !SameData(old.Data, file.Data) || KeepsModes && old.Exec != file.Exec {
+		if old, ok := before[file.Path]; !ok || !SameData(old.Data, file.Data) || (KeepsModes && old.Exec != file.Exec) {
 			changed = append(changed, file.Path)
 		}
 		delete(before, file.Path)
 	}
+
 	changed = slices.AppendSeq(changed, maps.Keys(before))
 	slices.Sort(changed)
 	return changed
@@ -165,7 +177,7 @@ func Changed(base, files []skill.File) []string {
 
 // SameData compares two files' bytes, apart from the line endings of text.
 func SameData(a, b []byte) bool {
-	return bytes.Equal(a, b) || linediff.IsText(a) && linediff.IsText(b) && bytes.Equal(toLF(a), toLF(b))
+	return bytes.Equal(a, b) || (linediff.IsText(a) && linediff.IsText(b) && bytes.Equal(toLF(a), toLF(b)))
 }
 
 // ByPath indexes files.
@@ -189,11 +201,13 @@ func Unconverted(base, files []skill.File) []skill.File {
 		if !KeepsModes {
 			file.Exec = old.Exec
 		}
+
 		if linediff.IsText(old.Data) && linediff.IsText(file.Data) && !bytes.Equal(old.Data, file.Data) {
 			text, _ := linediff.Merge(string(old.Data), string(file.Data), string(old.Data), "", "")
 			file.Data = []byte(text)
 		}
 	}
+
 	return files
 }
 

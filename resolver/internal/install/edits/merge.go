@@ -29,12 +29,14 @@ func Merge(base, ours, theirs []skill.File, extras []string, label string) Merge
 	for _, name := range Changed(base, theirs) {
 		upstream[name] = true
 	}
+
 	var homeless []*skill.File // ours, which the new version has no place for
 	for _, name := range Changed(base, ours) {
 		our, their, clean := mine[name], merged[name], !upstream[name]
 		switch {
 		case our == nil:
-			if clean = clean || their == nil; clean {
+			clean = clean || their == nil
+			if clean {
 				delete(merged, name)
 			}
 		case their == nil:
@@ -42,16 +44,19 @@ func Merge(base, ours, theirs []skill.File, extras []string, label string) Merge
 			clean = clean || fsx.InPrivatePath(name) // such a file is the user's, whatever a version held
 		default:
 			var file *skill.File
-			if file, clean = mergeFile(old[name], our, their, label); file != nil {
+			file, clean = mergeFile(old[name], our, their, label)
+			if file != nil {
 				merged[name] = file
 			} else {
 				homeless = append(homeless, our)
 			}
 		}
+
 		if !clean {
 			result.Conflicts = append(result.Conflicts, name)
 		}
 	}
+
 	names := newNames(slices.Collect(maps.Keys(merged)), slices.AppendSeq(slices.Clone(extras), maps.Keys(mine)))
 	settle := func(name string) string {
 		free := names.free(name, merged[name] != nil)
@@ -60,15 +65,19 @@ func Merge(base, ours, theirs []skill.File, extras []string, label string) Merge
 		}
 		return free
 	}
+
 	for _, file := range homeless {
 		result.Files = append(result.Files, skill.File{Path: settle(file.Path), Exec: file.Exec, Data: file.Data})
 	}
+
 	for _, extra := range extras {
 		result.Extras[extra] = settle(extra)
 	}
+
 	for _, file := range merged {
 		result.Files = append(result.Files, *file)
 	}
+
 	slices.SortFunc(result.Files, func(a, b skill.File) int { return strings.Compare(a.Path, b.Path) })
 	slices.Sort(result.Conflicts)
 	result.Conflicts = slices.Compact(result.Conflicts)
@@ -84,6 +93,7 @@ func mergeFile(base, ours, theirs *skill.File, label string) (_ *skill.File, cle
 	if KeepsModes && ours.Exec != base.Exec {
 		file.Exec = ours.Exec
 	}
+
 	switch {
 	case SameData(ours.Data, theirs.Data), base.Path != "" && SameData(ours.Data, base.Data):
 	case linediff.IsText(base.Data) && linediff.IsText(ours.Data) && linediff.IsText(theirs.Data):
@@ -95,6 +105,7 @@ func mergeFile(base, ours, theirs *skill.File, label string) (_ *skill.File, cle
 	default:
 		return nil, false
 	}
+
 	return &file, true
 }
 
@@ -113,9 +124,11 @@ func newNames(merged, ours []string) *names {
 			had[name+suffix], n.used[fold(name)] = true, true
 		}
 	}
+
 	for _, name := range merged {
 		for suffix := ""; name != "."; name, suffix = path.Dir(name), "/" {
-			if n.used[fold(name)] = true; !had[name+suffix] {
+			n.used[fold(name)] = true
+			if !had[name+suffix] {
 				n.arriving[fold(name)] = name + suffix
 			}
 		}
@@ -129,10 +142,12 @@ func (n *names) free(name string, taken bool) string {
 		if end < len(name) && name[end] != '/' {
 			continue
 		}
+
 		part := name[:end]
 		if n.arriving[fold(part)] == "" && (!taken || part != name) {
 			continue
 		}
+
 		if n.moved[part] == "" {
 			aside := part + ".mine"
 			for n.used[fold(aside)] {

@@ -26,6 +26,7 @@ func Save(dir string, files []skill.File, like string) error {
 		if file.Exec {
 			mode = 0o755
 		}
+
 		original, err := os.Lstat(filepath.Join(like, name))
 		if err == nil && original.Mode()&0o077 == 0 {
 			mode &= 0o700
@@ -39,5 +40,6 @@ func Save(dir string, files []skill.File, like string) error {
 			return err
 		}
 	}
+
 	return fsx.SyncDir(dir)
 }

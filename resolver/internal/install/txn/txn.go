@@ -69,11 +69,13 @@ func (t *Txn) StageFile(dest, before string, data []byte, flush bool) (Step, err
 	if err := fsx.Create(step.Staged, data, 0o644, flush); err != nil {
 		return step, err
 	}
+
 	if info, err := os.Lstat(dest); err == nil && info.Mode().IsRegular() {
 		if err := os.Chmod(step.Staged, info.Mode().Perm()); err != nil {
 			return step, err
 		}
 	}
+
 	staged, err := edits.List(step.Staged)
 	if err == nil {
 		step.After = staged.Fingerprint
@@ -104,6 +106,7 @@ func (t *Txn) Commit(steps []Step) error {
 			made[parent] = true
 		}
 	}
+
 	r := record{formatVersion, t.staging, steps}
 	data, err := json.Marshal(r)
 	if err != nil {
@@ -140,6 +143,7 @@ func Recover(local, journal string) error {
 	} else if !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
+
 	entries, _ := os.ReadDir(local) // there may be no such folder yet
 	for _, entry := range entries {
 		if strings.HasPrefix(entry.Name(), stagingPrefix) {
@@ -157,16 +161,19 @@ func (s Step) rerouted() bool {
 
 func (r record) finish(journal string, take func(s Step, aside string) error) error {
 	var err error
+
 	// Staging is gone only if the project was cleaned or replaced.
 	for i := 0; err == nil && i < len(r.Steps) && fsx.Exists(r.Staging); i++ {
 		err = take(r.Steps[i], filepath.Join(r.Staging, "old-"+strconv.Itoa(i)))
 	}
+
 	if err != nil && !errors.Is(err, errChanged) {
 		return fault.New(fault.Unfinished, "%w", err).WithHint("mend that, and the next shelf command will finish the change")
 	}
 	if removeErr := os.Remove(journal); removeErr != nil {
 		return removeErr
 	}
+
 	_ = os.RemoveAll(r.Staging) // else the next Recover sweeps it
 	return err
 }
@@ -197,14 +204,17 @@ func (s Step) take(aside string) error {
 	case now.Exists() && now.Fingerprint != s.Before:
 		return changedMeanwhile(s.Dest)
 	}
+
 	if s.Staged != "" {
 		return s.swap(now, aside)
 	}
+
 	if now.Link != "" {
 		err = os.Remove(s.Dest)
 	} else if now.Exists() {
 		err = os.Rename(s.Dest, aside)
 	}
+
 	if err != nil || s.Link == "" {
 		return err
 	}
@@ -215,6 +225,7 @@ func (s Step) swap(now *edits.Listing, aside string) error {
 	if info, err := os.Lstat(s.Staged); err == nil && info.Mode().IsRegular() {
 		return s.replaceFile(info.Mode().Perm())
 	}
+
 	if now.Exists() {
 		if fsx.Exchange(s.Staged, s.Dest) == nil {
 			return nil
@@ -230,6 +241,7 @@ func (s Step) replaceFile(perm fs.FileMode) error {
 	if os.Rename(s.Staged, s.Dest) == nil {
 		return nil
 	}
+
 	// The user's own manifest may be on another file system than their skills.
 	data, err := os.ReadFile(s.Staged)
 	if err == nil {

@@ -43,11 +43,13 @@ func newScene(t *testing.T) *scene {
 		require.NoError(t, err)
 		return step
 	}
+
 	tree := func(name string) Step {
 		slot := s.txn.Slot()
 		testenv.WriteFiles(t, slot, map[string]string{"a": "new", "b": "new"})
 		return Step{Dest: s.path(name), Before: s.fingerprint(s.path(name)), Staged: slot, After: s.fingerprint(slot)}
 	}
+
 	s.steps = []Step{
 		file("lock"), tree("skills/swapped"), tree("skills/added"), {Dest: s.path("skills/link"), Link: "added"},
 		{Dest: s.path("skills/dropped"), Before: s.fingerprint(s.path("skills/dropped"))}, file("local/state"),

@@ -53,14 +53,17 @@ func (c Cache) Get(hash, folder string) *skill.Bundle {
 	if !c.Has(hash) {
 		return nil
 	}
+
 	data, err := fsx.ReadFile(c.path(hash), 2*skill.MaxSize)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
+
 	var bundle *skill.Bundle
 	if err == nil {
 		bundle, err = skill.NewBundle(decode(data), folder)
 	}
+
 	if err != nil || bundle.Hash() != hash {
 		_ = os.Remove(c.path(hash)) // so that Put writes it anew
 		return nil
@@ -74,10 +77,12 @@ func (c Cache) Put(hash string, bundle *skill.Bundle) error {
 	if c.Has(hash) {
 		return nil
 	}
+
 	size := 0
 	for _, file := range bundle.Files {
 		size += len(file.Data) + len(file.Path) + 16
 	}
+
 	data := make([]byte, 0, size)
 	for _, file := range bundle.Files {
 		mode := '-'
@@ -86,6 +91,7 @@ func (c Cache) Put(hash string, bundle *skill.Bundle) error {
 		}
 		data = append(fmt.Appendf(data, "%d %c %s\n", len(file.Data), mode, file.Path), file.Data...)
 	}
+
 	if err := fsx.WriteCache(c.path(hash), data); err != nil {
 		return fmt.Errorf("writing to the cache: %w", err)
 	}
@@ -101,8 +107,10 @@ func decode(data []byte) []skill.File {
 		if err != nil || len(fields) != 3 || size < 0 || size > len(rest) {
 			return nil
 		}
+
 		files = append(files, skill.File{Path: fields[2], Exec: fields[1] == "x", Data: rest[:size:size]})
 		data = rest[size:]
 	}
+
 	return files
 }

@@ -36,6 +36,7 @@ func scan(root, area string) ([]Entry, error) {
 	if err != nil {
 		return nil, unlessGone(err)
 	}
+
 	var entries []Entry
 	for _, child := range children {
 		if area == "" && child.IsDir() && !temporary(child.Name()) {
@@ -43,9 +44,11 @@ func scan(root, area string) ([]Entry, error) {
 			if err != nil {
 				return nil, err
 			}
+
 			entries = append(entries, inside...)
 			continue
 		}
+
 		entry := Entry{path: filepath.Join(root, area, child.Name()), folder: child.IsDir()}
 		entry.temp = temporary(child.Name()) || area == git.Folder
 		if err := filepath.WalkDir(entry.path, entry.measure); err != nil {
@@ -55,6 +58,7 @@ func scan(root, area string) ([]Entry, error) {
 			entries = append(entries, entry)
 		}
 	}
+
 	return entries, nil
 }
 
@@ -62,6 +66,7 @@ func (e *Entry) measure(_ string, found fs.DirEntry, err error) error {
 	if err != nil {
 		return unlessGone(err)
 	}
+
 	info, err := found.Info()
 	if err != nil {
 		return unlessGone(err)
@@ -96,6 +101,7 @@ func (e Entry) Remove() error {
 	if !e.folder {
 		return unlessGone(os.Remove(e.path))
 	}
+
 	doomed := filepath.Join(filepath.Dir(e.path), fsx.TempPrefix+rand.Text())
 	if err := os.Rename(e.path, doomed); err != nil {
 		return unlessGone(err)

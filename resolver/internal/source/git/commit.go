@@ -23,10 +23,12 @@ func (c *Client) open(ctx context.Context, repository, id string) (*Commit, erro
 	if err != nil {
 		return nil, err
 	}
+
 	blobs, err := c.blobs(repository)
 	if err != nil {
 		return nil, err
 	}
+
 	commit := &Commit{ID: id}
 	for record := range strings.FieldsFuncSeq(listing, func(r rune) bool { return r == 0 }) {
 		entry, err := blobs.entry(record)
@@ -51,11 +53,13 @@ func (c *Client) blobs(repository string) (*blobReader, error) {
 		return nil, err
 	}
 	defer c.running.Done()
+
 	cmd := call{repository: repository, args: []string{"cat-file", "--batch"}}.command(c.closed, dir)
 	ask, err := cmd.StdinPipe()
 	if err != nil {
 		return nil, err
 	}
+
 	answers, err := cmd.StdoutPipe()
 	if err != nil {
 		return nil, err
@@ -63,6 +67,7 @@ func (c *Client) blobs(repository string) (*blobReader, error) {
 	if err := cmd.Start(); err != nil {
 		return nil, err
 	}
+
 	c.running.Go(func() {
 		<-c.closed.Done()
 		_ = ask.Close()
@@ -74,16 +79,19 @@ func (c *Client) blobs(repository string) (*blobReader, error) {
 // entry reads a record of ls-tree: mode, type, id and size, then a tab and the path.
 func (b *blobReader) entry(record string) (skill.Entry, error) {
 	const maxLink = 4096
+
 	about, path, _ := strings.Cut(record, "\t")
 	entry, fields := skill.Entry{Path: path}, strings.Fields(about)
 	if len(fields) != 4 || fields[1] != "blob" {
 		entry.Submodule = true
 		return entry, nil
 	}
+
 	size, err := strconv.ParseInt(fields[3], 10, 64)
 	if err != nil {
 		return entry, fmt.Errorf("the repository lacks the content of %q", path)
 	}
+
 	mode, id := fields[0], fields[2]
 	if mode != "120000" {
 		entry.Size, entry.Exec = size, mode == "100755"
@@ -105,6 +113,7 @@ func (b *blobReader) read(id string, size int64) ([]byte, error) {
 	if header, _ := b.answers.ReadString('\n'); header != fmt.Sprintf("%s blob %d\n", id, size) {
 		return nil, fmt.Errorf("git cat-file cannot read the object %s", id)
 	}
+
 	data := make([]byte, size+1) // a newline follows
 	if _, err := io.ReadFull(b.answers, data); err != nil {
 		return nil, fmt.Errorf("git cat-file: %w", err)

@@ -62,6 +62,7 @@ func (c *Client) enter() (string, error) {
 	if err := c.closed.Err(); err != nil {
 		return "", err
 	}
+
 	if c.dir == "" {
 		c.sweep()
 		parent, err := filepath.Abs(c.parent)
@@ -72,6 +73,7 @@ func (c *Client) enter() (string, error) {
 			return "", err
 		}
 	}
+
 	c.running.Add(1)
 	return c.dir, nil
 }
@@ -95,6 +97,7 @@ func (c *Client) create(ctx context.Context, sha256 bool) (string, error) {
 	if sha256 {
 		args = append(args, "--object-format=sha256")
 	}
+
 	_, err := c.run(ctx, call{repository: repository, args: args})
 	return repository, err
 }

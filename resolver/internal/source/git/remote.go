@@ -32,11 +32,13 @@ func (c *Client) remote(ctx context.Context, location string) (*remote, error) {
 	if err != nil {
 		return nil, err
 	}
+
 	// The user's insteadOf rules decide where git really goes.
 	rewritten, err := c.run(ctx, call{args: []string{"ls-remote", "--get-url", "--", location}})
 	if err != nil {
 		return nil, err
 	}
+
 	r := &remote{url: address.Clean(location), whole: location, idle: idle, settings: []string{"http.lowSpeedLimit=1", fmt.Sprintf("http.lowSpeedTime=%.0f", math.Ceil(idle.Seconds()))}}
 	r.rewritten = strings.TrimSpace(rewritten)
 	protocols := []string{"https", "ssh", "file"}
@@ -47,6 +49,7 @@ func (c *Client) remote(ctx context.Context, location string) (*remote, error) {
 	if own, set := os.LookupEnv("GIT_ALLOW_PROTOCOL"); set {
 		protocols = slices.DeleteFunc(protocols, func(name string) bool { return !slices.Contains(strings.Split(own, ":"), name) })
 	}
+
 	r.protocols = strings.Join(protocols, ":")
 	return r, nil
 }
@@ -61,6 +64,7 @@ func (r *remote) explain(err error) error {
 	if !ok {
 		return err
 	}
+
 	err = address.MaskError(err, r.whole, r.rewritten)
 	try := "git ls-remote " + text.ShellWord(r.url)
 	switch {
@@ -83,6 +87,7 @@ func (r *remote) explain(err error) error {
 	case failed.mentions("' not found", "repository not found", "does not appear to be a git repository", "is this a git repository"):
 		return fault.New(fault.NotFound, "there is no git repository at %s", r.url).WithHint("check the spelling, and your access with: %s", try)
 	}
+
 	return fault.New(fault.Git, "cannot fetch %s: %w", r.url, err).WithHint("check the address and your network with: %s", try)
 }
 
@@ -98,6 +103,7 @@ func (c *Client) Refs(ctx context.Context, location string) ([]Ref, error) {
 	if err != nil {
 		return nil, err
 	}
+
 	refs, err := c.refs(ctx, r)
 	return refs, r.explain(err)
 }
@@ -124,6 +130,7 @@ func (c *Client) Fetch(ctx context.Context, location string, want Ref) (*Commit,
 	if err != nil {
 		return nil, err
 	}
+
 	commit, err := c.download(ctx, r, want, len(want.ID) == sha256Length)
 	if failed, ok := errors.AsType[*failure](err); ok && failed.mentions("server sha256") {
 		commit, err = c.download(ctx, r, want, true)
@@ -136,6 +143,7 @@ func (c *Client) download(ctx context.Context, r *remote, want Ref, sha256 bool)
 	if err != nil {
 		return nil, err
 	}
+
 	d := download{c, r, repository}
 	revision := tip
 	if want.Name != "" {
@@ -143,9 +151,11 @@ func (c *Client) download(ctx context.Context, r *remote, want Ref, sha256 bool)
 	} else {
 		revision, err = want.ID, d.commit(ctx, want.ID)
 	}
+
 	if err != nil {
 		return nil, err
 	}
+
 	id, err := c.run(ctx, call{repository: repository, args: []string{"rev-parse", "--verify", revision + "^{commit}"}})
 	if _, failed := errors.AsType[*failure](err); failed {
 		return nil, fault.New(fault.NotFound, "%s has no branch, tag or single commit %s", r.url, want.Name+want.ID).
@@ -189,6 +199,7 @@ func (d download) commit(ctx context.Context, id string) error {
 			return err
 		}
 	}
+
 	refs, err := d.refs(ctx, d.from)
 	if err != nil {
 		return err

@@ -56,14 +56,17 @@ func (k call) command(ctx context.Context, dir string) *exec.Cmd {
 		"fetch.writeCommitGraph=false", "init.defaultObjectFormat=sha1",
 		"fetch.unpackLimit=1", // one file to write, and progress to watch
 	}
+
 	protocols := ""
 	if k.remote != nil {
 		settings, protocols = append(settings, k.remote.settings...), k.remote.protocols
 	}
+
 	args := []string{"--git-dir=" + cmp.Or(k.repository, "none"), "--no-replace-objects"}
 	for _, setting := range settings {
 		args = append(args, "-c", setting)
 	}
+
 	cmd := exec.CommandContext(ctx, "git", append(args, k.args...)...)
 	cmd.Dir, cmd.WaitDelay = dir, time.Second
 	cmd.Env = append(environment(), "LC_ALL=C", "GIT_ALLOW_PROTOCOL="+protocols)
@@ -83,6 +86,7 @@ func (c *Client) run(ctx context.Context, k call) (string, error) {
 		return "", err
 	}
 	defer c.running.Done()
+
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	defer context.AfterFunc(c.closed, func() { cancel(nil) })()
@@ -93,21 +97,26 @@ func (c *Client) run(ctx context.Context, k call) (string, error) {
 		defer timer.Stop()
 		alive = func() { timer.Reset(k.remote.idle) }
 	}
+
 	var stdout strings.Builder
 	var stderr []byte
 	cmd := k.command(ctx, dir)
 	cmd.Stdout = sink(func(data []byte) {
-		if alive(); stdout.Len() > maxOutput {
+		alive()
+		if stdout.Len() > maxOutput {
 			cancel(fault.New(fault.OverLimit, "the repository's listing is larger than the limit of %s", fsx.Size(maxOutput)))
 			return
 		}
 		stdout.Write(data)
 	})
+
 	cmd.Stderr = sink(func(data []byte) {
 		const kept = 4096
+
 		alive()
 		stderr = append(stderr[max(len(stderr)-kept, 0):], data...)
 	})
+
 	err = cmd.Run()
 	_, exited := errors.AsType[*exec.ExitError](err)
 	switch {
@@ -120,6 +129,7 @@ func (c *Client) run(ctx context.Context, k call) (string, error) {
 	case errors.Is(err, exec.ErrWaitDelay): // a shared ssh connection of the user's holds the pipes
 		err = nil
 	}
+
 	return stdout.String(), err
 }
 

@@ -76,19 +76,24 @@ func Read(files Files, dir string) ([]Plugin, error) {
 		Metadata struct{ PluginRoot string }
 		Plugins  []json.RawMessage
 	}](files, path.Join(dir, marketplaceFile))
+
 	if err != nil {
 		return nil, err
 	}
+
 	plugins := make([]Plugin, len(market.Plugins))
 	for i, written := range market.Plugins {
 		var e entry
 		err := json.Unmarshal(written, &e) // one odd entry does not spoil the others
 		p := Plugin{Name: cmp.Or(e.Name, "(unnamed)"), Description: e.Description, listed: e.Skills, entryAlone: e.Strict != nil && !*e.Strict}
-		if p.Refused = err; err == nil {
+		p.Refused = err
+		if err == nil {
 			p.Refused = p.locate(e.Source, dir, market.Metadata.PluginRoot)
 		}
+
 		plugins[i] = p
 	}
+
 	return plugins, nil
 }
 
@@ -98,10 +103,12 @@ func (p *Plugin) locate(written json.RawMessage, top, pluginRoot string) (err er
 		if relative != "." && !strings.HasPrefix(relative, "./") && !path.IsAbs(relative) {
 			relative = path.Join(pluginRoot, relative)
 		}
+
 		p.Dir, err = beneath(top, relative)
 		p.atTop = p.Dir == path.Clean(top)
 		return err
 	}
+
 	var from struct{ Source, Repo, URL, Path, Ref, SHA string }
 	if json.Unmarshal(written, &from) != nil {
 		return errors.New("it has no source")
@@ -109,6 +116,7 @@ func (p *Plugin) locate(written json.RawMessage, top, pluginRoot string) (err er
 	if from.Source != "github" && from.Source != "url" && from.Source != "git-subdir" {
 		return fmt.Errorf("its source is of the kind %q, which shelf does not follow", from.Source)
 	}
+
 	location := cmp.Or(from.Repo, from.URL)
 	typed, err := origin.Parse(location)
 	if err != nil || typed.Kind != origin.Git {
@@ -116,6 +124,7 @@ func (p *Plugin) locate(written json.RawMessage, top, pluginRoot string) (err er
 			return err
 		}
 	}
+
 	p.Repository, p.Track = typed.Tree(), origin.Track{Ref: cmp.Or(from.SHA, from.Ref, typed.Ref)}
 	p.Dir, err = beneath(".", from.Path)
 	return cmp.Or(err, p.Track.Check())
@@ -128,6 +137,7 @@ func linksTo(files Files, place, dir string) bool {
 	if !ok || err != nil {
 		return false
 	}
+
 	document, _, _ := files.ReadFile(path.Join(dir, skill.FileName))
 	return bytes.Equal(linked, document)
 }
@@ -148,32 +158,38 @@ func (p Plugin) Skills(files Files, all []string) ([]string, error) {
 		own, err = readJSON[struct{ Skills paths }](files, path.Join(p.Dir, pluginFile))
 		listed = slices.Concat(listed, own.Skills)
 	}
+
 	var roots []string
 	for _, relative := range listed {
 		root, outside := beneath(p.Dir, relative)
-		if err = cmp.Or(err, outside); outside == nil {
+		err = cmp.Or(err, outside)
+		if outside == nil {
 			roots = append(roots, root)
 		}
 	}
+
 	if !p.atTop || len(roots) == 0 || slices.Contains(roots, p.Dir) {
 		roots = append(roots, path.Join(p.Dir, "skills"))
 	}
+
 	var held []string
 	isSkill := map[string]bool{}
 	for _, dir := range all {
 		isSkill[dir] = true
 	}
+
 	for _, root := range roots {
 		if isSkill[root] {
 			held = append(held, root)
 			continue
 		}
 		for _, dir := range all {
-			if place := path.Join(root, path.Base(dir)); place == dir || !isSkill[place] && linksTo(files, place, dir) {
+			if place := path.Join(root, path.Base(dir)); place == dir || (!isSkill[place] && linksTo(files, place, dir)) {
 				held, isSkill[place] = append(held, dir), true
 			}
 		}
 	}
+
 	if len(held) == 0 && len(listed) == 0 && slices.Contains(all, p.Dir) {
 		held = append(held, p.Dir)
 	}
