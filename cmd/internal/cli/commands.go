@@ -1,8 +1,17 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"github.com/spf13/cobra"
 
-func addCommands(root *cobra.Command, a *app) {
+	"github.com/shelf-skills/shelf/cmd/internal/app"
+	"github.com/shelf-skills/shelf/cmd/internal/contextcmd"
+	"github.com/shelf-skills/shelf/cmd/internal/installcmd"
+	"github.com/shelf-skills/shelf/cmd/internal/learncmd"
+	"github.com/shelf-skills/shelf/cmd/internal/memorycmd"
+	"github.com/shelf-skills/shelf/cmd/internal/publishcmd"
+)
+
+func addCommands(root *cobra.Command, a *app.App) {
 	cobra.EnableCommandSorting = false
 	group := func(title string, commands []*cobra.Command) {
 		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
@@ -12,55 +21,14 @@ func addCommands(root *cobra.Command, a *app) {
 		}
 	}
 
-	group("Install", []*cobra.Command{
-		newInitCmd(a),
-		newAddCmd(a),
-		newInstallCmd(a),
-		newUpdateCmd(a),
-		newRemoveCmd(a),
-		newListCmd(a),
-		newOutdatedCmd(a),
-		newWhyCmd(a),
-		newDiffCmd(a),
-		newInfoCmd(a),
-		newCacheCmd(a),
-		newImportCmd(a),
-	})
+	group("Install", installcmd.Commands(a))
 
-	group("Publish", []*cobra.Command{
-		newNewCmd(a),
-		newLintCmd(a),
-		newPublishCmd(a),
-		newYankCmd(a),
-		newLoginCmd(a),
-		newLogoutCmd(a),
-		newKeygenCmd(a),
-		newServeCmd(a),
-		newTokenCmd(a),
-	})
+	group("Publish", publishcmd.Commands(a))
 
-	group("Context", []*cobra.Command{
-		newIndexCmd(a),
-		newLoadCmd(a),
-		newSearchCmd(a),
-		newAuditCmd(a),
-		newShelveCmd(a),
-		newUnshelveCmd(a),
-		newEditCmd(a),
-		newSetupCmd(a),
-		newMCPCmd(a),
-		newHookCmd(a),
-	})
+	group("Context", contextcmd.Commands(a, buildVersion))
 
-	group("Learn", []*cobra.Command{
-		newDistillCmd(a),
-		newDreamCmd(a),
-		newReviewCmd(a),
-		newNotesCmd(a),
-		newMemoryCmd(a),
-		newHistoryCmd(a),
-		newRollbackCmd(a),
-	})
+	group("Learn", learncmd.Commands(a))
+	group("Memory", memorycmd.Commands(a))
 
 	help := newHelpCmd()
 	root.SetHelpCommand(help)

@@ -9,10 +9,12 @@ import (
 	"github.com/stretchr/testify/require"
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/shelf-skills/shelf/cmd/internal/app"
 )
 
 func TestEveryCommandIsGroupedAndHasExamplesThatParse(t *testing.T) {
-	root := newRoot(newApp())
+	root := newRoot(app.New())
 	for _, cmd := range root.Commands() {
 		assert.NotEmpty(t, cmd.GroupID, cmd.Name())
 	}
@@ -46,7 +48,7 @@ func parseExample(t *testing.T, line string) *cobra.Command {
 	}
 
 	require.NotEmpty(t, args, "%s does not call shelf", line)
-	cmd, rest, err := newRoot(newApp()).Find(args)
+	cmd, rest, err := newRoot(app.New()).Find(args)
 	require.NoError(t, err, line)
 	require.NoError(t, cmd.ParseFlags(rest), line)
 	require.NoError(t, cmd.ValidateFlagGroups(), line)

@@ -1,6 +1,10 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/shelf-skills/shelf/cmd/internal/cmdutil"
+)
 
 func newHelpCmd() *cobra.Command {
 	return &cobra.Command{
@@ -9,7 +13,7 @@ func newHelpCmd() *cobra.Command {
 		Example: "  shelf help add\n  shelf help memory import",
 		ValidArgsFunction: func(cmd *cobra.Command, args []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
 			topic, _, _ := cmd.Root().Find(args)
-			return commandNames(topic), cobra.ShellCompDirectiveNoFileComp
+			return cmdutil.CommandNames(topic), cobra.ShellCompDirectiveNoFileComp
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			topic, rest, err := cmd.Root().Find(args)
@@ -17,7 +21,7 @@ func newHelpCmd() *cobra.Command {
 				return err
 			}
 			if len(rest) > 0 && topic.HasSubCommands() {
-				return unknownCommand(topic, rest[0])
+				return cmdutil.UnknownCommand(topic, rest[0])
 			}
 
 			topic.InitDefaultHelpFlag()

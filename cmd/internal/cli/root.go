@@ -1,28 +1,29 @@
-// Package cli is shelf's command line. A command parses its flags, makes one
-// library call and prints a report; [Run] turns its error into an exit status.
+// Package cli is shelf's command line. It builds the root command from the
+// groups of commands, and [Run] turns a command's error into an exit status.
 package cli
 
 import (
 	"context"
 	"errors"
-	"os"
-	"os/signal"
+	"strconv"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
+	"github.com/shelf-skills/shelf/cmd/internal/app"
+	"github.com/shelf-skills/shelf/cmd/internal/cmdutil"
+	"github.com/shelf-skills/shelf/cmd/internal/contextcmd"
 	"github.com/shelf-skills/shelf/internal/base/fault"
 )
 
 // Run runs one command, and returns its exit status.
 func Run(args []string) int {
-	a := newApp()
+	a := app.New()
 	for _, arg := range args {
 		if _, value, joined := strings.Cut(arg, "="); joined && strings.HasPrefix(arg, "-") {
 			arg = value
 		}
-		a.typed = append(a.typed, arg)
+		a.Typed = append(a.Typed, arg)
 	}
 
 	root := newRoot(a)
@@ -32,8 +33,8 @@ func Run(args []string) int {
 		return 0
 	}
 
-	if !a.started { // cobra refused the command line
-		a.json = wantsJSON(args)
+	if !a.Started { // cobra refused the command line
+		a.JSON = wantsJSON(args)
 		if fault.Hint(err) == "" {
 			err = fault.Usage("%w", err).WithHint("see: %s --help", cmd.CommandPath())
 		}
@@ -43,24 +44,16 @@ func Run(args []string) int {
 		err = fault.New(fault.Interrupted, "interrupted")
 	}
 
-	if cmd.Name() == hookName { // any other status shows as a failure, or blocks the prompt
-		a.warn("%v", err)
+	if cmd.Name() == contextcmd.HookName { // any other status shows as a failure, or blocks the prompt
+		a.Warn("%v", err)
 		return 0
 	}
 
-	a.printError(err)
+	a.PrintError(err)
 	return fault.Status(err)
 }
 
-// interruptible is the context of a command that cleans up after itself. Others
-// just die of an interrupt, as this one does of a second.
-func interruptible(cmd *cobra.Command) (context.Context, context.CancelFunc) {
-	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop)
-	return ctx, stop
-}
-
-func newRoot(a *app) *cobra.Command {
+func newRoot(a *app.App) *cobra.Command {
 	var showVersion bool
 	root := &cobra.Command{
 		Use:   "shelf",
@@ -72,23 +65,23 @@ func newRoot(a *app) *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
-			exemptOffFlags(cmd)
+			cmdutil.ExemptOffFlags(cmd)
 			if err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups()); err != nil {
 				return err
 			}
 
-			a.started = true
-			if a.global {
-				a.globalCommands = globalCommands(cmd.Root())
+			a.Started = true
+			if a.Global {
+				a.GlobalCommands = app.GlobalCommands(cmd.Root())
 			}
 
-			a.changing = changesProject(cmd)
-			expandPathFlags(cmd)
-			return a.enterDirectory()
+			a.Changing = cmdutil.ChangesProject(cmd)
+			cmdutil.ExpandPathFlags(cmd)
+			return a.EnterDirectory()
 		},
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if showVersion {
-				return a.printVersion()
+				return printVersion(a)
 			}
 			return cmd.Help()
 		},
@@ -96,9 +89,9 @@ func newRoot(a *app) *cobra.Command {
 
 	// cobra's own flag would answer "shelf publsh --version 1.0.0" with success.
 	root.Flags().BoolVarP(&showVersion, "version", "v", false, "print shelf's version")
-	root.SetFlagErrorFunc(explainFlagError)
-	root.PersistentFlags().StringVarP(&a.directory, "directory", "C", "", "run as if started in `DIR`")
-	root.PersistentFlags().BoolVar(&a.json, "json", false, "print the result as JSON")
+	root.SetFlagErrorFunc(cmdutil.ExplainFlagError)
+	root.PersistentFlags().StringVarP(&a.Directory, "directory", "C", "", "run as if started in `DIR`")
+	root.PersistentFlags().BoolVar(&a.JSON, "json", false, "print the result as JSON")
 	root.CompletionOptions.DisableDefaultCmd = true
 	addCommands(root, a)
 	applyDefaults(root)
@@ -107,7 +100,7 @@ func newRoot(a *app) *cobra.Command {
 
 func applyDefaults(cmd *cobra.Command) {
 	if cmd.Args == nil {
-		cmd.Args = checkArgs
+		cmd.Args = cmdutil.CheckArgs
 	}
 	if takesArgs := strings.Contains(cmd.Use, " "); !takesArgs {
 		cmd.ValidArgsFunction = cobra.NoFileCompletions
@@ -116,4 +109,17 @@ func applyDefaults(cmd *cobra.Command) {
 	for _, child := range cmd.Commands() {
 		applyDefaults(child)
 	}
+}
+
+// wantsJSON reads --json from a command line that cobra refused.
+func wantsJSON(args []string) bool {
+	wanted := false
+	for _, arg := range args {
+		name, value, hasValue := strings.Cut(arg, "=")
+		if name == "--json" {
+			on, _ := strconv.ParseBool(value) // anything else is off
+			wanted = on || !hasValue
+		}
+	}
+	return wanted
 }

@@ -1,6 +1,10 @@
 package cli
 
-import "runtime/debug"
+import (
+	"runtime/debug"
+
+	"github.com/shelf-skills/shelf/cmd/internal/app"
+)
 
 // version is set by the linker in a release, to the tag. Otherwise it is the
 // one that Go records from the checkout or the module.
@@ -16,9 +20,9 @@ func buildVersion() string {
 	return "dev"
 }
 
-func (a *app) printVersion() error {
+func printVersion(a *app.App) error {
 	result := struct {
 		Version string `json:"version"`
 	}{buildVersion()}
-	return a.print(result, func(p *page) { p.line("shelf %s", result.Version) })
+	return a.Print(result, func(p *app.Page) { p.Line("shelf %s", result.Version) })
 }

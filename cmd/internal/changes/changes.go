@@ -1,0 +1,139 @@
+// Package changes runs an operation that changes the installed skills, and
+// prints its report. Commands of several groups share it.
+package changes
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/shelf-skills/shelf/cmd/internal/app"
+	"github.com/shelf-skills/shelf/cmd/internal/cmdutil"
+	"github.com/shelf-skills/shelf/internal/base/text"
+	"github.com/shelf-skills/shelf/resolver"
+)
+
+func Flags(a *app.App, cmd *cobra.Command, opts *resolver.ChangeOptions) {
+	cmd.Flags().BoolVar(&opts.DryRun, "dry-run", false, "show what would change, and change nothing")
+	cmd.Flags().BoolVar(&opts.Force, "force", false, "discard local edits, keeping a backup")
+	cmd.Flags().BoolVar(&opts.Offline, "offline", false, "use only the cache and the disk")
+	cmdutil.HiddenTextFlag(cmd, &opts.AllowHiddenText)
+	cmdutil.GlobalFlag(a, cmd)
+	cmdutil.NetworkFlags(a, cmd)
+}
+
+// Run runs one operation on the project, and prints its report.
+func Run(a *app.App, cmd *cobra.Command, operate func(context.Context, *resolver.Project) (*resolver.Report, error)) error {
+	ctx, stop := cmdutil.Interruptible(cmd)
+	defer stop()
+	project, err := a.Project()
+	if err != nil {
+		return err
+	}
+
+	report, err := operate(ctx, project)
+	if err != nil {
+		return err
+	}
+
+	for _, warning := range report.Warnings {
+		a.Warn("%s", warning)
+	}
+
+	if err := a.Print(report, func(p *app.Page) { Print(p, report) }); err != nil {
+		return err
+	}
+
+	for _, change := range report.Changes {
+		if len(change.Conflicts) > 0 && !report.DryRun {
+			a.Warn("%s has conflicts to resolve by hand in %s", change.Name, strings.Join(change.Conflicts, ", "))
+		}
+	}
+	return nil
+}
+
+func Print(p *app.Page, report *resolver.Report) {
+	counts := map[resolver.Action]int{}
+	for _, change := range report.Changes {
+		counts[change.Action]++
+		printChange(p, change)
+	}
+
+	if len(report.Edited) > 0 {
+		p.Line("Kept local edits in %s", text.Some(report.Edited, 10))
+	}
+
+	var parts []string
+	for _, action := range []resolver.Action{resolver.Added, resolver.Updated, resolver.Installed, resolver.Shelved, resolver.Unshelved, resolver.Removed} {
+		if counts[action] > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", counts[action], action))
+		}
+	}
+
+	summary := strings.Join(parts, ", ")
+	if summary == "" {
+		summary = "Nothing to change"
+	}
+
+	summary += "; the project has " + text.Count(report.Skills, "skill")
+	if report.DryRun {
+		summary = "Dry run, nothing written: " + strings.Replace(summary, " has ", " would have ", 1)
+	}
+
+	p.Line("%s", summary)
+	if report.IndexTokens != nil {
+		p.Line("Listed skills: %d tokens with every request", *report.IndexTokens)
+	}
+}
+
+func printChange(p *app.Page, change resolver.Change) {
+	mark, color, version := "+", app.Green, change.To
+	var notes []string
+	switch change.Action {
+	case resolver.Removed:
+		mark, color, version = "-", app.Red, change.From
+	case resolver.Updated:
+		mark, color, version = "~", app.Yellow, change.From+" -> "+change.To
+	case resolver.Shelved, resolver.Unshelved:
+		mark, color = "~", app.Yellow
+	case resolver.Added, resolver.Installed:
+	}
+
+	if len(change.RequiredBy) > 0 {
+		notes = append(notes, "required by "+text.Some(change.RequiredBy, 3))
+	}
+
+	if change.Shelved {
+		notes = append(notes, "shelved")
+	} else if change.Action == resolver.Unshelved {
+		notes = append(notes, "listed")
+	}
+
+	if tokens := change.Tokens; tokens.Index+tokens.Body > 0 {
+		notes = append(notes, fmt.Sprintf("%d tokens to list, %d on use", tokens.Index, tokens.Body))
+	}
+
+	if len(change.Conflicts) > 0 {
+		notes = append(notes, "merged with conflicts")
+	} else if change.Merged {
+		notes = append(notes, "your edits merged")
+	}
+
+	p.Styled(color, mark+" ")
+	p.Styled(app.Plain, text.Line(change.Name+" "+version))
+	if len(notes) > 0 {
+		p.Styled(app.Dim, " ("+strings.Join(notes, "; ")+")")
+	}
+
+	p.Line("")
+	for _, gain := range change.Gains {
+		p.Styled(app.Yellow, "    gains "+text.Line(gain))
+		p.Line("")
+	}
+
+	if change.Backup != "" {
+		p.Line("    backup in %s", change.Backup)
+	}
+}

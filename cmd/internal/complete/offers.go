@@ -1,0 +1,108 @@
+package complete
+
+import (
+	"github.com/shelf-skills/shelf/cmd/internal/app"
+	"github.com/shelf-skills/shelf/index"
+	"github.com/shelf-skills/shelf/internal/agent/builtin"
+	"github.com/shelf-skills/shelf/internal/memory/recall"
+)
+
+func skillsIn(ix *index.Index, wanted func(index.Entry) bool) (offers []Offer) {
+	if ix == nil {
+		return nil
+	}
+
+	catalog, err := ix.Scan()
+	if err != nil {
+		return nil
+	}
+
+	for _, entry := range catalog.Skills {
+		if wanted(entry) {
+			offers = append(offers, Offer{Word: entry.Name, About: entry.Description})
+		}
+	}
+	return offers
+}
+
+func skillsWhere(a *app.App, wanted func(index.Entry) bool) []Offer {
+	ix, err := a.Index()
+	if err != nil {
+		return nil
+	}
+	return skillsIn(ix, wanted)
+}
+
+func Listed(a *app.App, _ []string) []Offer {
+	return skillsWhere(a, func(e index.Entry) bool { return !e.Shelved && e.Name != builtin.Name })
+}
+
+func Shelved(a *app.App, _ []string) []Offer {
+	return skillsWhere(a, func(e index.Entry) bool { return e.Shelved })
+}
+
+// Skills adds to the skills on disk those that are only locked so far.
+func Skills(a *app.App, _ []string) []Offer {
+	offers := skillsWhere(a, func(e index.Entry) bool { return e.Name != builtin.Name })
+	project, err := a.Project()
+	if err != nil {
+		return nil
+	}
+
+	missing, _ := project.Missing()
+	for _, name := range missing {
+		offers = append(offers, Offer{Word: name, About: "not installed yet"})
+	}
+	return offers
+}
+
+func Loadable(a *app.App, args []string) []Offer {
+	offers := skillsWhere(a, func(index.Entry) bool { return true })
+	offers = append(offers, skillsIn(a.OwnIndex(), func(e index.Entry) bool { return e.Shelved })...)
+	return append(offers, Recalled(a, args)...)
+}
+
+func Recalled(a *app.App, args []string) []Offer {
+	return AnyOf(prefixed(recall.Memory+":", Memories), prefixed(recall.Note+":", Notes))(a, args)
+}
+
+// SkillFiles lists the files of the skill that the first argument names.
+func SkillFiles(a *app.App, args []string) []Offer {
+	ix, err := a.Index()
+	if err != nil {
+		return nil
+	}
+
+	entry, err := a.FindSkill(ix, args[0])
+	if err != nil {
+		return nil
+	}
+
+	files, _ := entry.Files()
+	return OneOf(files...)(a, args)
+}
+
+func Memories(a *app.App, _ []string) (offers []Offer) {
+	store, err := a.Memories()
+	if err != nil {
+		return nil
+	}
+
+	for _, m := range store.Scan().Memories {
+		offers = append(offers, Offer{Word: m.Name, About: m.Description})
+	}
+	return offers
+}
+
+func Notes(a *app.App, _ []string) (offers []Offer) {
+	book, err := a.Notes()
+	if err != nil {
+		return nil
+	}
+
+	all, _ := book.List()
+	for _, note := range all {
+		offers = append(offers, Offer{Word: note.Name, About: note.Summary()})
+	}
+	return offers
+}

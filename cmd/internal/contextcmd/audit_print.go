@@ -1,0 +1,96 @@
+package contextcmd
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/shelf-skills/shelf/cmd/internal/app"
+	"github.com/shelf-skills/shelf/internal/audit"
+	"github.com/shelf-skills/shelf/internal/base/text"
+)
+
+func printAudit(p *app.Page, r *audit.Report) {
+	p.Styled(app.Bold, fmt.Sprintf("%d tokens are always in context", r.AlwaysOn))
+	p.Line(": %d for %s, %d for instruction files", r.IndexTokens, text.Count(len(r.Skills), "skill"), r.AlwaysOn-r.IndexTokens)
+	p.Line("%s", r.Counting())
+	printSkillCosts(p, r)
+	printUsage(p, r)
+	var files [][]string
+	for _, file := range r.Instructions {
+		files = append(files, []string{file.Path, strconv.Itoa(file.Tokens), strings.Join(file.Agents, ", ")})
+	}
+
+	if len(files) > 0 {
+		p.Line("")
+		p.Table([]string{"FILE", ">ALWAYS", "READ BY"}, files)
+	}
+
+	for _, listing := range r.Agents {
+		printListing(p, listing)
+	}
+
+	const shown = 10
+
+	for i, finding := range r.Findings[:min(len(r.Findings), shown)] {
+		if i == 0 {
+			p.Styled(app.Bold, "\nWhat to do\n")
+		}
+		p.Line("- %s. Saves %d tokens a %s.", text.Line(finding.Message), finding.Saves, finding.Per)
+	}
+
+	if more := len(r.Findings) - shown; more > 0 {
+		p.Line("and %d more; see all with --json or --html FILE", more)
+	}
+}
+
+func printSkillCosts(p *app.Page, r *audit.Report) {
+	const shown, barWidth = 30, 16
+	var rows [][]string
+	for _, s := range r.Skills[:min(len(r.Skills), shown)] {
+		scope, dearest := s.Scope, max(r.Skills[0].AlwaysOn, 1)
+		if s.Shelved {
+			scope = "shelved"
+		}
+
+		bar := strings.Repeat("█", (s.AlwaysOn*barWidth+dearest-1)/dearest)
+		rows = append(rows, []string{app.Clip(s.Name, 40), scope, strconv.Itoa(s.AlwaysOn), bar, strconv.Itoa(s.Tokens.Body), strconv.Itoa(s.Tokens.Resources)})
+	}
+
+	if len(rows) > 0 {
+		p.Line("")
+		p.Table([]string{"SKILL", "SCOPE", ">ALWAYS", "", ">ON USE", ">FILES"}, rows)
+	}
+
+	if more := len(r.Skills) - len(rows); more > 0 {
+		p.Line("and %d more; see all with --json or --html FILE", more)
+	}
+}
+
+func printListing(p *app.Page, listing audit.Agent) {
+	p.Styled(app.Bold, "\n"+listing.Name)
+	p.Styled(app.Plain, fmt.Sprintf(" lists %s in %d characters", text.Count(listing.Skills, "skill"), listing.Characters))
+	if listing.Budget == 0 {
+		p.Line(", with no limit")
+	} else if listing.ID == "claude-code" {
+		p.Line("; with its own skills, %d of %d", listing.Listing, listing.Budget)
+	} else {
+		p.Line(" of %d", listing.Budget)
+	}
+
+	name := func(what string, names []string) {
+		if len(names) > 0 {
+			p.Line("  %s: %s", what, text.Line(text.Some(names, 8)))
+		}
+	}
+
+	if listing.ID != "codex" { // its note says it of all
+		name("It drops "+text.Count(len(listing.Dropped), "description"), listing.Dropped)
+	}
+
+	name("Shadowed", listing.Shadowed)
+	name("Rejected, or in a folder that it does not read", listing.Unseen)
+	if listing.Note != "" {
+		p.Line("  %s.", listing.Note)
+	}
+}

@@ -1,0 +1,153 @@
+package contextcmd
+
+import (
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/shelf-skills/shelf/cmd/internal/app"
+	"github.com/shelf-skills/shelf/cmd/internal/cmdutil"
+	"github.com/shelf-skills/shelf/index"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/text"
+	"github.com/shelf-skills/shelf/internal/memory/recall"
+)
+
+// Agents read the results, so each character costs context.
+const maxHitDescription = 240
+
+type searchReport struct {
+	Results []searchResult `json:"results"`
+}
+
+type searchResult struct {
+	Kind string `json:"kind"`
+	index.Hit
+}
+
+func newSearchCmd(a *app.App) *cobra.Command {
+	var limit int
+	var remote bool
+	var past conversationSearch
+	cmd := &cobra.Command{
+		Use:        "search QUERY...",
+		Short:      "Find skills, memories and notes by keywords or a whole task",
+		SuggestFor: []string{"find"},
+		Example: `  shelf search pdf forms
+  shelf search "why is this Postgres query slow?" --limit 3
+  shelf search --remote changelog --registry ghcr.io/acme/skills
+  shelf search --conversations "flaky login test"`,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if past.show == "" {
+				return cmdutil.CheckArgs(cmd, args)
+			} else if len(args) > 0 {
+				return fault.Usage("give a query or --show, not both")
+			}
+			return nil
+		},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if limit < 1 {
+				return fault.Usage("--limit must be at least 1, not %d", limit)
+			}
+			if err := cmdutil.RefuseImpliedOff(cmd, "remote", "registry"); err != nil {
+				return err
+			}
+			if err := cmdutil.RefuseImpliedOff(cmd, "conversations", "show", "transcripts"); err != nil {
+				return err
+			}
+
+			query := strings.Join(args, " ")
+			if past.wanted || past.show != "" || len(past.transcripts) > 0 {
+				return searchConversations(cmd.Context(), a, past, query, limit)
+			}
+			if remote || a.Registry != "" {
+				return searchRemote(cmd.Context(), a, query, limit)
+			}
+
+			ix, err := a.Index()
+			if err != nil {
+				return err
+			}
+
+			warnUninstalled(a)
+			hits, err := ix.Search(query, limit)
+			if err != nil {
+				return err
+			}
+			return printHits(a, append(skillResults(withOwnHits(a, ix, hits, query, limit)), recalledResults(a, query, limit)...))
+		},
+	}
+
+	cmd.Flags().IntVar(&limit, "limit", 5, "show at most this many skills, and as many memories and notes")
+	cmd.Flags().BoolVar(&remote, "remote", false, "search a registry's catalog instead")
+	cmd.Flags().StringVar(&a.Registry, "registry", "", "search `REGISTRY`: host/namespace, or a folder (implies --remote)")
+	past.register(cmd)
+	cmdutil.GlobalFlag(a, cmd)
+	cmdutil.NetworkFlags(a, cmd)
+	return cmd
+}
+
+func skillResults(hits []index.Hit) []searchResult {
+	results := make([]searchResult, len(hits))
+	for i, hit := range hits {
+		results[i] = searchResult{recall.Skill, hit}
+	}
+	return results
+}
+
+// recalledResults only warns, since a broken memory must not hide the skills.
+func recalledResults(a *app.App, query string, limit int) (results []searchResult) {
+	var hits []recall.Hit
+	store, err := a.Recall()
+	if err == nil {
+		hits, err = store.WithUnassigned().Search(query, limit)
+	}
+	if err != nil {
+		a.Warn("some memories or notes were not searched: %v", err)
+	}
+
+	for _, hit := range hits {
+		entry := index.Entry{Name: hit.Name, Description: hit.Description, Path: hit.Path, Dir: filepath.Dir(hit.Path)}
+		results = append(results, searchResult{hit.Kind, index.Hit{Entry: entry, Score: hit.Score}})
+	}
+	return results
+}
+
+func printHits(a *app.App, hits []searchResult) error {
+	return a.Print(searchReport{hits}, func(p *app.Page) {
+		if len(hits) == 0 {
+			p.Line("No skill matches. Try other words, or see them all with: %s", a.Scoped("shelf index --all"))
+			p.Line("To search the registry, add --remote.")
+			return
+		}
+
+		for _, hit := range hits {
+			description := []rune(text.Line(hit.Description))
+			if len(description) > maxHitDescription {
+				description = append(description[:maxHitDescription], '…')
+			}
+			p.Line("- %s: %s", text.Line(hit.Name), string(description))
+		}
+		p.Line("Read one with: %s", a.Scoped("shelf load NAME"))
+	})
+}
+
+// withOwnHits fills the room left by a project's hits with the user's shelved skills.
+func withOwnHits(a *app.App, project *index.Index, hits []index.Hit, query string, limit int) []index.Hit {
+	own := a.OwnIndex()
+	if own == nil || len(hits) >= limit {
+		return hits
+	}
+
+	more, _ := own.Search(query, limit) // search --global reports what is wrong there
+	for _, hit := range more {
+		if !hit.Shelved || len(hits) >= limit {
+			continue
+		}
+		if _, err := project.Find(hit.Name); err != nil {
+			hits = append(hits, hit)
+		}
+	}
+	return hits
+}

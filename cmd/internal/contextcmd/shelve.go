@@ -1,0 +1,84 @@
+package contextcmd
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/shelf-skills/shelf/cmd/internal/app"
+	"github.com/shelf-skills/shelf/cmd/internal/changes"
+	"github.com/shelf-skills/shelf/cmd/internal/cmdutil"
+	"github.com/shelf-skills/shelf/cmd/internal/complete"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/resolver"
+)
+
+func newShelveCmd(a *app.App) *cobra.Command {
+	var unused bool
+	var usage usageFlags
+	shelve := func(project *resolver.Project, ctx context.Context, names []string, opts resolver.ChangeOptions) (_ *resolver.Report, err error) {
+		if unused {
+			if names, err = unusedSkills(ctx, a, project, usage); err != nil {
+				return nil, err
+			}
+		}
+		return project.Shelve(ctx, names, opts)
+	}
+
+	cmd := shelvingCmd(a, "shelve", "Keep skills installed, but out of agents' listings", complete.Listed, shelve)
+	cmd.Example += "\n  shelf shelve --unused --since 30d --dry-run"
+	byName := cmd.Args
+	cmd.Args = func(cmd *cobra.Command, args []string) error {
+		switch {
+		case !unused && (len(usage.paths) > 0 || usage.since != ""):
+			return fault.Usage("--transcripts and --since go with --unused")
+		case !unused:
+			return byName(cmd, args)
+		case len(args) > 0:
+			return fault.Usage("give names or --unused, not both")
+		}
+		return nil
+	}
+
+	cmd.Flags().BoolVar(&unused, "unused", false, "shelve the skills that no conversation used")
+	usage.register(cmd)
+	cmd.MarkFlagsMutuallyExclusive("unused", "all")
+	return cmd
+}
+
+func newUnshelveCmd(a *app.App) *cobra.Command {
+	return shelvingCmd(a, "unshelve", "List shelved skills again", complete.Shelved, (*resolver.Project).Unshelve)
+}
+
+type shelving func(*resolver.Project, context.Context, []string, resolver.ChangeOptions) (*resolver.Report, error)
+
+func shelvingCmd(a *app.App, verb, short string, movable complete.Offerer, move shelving) *cobra.Command {
+	var opts resolver.ChangeOptions
+	var all bool
+	cmd := &cobra.Command{
+		Use:     verb + " NAME...",
+		Short:   short,
+		Example: "  shelf " + verb + " pdf 'review-*'\n  shelf " + verb + " --all",
+		Args: func(cmd *cobra.Command, args []string) error {
+			if !all {
+				return cmdutil.CheckArgs(cmd, args)
+			} else if len(args) > 0 {
+				return fault.Usage("give names or --all, not both")
+			}
+			return nil
+		},
+		ValidArgsFunction: complete.Many(a, movable),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if all {
+				args = []string{"*"}
+			}
+			return changes.Run(a, cmd, func(ctx context.Context, project *resolver.Project) (*resolver.Report, error) {
+				return move(project, ctx, args, opts)
+			})
+		},
+	}
+
+	cmd.Flags().BoolVar(&all, "all", false, verb+" every skill that shelf manages")
+	changes.Flags(a, cmd, &opts)
+	return cmd
+}

@@ -1,0 +1,61 @@
+package installcmd
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/shelf-skills/shelf/cmd/internal/app"
+	"github.com/shelf-skills/shelf/cmd/internal/changes"
+	"github.com/shelf-skills/shelf/cmd/internal/cmdutil"
+	"github.com/shelf-skills/shelf/resolver"
+)
+
+func newAddCmd(a *app.App) *cobra.Command {
+	var opts resolver.AddOptions
+	cmd := &cobra.Command{
+		Use:        "add SOURCE...",
+		Short:      "Add skills to this project, and install them",
+		SuggestFor: []string{"get", "pull"},
+		Long: `Add skills to shelf.toml, lock them, and install them with what they require.
+
+A source is told by its spelling:
+  name, name@^1.2                  a skill in the project's registry
+  ./dir, ./file.zip                a skill, a tree of skills or an archive on disk
+  host/team/name[@RANGE|:TAG]      an OCI repository; with --all, a namespace
+  owner/repo, URL.git[#REF]        a git repository, or a tree URL on GitHub or GitLab
+  https://...                      an archive, or a site's .well-known skills index`,
+		Example: `  shelf add release-notes@^1.2
+  shelf add ../team-skills --skill 'review-*'
+  shelf add registry.example.com/acme --all --shelved`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			opts.Listed = cmdutil.TurnedOff(cmd, "shelved")
+			opts.NoMemory = cmdutil.TurnedOff(cmd, "memory")
+			if a.Interactive() && !opts.All && len(opts.Skills) == 0 {
+				opts.Pick = func(source string, choices []resolver.Choice) ([]int, error) {
+					rows := make([][]string, len(choices))
+					for i, choice := range choices {
+						rows[i] = []string{choice.Name, choice.Description}
+					}
+					return a.Pick(source+" holds these skills", rows, true)
+				}
+			}
+
+			return changes.Run(a, cmd, func(ctx context.Context, project *resolver.Project) (*resolver.Report, error) {
+				return project.Add(ctx, args, opts)
+			})
+		},
+	}
+
+	cmd.Flags().BoolVar(&opts.All, "all", false, "add every skill of the source")
+	cmd.Flags().StringArrayVar(&opts.Skills, "skill", nil, "add the skills whose name or folder matches `GLOB`")
+	cmd.Flags().StringVar(&opts.As, "as", "", "install the skill as `NAME`")
+	cmd.Flags().BoolVar(&opts.Shelved, "shelved", false, "keep them out of agents' listings, to be found by search")
+	cmd.Flags().BoolVar(&opts.Memory, "memory", false, "take their memory/ folders as read-only memories")
+	cmd.Flags().BoolVar(&opts.Merge, "merge", false, "write conflict markers where your edits conflict with a new version")
+	cmd.Flags().StringVar(&a.Registry, "registry", "", "where bare names live: `HOST/NAMESPACE` or a folder")
+	cmd.MarkFlagsMutuallyExclusive("all", "skill")
+	changes.Flags(a, cmd, &opts.ChangeOptions)
+	cmd.MarkFlagsMutuallyExclusive("merge", "force")
+	return cmd
+}

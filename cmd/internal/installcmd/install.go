@@ -1,0 +1,89 @@
+package installcmd
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/shelf-skills/shelf/cmd/internal/app"
+	"github.com/shelf-skills/shelf/cmd/internal/changes"
+	"github.com/shelf-skills/shelf/cmd/internal/complete"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/text"
+	"github.com/shelf-skills/shelf/resolver"
+)
+
+func newInstallCmd(a *app.App) *cobra.Command {
+	var opts resolver.InstallOptions
+	var check bool
+	cmd := &cobra.Command{
+		Use:        "install",
+		Short:      "Install this project's skills, as locked",
+		SuggestFor: []string{"i", "sync", "ci"},
+		Example: `  shelf install
+  shelf install --frozen   # in CI: fail if the lock is out of date`,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return nil
+			}
+			return fault.Usage("shelf install installs what shelf.toml lists, and takes no source").
+				WithHint("to add a skill: shelf add %s", text.ShellWord(args[0]))
+		},
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return changes.Run(a, cmd, func(ctx context.Context, project *resolver.Project) (*resolver.Report, error) {
+				if check {
+					return project.Check(ctx)
+				}
+				return project.Install(ctx, opts)
+			})
+		},
+	}
+
+	cmd.Flags().BoolVar(&opts.Frozen, "frozen", false, "exit 3 unless the lock matches the manifest, and never write it")
+	cmd.Flags().BoolVar(&check, "check", false, "write nothing; exit 3 on a stale lock, an edit or a missing skill")
+	cmd.Flags().BoolVar(&opts.Merge, "merge", false, "write conflict markers where your edits conflict")
+	changes.Flags(a, cmd, &opts.ChangeOptions)
+	cmd.MarkFlagsMutuallyExclusive("check", "merge", "force")
+	return cmd
+}
+
+func newUpdateCmd(a *app.App) *cobra.Command {
+	var opts resolver.UpdateOptions
+	cmd := &cobra.Command{
+		Use:        "update [NAME...]",
+		Short:      "Move skills to the newest versions in range, keeping your edits",
+		SuggestFor: []string{"upgrade"},
+		Example: `  shelf update
+  shelf update release-notes --merge`,
+		ValidArgsFunction: complete.Many(a, complete.Skills),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return changes.Run(a, cmd, func(ctx context.Context, project *resolver.Project) (*resolver.Report, error) {
+				return project.Update(ctx, args, opts)
+			})
+		},
+	}
+
+	cmd.Flags().BoolVar(&opts.Merge, "merge", false, "write conflict markers where your edits conflict")
+	changes.Flags(a, cmd, &opts.ChangeOptions)
+	cmd.MarkFlagsMutuallyExclusive("merge", "force")
+	return cmd
+}
+
+func newRemoveCmd(a *app.App) *cobra.Command {
+	var opts resolver.ChangeOptions
+	cmd := &cobra.Command{
+		Use:               "remove NAME...",
+		Short:             "Remove skills, and what only they required",
+		SuggestFor:        []string{"rm", "uninstall", "delete"},
+		Example:           "  shelf remove release-notes",
+		ValidArgsFunction: complete.Many(a, complete.Skills),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return changes.Run(a, cmd, func(ctx context.Context, project *resolver.Project) (*resolver.Report, error) {
+				return project.Remove(ctx, args, opts)
+			})
+		},
+	}
+
+	changes.Flags(a, cmd, &opts)
+	return cmd
+}

@@ -1,0 +1,75 @@
+package installcmd
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/shelf-skills/shelf/cmd/internal/app"
+	"github.com/shelf-skills/shelf/cmd/internal/cmdutil"
+	"github.com/shelf-skills/shelf/internal/base/text"
+	"github.com/shelf-skills/shelf/resolver"
+)
+
+func newListCmd(a *app.App) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:        "list",
+		Short:      "List this project's skills, and which are edited",
+		SuggestFor: []string{"ls", "status"},
+		Example:    "  shelf list --json",
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			project, err := a.Project()
+			if err != nil {
+				return err
+			}
+
+			skills, err := project.List(cmd.Context())
+			if err != nil {
+				return err
+			}
+
+			warnLostEdits(a, project)
+			if len(skills) == 0 && !a.JSON {
+				a.Note("No skills are locked here. Add one with shelf add, or see hand-made ones with shelf index.")
+				return nil
+			}
+
+			result := struct {
+				Skills []resolver.Status `json:"skills"`
+			}{skills}
+			return a.Print(result, func(p *app.Page) { printStatuses(p, skills) })
+		},
+	}
+
+	cmdutil.GlobalFlag(a, cmd)
+	return cmd
+}
+
+func warnLostEdits(a *app.App, project *resolver.Project) {
+	for _, lost := range project.LostEdits() {
+		a.Warn("%s", lost)
+	}
+}
+
+func printStatuses(p *app.Page, skills []resolver.Status) {
+	rows := make([][]string, len(skills))
+	for i, s := range skills {
+		var notes []string
+		note := func(holds bool, what string) {
+			if holds {
+				notes = append(notes, what)
+			}
+		}
+
+		note(!s.Installed, "needs shelf install")
+		note(s.Edited, "edited")
+		note(len(s.Conflicts) > 0, "conflicts in "+text.Some(s.Conflicts, 2))
+		note(s.Shelved, "shelved")
+		note(s.Linked, "linked")
+		note(!s.Direct && len(s.RequiredBy) > 0, "required by "+text.Some(s.RequiredBy, 2))
+		rows[i] = []string{s.Name, cmp.Or(s.Version, s.Commit[:min(len(s.Commit), 7)], "-"), s.Source, strings.Join(notes, "; ")}
+	}
+
+	p.Table([]string{"NAME", "VERSION", "SOURCE", "NOTES"}, rows)
+}

@@ -1,0 +1,50 @@
+package learncmd
+
+import (
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/shelf-skills/shelf/cmd/internal/app"
+	"github.com/shelf-skills/shelf/cmd/internal/complete"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/learn/distill"
+)
+
+// wordingFlags choose who writes for distill or dream: the user's own agent, a model, or by default no one.
+type wordingFlags struct {
+	request       bool
+	answer, model string
+}
+
+func addWordingFlags(a *app.App, cmd *cobra.Command, w *wordingFlags, what string) {
+	flags := cmd.Flags()
+	flags.BoolVar(&w.request, "request", false, "print a request for any chat or agent to write "+what)
+	flags.StringVar(&w.answer, "answer", "", "take the reply to --request from `PATH`")
+	flags.StringVar(&w.model, "model", "", "have `MODEL` write "+what+": claude, codex, anthropic[:NAME] or openai[:NAME]")
+	complete.Flag(a, cmd, "model", complete.OneOf("claude", "codex"))
+	cmd.MarkFlagsMutuallyExclusive("request", "answer", "model")
+}
+
+func (w *wordingFlags) used() bool { return *w != wordingFlags{} }
+
+func printRequest(a *app.App, request string) error {
+	result := struct {
+		Request string `json:"request"`
+	}{request}
+	return a.Print(result, func(p *app.Page) { p.Styled(app.Plain, request) })
+}
+
+// readAnswer reads one byte past the limit, so that the parser can name it.
+func readAnswer(a *app.App, file string) ([]byte, error) {
+	input := a.Stdin
+	if file != "-" {
+		var err error
+		if input, err = os.Open(file); err != nil {
+			return nil, fault.New(fault.NoAnswer, "cannot read the answer: %w", err).WithHint("save the reply to --request in that file")
+		}
+		defer input.Close()
+	}
+	return io.ReadAll(io.LimitReader(input, distill.MaxReply+1))
+}

@@ -1,0 +1,162 @@
+package publishcmd
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/shelf-skills/shelf/cmd/internal/app"
+	"github.com/shelf-skills/shelf/cmd/internal/cmdutil"
+	"github.com/shelf-skills/shelf/cmd/internal/complete"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/text"
+	"github.com/shelf-skills/shelf/registry"
+	"github.com/shelf-skills/shelf/resolver"
+)
+
+func newPublishCmd(a *app.App) *cobra.Command {
+	opts := registry.PublishOptions{BaseOf: resolver.BaseOf}
+	var all bool
+	var keyFile string
+	cmd := &cobra.Command{
+		Use:        "publish [DIR]",
+		Short:      "Publish a skill, or a tree of skills, to a registry",
+		SuggestFor: []string{"push", "upload", "release"},
+		Example: `  shelf publish skills/release-notes
+  shelf publish skills --all --bump patch --registry ghcr.io/acme/skills`,
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			dir := "."
+			if len(args) > 0 {
+				dir = args[0]
+			}
+			if opts.Registry, err = a.RegistryLocation(opts.Registry); err != nil {
+				return err
+			}
+
+			if cmd.Flags().Changed("key") {
+				if opts.Key, err = signingKey(cmd.Context(), a, keyFile); err != nil {
+					return err
+				}
+			}
+
+			if !all {
+				published, err := a.Client().Publish(cmd.Context(), dir, opts)
+				if err != nil {
+					return err
+				}
+				return reportPublished(a, []*registry.Publication{published}, opts)
+			}
+
+			opts.Progress = func(done, total int) { a.ShowProgress("publishing", done, total) }
+			published, err := a.Client().PublishAll(cmd.Context(), dir, opts)
+			if err != nil {
+				return err
+			}
+			return reportPublished(a, published, opts)
+		},
+	}
+
+	cmd.Flags().StringVar(&opts.Registry, "registry", "", "publish to `REGISTRY`: host/namespace, or a folder")
+	cmd.Flags().StringVar(&opts.Version, "version", "", "publish as `VERSION`, whatever the frontmatter says")
+	cmd.Flags().StringVar(&opts.Bump, "bump", "", "if the content changed, raise the highest stable version's `PART`: major, minor or patch")
+	complete.Flag(a, cmd, "bump", complete.OneOf("major", "minor", "patch"))
+	cmd.Flags().StringVar(&keyFile, "key", "", "sign with the private key in `FILE`, from shelf keygen or cosign")
+	cmd.Flags().BoolVar(&all, "all", false, "publish every skill under DIR")
+	cmd.Flags().BoolVar(&opts.DryRun, "dry-run", false, "show what would be published, and write nothing")
+	cmdutil.HiddenTextFlag(cmd, &opts.AllowHiddenText)
+	cmdutil.NetworkFlags(a, cmd)
+	return cmd
+}
+
+type publishReport struct {
+	Registry string                  `json:"registry"`
+	DryRun   bool                    `json:"dry_run"`
+	Skills   []*registry.Publication `json:"skills"`
+}
+
+func reportPublished(a *app.App, skills []*registry.Publication, opts registry.PublishOptions) error {
+	var failures []*registry.Publication
+	for _, skill := range skills {
+		for _, warning := range skill.Warnings {
+			a.Warn("%s", warning)
+		}
+		if skill.Err != nil {
+			failures = append(failures, skill)
+		}
+	}
+
+	report := publishReport{opts.Registry, opts.DryRun, skills}
+	if err := a.Print(report, report.render); err != nil || len(failures) == 0 {
+		return err
+	}
+
+	// A cause that many share, such as a missing login, is told once.
+	names := map[string][]string{}
+	for _, failure := range failures {
+		names[failure.Reason] = append(names[failure.Reason], failure.Name)
+	}
+
+	for _, failure := range failures {
+		if sharing := names[failure.Reason]; sharing[0] == failure.Name {
+			a.PrintError(fmt.Errorf("%s: %w", text.Some(sharing, 3), failure.Err))
+		}
+	}
+	return fault.New(fault.PublishFailed, "%d of %s could not be published", len(failures), text.Count(len(skills), "skill"))
+}
+
+func (r publishReport) render(p *app.Page) {
+	verb := "published"
+	if r.DryRun {
+		verb = "would publish"
+	}
+
+	count := map[registry.Status]int{}
+	for _, skill := range r.Skills {
+		count[skill.Status]++
+		switch skill.Status {
+		case registry.Published:
+			p.Styled(app.Green, verb)
+			p.Line(" %s %s to %s (%s)", skill.Name, skill.Version, skill.Repository, text.Count(len(skill.Files), "file"))
+			r.renderDetails(p, skill)
+		case registry.Unchanged:
+			p.Styled(app.Dim, "unchanged")
+			p.Line(" %s %s is already in %s", skill.Name, skill.Version, r.Registry)
+			renderLeftOut(p, skill)
+		case registry.Skipped:
+			p.Styled(app.Yellow, "skipped")
+			p.Line(" %s: %s", text.Line(skill.Dir), text.Line(skill.Reason))
+		}
+
+		if skill.Signed && r.DryRun {
+			p.Line("  would sign with key %s", skill.Key)
+		} else if skill.Signed {
+			p.Line("  signed with key %s", skill.Key)
+		}
+	}
+
+	if len(r.Skills) > 1 {
+		if r.DryRun {
+			verb = "to publish"
+		}
+		p.Line("%d %s, %d unchanged, %d skipped, %d failed", count[registry.Published], verb, count[registry.Unchanged], count[registry.Skipped], count[registry.Failed])
+	}
+}
+
+func (r publishReport) renderDetails(p *app.Page, skill *registry.Publication) {
+	if len(r.Skills) == 1 {
+		p.Line("  digest: %s", skill.Digest)
+	}
+
+	if r.DryRun {
+		for _, file := range skill.Files {
+			p.Line("  file: %s", text.Line(file))
+		}
+	}
+	renderLeftOut(p, skill)
+}
+
+func renderLeftOut(p *app.Page, skill *registry.Publication) {
+	for _, left := range skill.LeftOut {
+		p.Line("  left out: %s (%s)", text.Line(left.Path), left.Reason)
+	}
+}
