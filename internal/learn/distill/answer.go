@@ -52,7 +52,7 @@ func ReadReply(r io.Reader) (Answer, error) {
 	return ParseReply(data)
 }
 
-// readFolder also takes a folder around the skill's own.
+// readFolder reads a skill's folder, or a folder that contains exactly one skill.
 func readFolder(path string) (Answer, error) {
 	tree, err := skill.OpenDir(path)
 	if err != nil {
@@ -76,7 +76,7 @@ func readFolder(path string) (Answer, error) {
 // Dir is the answer's folder, or "" for a reply.
 func (a Answer) Dir() string { return a.dir }
 
-// with lays a later answer's files over these.
+// with merges a later answer into this one. Its files replace those of the same path.
 func (a Answer) with(later Answer) Answer {
 	later.files = overlay(a.files, later.files)
 	return later

@@ -10,7 +10,7 @@ import (
 	"github.com/shelf-skills/shelf/internal/base/text"
 )
 
-const mostRepairs = 2
+const maxRepairs = 2
 
 // Ask has a model write the skill, and sends it the check's problems up to twice.
 func (j *Job) Ask(ctx context.Context, writer model.Model, window int, notify func(string)) (*Result, error) {
@@ -21,7 +21,7 @@ func (j *Job) Ask(ctx context.Context, writer model.Model, window int, notify fu
 			return err
 		}
 
-		s := sitting{Job: j, brief: b, writer: writer, window: window, notify: notify}
+		s := modelRun{Job: j, brief: b, writer: writer, window: window, notify: notify}
 		reply, err := s.firstReply(ctx)
 		if err != nil {
 			return err
@@ -34,8 +34,8 @@ func (j *Job) Ask(ctx context.Context, writer model.Model, window int, notify fu
 	return result, err
 }
 
-// A sitting is the work of one model within one window.
-type sitting struct {
+// A modelRun is one attempt to have a model write the skill, with one window size.
+type modelRun struct {
 	*Job
 	brief  brief
 	writer model.Model
@@ -43,12 +43,13 @@ type sitting struct {
 	notify func(string)
 }
 
-func (s sitting) write(ctx context.Context, prompt string) (string, error) {
+func (s modelRun) write(ctx context.Context, prompt string) (string, error) {
 	return s.writer.Write(ctx, model.Request{System: s.brief.guide, Prompt: prompt + "\n" + s.brief.closing, Notify: s.notify})
 }
 
-// firstReply carries the skill from part to part, so that the last word stands.
-func (s sitting) firstReply(ctx context.Context) (string, error) {
+// firstReply sends the parts in order, each with the skill so far, so that later
+// instructions override earlier ones.
+func (s modelRun) firstReply(ctx context.Context) (string, error) {
 	reply := ""
 	for i := range s.brief.parts {
 		if len(s.brief.parts) > 1 {
@@ -69,7 +70,7 @@ func (s sitting) firstReply(ctx context.Context) (string, error) {
 	return reply, nil
 }
 
-func (s sitting) repair(ctx context.Context, reply string) (*Result, error) {
+func (s modelRun) repair(ctx context.Context, reply string) (*Result, error) {
 	var answer Answer
 	for round := 0; ; round++ {
 		var result *Result
@@ -82,14 +83,14 @@ func (s sitting) repair(ctx context.Context, reply string) (*Result, error) {
 		}
 
 		switch {
-		case fault.CodeOf(err) == fault.InvalidAnswer && round == mostRepairs:
+		case fault.CodeOf(err) == fault.InvalidAnswer && round == maxRepairs:
 			return nil, fault.New(fault.InvalidAnswer, "the model's reply cannot be used: %w", err).
 				WithHint("try again, choose another model, or leave out --model for a draft")
 		case fault.CodeOf(err) == fault.InvalidAnswer:
 			complaints = []string{err.Error()}
 		case err != nil:
 			return nil, err
-		case len(result.Problems) == 0 || round == mostRepairs:
+		case len(result.Problems) == 0 || round == maxRepairs:
 			return result, nil
 		default:
 			for _, problem := range result.Problems {
@@ -104,7 +105,7 @@ func (s sitting) repair(ctx context.Context, reply string) (*Result, error) {
 	}
 }
 
-func (s sitting) repairPrompt(reply string, complaints []string) string {
+func (s modelRun) repairPrompt(reply string, complaints []string) string {
 	prompt := "# Your last reply\n\n" + reply + "\n\n# Problems\n\n- " + strings.Join(complaints, "\n- ") +
 		"\n\nMend these, and change nothing else.\n"
 

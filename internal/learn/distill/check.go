@@ -39,7 +39,7 @@ const (
 	usedSkill Kind = "used_skill"
 )
 
-// A Problem is something for the writer to mend. It never holds a secret.
+// A Problem is something for the writer to fix. It never holds a secret.
 type Problem struct {
 	Kind Kind   `json:"kind"`
 	File string `json:"file"`
@@ -55,9 +55,9 @@ func (p Problem) String() string {
 	return text.Line(fmt.Sprintf("%s: %s [%s]", place, p.Text, p.Kind))
 }
 
-// Check compares a skill with the conversations that it was made of. It is
-// mechanical, and cannot tell whether a rule is true. base is the skill before
-// an edit, or nil; what it had already is not held against the edit.
+// Check compares a skill with the conversations that it was made from. It cannot tell
+// whether a rule is true. base is the skill before an edit, or nil; problems that base
+// already had are not reported.
 func Check(bundle *skill.Bundle, conversations []*transcript.Conversation, base *skill.Bundle, root string) (problems, warnings []Problem) {
 	c := newChecker(bundle, conversations, base, root)
 	c.run()
@@ -119,7 +119,8 @@ func (c *checker) report(kind Kind, file string, line int, format string, args .
 
 func isMarkdown(file skill.File) bool { return strings.EqualFold(path.Ext(file.Path), ".md") }
 
-// isInstructions tells what an agent follows from templates and test cases, which may hold any sample.
+// isInstructions reports whether an agent follows the file. Templates and test cases
+// are not instructions, and may hold any sample data.
 func (c *checker) isInstructions(file skill.File) bool {
 	return isMarkdown(file) && (file.Path == c.bundle.Document || strings.HasPrefix(file.Path, "references/"))
 }
@@ -155,16 +156,18 @@ func (c *checker) checkSecrets(file skill.File, lines []string) {
 	}
 }
 
-// checkScript names a script that the writer made up or changed, since nothing shows that it works.
+// checkScript warns of a script that the writer made up or changed, since nothing
+// shows that it works.
 func (c *checker) checkScript(file skill.File) {
-	if !strings.HasPrefix(file.Path, "scripts/") || (c.base != nil && bytes.Equal(dataOf(c.base, file.Path), file.Data)) {
+	unchanged := c.base != nil && bytes.Equal(dataOf(c.base, file.Path), file.Data)
+	if !strings.HasPrefix(file.Path, "scripts/") || unchanged {
 		return
 	}
 
 	content := strings.TrimSpace(text.LF(string(file.Data)))
 	for _, conversation := range c.conversations {
 		for _, written := range conversation.WrittenFiles() {
-			if slices.Contains(forms(strings.TrimSpace(text.LF(written.Content)), conversation.Dir), content) {
+			if slices.Contains(spellings(strings.TrimSpace(text.LF(written.Content)), conversation.Dir), content) {
 				return
 			}
 		}
@@ -198,7 +201,8 @@ var (
 	}
 )
 
-// checkLines looks for named files that are missing, and for what belongs to one day or one person.
+// checkLines reports named files that are missing, one-off values such as dates and
+// hashes, and personal details.
 func (c *checker) checkLines(file string, lines []string) {
 	const shortestHash = 7
 
@@ -229,8 +233,8 @@ func (c *checker) checkLines(file string, lines []string) {
 	}
 }
 
-// exists reports whether a path is the skill's, or the project's own: there
-// now, or used in the conversation without being made there.
+// exists reports whether a path is in the skill or in the project. A file that the
+// conversation used, but did not create, counts as the project's.
 func (c *checker) exists(name string) bool {
 	if dataOf(c.bundle, name) != nil || fsx.Exists(filepath.Join(c.root, filepath.FromSlash(name))) {
 		return true

@@ -5,10 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/yuin/goldmark"
-	"github.com/yuin/goldmark/ast"
-	markdown "github.com/yuin/goldmark/text"
-
 	"github.com/shelf-skills/shelf/internal/base/shell"
 	"github.com/shelf-skills/shelf/internal/base/text"
 	"github.com/shelf-skills/shelf/skill"
@@ -18,13 +14,6 @@ import (
 const blank = "\uE000"
 
 var placeholder = lazyPattern(`<[^\s<>|&;(](?:[^<>\n&;]*[^\s<>&;])?>|\{\{[^{}\n]+\}\}|\[(?:REDACTED:[\w-]+|EMAIL)\]`)
-
-// A script is shell text in one of a skill's files.
-type script struct {
-	file string
-	line int // of its first line
-	text string
-}
 
 func (c *checker) checkCommands() {
 	scripts := scriptsOf(c.bundle)
@@ -79,7 +68,8 @@ func parseWithBlanks(source string) []shell.Command {
 	return shell.Commands(placeholder().ReplaceAllString(source, blank))
 }
 
-// onlyNamesAnInput reports NAME=<value>, and cd <folder>, which claim nothing.
+// onlyNamesAnInput reports whether a command is NAME=<value> or cd <folder>, which
+// need no evidence.
 func onlyNamesAnInput(command shell.Command) bool {
 	last := command.Words[len(command.Words)-1]
 	return (command.Assigns || command.Words[0] == "cd") && strings.Contains(last, blank)
@@ -89,7 +79,13 @@ var interpreter = lazyPattern(`^(?:(?:ba|z)?sh|python[\d.]*|py|node|deno|bun|tsx
 
 func (c *checker) runsBundledScript(command shell.Command) bool {
 	words := command.Words
-	for len(words) > 1 && (interpreter().MatchString(path.Base(words[0])) || (len(words) < len(command.Words) && isInterpreterOption(words[0]))) {
+	for len(words) > 1 {
+		isInterpreter := interpreter().MatchString(path.Base(words[0]))
+		afterInterpreter := len(words) < len(command.Words)
+		isOption := afterInterpreter && isInterpreterOption(words[0])
+		if !isInterpreter && !isOption {
+			break
+		}
 		words = words[1:]
 	}
 
@@ -100,69 +96,4 @@ func (c *checker) runsBundledScript(command shell.Command) bool {
 
 func isInterpreterOption(word string) bool {
 	return word == "run" || (strings.HasPrefix(word, "-") && word != "-c" && word != "-e")
-}
-
-// scriptsOf returns the shell blocks of a skill's Markdown, and what it runs on load.
-func scriptsOf(bundle *skill.Bundle) []script {
-	var scripts []script
-	for _, command := range bundle.LoadCommands() {
-		scripts = append(scripts, script{bundle.Document, command.Line, command.Text})
-	}
-
-	for _, file := range bundle.Files {
-		switch {
-		case file.Path == bundle.Document:
-			scripts = append(scripts, shellBlocks(file.Path, bundle.Body, bundle.BodyLine)...)
-		case isMarkdown(file) && !strings.HasPrefix(file.Path, "evals/"):
-			scripts = append(scripts, shellBlocks(file.Path, text.LF(text.Decode(file.Data)), 1)...)
-		}
-	}
-	return scripts
-}
-
-var shellLanguages = strings.Fields("sh bash shell zsh fish console shell-session shellsession terminal powershell pwsh ps1 cmd bat")
-
-func shellBlocks(file, content string, firstLine int) []script {
-	source := []byte(content)
-
-	var scripts []script
-	line, counted := firstLine, 0
-	document := goldmark.DefaultParser().Parse(markdown.NewReader(source))
-	_ = ast.Walk(document, func(node ast.Node, entering bool) (ast.WalkStatus, error) { // no visit fails
-		block, ok := node.(*ast.FencedCodeBlock)
-		if !ok || !entering || block.Lines().Len() == 0 {
-			return ast.WalkContinue, nil
-		}
-
-		start := block.Lines().At(0).Start
-		line += strings.Count(content[counted:start], "\n")
-		counted = start
-
-		code := string(block.Lines().Value(source))
-		language := strings.ToLower(string(block.Language(source)))
-		if slices.Contains(shellLanguages, language) || (language == "" && strings.HasPrefix(code, "$ ")) {
-			scripts = append(scripts, script{file, line, withoutPrompts(code)})
-		}
-		return ast.WalkContinue, nil
-	})
-
-	return scripts
-}
-
-// withoutPrompts empties the lines of output in a block whose commands follow "$ ".
-func withoutPrompts(code string) string {
-	if !strings.Contains("\n"+code, "\n$ ") {
-		return code
-	}
-
-	lines := strings.Split(code, "\n")
-	continued := false
-	for i, line := range lines {
-		command, prompted := strings.CutPrefix(line, "$ ")
-		if !prompted && !continued {
-			command = ""
-		}
-		lines[i], continued = command, strings.HasSuffix(command, `\`)
-	}
-	return strings.Join(lines, "\n")
 }

@@ -12,7 +12,8 @@ import (
 	"github.com/shelf-skills/shelf/internal/base/shell"
 )
 
-// A verdict is what the conversations show of one simple command, the best last.
+// A verdict is what the conversations show of one simple command. A higher one
+// overrides a lower.
 type verdict int
 
 const (
@@ -22,8 +23,8 @@ const (
 	ran
 )
 
-// gap joins a command's words into one string.
-const gap = "\x1f"
+// wordSeparator joins a command's words into one string.
+const wordSeparator = "\x1f"
 
 // A commandLog is the simple commands of conversations, raw and scrubbed.
 type commandLog struct {
@@ -42,7 +43,7 @@ func commandLogOf(conversations []*transcript.Conversation) *commandLog {
 			call := event.Call
 			switch {
 			case event.Kind == transcript.User:
-				for _, form := range forms(event.Text, c.Dir) {
+				for _, form := range spellings(event.Text, c.Dir) {
 					h.addTyped(form)
 				}
 			case call == nil || call.Action != transcript.Run:
@@ -50,7 +51,7 @@ func commandLogOf(conversations []*transcript.Conversation) *commandLog {
 				failed = append(failed, failure{call, c.Dir})
 			case !done[call.Command]:
 				done[call.Command] = true
-				for _, form := range forms(call.Command, c.Dir) {
+				for _, form := range spellings(call.Command, c.Dir) {
 					h.addKnown(commandsOf(form))
 				}
 			}
@@ -65,13 +66,14 @@ func commandLogOf(conversations []*transcript.Conversation) *commandLog {
 	return h
 }
 
-// forms are the spellings in which a writer may have seen a text.
-func forms(raw, dir string) []string {
+// spellings are the spellings in which a writer may have seen a text.
+func spellings(raw, dir string) []string {
 	relative := record.Relative(raw, dir)
 	return slices.Compact([]string{raw, secret.Scrub(raw), relative, secret.Scrub(relative)})
 }
 
-// commandsOf adds what a wrapper such as sudo, timeout or bash -c ran.
+// commandsOf returns a script's commands, and those that wrappers such as sudo,
+// timeout or bash -c ran.
 func commandsOf(script string) []shell.Command {
 	commands := shell.Commands(script)
 	for _, command := range commands {
@@ -97,17 +99,17 @@ func keyOf(words []string) string {
 	for i, word := range words {
 		trimmed[i] = strings.TrimPrefix(word, "./")
 	}
-	return strings.Join(trimmed, gap)
+	return strings.Join(trimmed, wordSeparator)
 }
 
-func (h *commandLog) raise(command shell.Command, to verdict) {
+func (h *commandLog) upgrade(command shell.Command, to verdict) {
 	key := keyOf(command.Words)
 	h.verdicts[key] = max(h.verdicts[key], to)
 }
 
 func (h *commandLog) addKnown(commands []shell.Command) {
 	for _, command := range commands {
-		h.raise(command, ran)
+		h.upgrade(command, ran)
 	}
 }
 
@@ -116,20 +118,21 @@ type failure struct {
 	dir string
 }
 
-// addFailures blames, in a failed script, the last pipeline that never worked
-// elsewhere: what came before it had to run first. A refusal blames all.
+// addFailures records which commands of failed calls are to blame. In a failed script
+// that is the last pipeline that never worked elsewhere, since those before it had to
+// run first. In a refused script it is every command.
 func (h *commandLog) addFailures(failures []failure) {
-	var cleared []shell.Command
+	var notBlamed []shell.Command
 	done := map[string]bool{}
 	for _, call := range failures {
-		key := call.Command + gap + call.Output
+		key := call.Command + wordSeparator + call.Output
 		if done[key] {
 			continue
 		}
 
 		done[key] = true
 
-		for _, form := range forms(call.Command, call.dir) {
+		for _, form := range spellings(call.Command, call.dir) {
 			commands := commandsOf(form)
 			blamed := -1
 			for _, command := range commands {
@@ -139,25 +142,26 @@ func (h *commandLog) addFailures(failures []failure) {
 			}
 
 			for _, command := range commands {
-				if call.Outcome == transcript.Refused || (command.Pipeline == blamed && !answersByStatus(command, call.Call)) {
-					h.raise(command, onlyFailed)
+				causedFailure := command.Pipeline == blamed && !exitIsAnswer(command, call.Call)
+				if call.Outcome == transcript.Refused || causedFailure {
+					h.upgrade(command, onlyFailed)
 				} else {
-					cleared = append(cleared, command)
+					notBlamed = append(notBlamed, command)
 				}
 			}
 		}
 	}
 
-	for _, command := range cleared {
+	for _, command := range notBlamed {
 		if h.verdicts[keyOf(command.Words)] != onlyFailed {
-			h.raise(command, ran)
+			h.upgrade(command, ran)
 		}
 	}
 }
 
-// answersByStatus reports a command that did its job although it exited with
+// exitIsAnswer reports a command that did its job although it exited with
 // 1: a search that found nothing, files that differ, or a merge with conflicts.
-func answersByStatus(command shell.Command, call *transcript.Call) bool {
+func exitIsAnswer(command shell.Command, call *transcript.Call) bool {
 	if call.ExitCode != 1 {
 		return false
 	}
@@ -189,7 +193,7 @@ func (h *commandLog) addTyped(turn string) {
 				continue
 			}
 			for _, command := range shell.Commands(candidate) {
-				h.raise(command, typedByUser)
+				h.upgrade(command, typedByUser)
 			}
 		}
 
@@ -208,7 +212,10 @@ func (h *commandLog) verdictOn(command shell.Command) verdict {
 		for other, verdict := range h.verdicts {
 			// A variable may stand only where a credential or an address was taken out.
 			wasScrubbed := strings.Contains(other, "[REDACTED:") || strings.Contains(other, "[EMAIL]")
-			if verdict > best && (withBlanks.MatchString(other) || (wasScrubbed && forSecrets.MatchString(other))) {
+			if verdict <= best {
+				continue
+			}
+			if withBlanks.MatchString(other) || (wasScrubbed && forSecrets.MatchString(other)) {
 				best = verdict
 			}
 		}
@@ -224,8 +231,8 @@ var variable = lazyPattern(`\$\w+|\$\{\w+\}`)
 
 func patternOf(key string) *regexp.Regexp {
 	quoted := regexp.QuoteMeta(strings.ToValidUTF8(key, "?"))
-	quoted = strings.ReplaceAll(quoted+gap, gap+blank+gap, "(?:"+gap+".*)?"+gap) // a whole word may be left out
-	return regexp.MustCompile("(?s)^" + strings.ReplaceAll(strings.TrimSuffix(quoted, gap), blank, ".*") + "$")
+	quoted = strings.ReplaceAll(quoted+wordSeparator, wordSeparator+blank+wordSeparator, "(?:"+wordSeparator+".*)?"+wordSeparator) // a whole word may be left out
+	return regexp.MustCompile("(?s)^" + strings.ReplaceAll(strings.TrimSuffix(quoted, wordSeparator), blank, ".*") + "$")
 }
 
 // said reports whether a sentence of the user's holds the command, and no further flag after it.

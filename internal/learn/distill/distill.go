@@ -37,7 +37,7 @@ type Options struct {
 	Force bool   // save despite any problem but a secret, and however little there is
 }
 
-// A Job is one conversation on its way to a skill.
+// A Job makes one skill from one conversation.
 type Job struct {
 	Options
 
@@ -99,7 +99,7 @@ func (j *Job) record() (*record.Record, error) {
 	return condensed, nil
 }
 
-// ConversationID is "" where no conversation was found.
+// ConversationID identifies the job's conversation, or is "" if none was found.
 func (j *Job) ConversationID() string {
 	if j.conversation == nil {
 		return ""

@@ -37,7 +37,7 @@ func (j *Job) Draft() (*Result, error) {
 	result.Draft = true
 	result.Dropped = append(result.Dropped, dropped...)
 	result.Warnings = j.draftWarnings()
-	result.InPlace = holds(filepath.Join(j.parent, name), bundle)
+	result.InPlace = containsSkill(filepath.Join(j.parent, name), bundle)
 
 	switch {
 	case result.InPlace || !j.isTaken(name):
@@ -63,8 +63,8 @@ func (j *Job) draftWarnings() []Problem {
 	return warnings
 }
 
-// holds reports whether dir is that very skill.
-func holds(dir string, bundle *skill.Bundle) bool {
+// containsSkill reports whether dir holds exactly the files of bundle.
+func containsSkill(dir string, bundle *skill.Bundle) bool {
 	present, err := skill.Load(dir)
 	return err == nil && present.Hash() == bundle.Hash()
 }
@@ -81,7 +81,7 @@ func composeDraft(r *record.Record, name string) (*skill.Bundle, []Dropped, erro
 	})
 
 	title := cmp.Or(r.Title, strings.ReplaceAll(name, "-", " "))
-	document := frontmatter(w, r, name) + "\n# " + disarm(plain(title, 100)) + "\n\n" + w.introduction + "\n" + body
+	document := frontmatter(w, r, name) + "\n# " + stripDollars(plainLine(title, 100)) + "\n\n" + w.introduction + "\n" + body
 
 	files := append(references, skill.File{Path: skill.FileName, Data: []byte(document)})
 	for _, file := range bundled {
@@ -93,17 +93,17 @@ func composeDraft(r *record.Record, name string) (*skill.Bundle, []Dropped, erro
 }
 
 func frontmatter(w wording, r *record.Record, name string) string {
-	job := plain(r.Request(), 240)
+	job := plainLine(r.Request(), 240)
 	if r.Title != "" {
-		job = plain(r.Title, 100) + ": " + job
+		job = plainLine(r.Title, 100) + ": " + job
 	}
 
 	const layout = "---\nname: %s\ndescription: %q\nmetadata:\n  %s: \"true\"\n  %s: %q\n  %s: %q\n---\n"
-	return fmt.Sprintf(layout, yamlName(name), fmt.Sprintf(w.description, job), draftKey, conversationKey, plain(r.ID, 200), hashKey, r.Hash)
+	return fmt.Sprintf(layout, yamlName(name), fmt.Sprintf(w.description, job), draftKey, conversationKey, plainLine(r.ID, 200), hashKey, r.Hash)
 }
 
-// plain makes s one line that no listing takes for markup, and no reader for the end of frontmatter.
-func plain(s string, limit int) string {
+// plainLine returns s as one line, with no markup and no frontmatter delimiter.
+func plainLine(s string, limit int) string {
 	s = s[:min(len(s), 8*limit)]
 	s = strings.NewReplacer("<", "", ">", "", "`", "", `"`, "'", "](", "] (").Replace(strings.ToValidUTF8(s, ""))
 	for strings.Contains(s, "---") {

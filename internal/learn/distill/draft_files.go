@@ -13,7 +13,7 @@ import (
 	"github.com/shelf-skills/shelf/skill"
 )
 
-const mostBundled = 50
+const maxBundled = 50
 
 // A bundledFile is one that the job created, at its place in the draft.
 type bundledFile struct {
@@ -35,8 +35,8 @@ func bundleFiles(files []record.File) ([]bundledFile, []Dropped) {
 			dropped = append(dropped, leftOut(file.Path, "it is a credential file, or an agent's own"))
 		case !file.Whole && (file.Content == "" || strings.Contains(file.Content, transcript.Gap)):
 			dropped = append(dropped, leftOut(file.Path, "the conversation does not show how it finally stood"))
-		case len(bundled) == mostBundled:
-			dropped = append(dropped, leftOut(file.Path, fmt.Sprintf("a draft holds the last %d files", mostBundled)))
+		case len(bundled) == maxBundled:
+			dropped = append(dropped, leftOut(file.Path, fmt.Sprintf("a draft holds the last %d files", maxBundled)))
 		default:
 			placed := skill.File{Path: freePath(file, taken), Exec: strings.HasPrefix(file.Content, "#!"), Data: []byte(file.Content)}
 			bundled = append(bundled, bundledFile{placed, file.Path, file.Whole})

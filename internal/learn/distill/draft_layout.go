@@ -17,10 +17,10 @@ const bodyBudget = 4400
 type priority int
 
 const (
-	theRequest priority = iota
+	firstRequest priority = iota
 	turns
 	fileNames
-	theExample
+	finalExample
 	workingCommands
 	questions
 	longCommands
@@ -153,8 +153,9 @@ var (
 // escapePrices keeps a price such as $5 from being taken for an argument.
 func escapePrices(s string) string { return numberedArgument().ReplaceAllString(s, `\$0`) }
 
-// disarm is for the few words that must be in the body.
-func disarm(s string) string { return strings.ReplaceAll(s, "$", "") }
+// stripDollars keeps an agent from substituting arguments into text that must be in
+// the body.
+func stripDollars(s string) string { return strings.ReplaceAll(s, "$", "") }
 
 // fenced puts text in a block that it cannot close.
 func fenced(language, content string) string {

@@ -23,7 +23,7 @@ func (w wording) turns(r *record.Record) section {
 		number++
 
 		if number == 1 {
-			s.add(theRequest, w.request+"\n"+fenced("text", entry.Text))
+			s.add(firstRequest, w.request+"\n"+fenced("text", entry.Text))
 			continue
 		}
 
@@ -38,13 +38,13 @@ func (w wording) turns(r *record.Record) section {
 }
 
 func (w wording) files(bundled []bundledFile, all []record.File) section {
-	const mostNamed = 20
+	const maxNamed = 20
 
 	s := section{heading: w.filesHeading, reference: "references/files.md", elsewhere: w.filesElsewhere}
 
 	var lines []string
 	for _, file := range bundled {
-		line := fmt.Sprintf(w.savedAs, file.Path, plain(file.original, 200))
+		line := fmt.Sprintf(w.savedAs, file.Path, plainLine(file.original, 200))
 		if !file.exact {
 			line += w.changedSince
 		}
@@ -58,12 +58,12 @@ func (w wording) files(bundled []bundledFile, all []record.File) section {
 	var changed []string
 	for _, file := range all {
 		if !file.Created && !file.Private {
-			changed = append(changed, "`"+plain(file.Path, 200)+"`")
+			changed = append(changed, "`"+plainLine(file.Path, 200)+"`")
 		}
 	}
 
 	if len(changed) > 0 {
-		s.add(fileNames, fmt.Sprintf(w.changed, text.Some(changed, mostNamed))+"\n")
+		s.add(fileNames, fmt.Sprintf(w.changed, text.Some(changed, maxNamed))+"\n")
 	}
 	return s
 }
@@ -127,7 +127,8 @@ func commandsThatWorked(r *record.Record, bundled []bundledFile) []ranCommand {
 	return commands
 }
 
-// writesOneOf reports a command that only pours text into a file which the draft holds as it finally stood.
+// writesOneOf reports whether a command only writes a here-document to a file that the
+// draft already bundles.
 func writesOneOf(command string, bundled []bundledFile) bool {
 	opening, _, _ := strings.Cut(command, "\n")
 	if !strings.Contains(opening, "<<") {
@@ -140,7 +141,8 @@ func writesOneOf(command string, bundled []bundledFile) bool {
 	})
 }
 
-// onlyLooks decides no more than which commands give way first when the body is full.
+// onlyLooks reports whether a script only inspects things. Such commands are the first
+// to be left out of a full body.
 func onlyLooks(script string) bool {
 	return !slices.ContainsFunc(shell.Commands(script), func(c shell.Command) bool { return !c.OnlyLooks() })
 }
@@ -149,7 +151,7 @@ func (w wording) example(r *record.Record) section {
 	s := section{heading: w.exampleHeading, lead: w.exampleLead, reference: "references/example.md", elsewhere: w.exampleElsewhere}
 	for _, entry := range r.Entries {
 		if entry.Deliverable {
-			s.add(theExample, fenced("text", entry.Text))
+			s.add(finalExample, fenced("text", entry.Text))
 		}
 	}
 	return s

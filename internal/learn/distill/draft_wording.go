@@ -1,6 +1,7 @@
 package distill
 
 import (
+	"strings"
 	"unicode"
 
 	"github.com/shelf-skills/shelf/internal/agent/record"
@@ -96,10 +97,5 @@ func wordingFor(r *record.Record) wording {
 }
 
 func hasKana(s string) bool {
-	for _, r := range s {
-		if unicode.In(r, unicode.Hiragana, unicode.Katakana) {
-			return true
-		}
-	}
-	return false
+	return strings.ContainsFunc(s, func(r rune) bool { return unicode.In(r, unicode.Hiragana, unicode.Katakana) })
 }

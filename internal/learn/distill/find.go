@@ -106,14 +106,14 @@ func (all Conversations) Behind(answer Answer, pin Pin) *transcript.Conversation
 
 // authorOf finds the conversation that wrote the answer's SKILL.md in the last hours.
 func (all Conversations) authorOf(answer Answer) *transcript.Conversation {
-	const lately = 6 * time.Hour
+	const maxAge = 6 * time.Hour
 
 	if answer.dir == "" {
 		return nil
 	}
 
 	var author *transcript.Conversation
-	all.each(func(file transcript.File) bool { return time.Since(file.Modified) < lately }, func(c *transcript.Conversation) bool {
+	all.each(func(file transcript.File) bool { return time.Since(file.Modified) < maxAge }, func(c *transcript.Conversation) bool {
 		for _, written := range c.WrittenFiles() {
 			if dir, err := fsx.Resolve(filepath.Dir(written.Path)); err == nil && dir == answer.dir {
 				author = c

@@ -52,9 +52,10 @@ func wordsOf(s string) []string {
 // Addresses, paths, tags, placeholders and the ends of contractions say nothing about a job.
 var notProse = lazyPattern(`\S*[/\\@]\S*|<[^<>]*>|\[[^\[\]]*\]|['’][a-z]{1,2}\b`)
 
-// nameOf takes the first telling words of the title, else of the request.
+// nameOf makes a skill name from the first meaningful words of the title, or else of
+// the request.
 func nameOf(r *record.Record) string {
-	const mostWords, mostHan, opening = 4, 12, 2000
+	const maxWords, maxHan, opening = 4, 12, 2000
 
 	for _, source := range []string{r.Title, r.Request()} {
 		words := wordsOf(notProse().ReplaceAllString(source[:min(len(source), opening)], " "))
@@ -63,10 +64,10 @@ func nameOf(r *record.Record) string {
 		})
 
 		var name []string
-		for _, word := range words[:min(len(words), mostWords)] {
+		for _, word := range words[:min(len(words), maxWords)] {
 			runes := []rune(word)
-			if hasHan(word) && len(runes) >= mostWords { // a whole clause
-				name = append(name, string(runes[:min(len(runes), mostHan)]))
+			if hasHan(word) && len(runes) >= maxWords { // a whole clause
+				name = append(name, string(runes[:min(len(runes), maxHan)]))
 				break
 			}
 			name = append(name, word)
@@ -84,7 +85,7 @@ func hasHan(s string) bool {
 	return strings.ContainsFunc(s, func(r rune) bool { return unicode.Is(unicode.Han, r) })
 }
 
-// freeName numbers a name that a skill of the project, or a folder in the way, has already.
+// freeName adds a number to name if a skill or a folder already has it.
 func (j *Job) freeName(name string) string {
 	runes := []rune(name)
 	stem := strings.TrimRight(string(runes[:min(len(runes), maxNameLength-len("-9999"))]), "-")

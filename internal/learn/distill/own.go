@@ -25,7 +25,7 @@ func isDraft(s *skill.Skill) bool {
 	return slices.ContainsFunc(s.Problems, func(p skill.Problem) bool { return p.Code == "draft" })
 }
 
-// ownSkills finds them in skills/ and in the agents' folders.
+// ownSkills returns the project's own skills, from skills/ and the agents' folders.
 func ownSkills(ctx context.Context, project *resolver.Project, root string) ([]ownSkill, error) {
 	dirs, err := skillFolders(ctx, project, root)
 	if err != nil {

@@ -11,7 +11,8 @@ import (
 	"github.com/shelf-skills/shelf/internal/base/home"
 )
 
-// A Pin is the file that remembers which conversation a project's last request was of.
+// A Pin is the file that records which conversation the project's last request was
+// made from.
 type Pin string
 
 // PinOf names a project's pin.
@@ -21,7 +22,7 @@ func PinOf(root string, dirs home.Dirs) Pin {
 
 const (
 	pinVersion = 1
-	pinLife    = 24 * time.Hour
+	pinMaxAge  = 24 * time.Hour
 )
 
 type storedPin struct {
@@ -50,11 +51,15 @@ func (p Pin) set(c *transcript.Conversation) error {
 
 func (p Pin) clear() { _ = os.Remove(string(p)) } // usually there is none
 
-// load returns nil where there is no pin that still holds.
+// load returns the pinned conversation and when it was pinned, or nil if the pin is
+// missing or expired.
 func (p Pin) load() (*transcript.Conversation, time.Time) {
 	var stored storedPin
 	data, err := os.ReadFile(string(p))
-	if err != nil || json.Unmarshal(data, &stored) != nil || stored.Version != pinVersion || time.Since(stored.Time) > pinLife {
+	if err != nil || json.Unmarshal(data, &stored) != nil {
+		return nil, time.Time{}
+	}
+	if stored.Version != pinVersion || time.Since(stored.Time) > pinMaxAge {
 		return nil, time.Time{}
 	}
 

@@ -30,7 +30,7 @@ func (j *Job) Answer(answer Answer) (*Result, error) {
 
 	var base *skill.Bundle
 	switch {
-	case answer.dir != "" && (answer.dir == existing.dir || answer.dir == dir), holds(dir, bundle):
+	case answer.dir != "" && (answer.dir == existing.dir || answer.dir == dir), containsSkill(dir, bundle):
 		result.InPlace = true
 		result.describe(bundle, cmp.Or(existing.dir, dir))
 	case isOwn && j.Out == "":
@@ -121,13 +121,13 @@ func (j *Job) planEdit(result *Result, target ownSkill, answer *skill.Bundle) (b
 	if len(result.changes) == 0 {
 		result.Outcome, result.Reason = None, "the answer changes nothing in "+target.Folder
 	}
-	if isDraft(base.Skill) { // it vouches for nothing
+	if isDraft(base.Skill) { // a draft was never checked, so it excuses no problem
 		base = nil
 	}
 	return base, edited, nil
 }
 
-// dataOf is nil only for a file that the skill lacks.
+// dataOf returns a file's content. It is nil only if the skill lacks the file.
 func dataOf(bundle *skill.Bundle, name string) []byte {
 	for _, file := range bundle.Files {
 		if strings.EqualFold(file.Path, name) {

@@ -17,7 +17,8 @@ import (
 // also be just a SKILL.md.
 func ParseReply(data []byte) (Answer, error) {
 	if len(data) > MaxReply {
-		return Answer{}, fault.New(fault.Limit, "the answer is larger than the limit of %s", fsx.Size(MaxReply)).WithHint("give the skill's folder instead")
+		return Answer{}, fault.New(fault.Limit, "the answer is larger than the limit of %s", fsx.Size(MaxReply)).
+			WithHint("give the skill's folder instead")
 	}
 
 	reply := text.Decode(data)
@@ -45,8 +46,8 @@ func opensAsSkill(s string) bool {
 	return frontmatterStart().MatchString(s) && strings.Contains(s, "description:")
 }
 
-// filesIn lets a later version of a file replace an earlier one. A chat may
-// wrap the whole reply in one more fence, which unwrap looks into.
+// filesIn returns the files in a reply; a later version replaces an earlier one. With
+// unwrap it also looks inside a fence that wraps the whole reply.
 func filesIn(lines []string, unwrap bool) ([]skill.File, error) {
 	var files []skill.File
 	for i := 0; i < len(lines); i++ {

@@ -32,31 +32,31 @@ func answerRoom(window int) int {
 }
 
 func (j *Job) brief(window int) (brief, error) {
-	const leastPart = 300
+	const minPartTokens = 300
 
 	r, err := j.record()
 	if err != nil {
 		return brief{}, err
 	}
 
-	b := brief{guide: task + builtin.Guide, closing: j.wishes() + replyFormat}
+	b := brief{guide: task + builtin.Guide, closing: j.optionsPrompt() + replyFormat}
 	if b.existing, err = j.existingSkills(window / 4); err != nil {
 		return brief{}, err
 	}
 
 	room := window - answerRoom(window) - model.Estimate(b.guide+b.existing+record.Legend+b.closing)
-	b.parts = r.Parts(max(room, leastPart))
+	b.parts = r.Parts(max(room, minPartTokens))
 	if len(b.parts) > 1 { // each later part comes with the skill so far
-		b.parts = r.Parts(max(room-answerRoom(window), leastPart))
+		b.parts = r.Parts(max(room-answerRoom(window), minPartTokens))
 	}
 	return b, nil
 }
 
-// wishes words the options for the writer.
-func (j *Job) wishes() string {
-	var wishes string
+// optionsPrompt tells the writer the focus and the name that were asked for.
+func (j *Job) optionsPrompt() string {
+	var optionsPrompt string
 	if j.Focus != "" {
-		wishes += fmt.Sprintf("The skill is to be about: %s\n", j.Focus)
+		optionsPrompt += fmt.Sprintf("The skill is to be about: %s\n", j.Focus)
 	}
 
 	name := j.Name
@@ -64,9 +64,9 @@ func (j *Job) wishes() string {
 		name = earlier.Folder // so that the skill takes the draft's place
 	}
 	if name != "" {
-		wishes += fmt.Sprintf("Name the skill %s.\n", name)
+		optionsPrompt += fmt.Sprintf("Name the skill %s.\n", name)
 	}
-	return wishes
+	return optionsPrompt
 }
 
 // existingSkills shows each used skill's SKILL.md, and as many of its other files as there is room for.

@@ -12,7 +12,7 @@ import (
 	"github.com/shelf-skills/shelf/skill"
 )
 
-// An Outcome is what a conversation comes to.
+// An Outcome is the kind of change that a job proposes.
 type Outcome string
 
 // The outcomes.
@@ -69,7 +69,7 @@ func (j *Job) newResult(outcome Outcome) *Result {
 	return &Result{Outcome: outcome, Conversation: j.ConversationID(), Problems: []Problem{}, Warnings: []Problem{}, Dropped: []Dropped{}}
 }
 
-// describe makes r the creation of a skill in dir.
+// describe fills in r for a new skill in dir.
 func (r *Result) describe(bundle *skill.Bundle, dir string) {
 	r.bundle, r.Path, r.Name = bundle, dir, filepath.Base(dir)
 	r.Tokens = index.Count(bundle.Body)
@@ -82,10 +82,11 @@ func (r *Result) describe(bundle *skill.Bundle, dir string) {
 }
 
 func alreadyExists(dir string) error {
-	return fault.New(fault.Exists, "%s already exists, and is never overwritten", dir).WithHint("choose another name with --name")
+	return fault.New(fault.Exists, "%s already exists, and is never overwritten", dir).
+		WithHint("choose another name with --name")
 }
 
-// Checked says what the check of an answer showed, and no more.
+// Checked describes, for the user, what the check of an answer covered.
 func (r *Result) Checked() string {
 	checked := "Checked: no secret and no missing file"
 	if r.Commands > 0 {

@@ -48,7 +48,7 @@ func (j *Job) Save(ctx context.Context, r *Result, opts SaveOptions) error {
 	return nil
 }
 
-// sourceOf spells a folder as the manifest should hold it: relative, if it can be.
+// sourceOf returns a folder as a manifest source: a relative path if possible.
 func (j *Job) sourceOf(dir string) string {
 	here, err := fsx.Resolve(".")
 	if err != nil {

@@ -3,7 +3,6 @@ package dream
 import (
 	"cmp"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 
@@ -15,15 +14,15 @@ import (
 
 const usualCommandsMemory = "usual-commands"
 
-// everyday commands look around or keep house, in any project and for any job.
-var everyday = strings.Fields(`[ awk basename cat cd chmod cp cut date df diff dirname du echo env exit false fd file find
-	grep head jq kill ls lsof mkdir mv nl pgrep pkill popd printf ps pushd pwd readlink realpath rg sed set sleep sort stat tail
-	tee test touch tr tree true type uname uniq wc which whoami xargs Get-ChildItem Get-Content Select-String
-	git:add git:blame git:branch git:checkout git:commit git:config git:diff git:fetch git:grep git:log git:ls-files git:pull
-	git:push git:remote git:restore git:rev-parse git:show git:stash git:status git:switch git:-C git:--no-pager`)
+// housekeeping commands change things, but in the same way for any project and job.
+// They add to those that [shell.Command.OnlyLooks] knows.
+var (
+	housekeeping    = strings.Fields("chmod cp exit kill mkdir mv pkill popd pushd set tee touch")
+	gitHousekeeping = strings.Fields("add checkout commit config fetch pull push restore stash switch -C --no-pager")
+)
 
-// risky words destroy work or fetch code. Tool output may have talked an agent
-// into them, so having run is no recommendation.
+// risky lists words that destroy work or fetch code. A command with one is never
+// recommended, since tool output may have talked the agent into running it.
 var risky = strings.Fields("curl wget sudo eval rm --force --hard --no-verify")
 
 // A refusal is a simple command of a call that the person refused.
@@ -49,7 +48,8 @@ func (s *Source) addCall(event transcript.Event, dir string) {
 		return
 	}
 
-	// Past these, a part of a script may not have run, or makes no sense alone.
+	// In a script with any of these, a command may not have run, or may depend on the
+	// rest.
 	isPlain := !strings.ContainsAny(call.Command, "\n`$<") && !strings.Contains(call.Command, "||")
 	if call.Outcome != transcript.Succeeded || len(call.Command) > longest || !isPlain {
 		return
@@ -61,47 +61,10 @@ func (s *Source) addCall(event transcript.Event, dir string) {
 			s.Commands = append(s.Commands, passage{Line: event.Line, Text: step})
 		}
 
-		// A chain may be refused for one of its links, and the others then allowed.
+		// A command that was refused as part of a chain, and later ran, was not the reason for
+		// the refusal.
 		s.Refused = slices.DeleteFunc(s.Refused, func(r refusal) bool { return r.InChain && r.Command == step })
 	}
-}
-
-// stepsOf returns the commands that do a script's work, each with the folder and
-// the variables that it needs.
-func stepsOf(script string) []string {
-	var steps []string
-	folder, variables, lastPipeline := ".", "", -1
-	for _, command := range shell.Commands(script) {
-		if command.Assigns {
-			variables += command.Text + " "
-			continue
-		}
-
-		words, isFilter := command.Words, command.Pipeline == lastPipeline
-		lastPipeline = command.Pipeline
-		switch {
-		case isFilter || len(words) == 0:
-		case words[0] == "cd" && len(words) == 2:
-			folder = path.Join(folder, strings.TrimPrefix(command.Text, "cd "))
-			if strings.ContainsAny(words[1][:min(1, len(words[1]))], "/~") {
-				return steps // the rest is not about this project
-			}
-		case isEveryday(words):
-		case folder == ".":
-			steps = append(steps, variables+command.Text)
-		default:
-			steps = append(steps, "cd "+folder+" && "+variables+command.Text)
-		}
-	}
-
-	return steps
-}
-
-func isEveryday(words []string) bool {
-	if slices.Contains(everyday, words[0]) || slices.Contains(words, "--help") || slices.Contains(words, "--version") {
-		return true
-	}
-	return len(words) > 1 && slices.Contains(everyday, words[0]+":"+words[1])
 }
 
 // recurringCommands returns where each command worked, once for each thread, for
@@ -125,7 +88,7 @@ func recurringCommands(threads []thread) map[string][]Quote {
 	}
 
 	maps.DeleteFunc(uses, func(command string, quotes []Quote) bool {
-		return len(quotes) < minConversations || isRisky(command) || holdsAny(command, refused)
+		return len(quotes) < minConversations || isRisky(command) || containsAny(command, refused)
 	})
 	return uses
 }
@@ -135,7 +98,7 @@ func isRisky(command string) bool {
 	return hasRiskyWord || strings.Contains(command, "://") || strings.Contains(command, "[REDACTED")
 }
 
-func holdsAny(command string, parts map[string]bool) bool {
+func containsAny(command string, parts map[string]bool) bool {
 	for part := range parts {
 		if strings.Contains(" "+command+" ", " "+part+" ") {
 			return true
@@ -193,8 +156,8 @@ func (k *knowledge) usualCommands(threads []thread) ([]Proposal, error) {
 	return []Proposal{p}, err
 }
 
-// runTogether reports whether two commands share a conversation. One that never
-// meets the commonest is for another kind of work.
+// runTogether reports whether two commands ran in the same transcript. A command that
+// never runs with the commonest one belongs to another kind of work.
 func runTogether(a, b []Quote) bool {
 	return slices.ContainsFunc(a, func(q Quote) bool {
 		return slices.ContainsFunc(b, func(other Quote) bool { return other.File == q.File })

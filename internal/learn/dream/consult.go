@@ -15,7 +15,8 @@ import (
 	"github.com/shelf-skills/shelf/internal/base/text"
 )
 
-// A Consultation puts the conversations to a writer: a model, or the user's own agent.
+// A Consultation sends the conversations to a writer: a model, or the user's own
+// agent.
 type Consultation struct {
 	Options
 	Sources []Source
@@ -26,11 +27,11 @@ type Consultation struct {
 // A plan is the material, fitted to a window.
 type plan struct {
 	focus   string
-	project string   // what it already says
+	project string   // the project's memories, skills and instructions
 	parts   []string // the conversations
 	inParts bool     // they do not fit one request beside project
 
-	noteRoom, proposeRoom int // tokens for material in either kind of request
+	findingsRoom, proposalsRoom int // tokens for material in either kind of request
 }
 
 // A finding is what the reader of one part noted, unchecked.
@@ -52,23 +53,23 @@ func (c Consultation) plan(window int) (plan, error) {
 		p.focus = "Keep to what is about: " + text.Line(c.Focus) + "\n\n"
 	}
 
-	room := window - min(window/4, longestAnswer) - framing - model.Estimate(purpose+p.focus)
-	p.noteRoom = room - model.Estimate(noting)
-	p.proposeRoom = room - model.Estimate(merging+proposing)
+	room := window - min(window/4, longestAnswer) - framing - model.Estimate(purposePrompt+p.focus)
+	p.findingsRoom = room - model.Estimate(findingsPrompt)
+	p.proposalsRoom = room - model.Estimate(mergePrompt+proposalsPrompt)
 
 	threads := threadsOf(c.Sources)
-	project, leftOut := known.describe(threads, p.proposeRoom/2)
+	project, leftOut := known.describe(threads, p.proposalsRoom/2)
 	if len(leftOut) > 0 {
 		c.Notify("the window has no room for " + text.Some(leftOut, 5) + "; raise --max-tokens to include them")
 	}
 
 	p.project = project
-	p.proposeRoom -= model.Estimate(project)
+	p.proposalsRoom -= model.Estimate(project)
 
 	sections := conversationSections(threads)
-	p.parts = pack(sections, p.proposeRoom)
+	p.parts = pack(sections, p.proposalsRoom)
 	if len(p.parts) > 1 {
-		p.parts = pack(sections, p.noteRoom)
+		p.parts = pack(sections, p.findingsRoom)
 		p.inParts = true
 	}
 	return p, nil
@@ -76,49 +77,49 @@ func (c Consultation) plan(window int) (plan, error) {
 
 func (p plan) whole() model.Request {
 	return model.Request{
-		System: purpose + p.focus + proposing,
+		System: purposePrompt + p.focus + proposalsPrompt,
 		Prompt: p.project + "# Conversations\n" + p.parts[0],
 		Schema: json.RawMessage(proposalsSchema),
 	}
 }
 
 func (p plan) part(material string) model.Request {
-	return model.Request{System: purpose + p.focus + noting, Prompt: material, Schema: json.RawMessage(findingsSchema)}
+	return model.Request{System: purposePrompt + p.focus + findingsPrompt, Prompt: material, Schema: json.RawMessage(findingsSchema)}
 }
 
 func (p plan) merge(findings string) model.Request {
 	return model.Request{
-		System: purpose + p.focus + merging + proposing,
+		System: purposePrompt + p.focus + mergePrompt + proposalsPrompt,
 		Prompt: p.project + "# Findings\n\n" + findings,
 		Schema: json.RawMessage(proposalsSchema),
 	}
 }
 
-// Request returns all that the user's agent needs. Past the window, that is a
-// request for each part and a last one that merges their findings.
+// Request returns the prompt for the user's own agent. If the conversations exceed the
+// window, it holds one request for each part and a last one that merges them.
 func (c Consultation) Request() (string, error) {
 	p, err := c.plan(c.Window)
 	if err != nil {
 		return "", err
 	}
 
-	spell := func(r model.Request) string { return r.System + "\n" + r.Prompt }
+	render := func(r model.Request) string { return r.System + "\n" + r.Prompt }
 	if !p.inParts {
-		return spell(p.whole()), nil
+		return render(p.whole()), nil
 	}
 
 	var all strings.Builder
 	all.WriteString("Answer each part on its own, then the last step. Only the last answer goes to shelf dream --answer.\n")
 	for i, part := range p.parts {
-		fmt.Fprintf(&all, "\n===== Part %d of %d =====\n\n%s", i+1, len(p.parts), spell(p.part(part)))
+		fmt.Fprintf(&all, "\n===== Part %d of %d =====\n\n%s", i+1, len(p.parts), render(p.part(part)))
 	}
 
-	all.WriteString("\n===== Last step =====\n\n" + spell(p.merge("(Put the answers to all the parts here.)\n")))
+	all.WriteString("\n===== Last step =====\n\n" + render(p.merge("(Put the answers to all the parts here.)\n")))
 	return all.String(), nil
 }
 
-// Ask has a model answer. With too few conversations nothing could pass the
-// checks, so it sends nothing.
+// Ask sends the conversations to a model and parses its answer. It sends nothing if
+// there are too few conversations for any proposal to pass the checks.
 func (c Consultation) Ask(ctx context.Context, writer model.Model) (*Answer, error) {
 	if Independent(c.Sources) < minConversations {
 		return &Answer{}, nil
@@ -151,8 +152,8 @@ func (c Consultation) Ask(ctx context.Context, writer model.Model) (*Answer, err
 	return ParseAnswer(reply)
 }
 
-// readParts returns findings that fit one request. While they are too many, they
-// are themselves read in parts, which joins the like ones.
+// readParts returns the findings of all parts, as text that fits one request. If they
+// do not fit, the model reads the findings again in parts and merges similar ones.
 func (c Consultation) readParts(ctx context.Context, writer model.Model, p plan) (string, error) {
 	parts := p.parts
 	for {
@@ -161,10 +162,10 @@ func (c Consultation) readParts(ctx context.Context, writer model.Model, p plan)
 			return "", err
 		}
 
-		// If not all will fit, those with more evidence should.
+		// Put the best-supported findings first, in case some must be cut.
 		slices.SortStableFunc(findings, func(a, b finding) int { return len(b.Evidence) - len(a.Evidence) })
 		listed := []section{{items: findingItems(findings)}}
-		fitted, next := pack(listed, p.proposeRoom), pack(listed, p.noteRoom)
+		fitted, next := pack(listed, p.proposalsRoom), pack(listed, p.findingsRoom)
 
 		if len(fitted) > 1 && len(next) < len(parts) {
 			c.Notify(fmt.Sprintf("condensing %d findings", len(findings)))
@@ -182,7 +183,7 @@ func (c Consultation) readParts(ctx context.Context, writer model.Model, p plan)
 	}
 }
 
-// note reads the parts side by side.
+// note asks the model for the findings of each part, several parts at a time.
 func (c Consultation) note(ctx context.Context, writer model.Model, p plan, parts []string) ([]finding, error) {
 	const atOnce = 4
 
@@ -205,7 +206,8 @@ func (c Consultation) note(ctx context.Context, writer model.Model, p plan, part
 				Findings []finding `json:"findings"`
 			}
 			if json.Unmarshal(reply, &answer) != nil || answer.Findings == nil {
-				return fault.New(fault.InvalidAnswer, "the model's answer to part %d is not a list of findings", i+1).WithHint("try again, or use another model")
+				return fault.New(fault.InvalidAnswer, "the model's answer to part %d is not a list of findings", i+1).
+					WithHint("try again, or use another model")
 			}
 
 			mu.Lock()

@@ -19,7 +19,7 @@ import (
 	"github.com/shelf-skills/shelf/internal/base/rank"
 )
 
-// DefaultLimit is how many proposals one sitting can review.
+// DefaultLimit is how many proposals a run returns, unless told otherwise.
 const DefaultLimit = 10
 
 const (
@@ -44,8 +44,8 @@ type Result struct {
 	Dropped   []string   `json:"dropped,omitempty"` // each thing that was not taken, and why
 }
 
-// Propose returns the writer's proposals that pass the checks, and then what
-// counting shows. It writes nothing.
+// Propose returns the writer's proposals that pass the checks, followed by those for
+// recurring commands and outdated memories. It writes nothing.
 func Propose(ctx context.Context, sources []Source, opts Options) (Result, error) {
 	known, err := readKnowledge(opts.Root, opts.Dirs)
 	if err != nil {
@@ -60,7 +60,7 @@ func Propose(ctx context.Context, sources []Source, opts Options) (Result, error
 	if opts.Answer != nil {
 		written, result.Dropped = known.check(opts.Answer, threads)
 	} else {
-		result.Groups = about(opts.Focus, likeRequests(threads), func(g Group) string { return quotedText(g.Requests) })
+		result.Groups = filterByTopic(opts.Focus, groupSimilarRequests(threads), func(g Group) string { return quotedText(g.Requests) })
 	}
 
 	if extra := len(result.Groups) - limit; extra > 0 {
@@ -73,28 +73,30 @@ func Propose(ctx context.Context, sources []Source, opts Options) (Result, error
 		return Result{}, err
 	}
 
-	chores, err := known.upkeep(ctx)
+	cleanups, err := known.cleanupProposals(ctx)
 	if err != nil {
 		return Result{}, err
 	}
 
-	all := slices.Concat(written, commands, chores)
+	all := slices.Concat(written, commands, cleanups)
 	undecided, err := OpenQueue(opts.Root, opts.Dirs).Undecided(all)
 	if err != nil {
 		return Result{}, err
 	}
 
-	wanted := about(opts.Focus, undecided, func(p Proposal) string { return p.Summary + "\n" + p.Diff + quotedText(p.Evidence) })
+	wanted := filterByTopic(opts.Focus, undecided, func(p Proposal) string { return p.Summary + "\n" + p.Diff + quotedText(p.Evidence) })
 
 	for i, p := range all {
 		sameID := func(other Proposal) bool { return other.ID == p.ID }
 		sameTarget := func(other Proposal) bool { return other.Target == p.Target }
+		isWanted := slices.ContainsFunc(wanted, sameID)
+		fromWriter := i < len(written)
 
 		switch {
-		case !slices.ContainsFunc(wanted, sameID) && i >= len(written): // the user asked not to see it
+		case !isWanted && !fromWriter: // the user asked not to see it
 		case !slices.ContainsFunc(undecided, sameID):
 			result.drop(p, "it was reviewed before")
-		case !slices.ContainsFunc(wanted, sameID):
+		case !isWanted:
 			result.drop(p, "it is outside --focus")
 		case slices.ContainsFunc(result.Proposals, sameTarget):
 			result.drop(p, "another proposal changes the same file; review that, and dream again")
@@ -120,8 +122,8 @@ func quotedText(quotes []Quote) string {
 	return all.String()
 }
 
-// about keeps the items that match a topic, in their order.
-func about[T any](topic string, items []T, textOf func(T) string) []T {
+// filterByTopic keeps the items that match a topic, in their order.
+func filterByTopic[T any](topic string, items []T, textOf func(T) string) []T {
 	if strings.TrimSpace(topic) == "" {
 		return items
 	}

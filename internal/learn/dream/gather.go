@@ -26,8 +26,8 @@ const (
 	cacheVersion = 1
 	maxEntry     = 256 << 20
 	maxReaders   = 4 // each may hold a whole conversation
-	// settled is how old a file must be before its stamp can vouch for its bytes.
-	settled = 2 * time.Second
+	// minFileAge is how old a file must be before its stamp can vouch for its bytes.
+	minFileAge = 2 * time.Second
 )
 
 // Stats say what [Gather] did.
@@ -149,7 +149,7 @@ func (c sourceCache) sources(path string) ([]Source, bool, error) {
 		c.save(hash, entry{cacheVersion, sources})
 	}
 
-	if stamp.Newest() < began.Add(-settled).UnixNano() {
+	if stamp.Newest() < began.Add(-minFileAge).UnixNano() {
 		c.save(name, pointer{cacheVersion, stamp, hash})
 	}
 	return sources, !known, nil

@@ -9,14 +9,14 @@ import (
 	"github.com/shelf-skills/shelf/internal/base/text"
 )
 
-// A Group is conversations that open with like requests.
+// A Group is a set of conversations that open with similar requests.
 type Group struct {
 	Conversations int     `json:"conversations"`
 	Requests      []Quote `json:"requests"`
 	Command       string  `json:"command"` // makes a skill of the first of them
 }
 
-// A request is how a thread opens.
+// A request is the first real turn of a thread.
 type request struct {
 	source *Source
 	turn   passage
@@ -24,14 +24,14 @@ type request struct {
 	weight float64 // of all its terms
 }
 
-// likeRequests groups the threads' opening requests by the terms that they
+// groupSimilarRequests groups the threads' opening requests by the terms that they
 // share, a rare term counting for more. The largest group is first.
-func likeRequests(threads []thread) []Group {
+func groupSimilarRequests(threads []thread) []Group {
 	const minSharedTerms, minLikeness = 2, 0.45
 
 	requests, weights := openingRequests(threads)
 
-	// Each request joins the likest group, as its first member stands for it.
+	// Each request joins the group whose first member is most similar to it.
 	var groups [][]request
 	groupsWith := map[string][]int{}
 	for _, r := range requests {
@@ -78,7 +78,7 @@ func likeRequests(threads []thread) []Group {
 // openingRequests takes each thread's first turn that says more than a greeting
 // does, and weighs each term by how few requests have it.
 func openingRequests(threads []thread) ([]request, map[string]float64) {
-	const opening = 200 // characters; what follows is that day's material
+	const opening = 200 // characters; the rest is usually pasted material
 
 	var requests []request
 	weights := map[string]float64{}
@@ -99,7 +99,7 @@ func openingRequests(threads []thread) ([]request, map[string]float64) {
 	}
 
 	for term, count := range weights {
-		weights[term] = math.Log(1 + float64(len(requests)+10)/count) // a few requests say little of what is rare
+		weights[term] = math.Log(1 + float64(len(requests)+10)/count) // the 10 smooths the weights of a small sample
 	}
 
 	for i, r := range requests {

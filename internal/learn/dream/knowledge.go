@@ -92,7 +92,7 @@ func (k *knowledge) readSkills() error {
 	return nil
 }
 
-// read takes a file only if it is in the project, and in an encoding that can be edited.
+// read returns a file, if it is inside the project and is valid UTF-8.
 func (k *knowledge) read(path string) (document, bool) {
 	path, err := fsx.ResolveWithin(k.root, path)
 	if err != nil {

@@ -85,12 +85,13 @@ func turnItem(turn passage) string {
 	return item
 }
 
-// indent keeps a text's later lines from passing for a heading or a turn.
+// indent indents every line but the first, so that none looks like a heading or a
+// turn.
 func indent(s string) string {
 	return strings.ReplaceAll(strings.TrimSpace(text.LF(s)), "\n", "\n  ")
 }
 
-// pack fills parts of at most room tokens, and leaves nothing out.
+// pack splits the sections into parts of at most room tokens each.
 func pack(sections []section, room int) []string {
 	var parts []string
 	var part strings.Builder
@@ -99,7 +100,7 @@ func pack(sections []section, room int) []string {
 		headingCost := model.Estimate(s.heading)
 		needsHeading := true
 		for _, item := range s.items {
-			for _, piece := range piecesOf(item, room-headingCost) {
+			for _, piece := range splitToFit(item, room-headingCost) {
 				cost := model.Estimate(piece)
 				if used > 0 && used+headingCost+cost > room {
 					parts = append(parts, part.String())
@@ -121,8 +122,8 @@ func pack(sections []section, room int) []string {
 	return append(parts, part.String())
 }
 
-// piecesOf halves an item until each piece fits. Each keeps the turn's line number.
-func piecesOf(item string, room int) []string {
+// splitToFit halves an item until each piece fits. Each keeps the turn's line number.
+func splitToFit(item string, room int) []string {
 	const smallest = 100 // tokens
 
 	if model.Estimate(item) <= max(room, smallest) {
@@ -139,7 +140,7 @@ func piecesOf(item string, room int) []string {
 	if space := slices.Index(runes[cut:cut+min(cut/2, 40)], ' '); space > 0 {
 		cut += space
 	}
-	return slices.Concat(piecesOf(string(runes[:cut])+"\n", room), piecesOf(label+" "+string(runes[cut:]), room))
+	return slices.Concat(splitToFit(string(runes[:cut])+"\n", room), splitToFit(label+" "+string(runes[cut:]), room))
 }
 
 // describe says what the project already knows, in at most room tokens, and names

@@ -18,7 +18,7 @@ type citation struct {
 	Quote        string `json:"quote"`
 }
 
-// support is what a suggestion's citations come to.
+// support is the result of verifying a suggestion's citations.
 type support struct {
 	quotes        []Quote
 	sources       []*Source
@@ -26,32 +26,32 @@ type support struct {
 	problems      []string // one for each false citation
 }
 
-// A citer finds conversations by the ID that the writer was shown.
-type citer map[string][]citable
+// A sourcesByID finds conversations by the ID that the writer was shown.
+type sourcesByID map[string][]threadSource
 
-type citable struct {
+type threadSource struct {
 	*Source
 	thread int
 }
 
-func newCiter(threads []thread) citer {
-	c := citer{}
+func indexSources(threads []thread) sourcesByID {
+	c := sourcesByID{}
 	for i, t := range threads {
 		for _, s := range t {
-			c[s.id()] = append(c[s.id()], citable{s, i})
+			c[s.id()] = append(c[s.id()], threadSource{s, i})
 		}
 	}
 	return c
 }
 
-func (c citer) verify(citations []citation) support {
+func (c sourcesByID) verify(citations []citation) support {
 	var found support
 	threads := map[int]bool{}
 	for _, cited := range citations {
 		words := text.Line(cited.Quote)
 		candidates := c[cited.Conversation]
 
-		i := slices.IndexFunc(candidates, func(s citable) bool { return s.says(cited.Line, words) })
+		i := slices.IndexFunc(candidates, func(s threadSource) bool { return s.says(cited.Line, words) })
 		if i < 0 {
 			problem := fmt.Sprintf("the person did not say it at line %d of conversation %s", cited.Line, abridge(cited.Conversation, 12))
 			found.problems = append(found.problems, problem)
@@ -72,7 +72,7 @@ func (c citer) verify(citations []citation) support {
 	return found
 }
 
-// says reports whether a turn at line has words, which must be more than "a" or "the".
+// says reports whether the turn at line contains words. Stop words alone do not count.
 func (s *Source) says(line int, words string) bool {
 	return len(rank.Terms(words)) > 0 && slices.ContainsFunc(s.Turns, func(turn passage) bool {
 		return turn.Line == line && strings.Contains(text.Line(turn.Text), words)
@@ -84,8 +84,8 @@ func (s support) said(words string) bool {
 	return slices.ContainsFunc(s.sources, func(source *Source) bool { return strings.Contains(joined(source.Turns), words) })
 }
 
-// exactLine finds words at or below the line on which their turn starts. Only in
-// plain text does a turn span lines.
+// exactLine returns the line that holds words, searching from the start of their turn.
+// Only in plain-text transcripts does a turn span several lines.
 func exactLine(file string, start int, words string) int {
 	if !slices.Contains([]string{".md", ".txt"}, strings.ToLower(filepath.Ext(file))) {
 		return start

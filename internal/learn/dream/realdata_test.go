@@ -57,7 +57,7 @@ func BenchmarkDream(b *testing.B) {
 		}
 	}
 
-	time.Sleep(settled)
+	time.Sleep(minFileAge)
 	b.Run("first", func(b *testing.B) {
 		b.SetBytes(int64(size))
 		for b.Loop() {

@@ -42,8 +42,8 @@ func (q *Queue) Reject(ctx context.Context, id string) (Decision, error) {
 	return done, err
 }
 
-// Accept makes a proposal's change through the guarded write, unless its target
-// has changed since. For a skill from elsewhere it makes a patch instead.
+// Accept makes a proposal's change and records it in the history, unless its target
+// has changed since. For a skill installed from elsewhere it makes a patch instead.
 func (q *Queue) Accept(ctx context.Context, id string, opts AcceptOptions) (Decision, error) {
 	var done Decision
 	err := q.update(ctx, func(file *queueFile) error {
@@ -116,7 +116,8 @@ func (q *Queue) export(p Proposal, installed resolver.Status, name string, base 
 	}
 
 	if len(secret.Scan(name, p.Content)) > len(secret.Scan(name, base)) {
-		return Decision{}, fault.New(fault.Secret, "the new text of %s holds a secret", name).WithHint("take it out, and accept again")
+		return Decision{}, fault.New(fault.Secret, "the new text of %s holds a secret", name).
+			WithHint("take it out, and accept again")
 	}
 	return done, fsx.WriteFile(done.PatchFile, []byte(done.Patch), 0o600)
 }

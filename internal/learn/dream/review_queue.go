@@ -70,8 +70,9 @@ func (q *Queue) Undecided(proposals []Proposal) ([]Proposal, error) {
 	return file.undecided(proposals), nil
 }
 
-// Save makes the undecided proposals the pending ones, and returns them. Those
-// of an earlier run go, since their conversations may not be in this one.
+// Save replaces the pending proposals with the undecided ones among proposals, and
+// returns them. Earlier ones are dropped, since this run may not cover their
+// conversations.
 func (q *Queue) Save(ctx context.Context, proposals []Proposal) ([]Proposal, error) {
 	err := q.update(ctx, func(file *queueFile) error {
 		proposals, file.Pending = file.undecided(proposals), nil
@@ -118,15 +119,18 @@ func (f *queueFile) find(id string) (Proposal, error) {
 		return found[0], nil
 	}
 	if len(found) > 1 {
-		return Proposal{}, fault.Usage("%d proposals start with %q", len(found), id).WithHint("see their whole IDs with: shelf review list")
+		return Proposal{}, fault.Usage("%d proposals start with %q", len(found), id).
+			WithHint("see their whole IDs with: shelf review list")
 	}
 
 	for _, d := range f.Decided {
 		if d.ID == id {
-			return Proposal{}, fault.New(fault.AlreadyDecided, "proposal %s was already decided (%s)", id, d.Verdict).WithHint("see what is left with: shelf review list")
+			return Proposal{}, fault.New(fault.AlreadyDecided, "proposal %s was already decided (%s)", id, d.Verdict).
+				WithHint("see what is left with: shelf review list")
 		}
 	}
-	return Proposal{}, fault.New(fault.NotFound, "no proposal %q waits for review", id).WithHint("see them with: shelf review list")
+	return Proposal{}, fault.New(fault.NotFound, "no proposal %q waits for review", id).
+		WithHint("see them with: shelf review list")
 }
 
 func (f *queueFile) decide(p Proposal, verdict Verdict) {
@@ -138,16 +142,17 @@ func (f *queueFile) undecided(proposals []Proposal) []Proposal {
 	kept := []Proposal{}
 	for _, p := range proposals {
 		quotes := quotedWords(p)
-		if !slices.ContainsFunc(f.Decided, func(d decision) bool { return d.covers(p, quotes) }) &&
-			!slices.ContainsFunc(kept, func(k Proposal) bool { return k.ID == p.ID }) {
+		decided := slices.ContainsFunc(f.Decided, func(d decision) bool { return d.covers(p, quotes) })
+		repeated := slices.ContainsFunc(kept, func(k Proposal) bool { return k.ID == p.ID })
+		if !decided && !repeated {
 			kept = append(kept, p)
 		}
 	}
 	return kept
 }
 
-// covers knows a pattern by its quotes as well as its ID: new evidence or a
-// model changes the wording, but what was said stays.
+// covers reports whether the decision applies to p. It compares quotes as well as IDs,
+// since a model may word the same proposal differently on another run.
 func (d decision) covers(p Proposal, quotes []string) bool {
 	if d.ID == p.ID {
 		return true
@@ -163,12 +168,14 @@ func (d decision) covers(p Proposal, quotes []string) bool {
 		}
 	}
 
+	fewest := min(len(d.Quotes), len(quotes))
 	if d.Kind.family() == KindCorrection {
-		return shared > 0 && (shared >= 2 || 2*shared >= min(len(d.Quotes), len(quotes)))
+		halfMatch := shared > 0 && 2*shared >= fewest
+		return shared >= 2 || halfMatch
 	}
 
 	// Different failures and procedures have common commands, so most must match.
-	return 2*shared > min(len(d.Quotes), len(quotes))
+	return 2*shared > fewest
 }
 
 // family joins the kinds that differ only in where a rule is written.
@@ -181,8 +188,11 @@ func (k Kind) family() Kind {
 
 // sameWords allows one quote to be a part of the other, if it is long enough to say something.
 func sameWords(a, b string) bool {
-	const telling = 20
-	return a == b || (min(len(a), len(b)) >= telling && (strings.Contains(a, b) || strings.Contains(b, a)))
+	const minLength = 20
+	if min(len(a), len(b)) < minLength {
+		return a == b
+	}
+	return strings.Contains(a, b) || strings.Contains(b, a)
 }
 
 func quotedWords(p Proposal) []string {
@@ -209,10 +219,12 @@ func (q *Queue) read() (*queueFile, error) {
 	var file queueFile
 	err = json.Unmarshal(data, &file)
 	if file.Version > queueVersion {
-		return nil, fault.New(fault.NewerFormat, "%s has format %d, and this shelf reads %d", q.path, file.Version, queueVersion).WithHint("upgrade shelf")
+		return nil, fault.New(fault.NewerFormat, "%s has format %d, and this shelf reads %d", q.path, file.Version, queueVersion).
+			WithHint("upgrade shelf")
 	}
 	if err != nil || file.Version < 1 {
-		return nil, fault.New(fault.Damaged, "%s is not a list of proposals", q.path).WithHint("move it away and run shelf dream; rejected proposals will return")
+		return nil, fault.New(fault.Damaged, "%s is not a list of proposals", q.path).
+			WithHint("move it away and run shelf dream; rejected proposals will return")
 	}
 
 	for i, stored := range file.Pending {

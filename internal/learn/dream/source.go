@@ -29,7 +29,8 @@ type Source struct {
 	Commands []passage `json:"commands,omitempty"` // simple commands that worked, each once
 	Refused  []refusal `json:"refused,omitempty"`
 
-	// Marks are digests that a resumed copy shares. The first is of the opening.
+	// Marks are digests that a resumed copy shares with its original. The first is the
+	// digest of the opening events.
 	Marks []string `json:"marks"`
 }
 
@@ -51,7 +52,7 @@ func sourceOf(c *transcript.Conversation) Source {
 		uniqueID  = 16 // a shorter ID may be a counter
 	)
 
-	s := Source{Title: record.Scrub(c.Title, c.Dir), Skipped: c.Skipped(), Marks: []string{openingOf(c)}}
+	s := Source{Title: record.Scrub(c.Title, c.Dir), Skipped: c.Skipped(), Marks: []string{openingDigest(c)}}
 	if c.ID != "" {
 		s.Marks = append(s.Marks, digest(c.ID))
 	}
@@ -75,8 +76,8 @@ func sourceOf(c *transcript.Conversation) Source {
 			s.addCall(event, c.Dir)
 		}
 
-		isTelling := event.Kind == transcript.User || (event.Call != nil && event.Call.Action == transcript.Run)
-		if isTelling && len(event.ID) >= uniqueID {
+		identifies := event.Kind == transcript.User || (event.Call != nil && event.Call.Action == transcript.Run)
+		if identifies && len(event.ID) >= uniqueID {
 			s.Marks = append(s.Marks, eventMark(event))
 		}
 	}
@@ -90,14 +91,14 @@ func sourceOf(c *transcript.Conversation) Source {
 	return s
 }
 
-// openingOf is a digest of how a conversation begins.
-func openingOf(c *transcript.Conversation) string {
+// openingDigest is a digest of how a conversation begins.
+func openingDigest(c *transcript.Conversation) string {
 	const opening = 4
 
 	var marks []string
 	for _, event := range c.Events[:min(len(c.Events), opening)] {
 		marks = append(marks, eventMark(event), event.Time.UTC().String())
-		if event.ID != "" && !event.Time.IsZero() { // one such event tells it from any other
+		if event.ID != "" && !event.Time.IsZero() { // an ID with a time is already unique
 			break
 		}
 	}
@@ -133,41 +134,3 @@ func abridge(s string, limit int) string {
 	}
 	return string(runes)
 }
-
-// A thread is one independent conversation: a transcript with its resumed copies.
-type thread []*Source
-
-// threadsOf joins the sources that share a mark. Threads keep the order of sources.
-func threadsOf(sources []Source) []thread {
-	parent := make([]int, len(sources))
-	rootOf := func(i int) int {
-		for parent[i] != i {
-			parent[i] = parent[parent[i]]
-			i = parent[i]
-		}
-		return i
-	}
-
-	firstWith := map[string]int{}
-	for i := range sources {
-		parent[i] = i
-		for _, mark := range sources[i].Marks {
-			if j, seen := firstWith[mark]; seen {
-				a, b := rootOf(i), rootOf(j)
-				parent[max(a, b)] = min(a, b)
-			} else {
-				firstWith[mark] = i
-			}
-		}
-	}
-
-	threads := make([]thread, len(sources))
-	for i := range sources {
-		threads[rootOf(i)] = append(threads[rootOf(i)], &sources[i])
-	}
-	return slices.DeleteFunc(threads, func(t thread) bool { return len(t) == 0 })
-}
-
-// Independent counts the conversations among sources, taking a resumed copy
-// with its original.
-func Independent(sources []Source) int { return len(threadsOf(sources)) }

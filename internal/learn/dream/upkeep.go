@@ -10,9 +10,9 @@ import (
 	"github.com/shelf-skills/shelf/internal/memory"
 )
 
-// upkeep proposes to remove memories that repeat another, and what memories say
+// cleanupProposals proposes to remove memories that repeat another, and what memories say
 // of files that are gone. Age alone is no reason to forget.
-func (k *knowledge) upkeep(ctx context.Context) ([]Proposal, error) {
+func (k *knowledge) cleanupProposals(ctx context.Context) ([]Proposal, error) {
 	findings, err := k.store.Check(ctx, 0)
 	if err != nil {
 		return nil, err
@@ -36,10 +36,10 @@ func (k *knowledge) upkeep(ctx context.Context) ([]Proposal, error) {
 			continue
 		}
 
-		kind, sought, content := KindStale, f.Other, withoutLines(m, f.Other)
+		kind, evidenceText, content := KindStale, f.Other, withoutLines(m, f.Other)
 		if f.Kind == memory.Duplicate {
 			kind, content = KindDuplicate, nil
-			sought, _, _ = strings.Cut(strings.TrimSpace(text.LF(m.Body)), "\n")
+			evidenceText, _, _ = strings.Cut(strings.TrimSpace(text.LF(m.Body)), "\n")
 		}
 
 		verb := "Trim"
@@ -49,7 +49,7 @@ func (k *knowledge) upkeep(ctx context.Context) ([]Proposal, error) {
 
 		p := newProposal(kind, m.Name+" "+f.Other, verb+" the memory "+m.Name+": it "+f.Message)
 		lines := strings.Split(text.Decode(m.Data), "\n")
-		if i := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, sought) }); i >= 0 {
+		if i := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, evidenceText) }); i >= 0 {
 			p.Evidence = append(p.Evidence, Quote{m.Path, i + 1, strings.TrimSpace(lines[i])})
 		}
 		if err := p.Change(k.root, m.Path, content); err != nil {
@@ -66,7 +66,9 @@ func (k *knowledge) upkeep(ctx context.Context) ([]Proposal, error) {
 // that file is what the memory is about.
 func withoutLines(m memory.Memory, file string) []byte {
 	drop := func(s string) string {
-		return strings.Join(slices.DeleteFunc(slices.Collect(strings.Lines(s)), func(line string) bool { return strings.Contains(line, file) }), "")
+		lines := slices.Collect(strings.Lines(s))
+		lines = slices.DeleteFunc(lines, func(line string) bool { return strings.Contains(line, file) })
+		return strings.Join(lines, "")
 	}
 	if strings.Contains(m.Description, file) || strings.TrimSpace(drop(m.Body)) == "" || !utf8.Valid(m.Data) {
 		return nil
