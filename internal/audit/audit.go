@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/shelf-skills/shelf/internal/agent"
+
 	"golang.org/x/sync/errgroup"
 
 	"github.com/shelf-skills/shelf/index"
@@ -69,10 +71,10 @@ func (r *run) gather() error {
 		}
 	}
 
-	for _, found := range findPluginSkills(r.Root, r.Home) {
-		path := filepath.Join(found.dir, skill.FileName)
+	for _, found := range agent.ClaudeConfig(r.Root, r.Home).PluginSkills() {
+		path := filepath.Join(found.Dir, skill.FileName)
 		if head, err := skill.ReadHead(path); err == nil {
-			entry := index.Entry{Name: found.plugin + ":" + filepath.Base(found.dir), Description: cmp.Or(head.Description, head.Lead), Dir: found.dir, Path: path, Head: head}
+			entry := index.Entry{Name: found.Plugin + ":" + filepath.Base(found.Dir), Description: cmp.Or(head.Description, head.Lead), Dir: found.Dir, Path: path, Head: head}
 			r.add(scopePlugin, entry)
 			r.plugins = append(r.plugins, entry)
 		}
@@ -108,7 +110,7 @@ func (r *run) instructions() []Instruction {
 	files := []Instruction{}
 	found := findInstructions(r.Root, r.Home)
 	for _, hooked := range []Instruction{{Path: "the memory index", text: r.MemoryIndex}, {Path: "the active note", text: r.ActiveNote}} {
-		hooked.Agents = []string{"claude-code"}
+		hooked.Agents = agent.IDsWhere(agent.Agent.RunsHook)
 		if hooked.text != "" {
 			found = append(found, hooked)
 		}

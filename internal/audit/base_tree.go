@@ -6,8 +6,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
+
+	"github.com/shelf-skills/shelf/internal/base/tomldoc"
 
 	"github.com/shelf-skills/shelf/internal/base/fault"
 	"github.com/shelf-skills/shelf/internal/base/fsx"
@@ -58,20 +59,24 @@ func exportRef(ctx context.Context, root, ref, scratch string) (string, error) {
 	return fsx.ResolveWithin(scratch, filepath.Join(mirror, prefix))
 }
 
-// lendSources links in the relative sources and folder registries that the
-// exported manifest names but git does not hold.
+// lendSources links into the exported project the relative sources and folder
+// registries that its manifest names but git does not hold.
 func lendSources(root, exported, scratch string) error {
 	manifest, err := fsx.ReadFile(filepath.Join(exported, "shelf.toml"), 16<<20)
 	if err != nil {
 		return err
 	}
 
-	location := regexp.MustCompile(`\b(?:path|registry|oci|git)\s*=\s*["']([^"'\n]+)["']`)
-	for _, match := range location.FindAllStringSubmatch(text.Decode(manifest), -1) {
-		original := filepath.Join(root, match[1])
-		link, err := fsx.ResolveWithin(scratch, filepath.Join(exported, match[1]))
+	doc, err := tomldoc.Parse(manifest)
+	if err != nil {
+		return err
+	}
+
+	for _, location := range sourceLocations(doc.Root) {
+		original := filepath.Join(root, location)
+		link, err := fsx.ResolveWithin(scratch, filepath.Join(exported, location))
 		if err != nil || fsx.Exists(link) || !fsx.Exists(original) {
-			continue // the install names any source that it lacks
+			continue // the install reports any source that is missing
 		}
 		if err := os.MkdirAll(filepath.Dir(link), 0o755); err != nil {
 			return err
@@ -82,4 +87,22 @@ func lendSources(root, exported, scratch string) error {
 	}
 
 	return nil
+}
+
+// sourceLocations lists the values in a valid manifest that may be folders.
+func sourceLocations(manifest *tomldoc.Value) []string {
+	values := []*tomldoc.Value{manifest.Get("registry")}
+	for _, entry := range manifest.Get("skills").Table() {
+		if entry.IsTable() {
+			values = append(values, entry.Get("path"), entry.Get("registry"), entry.Get("oci"), entry.Get("git"))
+		}
+	}
+
+	var locations []string
+	for _, value := range values {
+		if location := value.Text(); location != "" {
+			locations = append(locations, location)
+		}
+	}
+	return locations
 }

@@ -37,27 +37,34 @@ func findings(r *Report) []Finding {
 	return found
 }
 
+// dropFindings names, for each agent, the project's skills whose descriptions do not fit.
 func dropFindings(r *Report) []Finding {
-	finding := Finding{Kind: "listing", Per: "request"}
-	dropped := map[string]bool{}
+	found := []Finding{}
 	for _, a := range r.Agents {
+		if a.NamesOnly { // shelving would bring no description back
+			continue
+		}
+
+		dropped := map[string]bool{}
 		for _, name := range a.Dropped {
-			dropped[name] = dropped[name] || a.ID == "claude-code"
+			dropped[name] = true
+		}
+
+		finding := Finding{Kind: "listing", Per: "request"}
+		for _, s := range r.Skills {
+			if dropped[s.Name] && s.Scope == ScopeProject {
+				finding.Skills = append(finding.Skills, s.Name)
+				finding.Saves += s.AlwaysOn
+			}
+		}
+
+		if len(finding.Skills) > 0 {
+			finding.Message = fmt.Sprintf("Shelve %s that %s has no room to describe, or others that you need less (shelf shelve NAME)", text.Count(len(finding.Skills), "skill"), a.Name)
+			found = append(found, finding)
 		}
 	}
 
-	for _, s := range r.Skills {
-		if dropped[s.Name] && s.Scope == ScopeProject {
-			finding.Skills, finding.Saves = append(finding.Skills, s.Name), finding.Saves+s.AlwaysOn
-		}
-	}
-
-	if len(finding.Skills) == 0 {
-		return []Finding{}
-	}
-
-	finding.Message = fmt.Sprintf("Shelve %s that Claude Code has no room to describe, or others that you need less (shelf shelve NAME)", text.Count(len(finding.Skills), "skill"))
-	return []Finding{finding}
+	return found
 }
 
 func bodyFinding(s Skill) Finding {
@@ -106,7 +113,7 @@ func sectionsToMove(s *skill.Skill, tokens int) []Section {
 	return sections[:taken]
 }
 
-// overlaps pairs each listed skill with a dearer one that says nearly the same.
+// overlaps pairs each listed skill with a more costly one that says nearly the same.
 // Only the latest few holders of each word are compared, which keeps it linear.
 func overlaps(skills []Skill) []Finding {
 	const compared, enough = 16, 0.6

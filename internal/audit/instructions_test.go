@@ -6,6 +6,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/shelf-skills/shelf/internal/agent"
+	"github.com/shelf-skills/shelf/internal/base/fsx"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -18,7 +21,7 @@ func homeWithProject(t *testing.T, files map[string]string) (root, home string) 
 		t.Setenv(name, "")
 	}
 
-	home = realPath(t.TempDir())
+	home = fsx.RealPath(t.TempDir())
 	files["app/.git/HEAD"] = "ref: refs/heads/main\n"
 	testenv.WriteFiles(t, home, files)
 	return filepath.Join(home, "app"), home
@@ -85,15 +88,15 @@ func TestInstructionsOfAProjectStayInside(t *testing.T) {
 
 func TestInstructionsAreCutAtTheLimits(t *testing.T) {
 	root, home := homeWithProject(t, map[string]string{
-		"app/AGENTS.md": strings.Repeat("a", codexDocBytes-3), "app/sub/AGENTS.override.md": "abcdef",
+		"app/AGENTS.md": strings.Repeat("a", 32<<10-3), "app/sub/AGENTS.override.md": "abcdef",
 	})
 	t.Setenv("CLAUDE_CONFIG_DIR", filepath.Join(home, "moved"))
-	memory := "moved/projects/" + memoryFolder(root) + "/memory/MEMORY.md"
+	memory := "moved/projects/" + agent.ClaudeSlug(root) + "/memory/MEMORY.md"
 	testenv.WriteFiles(t, home, map[string]string{memory: strings.Repeat("line\n", 300)})
 	_, texts := instructionsByPath(filepath.Join(root, "sub"), home)
 	assert.Equal(t, "abc", texts["AGENTS.override.md"])
 	assert.Equal(t, strings.Repeat("line\n", 200), texts["~/"+memory])
-	assert.Equal(t, "-srv-My-app2", memoryFolder("/srv/My.app2"))
+	assert.Equal(t, "-srv-My-app2", agent.ClaudeSlug("/srv/My.app2"))
 
 	testenv.WriteFiles(t, home, map[string]string{"moved/settings.json": `{"autoMemoryEnabled":false}`})
 	_, texts = instructionsByPath(root, home)

@@ -10,7 +10,7 @@ import (
 // confinedPath is the real path, or "" if that is outside within.
 func confinedPath(path, within string) string {
 	if within == "" {
-		return realPath(path)
+		return fsx.RealPath(path)
 	}
 	if resolved, err := fsx.ResolveWithin(within, path); err == nil {
 		return resolved
@@ -18,21 +18,13 @@ func confinedPath(path, within string) string {
 	return ""
 }
 
-func realPath(path string) string {
-	if resolved, err := fsx.Resolve(path); err == nil && path != "" {
-		return resolved
-	}
-	return path
-}
-
 // agentHomePath is "" when there is no home, whatever the environment says.
-func agentHomePath(id, home, path string) string {
+func agentHomePath(a agent.Agent, home, path string) string {
 	if home == "" {
 		return ""
 	}
 
-	known, _ := agent.Find(id)
-	return known.InHome(home, path)
+	return a.InHome(home, path)
 }
 
 func pathFrom(dir, path string) string {
@@ -42,6 +34,7 @@ func pathFrom(dir, path string) string {
 	return filepath.Join(dir, path)
 }
 
+// dirsDownTo lists the folders from the top of the file system down to dir.
 func dirsDownTo(dir string) []string {
 	if parent := filepath.Dir(dir); parent != dir {
 		return append(dirsDownTo(parent), dir)

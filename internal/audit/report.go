@@ -34,7 +34,7 @@ type Report struct {
 	// AlwaysOn is IndexTokens, and the instruction files of the agent that reads most.
 	AlwaysOn     int            `json:"always_on"`
 	IndexTokens  int            `json:"index_tokens"` // the lines of listed skills
-	Skills       []Skill        `json:"skills"`       // dearest first
+	Skills       []Skill        `json:"skills"`       // most costly first
 	UnknownUses  map[string]int `json:"unknown_uses"` // of skills that are not installed
 	Usage        *Usage         `json:"usage,omitempty"`
 	Agents       []Agent        `json:"agents"`
@@ -82,6 +82,9 @@ type Agent struct {
 	Shadowed   []string `json:"shadowed"`   // hidden by another of the same name
 	Unseen     []string `json:"unseen"`     // listed skills that it rejects, or does not look for there
 	Note       string   `json:"note,omitempty"`
+
+	OwnSkills bool `json:"-"` // Listing includes skills that come with the agent
+	NamesOnly bool `json:"-"` // it drops every description, whatever its budget
 }
 
 // A Finding is something to do, and what it saves.

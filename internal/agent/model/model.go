@@ -14,6 +14,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/shelf-skills/shelf/internal/agent"
+
 	"github.com/shelf-skills/shelf/internal/base/fault"
 )
 
@@ -62,15 +64,20 @@ func Open(spec string) (Model, error) {
 	idle := 2 * timeout
 
 	m := asker{name: spec, timeout: timeout}
-	switch maker, name, _ := strings.Cut(spec, ":"); {
+	maker, name, _ := strings.Cut(spec, ":")
+	command, isProgram := agent.FindProgram(maker)
+
+	switch {
 	case maker == "anthropic":
 		m.speaker, err = openAnthropic(name, idle)
 	case maker == "openai":
 		m.speaker, err = openOpenAI(name, idle)
-	case (maker == "claude" || maker == "codex") && !strings.HasPrefix(name, "-"):
-		m.speaker, err = openProgram(maker, name)
+	case isProgram && !strings.HasPrefix(name, "-"):
+		m.speaker, err = openProgram(command, name)
 	default:
-		err = fault.Usage("%q is not a model", spec).WithHint("use anthropic, openai, claude or codex, each with an optional :NAME")
+		makers := append([]string{"anthropic", "openai"}, agent.ProgramNames()...)
+		last := len(makers) - 1
+		err = fault.Usage("%q is not a model", spec).WithHint("use %s or %s, each with an optional :NAME", strings.Join(makers[:last], ", "), makers[last])
 	}
 
 	return m, err

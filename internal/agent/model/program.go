@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -11,18 +12,24 @@ import (
 	"strings"
 	"time"
 
+	"github.com/shelf-skills/shelf/internal/agent"
+
 	"github.com/shelf-skills/shelf/internal/base/fault"
 )
 
 // A program is an installed agent, run with the user's own login and no tools.
-type program struct{ name, path, model string }
+type program struct {
+	name, path, model string
+	protocol          agent.Protocol
+}
 
-func openProgram(name, model string) (speaker, error) {
+func openProgram(command agent.Program, model string) (speaker, error) {
+	name := command.Name
 	path, err := exec.LookPath(name)
 	if err != nil {
 		return nil, fault.New(fault.NoProgram, "%s is not on PATH", name).WithHint("install it, or use --request and --answer")
 	}
-	return program{name, path, model}, nil
+	return program{name: name, path: path, model: model, protocol: command.Protocol}, nil
 }
 
 func (p program) reply(ctx context.Context, request Request) (string, error) {
@@ -33,10 +40,14 @@ func (p program) reply(ctx context.Context, request Request) (string, error) {
 	}
 	defer os.RemoveAll(dir)
 
-	if p.name == "codex" {
+	switch p.protocol {
+	case agent.ClaudePrint:
+		return p.claude(ctx, dir, request)
+	case agent.CodexExec:
 		return p.codex(ctx, dir, request)
+	default:
+		return "", fmt.Errorf("shelf does not know how to run %s", p.name)
 	}
-	return p.claude(ctx, dir, request)
 }
 
 func (p program) claude(ctx context.Context, dir string, request Request) (string, error) {

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/shelf-skills/shelf/internal/agent"
+
 	"github.com/tailscale/hujson"
 )
 
@@ -155,7 +157,7 @@ func (e jsonEntry) standsIn(it item) bool {
 	if e.key != "" {
 		return it.key == e.key
 	}
-	return bytes.Contains(it.value.Pack(), []byte(hookCommand+`"`))
+	return bytes.Contains(it.value.Pack(), []byte(agent.HookCommand+`"`))
 }
 
 // remove takes the entry out, with the containers that held nothing else.

@@ -7,6 +7,7 @@ package setup
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -62,7 +63,7 @@ func Run(ctx context.Context, project *resolver.Project, name string, opts Optio
 	}
 
 	a, _ := agent.Find(name)
-	targets := targetsOf(a.ID, root)
+	targets := targetsOf(a, root)
 	if targets == nil {
 		return nil, fault.Usage("shelf cannot set up %q", name).WithHint("name one of: %s", strings.Join(Agents(), ", "))
 	}
@@ -97,13 +98,15 @@ func Run(ctx context.Context, project *resolver.Project, name string, opts Optio
 		if opts.Remove && keepsUnnoted && len(report.Changes) > 0 {
 			report.Warnings = append(report.Warnings, "shelf.toml keeps its agents and builtin = true, since it has no note that setup added them")
 		}
-		if opts.Remove && (strings.Contains(change.after, `"shelf"`) || strings.Contains(change.after, hookCommand+`"`)) {
+
+		namesShelf := strings.Contains(change.after, `"shelf"`) || strings.Contains(change.after, agent.HookCommand+`"`)
+		if opts.Remove && namesShelf {
 			report.Warnings = append(report.Warnings, t.path+" still names shelf, in an entry that setup did not write; remove it by hand")
 		}
 	}
 
 	if !opts.Remove {
-		report.Warnings = obstacles(a.ID, root)
+		report.Warnings = obstacles(a, root)
 	}
 	if opts.DryRun {
 		return report, nil
@@ -144,21 +147,25 @@ func (r *Report) save(ctx context.Context, project *resolver.Project, opts Optio
 }
 
 func anotherIsSetUp(id, root string) bool {
-	return slices.ContainsFunc(Agents(), func(other string) bool {
-		return other != id && slices.ContainsFunc(targetsOf(other, root), func(t target) bool {
-			change, err := t.plan(other, root, true)
+	return slices.ContainsFunc(agent.All(), func(other agent.Agent) bool {
+		return other.ID != id && slices.ContainsFunc(targetsOf(other, root), func(t target) bool {
+			change, err := t.plan(other.ID, root, true)
 			return err == nil && change.before != change.after
 		})
 	})
 }
 
-func obstacles(id, root string) []string {
+// obstacles warns of what would keep the set-up from working.
+func obstacles(a agent.Agent, root string) []string {
 	warnings := []string{}
 	if _, err := exec.LookPath("shelf"); err != nil {
 		warnings = append(warnings, "shelf is not on PATH, so the agent cannot start it; add its folder to PATH")
 	}
-	if id == "codex" && fsx.Exists(filepath.Join(root, "AGENTS.override.md")) {
-		warnings = append(warnings, "Codex reads AGENTS.override.md in place of AGENTS.md; copy the pointer there")
+
+	for _, file := range a.Setup {
+		if file.Override != "" && fsx.Exists(filepath.Join(root, file.Override)) {
+			warnings = append(warnings, fmt.Sprintf("%s reads %s in place of %s; copy the pointer there", a.Name, file.Override, file.Path))
+		}
 	}
 	return warnings
 }

@@ -5,22 +5,24 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/shelf-skills/shelf/internal/agent"
+
 	"github.com/shelf-skills/shelf/internal/base/fsx"
 	"github.com/shelf-skills/shelf/internal/base/tomldoc"
 )
 
 const (
 	manifestName = "shelf.toml"
-	hookCommand  = "shelf hook"
-	stdioServer  = `{"command":"shelf","args":["mcp"]}`
-	codexTable   = "[mcp_servers.shelf]\ncommand = \"shelf\"\nargs = [\"mcp\"]\n"
+	serverTable  = "[mcp_servers.shelf]\ncommand = \"shelf\"\nargs = [\"mcp\"]\n"
 	pointerStart = "<!-- shelf-setup -->"
 	pointerEnd   = "<!-- /shelf-setup -->"
 	pointerText  = "Before a specialised task, run `shelf search \"TASK\"` to find a skill, listed or not, then `shelf load NAME`."
 )
 
 // Agents are those that [Run] can set up.
-func Agents() []string { return []string{"claude-code", "codex", "gemini", "opencode", "cursor"} }
+func Agents() []string {
+	return agent.IDsWhere(func(a agent.Agent) bool { return len(a.Setup) > 0 })
+}
 
 // An edit changes a file's text. Both directions can be run twice.
 type edit interface {
@@ -28,40 +30,42 @@ type edit interface {
 	remove(source string) (string, error)
 }
 
+// A target is a file in the project, and the edits to make in it.
 type target struct {
 	path  string
 	edits []edit
 }
 
-func targetsOf(id, root string) []target {
-	server := []edit{jsonEntry{[]string{"mcpServers"}, "shelf", stdioServer}}
-	switch id {
-	case "claude-code":
-		const hook = `{"hooks":[{"type":"command","command":"` + hookCommand + `"}]}`
-		return []target{{".mcp.json", server}, {".claude/settings.json", []edit{
-			jsonEntry{path: []string{"hooks", "SessionStart"}, value: hook},
-			jsonEntry{path: []string{"hooks", "UserPromptSubmit"}, value: hook},
-		}}}
-	case "codex":
-		return []target{{".codex/config.toml", []edit{codexServer{}}}, {"AGENTS.md", []edit{pointer{}}}}
-	case "gemini":
-		return []target{{".gemini/settings.json", server}}
-	case "cursor":
-		return []target{{".cursor/mcp.json", server}}
-	case "opencode":
-		path := "opencode.json"
-		if fsx.Exists(filepath.Join(root, "opencode.jsonc")) {
-			path = "opencode.jsonc"
+// targetsOf turns an agent's set-up files into edits. It is empty for an agent
+// that shelf cannot set up.
+func targetsOf(a agent.Agent, root string) []target {
+	var targets []target
+	for _, file := range a.Setup {
+		t := target{path: file.Path}
+		if file.Alternative != "" && fsx.Exists(filepath.Join(root, file.Alternative)) {
+			t.path = file.Alternative
 		}
-		return []target{{path, []edit{jsonEntry{[]string{"mcp"}, "shelf", `{"type":"local","command":["shelf","mcp"]}`}}}}
+
+		for _, entry := range file.JSON {
+			t.edits = append(t.edits, jsonEntry{path: entry.Path, key: entry.Key, value: entry.Value})
+		}
+		if file.TOMLServer {
+			t.edits = append(t.edits, tomlServer{})
+		}
+		if file.Pointer {
+			t.edits = append(t.edits, pointer{})
+		}
+
+		targets = append(targets, t)
 	}
 
-	return nil
+	return targets
 }
 
-type codexServer struct{}
+// A tomlServer is shelf's table among the MCP servers of a TOML file.
+type tomlServer struct{}
 
-func (codexServer) add(source string) (string, error) {
+func (tomlServer) add(source string) (string, error) {
 	doc, err := tomldoc.Parse([]byte(source))
 	if err != nil {
 		return "", err
@@ -72,7 +76,7 @@ func (codexServer) add(source string) (string, error) {
 		return source, nil
 	}
 
-	result := appendParagraph(source, codexTable)
+	result := appendParagraph(source, serverTable)
 	if _, err := tomldoc.Parse([]byte(result)); err != nil {
 		servers.Fail("write mcp_servers as [mcp_servers.NAME] sections, so that one can be added")
 		return "", doc.Err()
@@ -80,13 +84,13 @@ func (codexServer) add(source string) (string, error) {
 	return result, nil
 }
 
-func (codexServer) remove(source string) (string, error) {
+func (tomlServer) remove(source string) (string, error) {
 	doc, err := tomldoc.Parse([]byte(source))
 	if err != nil {
 		return "", err
 	}
 
-	table := strings.ReplaceAll(strings.TrimSuffix(codexTable, "\n"), "\n", newlineOf(source))
+	table := strings.ReplaceAll(strings.TrimSuffix(serverTable, "\n"), "\n", newlineOf(source))
 	start := strings.Index(source, table)
 	if start < 0 || len(doc.Root.Get("mcp_servers").Get("shelf").Table()) != 2 {
 		return source, nil
@@ -94,7 +98,8 @@ func (codexServer) remove(source string) (string, error) {
 	return cutParagraph(source, start, start+len(table)), nil
 }
 
-// A pointer tells Codex how to find skills, since it lists them with no description.
+// A pointer is a paragraph that tells an agent how to search for skills. It is
+// for agents that list skills with no description.
 type pointer struct{}
 
 func (pointer) add(source string) (string, error) {

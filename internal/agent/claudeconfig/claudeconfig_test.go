@@ -1,4 +1,4 @@
-package audit
+package claudeconfig
 
 import (
 	"path/filepath"
@@ -29,12 +29,12 @@ func TestPluginSkillsAreInstalledAndEnabled(t *testing.T) {
 		"solo@m":{"installPath":"~/solo"}}}`, "~", filepath.ToSlash(home))})
 
 	var found []string
-	for _, s := range findPluginSkills(root, home) {
-		found = append(found, s.plugin+":"+filepath.Base(s.dir))
+	for _, s := range dirsOf(root, home).PluginSkills() {
+		found = append(found, s.Plugin+":"+filepath.Base(s.Dir))
 	}
 
 	assert.Equal(t, []string{"alpha:two", "alpha:one", "shared:mine", "solo:solo"}, found)
-	assert.Empty(t, findPluginSkills(root, ""))
+	assert.Empty(t, Dirs{Project: root}.PluginSkills())
 }
 
 func TestClaudeSettingsAreLayered(t *testing.T) {
@@ -44,6 +44,16 @@ func TestClaudeSettingsAreLayered(t *testing.T) {
 		"app/.claude/settings.local.json": `{"skillListingMaxDescChars":300,`,
 	})
 
-	assert.Equal(t, claudeSettings{0.02, 200, map[string]string{"a": "off", "b": "on"}}, readClaudeSettings(root, home))
-	assert.Zero(t, readClaudeSettings(t.TempDir(), ""))
+	assert.Equal(t, Settings{BudgetFraction: 0.02, MaxDescription: 200, Overrides: map[string]string{"a": "off", "b": "on"}}, dirsOf(root, home).Settings())
+	assert.Zero(t, Dirs{Project: t.TempDir()}.Settings())
+}
+
+func homeWithProject(t *testing.T, files map[string]string) (root, home string) {
+	home = t.TempDir()
+	testenv.WriteFiles(t, home, files)
+	return filepath.Join(home, "app"), home
+}
+
+func dirsOf(root, home string) Dirs {
+	return Dirs{Project: root, User: filepath.Join(home, ".claude")}
 }

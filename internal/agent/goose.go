@@ -1,0 +1,10 @@
+package agent
+
+func goose() Agent {
+	return Agent{
+		ID:      "goose",
+		Name:    "Goose",
+		Project: []string{Listed, claudeSkills, ".goose/skills"},
+		User:    []string{".config/agents/skills", ".config/goose/skills", claudeSkills},
+	}
+}

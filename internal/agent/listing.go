@@ -1,0 +1,79 @@
+package agent
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"unicode/utf8"
+)
+
+// A Listing is how an agent finds skills and lists them to its model.
+type Listing struct {
+	Depth      int  // how many levels of folders it searches
+	DotFolders bool // it enters folders whose names start with a dot
+	UserFirst  bool // it prefers the user's skills to the project's
+	Plugins    bool // it lists the skills of Claude Code plugins too
+
+	OwnSkills bool // skills that come with the agent use part of the budget
+	NamesOnly bool // it sends no descriptions, however much room there is
+
+	// Build lays out the skills that were found, most preferred first.
+	Build func(found []Skill, session Session) ListingResult
+}
+
+// A Session is where an agent runs.
+type Session struct {
+	Root, Home string // Home is empty if only the project is read
+	Window     int    // the model's context window, in tokens
+}
+
+// A Skill is a skill as an agent finds it on disk.
+type Skill struct {
+	Folder string // the name of its folder, or PLUGIN:FOLDER
+	Path   string // of its SKILL.md; empty for a plugin's skill
+
+	Name, Description, WhenToUse string
+	Lead                         string // the start of its body
+	Hidden                       bool   // the model may not invoke it
+
+	BadFrontmatter bool // it is unclosed, or text comes before it
+	BOM            bool
+	LinkedFile     bool // its SKILL.md is a symbolic link
+}
+
+// A ListingResult is the size of a listing, and what was left out of it.
+type ListingResult struct {
+	Skills       int // how many are listed
+	Characters   int // of their lines
+	Used, Budget int // in the agent's own unit; Budget is 0 if there is no limit
+
+	Accepted []Skill  // those that the agent recognises, listed or not
+	Dropped  []string // listed without a description
+	Shadowed []string // hidden by another of the same name
+	Note     string
+}
+
+// invalid reports whether an agent that parses strictly rejects the skill.
+func (s Skill) invalid() bool { return s.Description == "" || s.BadFrontmatter }
+
+// xmlListing lists each name once, as XML, with no limit.
+func xmlListing(found []Skill, _ Session) ListingResult {
+	const entry = "  <skill>\n    <name>%s</name>\n    <description>%s</description>\n    <location>%s</location>\n  </skill>\n"
+
+	result := ListingResult{Accepted: slices.DeleteFunc(found, Skill.invalid)}
+	names := map[string]bool{}
+	for _, s := range result.Accepted {
+		name := cmp.Or(s.Name, s.Folder)
+		if names[name] {
+			result.Shadowed = append(result.Shadowed, name)
+			continue
+		}
+
+		names[name] = true
+		result.Characters += utf8.RuneCountInString(fmt.Sprintf(entry, name, s.Description, s.Path))
+	}
+
+	result.Skills = len(names)
+	result.Used = result.Characters
+	return result
+}
