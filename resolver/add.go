@@ -56,15 +56,23 @@ func (p *Project) Add(ctx context.Context, sources []string, opts AddOptions) (*
 		return nil, fault.Usage("--as names one skill, and these are %d", len(found.picks))
 	}
 
-	report, err := s.add(ctx, found, opts)
-	if err == nil {
-		report.Warnings = append(found.notes, report.Warnings...)
+	c, err := solveAdd(ctx, s, found, opts)
+	if err != nil {
+		return nil, err
 	}
-	return report, err
+
+	report, err := apply(ctx, s, c)
+	if err != nil {
+		return nil, err
+	}
+
+	report.Warnings = append(found.notes, report.Warnings...)
+	return report, nil
 }
 
-func (s *session) add(ctx context.Context, found *finding, opts AddOptions) (*Report, error) {
-	if err := s.recordRegistry(found); err != nil {
+// solveAdd puts the skills that were found in the manifest, in memory, and solves it.
+func solveAdd(ctx context.Context, s *session, found *finding, opts AddOptions) (*change, error) {
+	if err := recordRegistry(s, found); err != nil {
 		return nil, err
 	}
 
@@ -73,7 +81,7 @@ func (s *session) add(ctx context.Context, found *finding, opts AddOptions) (*Re
 		inPlace[name] = s.inPlace(entry.Source) != ""
 	}
 
-	named, err := s.enter(found.picks, opts)
+	named, err := addToManifest(s, found.picks, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -91,23 +99,28 @@ func (s *session) add(ctx context.Context, found *finding, opts AddOptions) (*Re
 		}
 	}
 
-	c := &change{ChangeOptions: opts.ChangeOptions, Result: solved, named: named, asked: opts.Shelved, adding: true, markers: opts.Merge, budgeted: true}
+	c := &change{ChangeOptions: opts.ChangeOptions, Result: solved, op: opAdd, named: named, markConflicts: opts.Merge}
+	if opts.Shelved {
+		c.op = opAddShelved
+	}
+
 	for _, name := range slices.Sorted(maps.Keys(named)) {
 		if s.manifest.AsRead().Skills[name].Memory && opts.NoMemory {
 			c.notes = append(c.notes, "the memories of "+name+" are no longer taken")
 		}
 		if inPlace[name] && solved.Lock[name].Hash != "" {
-			if err := s.takeOver(ctx, c, name); err != nil {
+			if err := takeOver(ctx, s, c, name); err != nil {
 				return nil, err
 			}
 		}
 	}
 
-	return s.apply(ctx, c)
+	return c, nil
 }
 
-// takeOver gives a source to a folder that was its own until now.
-func (s *session) takeOver(ctx context.Context, c *change, name string) error {
+// takeOver turns a folder that was imported in place into an installed copy of
+// its new source. Unless forced, the two must have the same files.
+func takeOver(ctx context.Context, s *session, c *change, name string) error {
 	entry, home := c.Lock[name], s.layout.Home(name, false)
 	bundle, err := s.fetch(ctx, name, entry)
 	if err != nil {
@@ -133,7 +146,7 @@ func (s *session) takeOver(ctx context.Context, c *change, name string) error {
 
 // recordRegistry names the registry of bare names in the manifest, unless that
 // would move those that are there already.
-func (s *session) recordRegistry(found *finding) error {
+func recordRegistry(s *session, found *finding) error {
 	if found.registry == origin.Personal && !s.opts.Global {
 		found.notes = append(found.notes, "this is from your personal registry, which teammates cannot reach; publish to a shared one with --registry")
 	}
@@ -152,8 +165,8 @@ func (s *session) recordRegistry(found *finding) error {
 	return err
 }
 
-// enter writes picks into the manifest, and returns their folders.
-func (s *session) enter(picks []pick, opts AddOptions) (map[string]bool, error) {
+// addToManifest writes picks into the manifest, and returns their folders.
+func addToManifest(s *session, picks []pick, opts AddOptions) (map[string]bool, error) {
 	roots, err := s.roots()
 	if err != nil {
 		return nil, err

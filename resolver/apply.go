@@ -5,121 +5,171 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"sync"
 
-	"github.com/shelf-skills/shelf/index"
 	"github.com/shelf-skills/shelf/internal/agent/builtin"
-	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/resolver/internal/adopt"
 	"github.com/shelf-skills/shelf/resolver/internal/graph"
 	"github.com/shelf-skills/shelf/resolver/internal/install"
+	"github.com/shelf-skills/shelf/resolver/internal/install/download"
 	"github.com/shelf-skills/shelf/resolver/internal/lock"
-	"github.com/shelf-skills/shelf/resolver/internal/manifest"
 	"github.com/shelf-skills/shelf/resolver/internal/source"
-	"github.com/shelf-skills/shelf/skill"
 )
 
-// ChangeOptions are those of every operation that changes a project.
-type ChangeOptions struct {
-	DryRun  bool // report what would happen, and write only to the cache
-	Force   bool // discard local edits of the skills concerned, after backing them up
-	Offline bool // use only the cache and the disk
+// Every operation that changes a project goes through these phases, in order.
+//
+//	Phase   Where                Result     A crash during it, or just after, leaves
+//	begin   session.go           *session   an earlier crash's journal, for the next run to finish
+//	solve   add.go, install.go   *change    new cache entries
+//	stage   here                 *staged    also backups of edits, and a staging folder in .shelf/
+//	verify  verify.go            verified   the same
+//	commit  here                 warnings   the same, until the journal is written; from then on,
+//	                                        a change that the next run finishes
+//	report  report.go            *Report    the finished change
+//
+// Skills, links, the manifest and the lock change only in commit, so any earlier
+// phase may refuse. The next run sweeps up an abandoned staging folder.
+//
+// Where to add a rule:
+//   - on which sources or versions may be used: in solve, before skills are staged;
+//   - on the content of one skill: in download.Downloader.Verify;
+//   - on the whole change: in verify;
+//   - a question to the user: between verify and commit, where newReport can
+//     already describe the change, with what each skill gains.
 
-	// AllowHiddenText locks a version with text that a reviewer cannot see, and warns of it.
-	AllowHiddenText bool
-}
-
-func (o ChangeOptions) access() access { return access{readOnly: o.DryRun, offline: o.Offline} }
-
-// A change is a solved operation, ready to be made.
-type change struct {
-	ChangeOptions
-	*graph.Result
-	named    map[string]bool // whom Force concerns; nil for all
-	asked    bool            // the named are to be removed or shelved
-	adding   bool
-	markers  bool
-	frozen   bool
-	budgeted bool            // the budget may refuse it
-	only     map[string]bool // if set, all others are left as they are
-	checking bool            // nothing is written, not even a backup
-	adopted  map[string]install.Adoption
-
-	notes       []string
-	tokens      map[string]index.Tokens
-	indexTokens *int
-
-	fetched      sync.Map           // folder to *arrival
-	contentNotes sync.Map           // folder to []string
-	hiddenText   sync.Map           // folder to what its download hides, or ""
-	yanks        *source.YankLookup // nil unless the change is being applied
-}
-
-// An arrival is what is kept of a downloaded skill, for the report.
-type arrival struct {
-	problems []skill.Problem
-	gains    []string
-}
-
-func (s *session) apply(ctx context.Context, c *change) (*Report, error) {
+// apply takes a solved change through the remaining phases.
+func apply(ctx context.Context, s *session, c *change) (*Report, error) {
 	if err := s.refuseHome(); err != nil {
 		return nil, err
 	}
 
-	c.yanks = s.from.LookUpYanks(ctx)
-	files, err := s.changedFiles(c)
+	files, err := changedFiles(s, c)
 	if err != nil {
 		return nil, err
 	}
 
 	mode := install.Apply
 	if c.DryRun {
-		mode = install.Rehearse
+		mode = install.DryRun
 	}
 
-	plan, err := s.prepare(ctx, c, mode)
+	yanks := s.from.LookUpYanks(ctx) // runs in the background until Finish
+	plan, err := stage(ctx, s, c, mode, yanks)
 	if err != nil {
 		return nil, err
 	}
 	defer plan.Close()
 
-	c.askYanksOfPlaced(plan.Outcomes())
-	if err := s.admitSigners(ctx, c, plan.Outcomes()); err != nil {
-		return nil, err
-	}
-	if err := s.admitDependants(ctx, c, plan.Outcomes()); err != nil {
-		return nil, err
-	}
-	if err := s.checkHiddenText(ctx, c, plan.Outcomes()); err != nil {
-		return nil, err
-	}
-	if err := s.checkLinked(ctx, c, plan.Outcomes()); err != nil {
-		return nil, err
-	}
-	if err := s.weigh(ctx, c); err != nil {
-		return nil, err
-	}
-	if err := ctx.Err(); err != nil {
+	checked, err := verify(ctx, s, c, plan)
+	if err != nil {
 		return nil, err
 	}
 
-	c.notes = append(c.notes, s.credentialNotes()...)
+	var commitNotes []string
 	if !c.DryRun {
-		if err := plan.Commit(ctx, files); err != nil {
+		commitNotes, err = commit(ctx, s, c, plan, files)
+		if err != nil {
 			return nil, err
 		}
-		if err := s.remember(c.Lock); err != nil {
-			c.notes = append(c.notes, "cannot record what is installed: "+err.Error())
-		}
 	}
 
-	c.notes = append(c.notes, s.editNotes(plan)...)
-	c.notes = append(c.notes, c.yanks.Finish()...)
-	return s.report(c, lockedOutcomes(plan)), nil
+	notes := slices.Concat(c.notes, plan.notes, checked.notes, commitNotes, editNotes(plan.Plan), yanks.Finish())
+	return newReport(s, c, plan.lockedOutcomes(), checked, notes), nil
 }
 
-// changedFiles leaves alone a lock that says the same, however git converted it.
-func (s *session) changedFiles(c *change) ([]install.File, error) {
-	if c.frozen {
+// staged is a change that is downloaded and ready to be swapped in. Close it when done.
+type staged struct {
+	*install.Plan
+	notes []string
+}
+
+// lockedOutcomes leaves out the built-in skill, which is no part of the lock.
+func (p *staged) lockedOutcomes() map[string]install.Outcome {
+	outcomes := p.Outcomes()
+	delete(outcomes, builtin.Name)
+	return outcomes
+}
+
+// findings returns what staging found in each skill that it downloaded.
+func (p *staged) findings() map[string]download.Findings {
+	findings := map[string]download.Findings{}
+	for name, outcome := range p.Outcomes() {
+		if outcome.Download != nil {
+			findings[name] = *outcome.Download
+		}
+	}
+	return findings
+}
+
+// stage compares the skill folders with the next lock. As far as mode allows, it
+// downloads what differs and writes it to the staging folder. yanks may be nil.
+func stage(ctx context.Context, s *session, c *change, mode install.Mode, yanks *source.YankLookup) (*staged, error) {
+	shelved := graph.Shelved(s.manifest.Skills, c.Lock)
+	request := install.Request{
+		Layout:     s.layout,
+		Cache:      s.from.Cache,
+		Downloader: download.Downloader{Sources: s.from, Old: s.locked, Next: c.Result, Yanks: yanks},
+		Journal:    s.journal(),
+		Data:       s.dirs.Project(s.root),
+		Config:     s.config,
+		Builtin:    builtin.Name,
+
+		Old:       skillsToPlace(s.from, s.locked, s.shelved),
+		Want:      skillsToPlace(s.from, c.Lock, shelved),
+		Only:      c.only,
+		Adopt:     c.adopted,
+		OtherTool: &adopt.SkillsCLI{Root: s.root, Global: s.opts.Global},
+
+		Mode:     mode,
+		Force:    c.forced(s.locked),
+		ForceAll: c.Force && c.named == nil,
+		Markers:  c.markConflicts,
+		Adding:   c.op.adds(),
+		Watch:    !c.DryRun && c.op != opCheck,
+		Progress: func(done, total int) { s.opts.Progress("Installing", done, total) },
+	}
+
+	if c.op.refusesEdits() {
+		request.Asked = c.named
+	}
+
+	notes := requestBuiltin(&request, wantsBuiltin(s.manifest, shelved), c.op == opInstallFrozen)
+
+	plan, err := install.Prepare(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	return &staged{Plan: plan, notes: notes}, nil
+}
+
+func skillsToPlace(from *source.Sources, locked lock.Lock, shelved map[string]bool) map[string]install.Skill {
+	skills := make(map[string]install.Skill, len(locked))
+	for name, entry := range locked {
+		placed := install.Skill{Version: entry.Version, Hash: entry.Hash, Shelved: shelved[name]}
+		if entry.Hash == "" {
+			placed.Linked = from.Linked(entry.Source)
+		}
+		skills[name] = placed
+	}
+	return skills
+}
+
+// commit swaps in the staged skills and the files as one transaction, and returns its warnings.
+func commit(ctx context.Context, s *session, c *change, plan *staged, files []install.File) ([]string, error) {
+	if err := plan.Commit(ctx, files); err != nil {
+		return nil, err
+	}
+
+	var notes []string
+	if err := recordInstalled(s, c.Lock); err != nil {
+		notes = append(notes, "cannot record what is installed: "+err.Error())
+	}
+	return notes, nil
+}
+
+// changedFiles returns the manifest and the lock, if they need writing. Locks are
+// compared by their entries, since git may have converted the line endings.
+func changedFiles(s *session, c *change) ([]install.File, error) {
+	if c.op == opInstallFrozen {
 		return nil, nil
 	}
 
@@ -132,161 +182,10 @@ func (s *session) changedFiles(c *change) ([]install.File, error) {
 	if !bytes.Equal(data, s.manifestFile.Data) {
 		files = append(files, install.File{Path: s.manifestFile.Path, Before: s.manifestFile.Before, Data: data})
 	}
-	if s.lockFile.Before == "" || !maps.EqualFunc(c.Lock, s.locked, lock.Entry.Equal) || s.lockKeepsStaleCredential() {
+
+	lockIsCurrent := s.lockFile.Before != "" && maps.EqualFunc(c.Lock, s.locked, lock.Entry.Equal)
+	if !lockIsCurrent || lockKeepsStaleCredential(s.manifest, s.locked) {
 		files = append(files, install.File{Path: s.lockFile.Path, Before: s.lockFile.Before, Data: c.Lock.Encode()})
 	}
 	return files, nil
-}
-
-func (s *session) prepare(ctx context.Context, c *change, mode install.Mode) (*install.Plan, error) {
-	request := install.Request{
-		Layout: s.layout, Cache: s.from.Cache, Journal: s.journal(), Data: s.dirs.Project(s.root),
-		Config: s.config, Builtin: builtin.Name, Adopt: c.adopted, AsImported: s.asImported(),
-		Old: map[string]install.Skill{}, Want: map[string]install.Skill{},
-		Mode: mode, Markers: c.markers, Adding: c.adding, Watch: !c.DryRun && !c.checking,
-		Force: func(name string) bool {
-			return c.Force && (c.named == nil || c.named[name] || c.Lock[name].Hash != s.locked[name].Hash)
-		},
-		Progress: func(done, total int) { s.opts.Progress("Installing", done, total) },
-	}
-
-	if c.asked {
-		request.Asked = c.named
-	}
-
-	for name, entry := range s.locked {
-		request.Old[name] = s.placed(name, entry, s.shelved[name])
-	}
-
-	shelved := graph.Shelved(s.manifest.Skills, c.Lock)
-	for name, entry := range c.Lock {
-		want := s.placed(name, entry, shelved[name])
-		fetch := want.Fetch
-		want.Fetch = func(ctx context.Context) (*skill.Bundle, error) {
-			c.askYanks(name)
-			bundle, err := fetch(ctx)
-			if err != nil {
-				return nil, err
-			}
-
-			c.hiddenText.Store(name, hiddenText(name, bundle.Files))
-			return bundle, s.admit(ctx, c, name, bundle)
-		}
-
-		request.Want[name] = want
-	}
-
-	s.planBuiltin(c, &request, shelved)
-	if c.only != nil {
-		request.Skip = func(name string) bool { return !c.only[name] }
-	}
-	return install.Prepare(ctx, request)
-}
-
-func (s *session) placed(name string, entry lock.Entry, shelved bool) install.Skill {
-	placed := install.Skill{Version: entry.Version, Hash: entry.Hash, Shelved: shelved}
-	if entry.Hash == "" {
-		placed.Linked = s.from.Linked(entry.Source)
-	}
-
-	placed.Fetch = func(ctx context.Context) (*skill.Bundle, error) { return s.fetch(ctx, name, entry) }
-	return placed
-}
-
-func (s *session) fetch(ctx context.Context, name string, entry lock.Entry) (*skill.Bundle, error) {
-	return s.from.Fetch(ctx, entry.Source, entry.Ref, entry.Pin, name)
-}
-
-// admit holds a download to what its publisher or the lock claimed of it.
-func (s *session) admit(ctx context.Context, c *change, name string, bundle *skill.Bundle) error {
-	entry, fresh := c.Lock[name], c.Fresh[name]
-	claimant := lock.FileName
-	if fresh != nil && fresh.Claim != nil && fresh.Claim.Hash != "" {
-		claimant = "its publisher"
-		if bundle.Name != "" && bundle.Folder != fresh.Folder {
-			return fault.New(fault.FalseClaim, "%s is published as %s, but its %s names it %s", entry.Source, fresh.Folder, skill.FileName, bundle.Folder)
-		}
-	}
-
-	var claimed []skill.Requirement
-	for _, requirement := range entry.Requires {
-		claimed = append(claimed, requirement.Requirement)
-	}
-
-	if want, got := spellRequirements(claimed), spellRequirements(bundle.Requires); !slices.Equal(want, got) {
-		err := fault.New(fault.FalseClaim, "%s says that it requires %q, but its %s says %q", claimant, want, skill.FileName, got)
-		if fresh == nil {
-			err = err.WithHint("lock it afresh: shelf update %s", name)
-		}
-		return err
-	}
-
-	if err := s.checkContent(c, name, bundle); err != nil {
-		return err
-	}
-	if fresh != nil {
-		c.fetched.Store(name, &arrival{bundle.Problems, gains(s.powersBefore(ctx, name), bundle.Powers())})
-	}
-	return nil
-}
-
-// admitDependants checks each skill that is in place already, and so was not
-// fetched, when the lock says that it requires one that is not.
-func (s *session) admitDependants(ctx context.Context, c *change, outcomes map[string]install.Outcome) error {
-	arrives := func(r lock.Requirement) bool {
-		_, isRoot := s.manifest.Skills[r.Folder]
-		return !isRoot && outcomes[r.Folder].Missing
-	}
-
-	for name, entry := range c.Lock {
-		if entry.Hash == "" || outcomes[name].Wrote || !slices.ContainsFunc(entry.Requires, arrives) {
-			continue
-		}
-
-		bundle, err := s.fetch(ctx, name, entry)
-		if err == nil {
-			err = s.admit(ctx, c, name, bundle)
-		}
-		if err != nil {
-			return err
-		}
-	}
-
-	return nil
-}
-
-func spellRequirements(requirements []skill.Requirement) []string {
-	spelled := make([]string, len(requirements))
-	for i, requirement := range requirements {
-		spelled[i] = requirement.String()
-	}
-
-	slices.Sort(spelled)
-	return slices.Compact(spelled)
-}
-
-// powersBefore is none where the old version is gone, so that all count as gained.
-func (s *session) powersBefore(ctx context.Context, name string) skill.Powers {
-	if entry, ok := s.locked[name]; ok {
-		if old, err := s.fetch(ctx, name, entry); err == nil {
-			return old.Powers()
-		}
-	}
-	return skill.Powers{}
-}
-
-// checkCurrent says how a lock solved from the lock alone differs from it.
-func (s *session) checkCurrent(solved lock.Lock) error {
-	if s.lockFile.Before == "" && len(solved) > 0 {
-		return graph.Stale("there is no " + lock.FileName)
-	}
-
-	for _, name := range slices.Concat(solved.Names(), s.locked.Names()) {
-		if entry, needed := solved[name]; !needed {
-			return graph.Stale(name + " is locked, but nothing in " + manifest.FileName + " needs it")
-		} else if !entry.Equal(s.locked[name]) {
-			return graph.Stale("the entry for " + name + " would change")
-		}
-	}
-	return nil
 }

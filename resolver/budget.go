@@ -14,6 +14,7 @@ import (
 	"github.com/shelf-skills/shelf/internal/base/fault"
 	"github.com/shelf-skills/shelf/internal/base/fsx"
 	"github.com/shelf-skills/shelf/resolver/internal/graph"
+	"github.com/shelf-skills/shelf/resolver/internal/install"
 	"github.com/shelf-skills/shelf/resolver/internal/lock"
 	"github.com/shelf-skills/shelf/skill"
 )
@@ -42,85 +43,110 @@ func (p *Project) Agents() ([]string, error) {
 	return m.Agents, nil
 }
 
-// weigh counts what a change costs, and refuses one that makes a broken budget worse.
-func (s *session) weigh(ctx context.Context, c *change) error {
+// cost is what a project's skills take after a change. It is zero if nothing was counted.
+type cost struct {
+	bySkill map[string]index.Tokens
+	index   *int // the whole listing
+}
+
+// checkBudget counts what a change costs. It refuses one that goes over the
+// budget, or that makes a project which is already over it any larger.
+func checkBudget(ctx context.Context, s *session, c *change) (cost, error) {
 	limit := s.manifest.Budget
-	if !c.budgeted || (!c.DryRun && limit.Index == 0 && limit.Body == 0) {
-		return nil
+	hasLimit := limit.Index != 0 || limit.Body != 0
+	worthCounting := hasLimit || c.DryRun
+	if !c.op.checksBudget() || !worthCounting {
+		return cost{}, nil
 	}
 
 	shelved := graph.Shelved(s.manifest.Skills, c.Lock)
-	before, after, err := s.unlockedCost(c, shelved)
+	before, after, err := unlockedCost(s, c.Lock, shelved)
 	if err != nil {
-		return err
+		return cost{}, err
 	}
 
-	recalled, recalls, err := s.weighMemories(ctx, c)
+	memoriesBefore, memoriesAfter, err := memoriesCost(ctx, s, c.Lock)
 	if err != nil {
-		return err
+		return cost{}, err
 	}
 
-	before, after = before+recalled, after+recalls
+	before += memoriesBefore
+	after += memoriesAfter
+
 	old := map[string]index.Tokens{}
 	for name, entry := range s.locked {
-		if !s.shelved[name] || !shelved[name] || c.Lock[name].Hash != entry.Hash {
-			old[name], _ = s.cost(ctx, name, entry) // a version that is gone counts as nothing
+		staysShelved := s.shelved[name] && shelved[name]
+		if !staysShelved || c.Lock[name].Hash != entry.Hash {
+			old[name], _ = skillCost(ctx, s, name, entry) // a version that is gone counts as nothing
 		}
 		if !s.shelved[name] {
 			before += old[name].Index
 		}
 	}
 
-	c.tokens = map[string]index.Tokens{}
+	bySkill := map[string]index.Tokens{}
 	listsMore := false
 	for _, name := range c.Lock.Names() {
 		entry, tokens := c.Lock[name], old[name]
-		if was, had := s.locked[name]; !had || was.Hash != entry.Hash || was.Source != entry.Source || (tokens == (index.Tokens{}) && !shelved[name]) {
-			if tokens, err = s.cost(ctx, name, entry); err != nil {
-				return fmt.Errorf("%s: %w", name, err)
+		was, had := s.locked[name]
+		changed := !had || was.Hash != entry.Hash || was.Source != entry.Source
+		uncounted := tokens == (index.Tokens{}) && !shelved[name]
+		if changed || uncounted {
+			tokens, err = skillCost(ctx, s, name, entry)
+			if err != nil {
+				return cost{}, fmt.Errorf("%s: %w", name, err)
 			}
 		}
 
-		c.tokens[name] = tokens
+		bySkill[name] = tokens
 		if !shelved[name] {
 			after += tokens.Index
 			listsMore = listsMore || s.shelved[name] || tokens.Index > old[name].Index
 		}
 
 		if limit.Body > 0 && tokens.Body > max(limit.Body, old[name].Body) {
-			return fault.Check(fault.OverBudget, "the body of %s is %d tokens, over the budget of %d", name, tokens.Body, limit.Body).
+			return cost{}, fault.Check(fault.OverBudget, "the body of %s is %d tokens, over the budget of %d", name, tokens.Body, limit.Body).
 				WithHint("choose a smaller version, or raise body under [budget] in shelf.toml")
 		}
 	}
 
-	c.indexTokens = &after
-	if limit.Index == 0 || after <= max(limit.Index, before) {
-		return nil
+	overLimit := limit.Index != 0 && after > limit.Index
+	grew := after > before
+	if !overLimit || !grew {
+		return cost{bySkill: bySkill, index: &after}, nil
 	}
 
+	hint, err := budgetHint(s, listsMore)
+	if err != nil {
+		return cost{}, err
+	}
+	if memoriesAfter > memoriesBefore {
+		hint += fmt.Sprintf("\nmemories take %d of those tokens, shelved or not", memoriesAfter)
+	}
+
+	return cost{}, fault.Check(fault.OverBudget, "the listed skills would cost %d tokens, up from %d and over the budget of %d", after, before, limit.Index).
+		WithHint("%s", hint)
+}
+
+// budgetHint says how to get under the budget for the listing.
+func budgetHint(s *session, listsMore bool) (string, error) {
 	hint := "make room with shelf shelve NAME, or raise index under [budget] in shelf.toml"
 	if listsMore {
 		hint = "keep it out of the listing with shelf add --shelved\nor " + hint
 	}
-
-	if !s.wantsBuiltin(s.shelved) {
-		line, err := builtinLine()
-		if err != nil {
-			return err
-		}
-		hint += fmt.Sprintf("\nshelving lists one built-in skill instead, which takes %d tokens", line)
+	if wantsBuiltin(s.manifest, s.shelved) {
+		return hint, nil
 	}
 
-	if recalls > recalled {
-		hint += fmt.Sprintf("\nmemories take %d of those tokens, shelved or not", recalls)
+	line, err := builtinLine()
+	if err != nil {
+		return "", err
 	}
-
-	return fault.Check(fault.OverBudget, "the listed skills would cost %d tokens, up from %d and over the budget of %d", after, before, limit.Index).
-		WithHint("%s", hint)
+	return hint + fmt.Sprintf("\nshelving lists one built-in skill instead, which takes %d tokens", line), nil
 }
 
-// unlockedCost is that of the index lines of hand-made skills and the built-in one.
-func (s *session) unlockedCost(c *change, shelved map[string]bool) (before, after int, err error) {
+// unlockedCost counts the index lines of hand-made skills and the built-in one.
+func unlockedCost(s *session, next lock.Lock, shelved map[string]bool) (before, after int, err error) {
 	open := index.Open
 	if s.opts.Global {
 		open = index.OpenUser
@@ -136,9 +162,11 @@ func (s *session) unlockedCost(c *change, shelved map[string]bool) (before, afte
 		return 0, 0, err
 	}
 
-	_, handMade := s.findBuiltin()
+	_, handMade := findBuiltin(s.layout)
 	for _, entry := range catalog.Skills {
-		if _, had := s.locked[entry.Name]; had || entry.Shelved || (entry.Name == builtin.Name && handMade == "") {
+		_, isLocked := s.locked[entry.Name]
+		isBuiltin := entry.Name == builtin.Name && handMade == ""
+		if isLocked || isBuiltin || entry.Shelved {
 			continue
 		}
 
@@ -150,7 +178,7 @@ func (s *session) unlockedCost(c *change, shelved map[string]bool) (before, afte
 		bundle.Folder, bundle.Files = entry.Name, nil
 		line := index.Measure(bundle).Index
 		before += line
-		if _, has := c.Lock[entry.Name]; !has {
+		if _, has := next[entry.Name]; !has {
 			after += line
 		}
 	}
@@ -163,10 +191,10 @@ func (s *session) unlockedCost(c *change, shelved map[string]bool) (before, afte
 	if err != nil {
 		return 0, 0, err
 	}
-	if s.wantsBuiltin(s.shelved) {
+	if wantsBuiltin(s.manifest, s.shelved) {
 		before += line
 	}
-	if s.wantsBuiltin(shelved) {
+	if wantsBuiltin(s.manifest, shelved) {
 		after += line
 	}
 	return before, after, nil
@@ -174,23 +202,24 @@ func (s *session) unlockedCost(c *change, shelved map[string]bool) (before, afte
 
 // builtinLine is what the built-in skill costs in the listing.
 func builtinLine() (int, error) {
-	bundle, err := builtinBundle(builtin.Document())
+	bundle, err := install.DocumentBundle(builtin.Name, builtin.Document())
 	if err != nil {
 		return 0, err
 	}
 	return index.Measure(bundle).Index, nil
 }
 
-// cost measures content, never a publisher's claim. An installed copy counts with its edits.
-func (s *session) cost(ctx context.Context, name string, entry lock.Entry) (index.Tokens, error) {
-	bundle, err := s.content(ctx, name, entry)
+// skillCost measures content, never a publisher's claim. An installed copy counts with its edits.
+func skillCost(ctx context.Context, s *session, name string, entry lock.Entry) (index.Tokens, error) {
+	bundle, err := currentContent(ctx, s, name, entry)
 	if err != nil {
 		return index.Tokens{}, err
 	}
 	return s.measure(bundle), nil
 }
 
-func (s *session) content(ctx context.Context, name string, entry lock.Entry) (*skill.Bundle, error) {
+// currentContent prefers the installed copy of a version to its source.
+func currentContent(ctx context.Context, s *session, name string, entry lock.Entry) (*skill.Bundle, error) {
 	var bundle *skill.Bundle
 	var err error
 	if entry.Hash != "" && entry.Hash == s.locked[name].Hash {
@@ -208,10 +237,10 @@ func (s *session) content(ctx context.Context, name string, entry lock.Entry) (*
 }
 
 // measure caches by content and folder, which spares loading the vocabulary.
-func (s *session) measure(bundle *skill.Bundle) (tokens index.Tokens) {
+func (p *Project) measure(bundle *skill.Bundle) (tokens index.Tokens) {
 	const maxAge = 24 * time.Hour // the cache is pruned by age, so old entries are renewed
 
-	path := filepath.Join(s.dirs.Cache, "costs-v1", fmt.Sprintf("%x", sha256.Sum256([]byte(bundle.Hash()+bundle.Folder))))
+	path := filepath.Join(p.dirs.Cache, "costs-v1", fmt.Sprintf("%x", sha256.Sum256([]byte(bundle.Hash()+bundle.Folder))))
 	if info, err := os.Stat(path); err == nil && time.Since(info.ModTime()) < maxAge {
 		if data, err := fsx.ReadFile(path, 1024); err == nil && json.Unmarshal(data, &tokens) == nil {
 			return tokens

@@ -2,42 +2,39 @@ package resolver
 
 import (
 	"bytes"
-	"context"
 	"os"
 	"path/filepath"
 
 	"github.com/shelf-skills/shelf/internal/agent/builtin"
 	"github.com/shelf-skills/shelf/internal/base/fsx"
 	"github.com/shelf-skills/shelf/resolver/internal/install"
+	"github.com/shelf-skills/shelf/resolver/internal/manifest"
 	"github.com/shelf-skills/shelf/skill"
 )
 
-func (s *session) wantsBuiltin(shelved map[string]bool) bool {
+// wantsBuiltin reports whether the built-in skill is installed: on request, or to find shelved skills.
+func wantsBuiltin(m *manifest.Manifest, shelved map[string]bool) bool {
 	for _, is := range shelved {
 		if is {
 			return true
 		}
 	}
-	return s.manifest.Builtin
-}
-
-func builtinBundle(document []byte) (*skill.Bundle, error) {
-	return skill.NewBundle([]skill.File{{Path: skill.FileName, Data: document}}, builtin.Name)
+	return m.Builtin
 }
 
 func placedBuiltin(document []byte) install.Skill {
 	return install.Skill{
-		Hash:  skill.Hash([]skill.File{{Path: skill.FileName, Data: document}}),
-		Fetch: func(context.Context) (*skill.Bundle, error) { return builtinBundle(document) },
+		Hash:     skill.Hash([]skill.File{{Path: skill.FileName, Data: document}}),
+		Document: document,
 	}
 }
 
 // findBuiltin returns the built-in skill as it is on disk, if it is, or else
 // the path of something hand-made that has its name.
-func (s *session) findBuiltin() (document []byte, handMade string) {
-	home := s.layout.Home(builtin.Name, false)
+func findBuiltin(layout *install.Layout) (document []byte, handMade string) {
+	home := layout.Home(builtin.Name, false)
 	paths := []string{home}
-	for _, mirror := range s.layout.Mirrors {
+	for _, mirror := range layout.Mirrors {
 		paths = append(paths, filepath.Join(mirror.Dir, builtin.Name))
 	}
 
@@ -66,7 +63,8 @@ func (s *session) findBuiltin() (document []byte, handMade string) {
 
 		if !builtin.Unedited(data) {
 			return nil, path
-		} else if document == nil {
+		}
+		if document == nil {
 			document = data
 		}
 	}
@@ -74,30 +72,25 @@ func (s *session) findBuiltin() (document []byte, handMade string) {
 	return document, ""
 }
 
-// planBuiltin leaves another version's text alone in a frozen install, which
-// must not change what is committed.
-func (s *session) planBuiltin(c *change, request *install.Request, shelved map[string]bool) {
-	document, handMade := s.findBuiltin()
+// requestBuiltin adds the built-in skill to a request, and returns any warning.
+// A frozen install keeps another version's text, since it must not change what is committed.
+func requestBuiltin(request *install.Request, wanted, frozen bool) (notes []string) {
+	document, handMade := findBuiltin(request.Layout)
 	if document != nil {
 		request.Old[builtin.Name] = placedBuiltin(document)
 	}
 
-	switch wanted := s.wantsBuiltin(shelved); {
+	switch {
 	case handMade != "":
-		request.Skip = func(name string) bool { return name == builtin.Name }
+		request.Skip = map[string]bool{builtin.Name: true}
 		if wanted {
-			c.notes = append(c.notes, s.layout.Rel(handMade)+" is your own, so the built-in skill is not written; move it away and run shelf install")
+			notes = append(notes, request.Layout.Rel(handMade)+" is your own, so the built-in skill is not written; move it away and run shelf install")
 		}
-	case wanted && c.frozen && document != nil:
+	case wanted && frozen && document != nil:
 		request.Want[builtin.Name] = placedBuiltin(document)
 	case wanted:
 		request.Want[builtin.Name] = placedBuiltin(builtin.Document())
 	}
-}
 
-// lockedOutcomes leaves out the built-in skill, which is no part of the lock.
-func lockedOutcomes(plan *install.Plan) map[string]install.Outcome {
-	outcomes := plan.Outcomes()
-	delete(outcomes, builtin.Name)
-	return outcomes
+	return notes
 }

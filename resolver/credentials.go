@@ -11,15 +11,15 @@ import (
 
 // credentialed lists the addresses that the manifest and the lock write with a
 // credential. They serve for fetching, and are never shown or copied.
-func (s *session) credentialed() []string {
+func credentialed(m *manifest.Manifest, locked lock.Lock) []string {
 	var addresses []string
-	for _, entry := range s.manifest.Skills {
+	for _, entry := range m.Skills {
 		if entry.Credentialed != "" {
 			addresses = append(addresses, entry.Credentialed)
 		}
 	}
 
-	for _, entry := range s.locked {
+	for _, entry := range locked {
 		if entry.Credentialed != "" && !slices.Contains(addresses, entry.Credentialed) {
 			addresses = append(addresses, entry.Credentialed)
 		}
@@ -27,10 +27,11 @@ func (s *session) credentialed() []string {
 	return addresses
 }
 
-// lockKeepsStaleCredential reports a lock that is the last to hold a credential, so is due to be written again.
-func (s *session) lockKeepsStaleCredential() bool {
-	for name, entry := range s.locked {
-		current, isRoot := s.manifest.Skills[name]
+// lockKeepsStaleCredential reports whether the lock holds a credential that the
+// manifest no longer has. Such a lock is written again.
+func lockKeepsStaleCredential(m *manifest.Manifest, locked lock.Lock) bool {
+	for name, entry := range locked {
+		current, isRoot := m.Skills[name]
 		if entry.Credentialed != "" && isRoot && current.Credentialed == "" {
 			return true
 		}
@@ -39,21 +40,21 @@ func (s *session) lockKeepsStaleCredential() bool {
 }
 
 // credentialNotes names each address of the project that holds a credential.
-func (s *session) credentialNotes() []string {
+func credentialNotes(m *manifest.Manifest, locked lock.Lock) []string {
 	var notes []string
-	if s.manifest.RegistryHasToken {
+	if m.RegistryHasToken {
 		notes = append(notes, manifest.FileName+" holds a token in the registry's address, which is not used; revoke it, take it out, and use shelf login")
 	}
-	if len(s.from.Credentialed) == 0 {
+	if len(credentialed(m, locked)) == 0 {
 		return notes
 	}
 
-	for _, name := range slices.Sorted(maps.Keys(s.manifest.Skills)) {
-		entry := s.manifest.Skills[name]
+	for _, name := range slices.Sorted(maps.Keys(m.Skills)) {
+		entry := m.Skills[name]
 		advice := "\nrevoke it if the file was shared; with a new one, " + entry.CredentialAdvice()
 		if entry.Credentialed != "" {
 			notes = append(notes, fmt.Sprintf("%s holds a credential in the address of %s; change that to %s", manifest.FileName, name, entry.Location)+advice)
-		} else if s.locked[name].Credentialed != "" {
+		} else if locked[name].Credentialed != "" {
 			notes = append(notes, fmt.Sprintf("%s was written with a credential in the address of %s", lock.FileName, name)+advice)
 		}
 	}

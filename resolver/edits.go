@@ -21,7 +21,7 @@ func (p *Project) LostEdits() []string {
 }
 
 // editNotes tells what a plan found of edits and of damage.
-func (s *session) editNotes(plan *install.Plan) []string {
+func editNotes(plan *install.Plan) []string {
 	var notes []string
 	outcomes := plan.Outcomes()
 	for _, name := range slices.Sorted(maps.Keys(outcomes)) {

@@ -2,6 +2,7 @@ package resolver
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"runtime"
 	"slices"
@@ -14,26 +15,13 @@ import (
 	"github.com/shelf-skills/shelf/internal/base/hidden"
 	"github.com/shelf-skills/shelf/resolver/internal/adopt"
 	"github.com/shelf-skills/shelf/resolver/internal/install"
+	"github.com/shelf-skills/shelf/resolver/internal/install/download"
 	"github.com/shelf-skills/shelf/resolver/internal/lock"
-	"github.com/shelf-skills/shelf/skill"
 )
 
-// hiddenText describes what a skill's files hide from a reviewer, or is "".
-func hiddenText(name string, files []skill.File) string {
-	var findings []hidden.Finding
-	for _, file := range files {
-		findings = append(findings, hidden.Concealed(file.Path, file.Data)...)
-	}
-
-	if len(findings) == 0 {
-		return ""
-	}
-	return hidden.Describe(name, "", findings)
-}
-
 // checkHiddenText refuses a change that locks a version with hidden text. A
-// version that was locked already, or is allowed, draws the same message as a note.
-func (s *session) checkHiddenText(ctx context.Context, c *change, outcomes map[string]install.Outcome) error {
+// version that was locked already, or is allowed, gets the same message as a warning.
+func checkHiddenText(ctx context.Context, s *session, c *change, outcomes map[string]install.Outcome) (notes []string, err error) {
 	firstInstall := !fsx.Exists(s.historyPath()) // a clone may bring its skills in place
 	names := slices.DeleteFunc(c.Lock.Names(), func(name string) bool {
 		untouched := len(outcomes[name].Drift) == 0 && !c.named[name] && sameContent(s.locked[name], c.Lock[name])
@@ -45,21 +33,22 @@ func (s *session) checkHiddenText(ctx context.Context, c *change, outcomes map[s
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, name := range names {
 		group.Go(func() error {
-			descriptions[i], errs[i] = s.hiddenTextOf(ctx, c, name)
+			descriptions[i], errs[i] = hiddenTextOf(ctx, s, name, c.Lock[name], outcomes[name].Download)
 			return nil
 		})
 	}
 
 	_ = group.Wait() // each error is kept with its skill
 
-	if strings.Join(descriptions, "") == "" && !slices.ContainsFunc(errs, func(err error) bool { return err != nil }) {
-		return nil
+	nothingFound := strings.Join(descriptions, "") == "" && errors.Join(errs...) == nil
+	if nothingFound {
+		return nil, nil
 	}
 
 	// s.locked may have been adjusted since, to take over a folder.
 	asRead, err := lock.Parse(s.lockFile.Data)
 	if err != nil {
-		return err
+		return nil, err
 	}
 
 	var refused []string
@@ -67,21 +56,21 @@ func (s *session) checkHiddenText(ctx context.Context, c *change, outcomes map[s
 		accepted := c.AllowHiddenText || sameContent(asRead[name], c.Lock[name])
 		switch {
 		case errs[i] != nil && !accepted && c.Lock[name].Hash != "":
-			return fmt.Errorf("%s: %w", name, errs[i])
+			return nil, fmt.Errorf("%s: %w", name, errs[i])
 		case errs[i] != nil:
-			c.notes = append(c.notes, fmt.Sprintf("%s could not be checked for hidden text: %v", name, errs[i]))
+			notes = append(notes, fmt.Sprintf("%s could not be checked for hidden text: %v", name, errs[i]))
 		case descriptions[i] == "":
 		case accepted:
-			c.notes = append(c.notes, descriptions[i])
+			notes = append(notes, descriptions[i])
 		default:
 			refused = append(refused, descriptions[i])
 		}
 	}
 
 	if len(refused) > 0 {
-		return hidden.Refuse(strings.Join(refused, "\n"))
+		return nil, hidden.Refuse(strings.Join(refused, "\n"))
 	}
-	return nil
+	return notes, nil
 }
 
 // sameContent goes by the source for a linked skill, which has no hash.
@@ -89,34 +78,33 @@ func sameContent(old, entry lock.Entry) bool {
 	return old.Hash == entry.Hash && (entry.Hash != "" || old.Source == entry.Source)
 }
 
-func (s *session) hiddenTextOf(ctx context.Context, c *change, name string) (string, error) {
-	if stored, fetched := c.hiddenText.Load(name); fetched {
-		description, _ := stored.(string)
-		return description, nil
+// hiddenTextOf reads a skill only if staging did not download it.
+func hiddenTextOf(ctx context.Context, s *session, name string, entry lock.Entry, downloaded *download.Findings) (string, error) {
+	if downloaded != nil {
+		return downloaded.HiddenText, nil
 	}
 
 	// A locked copy that is in place needs no network, so it is read there.
-	entry := c.Lock[name]
 	if entry.Hash != "" && sameContent(s.locked[name], entry) {
 		files, _, err := adopt.Read(s.layout.Home(name, s.shelved[name]))
-		return hiddenText(name, files), err
+		return download.HiddenText(name, files), err
 	}
 
 	bundle, err := s.fetch(ctx, name, entry)
 	if err != nil {
 		return "", err
 	}
-	return hiddenText(name, bundle.Files), nil
+	return download.HiddenText(name, bundle.Files), nil
 }
 
 // screenAdoption leaves out a skill whose folder or source hides text, so that
 // the import of the others goes on.
-func (s *session) screenAdoption(ctx context.Context, a *adoption, allowed bool) {
+func screenAdoption(ctx context.Context, s *session, a *adoption, allowed bool) {
 	if a.State == "" {
 		return
 	}
 
-	description, err := s.hiddenTextOfAdoption(ctx, a)
+	description, err := hiddenTextOfAdoption(ctx, s, a)
 	switch {
 	case err != nil:
 		a.State, a.failure = "", "not imported: "+err.Error()
@@ -128,14 +116,14 @@ func (s *session) screenAdoption(ctx context.Context, a *adoption, allowed bool)
 	}
 }
 
-func (s *session) hiddenTextOfAdoption(ctx context.Context, a *adoption) (string, error) {
+func hiddenTextOfAdoption(ctx context.Context, s *session, a *adoption) (string, error) {
 	if a.dir != "" {
 		files, _, err := adopt.Read(a.dir)
 		if err != nil {
 			return "", err
 		}
 
-		description := hiddenText(a.Name, files)
+		description := download.HiddenText(a.Name, files)
 		if description != "" || a.State == ImportSame || a.State == ImportInPlace {
 			return description, nil
 		}
@@ -150,11 +138,11 @@ func (s *session) hiddenTextOfAdoption(ctx context.Context, a *adoption) (string
 	if err != nil {
 		return "", err
 	}
-	return hiddenText(a.Name, bundle.Files), nil
+	return download.HiddenText(a.Name, bundle.Files), nil
 }
 
 // screenImported checks whatever else an import locks, such as what the adopted skills require.
-func (s *session) screenImported(ctx context.Context, solved lock.Lock, allowed bool, report *ImportReport) error {
+func screenImported(ctx context.Context, s *session, solved lock.Lock, allowed bool, report *ImportReport) error {
 	for _, name := range solved.Names() {
 		adopted := slices.ContainsFunc(report.Skills, func(imported Imported) bool { return imported.Name == name })
 		if adopted || sameContent(s.locked[name], solved[name]) {
@@ -166,7 +154,7 @@ func (s *session) screenImported(ctx context.Context, solved lock.Lock, allowed 
 			return fmt.Errorf("%s: %w", name, err)
 		}
 
-		description := hiddenText(name, bundle.Files)
+		description := download.HiddenText(name, bundle.Files)
 		if description == "" {
 			continue
 		}

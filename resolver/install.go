@@ -4,7 +4,6 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/shelf-skills/shelf/internal/base/fault"
 	"github.com/shelf-skills/shelf/internal/base/fsx"
@@ -76,76 +75,29 @@ func (p *Project) Install(ctx context.Context, opts InstallOptions) (*Report, er
 	}
 	defer s.close()
 
-	solved, err := s.resolveAsLocked(ctx, opts.Frozen)
+	solved, err := resolveAsLocked(ctx, s, opts.Frozen)
 	if err != nil {
 		return nil, err
 	}
-	return s.apply(ctx, &change{ChangeOptions: opts.ChangeOptions, Result: solved, frozen: opts.Frozen, markers: opts.Merge})
+
+	op := opInstall
+	if opts.Frozen {
+		op = opInstallFrozen
+	}
+	return apply(ctx, s, &change{ChangeOptions: opts.ChangeOptions, Result: solved, op: op, markConflicts: opts.Merge})
 }
 
-func (s *session) resolveAsLocked(ctx context.Context, frozen bool) (*graph.Result, error) {
+// resolveAsLocked keeps every locked version that still fits. If frozen, all must fit.
+func resolveAsLocked(ctx context.Context, s *session, frozen bool) (*graph.Result, error) {
 	if err := s.needManifest(); err != nil {
 		return nil, err
 	}
 
 	solved, err := s.resolve(ctx, graph.Request{Frozen: frozen})
 	if err == nil && frozen {
-		err = s.checkCurrent(solved.Lock)
+		err = checkLockIsCurrent(s, solved.Lock)
 	}
 	return solved, err
-}
-
-// Check fails unless the lock matches the manifest and the folders and archives
-// that it names, and every skill is installed with no edits. It writes nothing
-// and uses no network.
-func (p *Project) Check(ctx context.Context) (*Report, error) {
-	s, err := p.begin(ctx, access{readOnly: true, offline: true})
-	if err != nil {
-		return nil, err
-	}
-	defer s.close()
-
-	solved, err := s.resolveAsLocked(ctx, true)
-	if err != nil {
-		return nil, err
-	}
-
-	c := &change{Result: solved, checking: true}
-	if err := s.checkTrust(ctx, c); err != nil {
-		return nil, err
-	}
-
-	outcomes, err := s.look(ctx, c)
-	if err != nil {
-		return nil, err
-	}
-
-	var faults []string
-	for _, name := range slices.Sorted(maps.Keys(outcomes)) {
-		outcome := outcomes[name]
-		if outcome.Edited || outcome.LeftBehind != "" {
-			faults = append(faults, strings.TrimSuffix(name+" has local edits: "+text.Some(outcome.EditedFiles, 10), ": "))
-		}
-		faults = append(faults, outcome.Drift...)
-	}
-
-	if len(faults) > 0 {
-		return nil, fault.Check(fault.NotAsLocked, "the installed skills are not as locked:\n%s", strings.Join(faults, "\n")).
-			WithHint("shelf install restores what is missing, shelf diff shows edits, and shelf install --force discards them")
-	}
-	if err := s.checkSourcesOnDisk(ctx, c.Lock); err != nil {
-		return nil, err
-	}
-	return s.report(c, outcomes), nil
-}
-
-func (s *session) look(ctx context.Context, c *change) (map[string]install.Outcome, error) {
-	plan, err := s.prepare(ctx, c, install.Look)
-	if err != nil {
-		return nil, err
-	}
-	defer plan.Close()
-	return lockedOutcomes(plan), nil
 }
 
 // UpdateOptions are those of [Project.Update].
@@ -179,7 +131,7 @@ func (p *Project) Update(ctx context.Context, names []string, opts UpdateOptions
 	if err != nil {
 		return nil, err
 	}
-	return s.apply(ctx, &change{ChangeOptions: opts.ChangeOptions, Result: solved, named: named, markers: opts.Merge, budgeted: true})
+	return apply(ctx, s, &change{ChangeOptions: opts.ChangeOptions, Result: solved, op: opUpdate, named: named, markConflicts: opts.Merge})
 }
 
 // Remove takes skills out of the manifest, and uninstalls what nothing needs any more.
@@ -206,27 +158,21 @@ func (p *Project) Remove(ctx context.Context, names []string, opts ChangeOptions
 	dependants := dependantsIn(solved.Lock)
 	var notes []string
 	for name := range setOf(names) {
-		if by := text.Some(dependants[name], 10); by == "" {
+		by := text.Some(dependants[name], 10)
+		if by == "" {
 			continue
-		} else if _, wasRoot := s.manifest.AsRead().Skills[name]; !wasRoot {
-			return nil, fault.New(fault.Required, "%s is installed only because %s requires it", name, by).WithHint("remove that instead")
-		} else {
-			notes = append(notes, name+" is out of "+manifest.FileName+", but stays installed: "+by+" requires it")
 		}
+
+		if _, wasRoot := s.manifest.AsRead().Skills[name]; !wasRoot {
+			return nil, fault.New(fault.Required, "%s is installed only because %s requires it", name, by).WithHint("remove that instead")
+		}
+		notes = append(notes, name+" is out of "+manifest.FileName+", but stays installed: "+by+" requires it")
 	}
 
-	report, err := s.apply(ctx, &change{ChangeOptions: opts, Result: solved, named: setOf(names), asked: true})
+	report, err := apply(ctx, s, &change{ChangeOptions: opts, Result: solved, op: opRemove, named: setOf(names)})
 	if err == nil {
 		slices.Sort(notes)
 		report.Warnings = append(report.Warnings, notes...)
 	}
 	return report, err
-}
-
-func setOf(names []string) map[string]bool {
-	set := make(map[string]bool, len(names))
-	for _, name := range names {
-		set[name] = true
-	}
-	return set
 }

@@ -51,7 +51,7 @@ func (p *Project) MemoryFolders() ([]MemoryFolder, error) {
 	}
 
 	var folders []MemoryFolder
-	for _, name := range remembering(m) {
+	for _, name := range skillsWithMemory(m) {
 		shelved := m.Skills[name].Shelved && fsx.Exists(layout.Home(name, true)) // a listed dependant keeps it listed
 		dir, err := layout.Resolve(filepath.Join(layout.Home(name, shelved), memoryDir))
 		if err == nil && fsx.Exists(dir) {
@@ -73,22 +73,22 @@ func (p *Project) MemoryTokens() (int, error) {
 	return total, err
 }
 
-func remembering(m *manifest.Manifest) []string {
+func skillsWithMemory(m *manifest.Manifest) []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(m.Skills)), func(name string) bool { return !m.Skills[name].Memory })
 }
 
-// weighMemories counts shelved skills too, since their memories are still listed.
-func (s *session) weighMemories(ctx context.Context, c *change) (before, after int, err error) {
-	for _, name := range remembering(s.manifest.AsRead()) {
+// memoriesCost counts shelved skills too, since their memories are still listed.
+func memoriesCost(ctx context.Context, s *session, next lock.Lock) (before, after int, err error) {
+	for _, name := range skillsWithMemory(s.manifest.AsRead()) {
 		if entry, had := s.locked[name]; had {
-			if bundle, err := s.content(ctx, name, entry); err == nil { // a version that is gone counts as nothing
+			if bundle, err := currentContent(ctx, s, name, entry); err == nil { // a version that is gone counts as nothing
 				before += memoryCost(bundle)
 			}
 		}
 	}
 
-	for _, name := range remembering(s.manifest) {
-		bundle, err := s.content(ctx, name, c.Lock[name])
+	for _, name := range skillsWithMemory(s.manifest) {
+		bundle, err := currentContent(ctx, s, name, next[name])
 		if err != nil {
 			return 0, 0, fmt.Errorf("%s: %w", name, err)
 		}

@@ -7,11 +7,11 @@ import (
 	"strings"
 
 	"github.com/shelf-skills/shelf/index"
-	"github.com/shelf-skills/shelf/internal/base/secret"
-	"github.com/shelf-skills/shelf/internal/base/text"
 	"github.com/shelf-skills/shelf/resolver/internal/graph"
 	"github.com/shelf-skills/shelf/resolver/internal/install"
+	"github.com/shelf-skills/shelf/resolver/internal/install/download"
 	"github.com/shelf-skills/shelf/resolver/internal/lock"
+	"github.com/shelf-skills/shelf/resolver/internal/source"
 	"github.com/shelf-skills/shelf/skill"
 )
 
@@ -59,29 +59,40 @@ const (
 	Unshelved Action = "unshelved"
 )
 
-func (s *session) report(c *change, outcomes map[string]install.Outcome) *Report {
-	r := &Report{Changes: []Change{}, Skills: len(c.Lock), Edited: []string{}, Warnings: []string{}, DryRun: c.DryRun}
-	r.Warnings, r.IndexTokens = append(r.Warnings, c.notes...), c.indexTokens
-	shelved, dependants := graph.Shelved(s.manifest.Skills, c.Lock), dependantsIn(c.Lock)
+// newReport describes a verified change. Its warnings start with notes.
+func newReport(s *session, c *change, outcomes map[string]install.Outcome, checked verified, notes []string) *Report {
+	r := &Report{
+		Changes:     []Change{},
+		Skills:      len(c.Lock),
+		Edited:      []string{},
+		Warnings:    append([]string{}, notes...),
+		DryRun:      c.DryRun,
+		IndexTokens: checked.cost.index,
+	}
+
+	shelved := graph.Shelved(s.manifest.Skills, c.Lock)
+	dependants := dependantsIn(c.Lock)
 	for _, name := range slices.Sorted(maps.Keys(outcomes)) {
-		outcome := outcomes[name]
+		outcome, findings := outcomes[name], checked.findings[name]
 		if outcome.Edited {
 			r.Edited = append(r.Edited, name)
 		}
 		if outcome.LeftBehind != "" {
 			r.warn("%s is no longer needed, but has local edits, so it stays as a hand-made skill", outcome.LeftBehind)
 		}
+		r.Warnings = append(r.Warnings, findings.Notes...)
 
-		r.Warnings = append(r.Warnings, c.notesOn(name)...)
-		change := s.describe(c, name, shelved[name], outcome)
+		change := describeChange(s, c.Lock, name, shelved[name], outcome)
 		if change.Action == "" {
 			continue
 		}
+
+		change.Tokens = checked.cost.bySkill[name]
 		if _, isRoot := s.manifest.Skills[name]; !isRoot {
 			change.RequiredBy = dependants[name]
 		}
 		if change.Action == Added || change.Action == Updated {
-			change.Gains = r.noteArrival(c, name)
+			change.Gains = r.noteArrival(c, name, findings.Arrival)
 		}
 		if fresh := c.Fresh[name]; fresh != nil {
 			change.LeftOut = worthNaming(fresh.LeftOut)
@@ -90,7 +101,12 @@ func (s *session) report(c *change, outcomes map[string]install.Outcome) *Report
 		r.Changes = append(r.Changes, change)
 	}
 
-	s.warnYanked(c, r)
+	for _, name := range c.Lock.Names() {
+		if yanked, ok := s.from.Yank(c.Lock[name].Source, c.Lock[name].Version); ok {
+			r.warn("%s\nit stays because it is locked or pinned; see what could replace it with: shelf outdated", source.SayYanked(name, yanked))
+		}
+	}
+
 	for _, held := range c.HeldBack {
 		r.warn("%s %s is available, but does not fit:\n%s", held.Name, held.Newest, held.Why)
 	}
@@ -101,12 +117,13 @@ func (r *Report) warn(format string, args ...any) {
 	r.Warnings = append(r.Warnings, fmt.Sprintf(format, args...))
 }
 
-func (s *session) describe(c *change, name string, shelved bool, outcome install.Outcome) Change {
+// describeChange leaves Action empty if nothing happens to the skill.
+func describeChange(s *session, next lock.Lock, name string, shelved bool, outcome install.Outcome) Change {
 	old, had := s.locked[name]
-	entry, has := c.Lock[name]
+	entry, has := next[name]
 	change := Change{
 		Name: name, To: label(entry), Source: entry.Source.String(), Shelved: shelved,
-		Merged: outcome.Merged, Conflicts: outcome.Conflicts, Backup: outcome.Backup, Tokens: c.tokens[name],
+		Merged: outcome.Merged, Conflicts: outcome.Conflicts, Backup: outcome.Backup,
 	}
 
 	switch {
@@ -114,7 +131,7 @@ func (s *session) describe(c *change, name string, shelved bool, outcome install
 		change.Action = Added
 	case !has && (had || len(outcome.Drift) > 0):
 		change.Action, change.From, change.Source = Removed, label(old), old.Source.String()
-	case entry.Hash != old.Hash || entry.Version != old.Version || (entry.Hash == "" && entry.Source != old.Source):
+	case entry.Version != old.Version || !sameContent(old, entry):
 		change.Action = Updated
 		change.From, change.To = labels(old, entry)
 	case shelved && !s.shelved[name]:
@@ -168,52 +185,30 @@ func dependantsIn(locked lock.Lock) map[string][]string {
 }
 
 // noteArrival warns of what is amiss in a new version, and returns what it gains.
-func (r *Report) noteArrival(c *change, name string) []string {
+func (r *Report) noteArrival(c *change, name string, arrival *download.Arrival) []string {
 	fresh := c.Fresh[name]
 	if fresh == nil {
 		return nil
 	}
 	if left := worthNaming(fresh.LeftOut); len(left) > 0 {
-		r.warn("%s: left out %s", name, spellLeftOut(left))
+		r.warn("%s: left out %s", name, download.SpellLeftOut(left))
 	}
 
-	came := &arrival{problems: fresh.Problems}
-	if stored, ok := c.fetched.Load(name); ok {
-		came, _ = stored.(*arrival)
+	if arrival == nil { // it was not downloaded
+		arrival = &download.Arrival{Problems: fresh.Problems}
 	}
 
-	for _, warning := range warnings(came.problems) {
+	for _, warning := range download.SpellProblems(arrival.Problems) {
 		r.warn("%s: %s", name, warning)
 	}
-	return came.gains
+	return arrival.Gains
 }
 
-// warnings hides secrets, since a problem may quote the line that it is about.
-func warnings(problems []skill.Problem) []string {
-	spelled := make([]string, len(problems))
-	for i, problem := range problems {
-		spelled[i] = secret.Redact(problem.String())
-	}
-	return spelled
+// worthNaming drops what nobody expects in a skill: the repository, and other skills.
+func worthNaming(leftOut []skill.LeftOut) []skill.LeftOut {
+	return slices.DeleteFunc(slices.Clone(leftOut), func(out skill.LeftOut) bool {
+		return out.Reason == skill.ReasonOtherSkill || out.Path == ".git"
+	})
 }
 
-func gains(before, after skill.Powers) []string {
-	var gained []string
-	list := func(what string, old, now []string) {
-		now = slices.DeleteFunc(slices.Clone(now), func(item string) bool { return slices.Contains(old, item) })
-		if len(now) > 0 {
-			gained = append(gained, what+": "+text.Some(now, 5))
-		}
-	}
-
-	list("scripts", before.Scripts, after.Scripts)
-	list("commands that run on load", before.LoadCommands, after.LoadCommands)
-	list("tool permissions", before.Tools, after.Tools)
-	if after.Hooks && !before.Hooks {
-		gained = append(gained, "hooks")
-	}
-	if after.Plugin && !before.Plugin {
-		gained = append(gained, "a plugin, which can bring hooks and MCP servers")
-	}
-	return gained
-}
+var spellRequirements, warnings, hiddenText = download.SpellRequirements, download.SpellProblems, download.HiddenText

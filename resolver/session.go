@@ -16,6 +16,7 @@ import (
 
 	"github.com/shelf-skills/shelf/internal/base/fault"
 	"github.com/shelf-skills/shelf/internal/base/fsx"
+	"github.com/shelf-skills/shelf/internal/base/home"
 	"github.com/shelf-skills/shelf/internal/base/text"
 	"github.com/shelf-skills/shelf/resolver/internal/adopt"
 	"github.com/shelf-skills/shelf/resolver/internal/graph"
@@ -26,6 +27,8 @@ import (
 	"github.com/shelf-skills/shelf/resolver/internal/manifest"
 	"github.com/shelf-skills/shelf/resolver/internal/origin"
 	"github.com/shelf-skills/shelf/resolver/internal/source"
+	"github.com/shelf-skills/shelf/resolver/internal/trust"
+	"github.com/shelf-skills/shelf/skill"
 )
 
 // A session is a project as read under its lock, for one operation.
@@ -58,7 +61,7 @@ func (p *Project) begin(ctx context.Context, may access) (*session, error) {
 	}
 
 	s := &session{Project: p}
-	if s.unlock, err = p.exclude(ctx, layout); err != nil {
+	if s.unlock, err = p.lockProject(ctx, layout); err != nil {
 		return nil, err
 	}
 	if !may.readOnly {
@@ -82,9 +85,9 @@ func (s *session) close() {
 
 func (p *Project) journal() string { return filepath.Join(p.dirs.Project(p.root), "journal.json") }
 
-// exclude waits until no other shelf is at work in the project. It locks the
+// lockProject waits until no other shelf is at work in the project. It locks the
 // folder itself where the platform can, which leaves no file behind.
-func (p *Project) exclude(ctx context.Context, layout *install.Layout) (release func(), err error) {
+func (p *Project) lockProject(ctx context.Context, layout *install.Layout) (release func(), err error) {
 	if err := os.MkdirAll(p.config, 0o755); err != nil {
 		return nil, err
 	}
@@ -132,24 +135,24 @@ func (s *session) read(offline bool) (err error) {
 
 	var agentDirs []string
 	if s.opts.Global {
-		agentDirs = append(adopt.AgentDirs(s.layout), s.adoptedInPlace()...)
+		agentDirs = append(adopt.AgentDirs(s.layout), adoptedInPlace(s.locked, s.dirs)...)
 	}
 
 	s.from, s.shelved = s.sources(agentDirs, offline), graph.Shelved(s.manifest.Skills, s.locked)
-	s.from.Credentialed = s.credentialed()
+	s.from.Credentialed = credentialed(s.manifest, s.locked)
 	return nil
 }
 
 // adoptedInPlace lists the user's folders that are locked as their own source.
 // They stay so when the environment moves the agent that they were found in.
-func (s *session) adoptedInPlace() []string {
+func adoptedInPlace(locked lock.Lock, user home.Dirs) []string {
 	var dirs []string
-	for _, entry := range s.locked {
+	for _, entry := range locked {
 		if entry.Kind != origin.Path || entry.Hash != "" {
 			continue
 		}
 
-		dir, err := fsx.Resolve(filepath.Join(s.dirs.Expand(entry.Location), entry.Dir))
+		dir, err := fsx.Resolve(filepath.Join(user.Expand(entry.Location), entry.Dir))
 		if err == nil {
 			dirs = append(dirs, dir)
 		}
@@ -275,4 +278,17 @@ func (s *session) resolve(ctx context.Context, request graph.Request) (_ *graph.
 		s.opts.Progress("Resolving", 0, 0)
 	}
 	return graph.Resolve(ctx, s.from, request)
+}
+
+// fetch returns a locked version from the cache or its source.
+func (s *session) fetch(ctx context.Context, name string, entry lock.Entry) (*skill.Bundle, error) {
+	return s.from.Fetch(ctx, entry.Source, entry.Ref, entry.Pin, name)
+}
+
+func (s *session) trustPolicy() trust.Policy {
+	policy := trust.Policy{Manifest: s.manifest, Sources: s.from, Dirs: s.dirs, KeyDir: s.config}
+	if !s.opts.Global {
+		policy.Within = s.root
+	}
+	return policy
 }

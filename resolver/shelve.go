@@ -31,7 +31,7 @@ func (p *Project) setShelved(ctx context.Context, globs []string, on bool, opts 
 	}
 	defer s.close()
 
-	named, err := s.matching(globs)
+	named, err := matchSkills(s, globs)
 	if err != nil {
 		return nil, err
 	}
@@ -48,7 +48,11 @@ func (p *Project) setShelved(ctx context.Context, globs []string, on bool, opts 
 		return nil, err
 	}
 
-	c := &change{ChangeOptions: opts, Result: solved, named: named, asked: on, budgeted: !on}
+	c := &change{ChangeOptions: opts, Result: solved, op: opUnshelve, named: named}
+	if on {
+		c.op = opShelve
+	}
+
 	shelved, dependants := graph.Shelved(s.manifest.Skills, c.Lock), dependantsIn(c.Lock)
 	for _, name := range slices.Sorted(maps.Keys(named)) {
 		by := slices.DeleteFunc(dependants[name], func(other string) bool { return shelved[other] == on })
@@ -66,17 +70,20 @@ func (p *Project) setShelved(ctx context.Context, globs []string, on bool, opts 
 			named[name] = true
 		}
 	}
-	return s.apply(ctx, c)
+	return apply(ctx, s, c)
 }
 
-func (s *session) matching(globs []string) (map[string]bool, error) {
+// matchSkills returns the skills that the globs match. Each glob must match one.
+func matchSkills(s *session, globs []string) (map[string]bool, error) {
 	names, named := slices.AppendSeq(s.locked.Names(), maps.Keys(s.manifest.Skills)), map[string]bool{}
 	for _, glob := range globs {
 		found := false
 		for _, name := range names {
-			if matches, err := path.Match(glob, name); err != nil {
+			matches, err := path.Match(glob, name)
+			if err != nil {
 				return nil, fault.Usage("%s: %w", glob, err)
-			} else if matches {
+			}
+			if matches {
 				named[name], found = true, true
 			}
 		}

@@ -2,7 +2,6 @@ package resolver
 
 import (
 	"github.com/shelf-skills/shelf/internal/base/fault"
-	"github.com/shelf-skills/shelf/resolver/internal/install"
 	"github.com/shelf-skills/shelf/resolver/internal/origin"
 	"github.com/shelf-skills/shelf/resolver/internal/source"
 )
@@ -43,29 +42,4 @@ func (s *session) refuseYanked(typed origin.Typed, offers []string) error {
 		}
 	}
 	return nil
-}
-
-// askYanks starts to look up a skill's yanks, side by side with placing it.
-func (c *change) askYanks(name string) {
-	if c.yanks != nil {
-		c.yanks.Ask(name, c.Lock[name].Source)
-	}
-}
-
-// askYanksOfPlaced covers the skills that are placed without being fetched, such
-// as a committed one that only gains its links.
-func (c *change) askYanksOfPlaced(outcomes map[string]install.Outcome) {
-	for name := range c.Lock {
-		if len(outcomes[name].Drift) > 0 {
-			c.askYanks(name)
-		}
-	}
-}
-
-func (s *session) warnYanked(c *change, r *Report) {
-	for _, name := range c.Lock.Names() {
-		if yanked, ok := s.from.Yank(c.Lock[name].Source, c.Lock[name].Version); ok {
-			r.warn("%s\nit stays because it is locked or pinned; see what could replace it with: shelf outdated", source.SayYanked(name, yanked))
-		}
-	}
 }

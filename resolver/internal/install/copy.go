@@ -24,7 +24,7 @@ func (j *job) placeCopy(ctx context.Context, from, at *spot) error {
 		return err
 	}
 
-	keepEdits := from.edited && !j.Force(j.name)
+	keepEdits := from.edited && !j.forced
 	next := record{Hash: hash, Edited: keepEdits}
 	if !j.isHome(at.path) && j.homeNext != nil && j.homeNext.hash != hash {
 		hash, next.From = j.homeNext.hash, j.homeNext.hash
@@ -111,7 +111,7 @@ func (j *job) writeCopy(ctx context.Context, from, at *spot, hash string, next r
 	}
 
 	j.Wrote = true
-	if j.Mode == Rehearse {
+	if j.Mode == DryRun {
 		return nil
 	}
 

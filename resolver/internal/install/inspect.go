@@ -200,16 +200,6 @@ func (j *job) canRestore(hash string) bool {
 	return hash != "" && (hash == j.want.Hash || hash == j.old.Hash || j.Cache.Has(hash))
 }
 
-func (j *job) fetchBase(ctx context.Context, hash string) *skill.Bundle {
-	bundle := j.Cache.Get(hash, j.name)
-	for _, version := range []Skill{j.old, j.want} {
-		if bundle == nil && version.Hash == hash && j.Mode != Look {
-			bundle, _ = version.Fetch(ctx) // without it, the copy just counts as edited
-		}
-	}
-	return bundle
-}
-
 func (j *job) committed(ctx context.Context, path string) bool {
 	git := gitx.Command(ctx, j.Layout.Root, "--literal-pathspecs", "ls-files", "--error-unmatch", "--", path)
 	git.Env = append(os.Environ(), "GIT_OPTIONAL_LOCKS=0")

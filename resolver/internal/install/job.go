@@ -2,7 +2,6 @@ package install
 
 import (
 	"context"
-	"fmt"
 	"path/filepath"
 
 	"github.com/shelf-skills/shelf/internal/base/fault"
@@ -18,7 +17,8 @@ type job struct {
 	*Plan
 	Outcome
 	name      string
-	want, old Skill // Fetch is nil where there is none
+	want, old Skill // zero where there is none
+	forced    bool  // its edits are discarded, after a backup
 	bundle    *skill.Bundle
 
 	adds, drops []txn.Step
@@ -34,6 +34,18 @@ type job struct {
 	written       []editedCopy // copies that have edits once the plan is committed
 }
 
+func (p *Plan) newJob(name string) *job {
+	return &job{
+		Plan:    p,
+		name:    name,
+		want:    p.Want[name],
+		old:     p.Old[name],
+		forced:  p.ForceAll || p.Force[name],
+		records: map[string]record{},
+	}
+}
+
+// run places or removes the skill's home, and then each agent's link or copy.
 func (j *job) run(ctx context.Context) error {
 	defer func() { j.bundle = nil }()
 	home, away := j.Layout.Home(j.name, j.want.Shelved), j.Layout.Home(j.name, !j.want.Shelved)
@@ -42,7 +54,7 @@ func (j *job) run(ctx context.Context) error {
 		return err
 	}
 
-	wanted := j.want.Fetch != nil
+	_, wanted := j.Want[j.name]
 	if wanted {
 		if err := j.placeHome(ctx, home, spare); err != nil {
 			return err
@@ -77,7 +89,9 @@ func (j *job) run(ctx context.Context) error {
 }
 
 func (j *job) placeHome(ctx context.Context, home string, spare *spot) error {
-	if j.want.Shelved && j.want.Linked != "" && (filepath.Dir(j.want.Linked) == j.Layout.Listed || j.Layout.mirrors(filepath.Dir(j.want.Linked))) {
+	sourceParent := filepath.Dir(j.want.Linked)
+	sourceIsListed := j.want.Linked != "" && (sourceParent == j.Layout.Listed || j.Layout.mirrors(sourceParent))
+	if j.want.Shelved && sourceIsListed {
 		return fault.New(fault.NotOwned, "%s cannot be shelved: its source, %s, is where agents list it", j.name, j.Layout.Rel(j.want.Linked)).
 			WithHint("run shelf remove %s, which leaves the folder; move that to skills/, and add it from there", text.ShellWord(j.name))
 	}
@@ -149,7 +163,7 @@ func (j *job) placeLink(at *spot, to string, remember bool) error {
 		return nil
 	case at.kind == foreign:
 		return j.notOwned(at)
-	case at.edited && !j.Force(j.name):
+	case at.edited && !j.forced:
 		j.Edited, j.EditedFiles = true, append(j.EditedFiles, j.spell(at, at.changed)...)
 		j.EditedCopies = append(j.EditedCopies, EditedCopy{at.path, at.base})
 		return j.editedError(at, "it is to become a link")
@@ -164,7 +178,7 @@ func (j *job) placeLink(at *spot, to string, remember bool) error {
 
 // move takes an edited copy from one home to the other.
 func (j *job) move(ctx context.Context, from, to *spot) error {
-	if j.want.Shelved && j.Asked[j.name] && !j.Force(j.name) {
+	if j.want.Shelved && j.Asked[j.name] && !j.forced {
 		return j.editedError(from, "git ignores shelved skills")
 	}
 
@@ -183,19 +197,6 @@ func (j *job) wantedHash(ctx context.Context) (string, error) {
 	return j.want.Hash, nil
 }
 
-func (j *job) fetch(ctx context.Context) (err error) {
-	if j.bundle != nil {
-		return nil
-	}
-	if j.bundle, err = j.want.Fetch(ctx); err != nil {
-		return fmt.Errorf("%s: %w", j.name, err)
-	}
-	if j.want.Linked != "" && j.Mode == Apply { // to tell edits of the copy from its source's
-		return j.Cache.Put(j.bundle.Hash(), j.bundle)
-	}
-	return nil
-}
-
 func (j *job) dropPath(ctx context.Context, path string) error {
 	at, err := j.inspect(ctx, path)
 	if err != nil {
@@ -212,9 +213,9 @@ func (j *job) drop(at *spot) error {
 
 	if at.edited {
 		switch ignored := fsx.Within(j.Layout.Local, at.path); {
-		case j.Asked[j.name] && !j.Force(j.name):
+		case j.Asked[j.name] && !j.forced:
 			return j.editedError(at, "removing it would lose them")
-		case !ignored && !j.Force(j.name):
+		case !ignored && !j.forced:
 			j.LeftBehind = j.Layout.Rel(at.path)
 			return nil
 		}

@@ -22,6 +22,7 @@ import (
 
 	"github.com/shelf-skills/shelf/internal/base/fault"
 	"github.com/shelf-skills/shelf/internal/base/fsx"
+	"github.com/shelf-skills/shelf/resolver/internal/install/download"
 	"github.com/shelf-skills/shelf/resolver/internal/install/edits"
 	"github.com/shelf-skills/shelf/resolver/internal/install/txn"
 	"github.com/shelf-skills/shelf/resolver/internal/source"
@@ -31,11 +32,11 @@ import (
 
 // A Skill is one version, as the lock has it.
 type Skill struct {
-	Version string
-	Hash    string
-	Linked  string // the folder of a skill that is being worked on, which has no Hash
-	Shelved bool
-	Fetch   func(context.Context) (*skill.Bundle, error)
+	Version  string
+	Hash     string
+	Linked   string // the folder of a skill that is being worked on, which has no Hash
+	Shelved  bool
+	Document []byte // the SKILL.md of the built-in skill, which has no source
 }
 
 // A Mode says how far to go.
@@ -43,33 +44,41 @@ type Mode int
 
 // The modes.
 const (
-	Apply    Mode = iota
-	Rehearse      // fetch and merge, but stage nothing
-	Look          // only compare; what would be refused is drift
+	Apply  Mode = iota
+	DryRun      // fetch and merge, but stage nothing
+	Look        // only compare; what would be refused is drift
 )
 
 // A Request is the change to make.
 type Request struct {
-	Layout    *Layout
-	Cache     cache.Cache
-	Journal   string
-	Data      string // the project's place in the user's data folder, for backups
-	Config    string // the folder of the manifest
-	Builtin   string // the name of the one skill that no lock has
-	Old, Want map[string]Skill
+	Layout     *Layout
+	Cache      cache.Cache
+	Downloader download.Downloader
+	Journal    string
+	Data       string // the project's place in the user's data folder, for backups
+	Config     string // the folder of the manifest
+	Builtin    string // the name of the one skill that no lock has
+	Old, Want  map[string]Skill
 
 	Mode     Mode
-	Asked    map[string]bool        // named for removing or shelving, so edits are an error
-	Force    func(name string) bool // whose edits may go, after a backup
-	Skip     func(name string) bool // who is left exactly as found; may be nil
-	Markers  bool                   // write conflicts into the files
-	Adding   bool                   // the manifest changes too, so an update could not redo this
-	Watch    bool                   // back up every edit that is found, and note those that are gone
+	Asked    map[string]bool // skills being removed or shelved, whose edits are an error
+	Force    map[string]bool // skills whose edits are discarded, after a backup
+	ForceAll bool            // the same for every skill
+	Skip     map[string]bool // skills to leave exactly as found
+	Only     map[string]bool // if not nil, all other skills are skipped
+	Markers  bool            // write conflicts into the files
+	Adding   bool            // the manifest changes too, so an update could not redo this
+	Watch    bool            // back up every edit that is found, and note those that are gone
 	Progress func(done, total int)
 
-	Adopt map[string]Adoption
-	// AsImported reports whether files are those that another tool recorded having installed.
-	AsImported func(name string, files []skill.File) bool
+	Adopt     map[string]Adoption
+	OtherTool OtherTool
+}
+
+// OtherTool is another installer's record of what it put in the project.
+type OtherTool interface {
+	// Installed reports whether files are exactly those that it installed under name.
+	Installed(name string, files []skill.File) bool
 }
 
 // An Outcome is what becomes of one name.
@@ -87,6 +96,8 @@ type Outcome struct {
 	Repaired     []string // files that a power cut damaged, and that are restored
 	Apart        []string // agents' copies that do not get the edits, since their own conflict
 	LeftBehind   string   // an edited folder that is no longer wanted, and stays
+
+	Download *download.Findings // nil if the wanted version was not fetched
 }
 
 // An EditedCopy is a folder with edits. A skill has several where an agent cannot follow links.
@@ -130,7 +141,8 @@ func Prepare(ctx context.Context, request Request) (*Plan, error) {
 		if p.skips(name) {
 			continue
 		}
-		p.jobs = append(p.jobs, &job{Plan: p, name: name, want: p.Want[name], old: p.Old[name], records: map[string]record{}})
+
+		p.jobs = append(p.jobs, p.newJob(name))
 	}
 
 	err := p.runJobs(ctx)

@@ -92,7 +92,8 @@ func (p *Plan) inferProfile(dir string) profile {
 func (p *Plan) formerConfig() string {
 	for recorded := range p.state.Paths {
 		name := path.Base(recorded)
-		if p.Old[name].Fetch != nil && name != p.Builtin {
+		_, wasLocked := p.Old[name]
+		if wasLocked && name != p.Builtin {
 			return p.Config
 		}
 	}
@@ -127,7 +128,9 @@ func (p *Plan) owners() map[string]string {
 // skips reports whether a name is left exactly as it is found.
 func (p *Plan) skips(name string) bool {
 	owner, ok := p.nextOwners[name]
-	return (ok && owner != p.Config) || (p.Skip != nil && p.Skip(name))
+	ownedElsewhere := ok && owner != p.Config
+	notChosen := p.Only != nil && !p.Only[name]
+	return ownedElsewhere || notChosen || p.Skip[name]
 }
 
 // recordMirrors puts into next the mirrors that stay in use, here or in another environment.

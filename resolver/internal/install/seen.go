@@ -98,7 +98,9 @@ func (p *Plan) watchFound(ctx context.Context, goesAhead bool) error {
 
 	var failures []error
 	for _, j := range p.jobs {
-		locked := j.want.Fetch != nil || j.old.Fetch != nil
+		_, wanted := p.Want[j.name]
+		_, wasLocked := p.Old[j.name]
+		locked := wanted || wasLocked
 		for _, edited := range j.foundEdits {
 			replaced := goesAhead && slices.Contains(j.toBackUp, edited.path)
 			if locked && !replaced {

@@ -1,4 +1,4 @@
-package resolver
+package trust
 
 import (
 	"cmp"
@@ -14,38 +14,36 @@ import (
 
 	"github.com/shelf-skills/shelf/internal/base/fault"
 	"github.com/shelf-skills/shelf/internal/base/fsx"
+	"github.com/shelf-skills/shelf/internal/base/home"
 	"github.com/shelf-skills/shelf/internal/base/text"
 	"github.com/shelf-skills/shelf/registry"
-	"github.com/shelf-skills/shelf/resolver/internal/install"
 	"github.com/shelf-skills/shelf/resolver/internal/lock"
 	"github.com/shelf-skills/shelf/resolver/internal/manifest"
 	"github.com/shelf-skills/shelf/resolver/internal/origin"
 	"github.com/shelf-skills/shelf/resolver/internal/source"
-	"github.com/shelf-skills/shelf/resolver/internal/trust"
 )
 
 const maxKeySize = 64 << 10
 
-// enforceTrust fails unless every skill that [trust] covers is properly signed.
-func (s *session) enforceTrust(ctx context.Context, skills lock.Lock) error {
-	refused, err := s.untrusted(ctx, skills, true)
+// A Policy is a manifest's [trust] table, with what is needed to apply it.
+type Policy struct {
+	Manifest *manifest.Manifest
+	Sources  *source.Sources
+	Dirs     home.Dirs
+	KeyDir   string // where relative paths of keys start
+	Within   string // the folder that key files must be in; "" allows any
+}
+
+// Enforce fails unless every skill that [trust] covers is properly signed.
+func (p Policy) Enforce(ctx context.Context, skills lock.Lock) error {
+	refused, err := p.refusals(ctx, skills, true)
 	return cmp.Or(err, firstRefusal(refused))
 }
 
-// admitSigners holds a change to [trust]. Removing and shelving answer only for
-// what they write, so that unsigned skills can be removed one by one.
-func (s *session) admitSigners(ctx context.Context, c *change, outcomes map[string]install.Outcome) error {
-	skills := c.Lock
-	if c.asked && !c.budgeted {
-		skills = maps.Clone(skills)
-		maps.DeleteFunc(skills, func(name string, _ lock.Entry) bool { return !outcomes[name].Wrote })
-	}
-	return s.enforceTrust(ctx, skills)
-}
-
-// checkTrust neither writes nor uses the network, and does not pass what it thus cannot tell.
-func (s *session) checkTrust(ctx context.Context, c *change) error {
-	refused, err := s.untrusted(ctx, c.Lock, false)
+// CheckOffline is Enforce with no network and no writes. A signature that it
+// cannot verify that way is an error.
+func (p Policy) CheckOffline(ctx context.Context, skills lock.Lock) error {
+	refused, err := p.refusals(ctx, skills, false)
 	if err != nil {
 		return err
 	}
@@ -79,9 +77,9 @@ func firstRefusal(refused map[string]error) error {
 	}
 }
 
-// untrusted says why, for each skill that fails a glob which covers it.
-func (s *session) untrusted(ctx context.Context, skills lock.Lock, record bool) (map[string]error, error) {
-	rules, err := s.trustRules()
+// refusals returns an error for each skill that fails a rule which covers it.
+func (p Policy) refusals(ctx context.Context, skills lock.Lock, record bool) (map[string]error, error) {
+	rules, err := p.rules()
 	if err != nil || len(rules) == 0 {
 		return nil, err
 	}
@@ -93,8 +91,8 @@ func (s *session) untrusted(ctx context.Context, skills lock.Lock, record bool) 
 	for i, name := range names {
 		group.Go(func() error {
 			for _, rule := range rules {
-				if reasons[i] == nil && s.covers(rule.Glob, skills[name].Source) {
-					reasons[i] = trust.Verify(ctx, s.from, rule, skills[name], record)
+				if reasons[i] == nil && p.covers(rule.Glob, skills[name].Source) {
+					reasons[i] = Verify(ctx, p.Sources, rule, skills[name], record)
 				}
 			}
 			return ctx.Err()
@@ -111,23 +109,24 @@ func (s *session) untrusted(ctx context.Context, skills lock.Lock, record bool) 
 	return refused, err
 }
 
-// covers compares folder registries by where they really are.
-func (s *session) covers(glob string, from origin.Source) bool {
+// covers reports whether a rule applies to a source. Folder registries are also
+// compared with their links resolved.
+func (p Policy) covers(glob string, from origin.Source) bool {
 	inFolder := origin.IsPath(glob) || strings.HasPrefix(glob+"/", origin.Personal+"/")
 	switch {
 	case from.Kind != origin.OCI:
 		return false
 	case from.Host() != "":
-		return !inFolder && trust.Covers(glob, from.Location)
+		return !inFolder && Covers(glob, from.Location)
 	case !inFolder:
-		return trust.Under(glob, strings.TrimLeft(from.Location, "/"))
+		return Under(glob, strings.TrimLeft(from.Location, "/"))
 	}
 
 	base, pattern := doublestar.SplitPattern(glob + "/**")
-	base, repository := s.from.Address(base), s.from.Address(from.Location)
+	base, repository := p.Sources.Address(base), p.Sources.Address(from.Location)
 	below := func(base, repository string) bool {
 		rel, err := filepath.Rel(base, repository)
-		return err == nil && fsx.Within(base, repository) && trust.Under(pattern, filepath.ToSlash(rel))
+		return err == nil && fsx.Within(base, repository) && Under(pattern, filepath.ToSlash(rel))
 	}
 
 	realBase, baseErr := fsx.Resolve(base)
@@ -135,12 +134,12 @@ func (s *session) covers(glob string, from origin.Source) bool {
 	return below(base, repository) || (baseErr == nil && err == nil && below(realBase, realRepository))
 }
 
-func (s *session) trustRules() ([]trust.Rule, error) {
-	var rules []trust.Rule
-	for _, written := range s.manifest.Trust {
-		rule := trust.Rule{Glob: written.Glob}
+func (p Policy) rules() ([]Rule, error) {
+	var rules []Rule
+	for _, written := range p.Manifest.Trust {
+		rule := Rule{Glob: written.Glob}
 		for _, spelled := range written.Keys {
-			key, err := s.readKey(spelled)
+			key, err := p.readKey(spelled)
 			if err != nil {
 				return nil, fault.New(fault.BadKey, "%s: cannot use a key that [trust] lists for %s: %w", manifest.FileName, written.Glob, err).
 					WithHint("give the path of a .pub file in the project, or its text; shelf keygen makes one")
@@ -153,18 +152,18 @@ func (s *session) trustRules() ([]trust.Rule, error) {
 	return rules, nil
 }
 
-func (s *session) readKey(spelled string) (key *registry.PublicKey, err error) {
+func (p Policy) readKey(spelled string) (key *registry.PublicKey, err error) {
 	if strings.Contains(spelled, "-----BEGIN") {
 		return registry.ParsePublicKey([]byte(spelled))
 	}
 
-	path := filepath.FromSlash(s.dirs.Expand(strings.ReplaceAll(spelled, `\`, "/")))
+	path := filepath.FromSlash(p.Dirs.Expand(strings.ReplaceAll(spelled, `\`, "/")))
 	if !filepath.IsAbs(path) {
-		path = filepath.Join(s.config, path)
+		path = filepath.Join(p.KeyDir, path)
 	}
 
-	if !s.opts.Global {
-		if path, err = fsx.ResolveWithin(s.root, path); err != nil {
+	if p.Within != "" {
+		if path, err = fsx.ResolveWithin(p.Within, path); err != nil {
 			return nil, err
 		}
 	}

@@ -1,88 +1,43 @@
-package resolver
+package download
 
 import (
-	"context"
 	"fmt"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/shelf-skills/shelf/internal/base/fault"
 	"github.com/shelf-skills/shelf/internal/base/fsx"
+	"github.com/shelf-skills/shelf/internal/base/hidden"
+	"github.com/shelf-skills/shelf/internal/base/secret"
 	"github.com/shelf-skills/shelf/internal/base/text"
-	"github.com/shelf-skills/shelf/resolver/internal/install"
 	"github.com/shelf-skills/shelf/resolver/internal/origin"
 	"github.com/shelf-skills/shelf/resolver/internal/source"
 	"github.com/shelf-skills/shelf/skill"
 )
 
-// checkContent refuses a new version that lacks some of its content. A version
-// that is locked already installs as it always did, and what is amiss is said.
-func (s *session) checkContent(c *change, name string, bundle *skill.Bundle) error {
-	entry := c.Lock[name]
-	old, had := s.locked[name]
+// CheckContent refuses a new version that lacks some of its content. A version
+// that is locked already installs as it always did, with the warnings that are returned.
+func (d Downloader) CheckContent(name string, bundle *skill.Bundle) ([]string, error) {
+	entry := d.Next.Lock[name]
+	old, had := d.Old[name]
 	alreadyLocked := had && old.Hash == entry.Hash
 
 	// The cache keeps only files, so it cannot tell of a submodule.
 	lacking := source.Lacking(bundle.Problems)
-	if fresh := c.Fresh[name]; fresh != nil && len(fresh.Lacking) > 0 {
+	if fresh := d.Next.Fresh[name]; fresh != nil && len(fresh.Lacking) > 0 {
 		lacking = fresh.Lacking
 	}
 	if len(lacking) > 0 && !alreadyLocked {
-		return fault.New(fault.Incomplete, "%s", text.Some(warnings(lacking), 10)).WithHint("%s", completeHint(entry.Source))
+		return nil, fault.New(fault.Incomplete, "%s", text.Some(SpellProblems(lacking), 10)).WithHint("%s", completeHint(entry.Source))
 	}
 
 	var notes []string
 	if len(lacking) > 0 {
-		notes = append(notes, fmt.Sprintf("%s is installed as locked, but is incomplete: %s", name, text.Some(warnings(lacking), 10)))
+		notes = append(notes, fmt.Sprintf("%s is installed as locked, but is incomplete: %s", name, text.Some(SpellProblems(lacking), 10)))
 	}
 	if private := privateFiles(bundle); len(private) > 0 {
-		notes = append(notes, fmt.Sprintf("%s came with %s; %s", name, spellLeftOut(private), privateHint(name, entry.Source)))
+		notes = append(notes, fmt.Sprintf("%s came with %s; %s", name, SpellLeftOut(private), privateHint(name, entry.Source)))
 	}
-	if len(notes) > 0 {
-		c.contentNotes.Store(name, notes)
-	}
-	return nil
-}
-
-// checkLinked is checkContent for the linked skills that arrive, which placing
-// never reads. It also names what an agent's own copy of one goes without.
-func (s *session) checkLinked(ctx context.Context, c *change, outcomes map[string]install.Outcome) error {
-	var group errgroup.Group
-	group.SetLimit(source.Parallel)
-
-	for name, entry := range c.Lock {
-		_, had := s.locked[name]
-		outcome := outcomes[name]
-		arrives := !had || outcome.Missing || outcome.Wrote
-		if entry.Hash != "" || !arrives {
-			continue
-		}
-
-		group.Go(func() error {
-			bundle, err := s.fetch(ctx, name, entry)
-			if err != nil {
-				return nil //nolint:nilerr // a link works even where the folder cannot be packed
-			}
-			if err := s.checkContent(c, name, bundle); err != nil {
-				return fmt.Errorf("%s: %w", name, err)
-			}
-
-			if private := onlyPrivate(bundle.LeftOut); outcome.Wrote && len(private) > 0 {
-				note := fmt.Sprintf("%s: left out of its copy %s", name, spellLeftOut(private))
-				c.contentNotes.Store(name, append(c.notesOn(name), note))
-			}
-			return nil
-		})
-	}
-
-	return group.Wait()
-}
-
-func (c *change) notesOn(name string) []string {
-	stored, _ := c.contentNotes.Load(name)
-	notes, _ := stored.([]string)
-	return notes
+	return notes, nil
 }
 
 func completeHint(from origin.Source) string {
@@ -130,11 +85,43 @@ func privateFiles(bundle *skill.Bundle) []skill.LeftOut {
 	if err != nil {
 		return private
 	}
-	return append(private, onlyPrivate(today.LeftOut)...)
+	return append(private, OnlyPrivate(today.LeftOut)...)
 }
 
-func onlyPrivate(leftOut []skill.LeftOut) []skill.LeftOut {
+// OnlyPrivate keeps what was left out for being private.
+func OnlyPrivate(leftOut []skill.LeftOut) []skill.LeftOut {
 	return slices.DeleteFunc(slices.Clone(leftOut), func(out skill.LeftOut) bool {
 		return out.Reason != skill.ReasonCredentials && out.Reason != skill.ReasonPrivate && out.Reason != skill.ReasonGitIgnored
 	})
+}
+
+// SpellLeftOut lists paths with their reasons.
+func SpellLeftOut(leftOut []skill.LeftOut) string {
+	spelled := make([]string, len(leftOut))
+	for i, out := range leftOut {
+		spelled[i] = out.Path + " (" + out.Reason + ")"
+	}
+	return text.Some(spelled, 10)
+}
+
+// SpellProblems hides secrets, since a problem may quote the line that it is about.
+func SpellProblems(problems []skill.Problem) []string {
+	spelled := make([]string, len(problems))
+	for i, problem := range problems {
+		spelled[i] = secret.Redact(problem.String())
+	}
+	return spelled
+}
+
+// HiddenText describes what a skill's files hide from a reviewer, or is "".
+func HiddenText(name string, files []skill.File) string {
+	var findings []hidden.Finding
+	for _, file := range files {
+		findings = append(findings, hidden.Concealed(file.Path, file.Data)...)
+	}
+
+	if len(findings) == 0 {
+		return ""
+	}
+	return hidden.Describe(name, "", findings)
 }
