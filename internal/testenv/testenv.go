@@ -22,6 +22,14 @@ func Missing(t testing.TB, what string) {
 	t.Skipf("needs %s", what)
 }
 
+// Slow skips the test under -short.
+func Slow(t testing.TB) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("too slow for -short")
+	}
+}
+
 // Program returns the path of a program on PATH.
 func Program(t testing.TB, name string) string {
 	t.Helper()
@@ -40,9 +48,15 @@ func Repository() string {
 
 // Data unpacks NAME.tar.gz from the folder that SHELF_TEST_DATA names, by
 // default ../shared/data beside the checkout, and returns the unpacked folder.
+// The test skips under -short, and where SHELF_TEST_DATA is "off".
 func Data(t testing.TB, name string) string {
 	t.Helper()
+	Slow(t)
+
 	folder := os.Getenv("SHELF_TEST_DATA")
+	if folder == "off" {
+		t.Skipf("needs the public data set %s.tar.gz, and SHELF_TEST_DATA is off", name)
+	}
 	if folder == "" {
 		folder = filepath.Join(Repository(), "..", "shared", "data")
 	}
