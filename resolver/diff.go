@@ -189,7 +189,7 @@ func trackTo(entry lock.Entry, ranged bool, to string) (origin.Track, error) {
 		return latestTrack(entry, ranged), nil
 	case to[0] == '#' || (to[0] != '@' && track.Check() != nil):
 		track = (origin.Track{Ref: strings.TrimPrefix(to, "#")})
-		if entry.Kind != origin.Git && entry.Kind != origin.OCI {
+		if !entry.Traits().Refs {
 			return track, fmt.Errorf("%s has no branches or tags", entry.Source)
 		}
 	}
@@ -200,7 +200,7 @@ func trackTo(entry lock.Entry, ranged bool, to string) (origin.Track, error) {
 func latestTrack(entry lock.Entry, ranged bool) origin.Track {
 	_, notRelease := semver.StrictNewVersion(strings.TrimPrefix(entry.Ref, "v"))
 	switch {
-	case entry.Kind != origin.Git:
+	case !entry.Traits().VersionTags:
 		return origin.Track{}
 	case ranged || notRelease == nil:
 		return origin.Track{Range: "*"}

@@ -51,7 +51,7 @@ func (s *session) parse(spelled string) (origin.Typed, error) {
 		location, err := s.chosenRegistry(s.manifest)
 		typed.Source = origin.InRegistry(location, typed.Name)
 		return typed, err
-	case typed.Kind == origin.Path:
+	case typed.Traits().OnDisk:
 		if strings.EqualFold(path.Base(typed.Location), skill.FileName) {
 			typed.Location = origin.CleanPath(path.Dir(typed.Location))
 		}
@@ -91,7 +91,7 @@ func (s *session) find(ctx context.Context, spelled string, selection Selection,
 	if err != nil {
 		return err
 	}
-	if typed.Kind != origin.OCI {
+	if !typed.Traits().Registry {
 		return s.findInTree(ctx, typed, selection, found)
 	}
 
@@ -208,7 +208,7 @@ func (s *session) findInTree(ctx context.Context, asked origin.Typed, selection 
 
 	choices, notes := s.offer(typed, snapshot)
 	found.notes = append(found.notes, notes...)
-	if len(choices) == 0 && typed.Kind == origin.URL && !origin.IsArchive(typed.Location) {
+	if len(choices) == 0 && typed.IsSite() {
 		_, address, _ := strings.Cut(typed.Location, "://")
 		return fault.New(fault.NoSkill, "%s holds no skill", typed.Source).WithHint("if it is in a registry, leave out the scheme: %s", text.ShellWord(address))
 	}
@@ -231,7 +231,7 @@ func (s *session) findInTree(ctx context.Context, asked origin.Typed, selection 
 func (s *session) keepTracks(picks []pick) {
 	entered := map[string]bool{}
 	for _, entry := range s.manifest.Skills {
-		if entry.Kind == origin.Git {
+		if entry.Traits().VersionTags {
 			entered[s.from.ID(entry.Source)] = true
 		}
 	}
@@ -253,7 +253,7 @@ func (s *session) openTree(ctx context.Context, typed origin.Typed, selection Se
 		typed.Ref, typed.Source, typed.RefAndDir = ref, typed.At(dir), ""
 	}
 
-	if typed.Kind == origin.Git && typed.Track == (origin.Track{}) {
+	if typed.Traits().VersionTags && typed.Track == (origin.Track{}) {
 		if tagged, snapshot, err := s.openNewestTag(ctx, typed, selection); snapshot != nil || err != nil {
 			return tagged, snapshot, err
 		}

@@ -50,7 +50,7 @@ func (p *Project) Info(ctx context.Context, spelled string, skills []string) (*I
 	if err != nil {
 		return nil, err
 	}
-	if typed.Kind == origin.OCI {
+	if typed.Traits().Registry {
 		return s.publishedInfo(ctx, typed)
 	}
 	return s.treeInfo(ctx, typed, skills)

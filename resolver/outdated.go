@@ -90,7 +90,7 @@ func (s *session) rangesInForce() map[string][]string {
 			}
 
 			versions := r.Range
-			if s.locked[r.Folder].Kind == origin.Git {
+			if s.locked[r.Folder].Traits().VersionTags {
 				versions = ranges[queue[0]][0]
 			} else if typed, err := origin.ParseOCI(r.Reference); r.Reference != "" && err == nil {
 				versions = typed.Range
@@ -114,7 +114,7 @@ func (s *session) compare(ctx context.Context, entry lock.Entry, ranges []string
 		track.Range = ranges[0]
 	}
 
-	if entry.Kind == origin.OCI && entry.Ref == "" && entry.Version != "" {
+	if entry.Traits().Registry && entry.Ref == "" && entry.Version != "" {
 		offers, err := s.from.Offers(ctx, entry.Source, track)
 		if yanked, ok := s.from.Yank(entry.Source, entry.Version); ok { // even an older version is better
 			o.Yanked = cmp.Or(yanked.Reason, "no reason was given")
@@ -144,7 +144,7 @@ func (s *session) compare(ctx context.Context, entry lock.Entry, ranges []string
 		o.Latest = o.Wanted
 	}
 
-	if entry.Kind != origin.Git || track.Range == "" {
+	if !entry.Traits().VersionTags || track.Range == "" {
 		return nil
 	}
 

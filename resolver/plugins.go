@@ -32,11 +32,12 @@ func (s *session) offer(typed origin.Typed, snapshot *source.Snapshot) (choices 
 	}
 
 	for _, plugin := range plugins {
-		if plugin.Repository.Kind != "" && distance(plugin.Repository) < distance(typed.Source) {
+		elsewhere := plugin.Repository != origin.Source{}
+		if elsewhere && distance(plugin.Repository) < distance(typed.Source) {
 			plugin.Refused = errors.New("a marketplace from elsewhere may not name a repository on this machine")
 		}
 
-		if plugin.Refused != nil || plugin.Repository.Kind != "" {
+		if plugin.Refused != nil || elsewhere {
 			c := choice{Choice: Choice{Name: plugin.Name, Description: plugin.Description}, elsewhere: &plugin, plugins: []string{plugin.Name}}
 			if plugin.Refused != nil {
 				c.skip = fmt.Sprintf("the plugin %s: %v", plugin.Name, plugin.Refused)
@@ -62,7 +63,7 @@ func (s *session) offer(typed origin.Typed, snapshot *source.Snapshot) (choices 
 
 // distance ranks a source: on this disk, on loopback, or beyond.
 func distance(from origin.Source) int {
-	if from.Kind == origin.Path || strings.HasPrefix(from.Location, "file://") {
+	if from.Traits().OnDisk || strings.HasPrefix(from.Location, "file://") {
 		return 0
 	}
 	if address, err := url.Parse(from.Location); err == nil && httpx.Loopback(address.Host) {

@@ -76,12 +76,26 @@ func (g *graph) node(from origin.Source, track origin.Track, folder string) *nod
 
 // complete reports whether the lock says where each sibling of a tree's skill is.
 func (g *graph) complete(entry lock.Entry) bool {
-	return entry.Kind == origin.OCI || !slices.ContainsFunc(entry.Requires, func(r lock.Requirement) bool {
-		sibling := g.Lock[r.Folder]
-		beside := entry.Kind == origin.Path && path.Dir(sibling.Location) == path.Dir(entry.Location)
-		sameTree := sibling.Kind == entry.Kind && (beside || g.sources.ID(sibling.Tree()) == g.sources.ID(entry.Tree()))
-		return r.Reference == "" && !sameTree
-	})
+	if entry.Traits().Registry { // the name alone locates a sibling
+		return true
+	}
+
+	for _, r := range entry.Requires {
+		isSibling := r.Reference == ""
+		if isSibling && !g.sameTree(entry.Source, g.Lock[r.Folder].Source) {
+			return false
+		}
+	}
+	return true
+}
+
+// sameTree reports whether two skills are in one tree, or side by side on disk.
+func (g *graph) sameTree(a, b origin.Source) bool {
+	onDisk := a.Traits().OnDisk && b.Traits().OnDisk
+	if onDisk && path.Dir(a.Location) == path.Dir(b.Location) {
+		return true
+	}
+	return g.sources.ID(a.Tree()) == g.sources.ID(b.Tree())
 }
 
 // allows tells which of n's versions meet a range. A skill's requirement is
@@ -89,7 +103,7 @@ func (g *graph) complete(entry lock.Entry) bool {
 func (n *node) allows(versions string, declared bool) func(string) bool {
 	matches := origin.Matcher(versions)
 	return func(label string) bool {
-		if versions == "" && n.source.Kind == origin.OCI && n.track.Ref == "" && origin.Prerelease(label) {
+		if versions == "" && n.source.Traits().Registry && n.track.Ref == "" && origin.Prerelease(label) {
 			return n.track.Range != "" && origin.Matcher(n.track.Range)(label)
 		}
 		if known := n.versions[label]; declared && known != nil {
@@ -138,7 +152,7 @@ func (g *graph) Versions(ctx context.Context, id string) ([]string, error) {
 		}
 	}
 
-	if n.source.Kind != origin.OCI { // allows needs what these declare, and they cost nothing more
+	if !n.source.Traits().Registry { // allows needs what these declare, and they cost nothing more
 		for _, label := range n.offers {
 			if _, err := g.version(ctx, n, label); err != nil {
 				return nil, err
@@ -208,14 +222,14 @@ func (g *graph) follow(ctx context.Context, from *node, r lock.Requirement) (edg
 	}
 
 	var to *node
-	if entry := g.Lock[r.Folder]; r.Folder != "" && from.source.Kind != origin.OCI {
+	if entry := g.Lock[r.Folder]; r.Folder != "" && !from.source.Traits().Registry {
 		to = g.node(entry.Source, origin.Track{Range: tagRange(from), Ref: entry.Ref}, "")
 	} else if sibling, ok, err := g.sources.Sibling(ctx, from.source, from.track, r.Name); err != nil {
 		return edge{}, err
 	} else if !ok {
 		to = &node{id: "missing " + from.id + " " + r.Name, missing: true}
 		g.nodes[to.id] = to
-	} else if from.source.Kind == origin.OCI {
+	} else if from.source.Traits().Registry {
 		to = g.node(sibling, origin.Track{}, "")
 	} else {
 		to = g.node(sibling, origin.Track{Range: tagRange(from), Ref: from.track.Ref}, "")
@@ -227,7 +241,7 @@ func (g *graph) follow(ctx context.Context, from *node, r lock.Requirement) (edg
 
 // tagRange is the range of git tags that a skill's siblings follow with it.
 func tagRange(n *node) string {
-	if n.source.Kind == origin.Git {
+	if n.source.Traits().VersionTags {
 		return n.track.Range
 	}
 	return ""
@@ -264,7 +278,8 @@ func (g *graph) followReference(ctx context.Context, from *node, r lock.Requirem
 }
 
 func hostOf(from origin.Source) string {
-	if address, err := url.Parse(from.Location); err == nil && (from.Kind == origin.Git || from.Kind == origin.URL) {
+	address, err := url.Parse(from.Location)
+	if err == nil && from.Traits().URLs {
 		return address.Host
 	}
 	return from.Host()

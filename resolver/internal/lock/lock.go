@@ -11,6 +11,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/shelf-skills/shelf/internal/base/fault"
 	"github.com/shelf-skills/shelf/internal/base/tomldoc"
@@ -94,8 +95,16 @@ func invalid(err error) error {
 	return fault.New(fault.BadLock, "%s:%w", FileName, err).WithHint("%s", hint)
 }
 
+var entryKeys = sync.OnceValue(func() []string {
+	return slices.Concat(
+		[]string{"version", "declared"},
+		manifest.SourceKeys(),
+		[]string{"ref", "commit", "manifest", "layer", "hash", "requires"},
+	)
+})
+
 func readEntry(table *tomldoc.Value) Entry {
-	table.Table("version", "declared", "oci", "git", "path", "url", "skill", "ref", "commit", "manifest", "layer", "hash", "requires")
+	table.Table(entryKeys()...)
 	source, credentialed := manifest.ReadSource(table)
 	entry := Entry{
 		Source:       source,
@@ -134,15 +143,14 @@ func readEntry(table *tomldoc.Value) Entry {
 }
 
 func (e Entry) missingKey() string {
+	traits := e.Traits()
 	switch {
 	case e.Location == "":
 		return "source"
-	case e.Hash == "" && e.Kind != origin.Path:
+	case e.Hash == "" && !traits.OnDisk:
 		return "hash"
-	case e.Kind == origin.Git && e.Commit == "":
-		return "commit"
-	case e.Kind == origin.OCI && (e.Manifest == "" || e.Layer == ""):
-		return "manifest and layer digests"
+	case traits.MissingPin != nil:
+		return traits.MissingPin(e.Pin)
 	}
 	return ""
 }

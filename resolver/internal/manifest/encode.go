@@ -6,10 +6,10 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/shelf-skills/shelf/internal/base/address"
 	"github.com/shelf-skills/shelf/internal/base/tomldoc"
-	"github.com/shelf-skills/shelf/resolver/internal/origin"
 )
 
 // A Pair is a key and its value as TOML; an empty value leaves the key out.
@@ -23,18 +23,9 @@ func TextPair(key, value string) Pair {
 	return Pair{key, value}
 }
 
-// SourcePairs is the inverse of [ReadSource].
-func SourcePairs(source origin.Source) []Pair {
-	location, dirKey := source.Location, "skill"
-	if source.Kind == origin.Git {
-		dirKey = "path"
-	} else if source.Kind == origin.Path && !strings.HasPrefix(location, "./~") {
-		location = strings.TrimPrefix(location, "./")
-	}
-	return []Pair{TextPair(string(source.Kind), location), TextPair(dirKey, source.Dir)}
-}
-
-var entryKeys = []string{"oci", "git", "path", "url", "skill", "version", "ref", "shelved", "memory"}
+var entryKeys = sync.OnceValue(func() []string {
+	return append(SourceKeys(), "version", "ref", "shelved", "memory")
+})
 
 func (e Entry) pairs() []Pair {
 	// The file may be the only place that has the credential, so an edit leaves it there.
@@ -114,7 +105,7 @@ func (m *Manifest) Encode() ([]byte, error) {
 
 func (e Entry) section() map[string]string {
 	literals := map[string]string{}
-	for _, key := range entryKeys {
+	for _, key := range entryKeys() {
 		literals[key] = ""
 	}
 

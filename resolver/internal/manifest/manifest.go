@@ -4,8 +4,6 @@ package manifest
 import (
 	"fmt"
 	"maps"
-	"os"
-	"path"
 	"slices"
 	"strings"
 
@@ -161,7 +159,7 @@ func readAgents(value *tomldoc.Value) []string {
 func readEntry(value *tomldoc.Value) Entry {
 	entry := Entry{Source: origin.Source{Kind: origin.OCI}}
 	if value.IsTable() {
-		value.Table(entryKeys...)
+		value.Table(entryKeys()...)
 		entry.Source, entry.Credentialed = ReadSource(value)
 		entry.Track = origin.Track{Range: value.Get("version").Text(), Ref: value.Get("ref").Text()}
 		entry.Shelved = value.Get("shelved").Bool()
@@ -176,51 +174,8 @@ func readEntry(value *tomldoc.Value) Entry {
 	if err := entry.Track.Check(); err != nil {
 		value.Fail("%s: %v", value.Key, err)
 	}
-	if entry.Ref != "" && entry.Kind != origin.Git && entry.Kind != origin.OCI {
-		value.Fail("%s: only git and oci sources have a ref", value.Key)
+	if entry.Ref != "" && !entry.Traits().Refs {
+		value.Fail("%s: only %s sources have a ref", value.Key, kindsWithRefs())
 	}
 	return entry
-}
-
-// ReadSource reads the keys that say where a skill is. The lock has the same.
-// The source holds no credential; if its address does, credentialed is that address.
-func ReadSource(table *tomldoc.Value) (source origin.Source, credentialed string) {
-	source = origin.Source{Kind: origin.OCI}
-	dir := table.Get("skill").Text()
-	for _, kind := range origin.Kinds() {
-		value := table.Get(string(kind))
-		switch {
-		case value == nil:
-		case kind == origin.Path && source.Kind == origin.Git:
-			dir = value.Text()
-		case source.Location != "":
-			value.Fail("%s has two sources, %s and %s", table.Key, source.Kind, kind)
-		case value.Text() == "":
-			value.Fail("%s: %s is empty", table.Key, kind)
-		default:
-			source = origin.Source{Kind: kind, Location: value.Text()}
-		}
-	}
-
-	if source.Location == "" && dir == "" {
-		return source, ""
-	}
-	if source.Kind == origin.Path && os.PathSeparator == '/' { // as typed on Windows
-		source.Location = strings.ReplaceAll(source.Location, `\`, "/")
-	}
-	if source.Kind == origin.Path || (origin.IsPath(source.Location) && source.Kind == origin.OCI) {
-		source.Location = origin.CleanPath(source.Location)
-	}
-
-	source.Location = strings.TrimPrefix(source.Location, "oci://")
-	source = source.At(path.Clean(dir))
-	if err := source.Check(); err != nil {
-		table.Fail("%s: %v", table.Key, err)
-	}
-
-	remote := source.Kind == origin.Git || source.Kind == origin.URL
-	if remote && address.HasCredential(source.Location) {
-		credentialed, source.Location = source.Location, address.Clean(source.Location)
-	}
-	return source, credentialed
 }

@@ -1,18 +1,15 @@
 package origin
 
 import (
-	"strings"
-
 	"github.com/shelf-skills/shelf/internal/base/address"
 	"github.com/shelf-skills/shelf/internal/base/fault"
-	"github.com/shelf-skills/shelf/internal/base/text"
 )
 
 // CredentialsVariable lists whole addresses of archives and sites, credentials included.
 const CredentialsVariable = "SHELF_URL_CREDENTIALS"
 
-// refuseCredential fails if spelled holds a credential, and does not repeat it.
-func refuseCredential(spelled string) error {
+// RefuseCredential fails if spelled holds a credential, and does not repeat it.
+func RefuseCredential(spelled string) error {
 	if IsPath(spelled) || !address.HasCredential(spelled) {
 		return nil
 	}
@@ -32,13 +29,8 @@ func credentialError(clean string, source Source) error {
 
 // CredentialAdvice says how to supply a credential for s, other than in its address.
 func (s Source) CredentialAdvice() string {
-	switch {
-	case s.Kind == URL:
-		return "put the whole address, with the credential, in the environment variable " + CredentialsVariable
-	case s.Kind == Git && strings.HasPrefix(s.Location, "http"):
-		return "give it as the password to git's credential helper, so that this works: git ls-remote " + text.ShellWord(s.Location)
-	case s.Kind == Git:
-		return "set up an ssh key, so that this works: git ls-remote " + text.ShellWord(s.Location)
+	if advice := s.Traits().CredentialAdvice; advice != nil {
+		return advice(s)
 	}
-	return "log in with: shelf login " + text.ShellWord(s.Host())
+	return "use an address that needs none"
 }

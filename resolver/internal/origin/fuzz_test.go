@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/shelf-skills/shelf/resolver/internal/origin"
+	_ "github.com/shelf-skills/shelf/resolver/internal/source" // registers the kinds of source
 	"github.com/shelf-skills/shelf/skill"
 )
 

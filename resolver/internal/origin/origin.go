@@ -1,6 +1,9 @@
 // Package origin says where a skill comes from: its source, the versions to
 // follow there, and the exact one that a lock holds. Spelling alone decides
 // what a source is; nothing here touches the network or the disk.
+//
+// Start with [Parse]. What differs between kinds of source is in [Traits], which
+// package source registers for each kind. Ask [Source.Traits]; do not compare kinds.
 package origin
 
 import (
@@ -15,20 +18,6 @@ import (
 
 	"github.com/shelf-skills/shelf/registry"
 )
-
-// A Kind is a way of fetching, named as its key in the manifest is.
-type Kind string
-
-// The kinds of source.
-const (
-	OCI  Kind = "oci"
-	Git  Kind = "git"
-	Path Kind = "path"
-	URL  Kind = "url"
-)
-
-// Kinds lists every kind.
-func Kinds() []Kind { return []Kind{OCI, Git, Path, URL} }
 
 // Personal stands for the user's own folder registry, so that no path of one
 // machine enters a manifest or a lock.
@@ -67,12 +56,14 @@ func (s Source) Namespace() string {
 	return s.Location[:max(strings.LastIndexByte(s.Location, '/'), 0)]
 }
 
-// Host is the host of an OCI source, or "" if it is in a folder registry.
+// Host is the host of a source's registry. It is "" for a folder registry, and outside registries.
 func (s Source) Host() string {
-	if host, _, _ := strings.Cut(s.Location, "/"); s.Kind == OCI && !IsPath(s.Location) && host != Personal {
-		return host
+	host, _, _ := strings.Cut(s.Location, "/")
+	inFolder := IsPath(s.Location) || host == Personal
+	if inFolder || !s.Traits().Registry {
+		return ""
 	}
-	return ""
+	return host
 }
 
 // Tree is the source that holds s and its siblings.
@@ -90,11 +81,17 @@ func (s Source) At(dir string) Source {
 // Base is the last part of the source's spelling.
 func (s Source) Base() string { return path.Base(cmp.Or(s.Dir, s.Location)) }
 
+// IsFolder reports whether s is in a folder on disk, as opposed to an archive or a server.
+func (s Source) IsFolder() bool { return s.Traits().OnDisk && !IsArchive(s.Location) }
+
+// IsSite reports whether s is in an index that lists ready-made skills by name.
+func (s Source) IsSite() bool { return s.Traits().Sites && !IsArchive(s.Location) }
+
 func (s Source) String() string {
 	switch {
 	case s.Dir == "":
 		return s.Location
-	case s.Kind == Path && !IsArchive(s.Location):
+	case s.IsFolder():
 		return s.Location + "/" + s.Dir
 	}
 	return s.Location + " (" + s.Dir + ")"
@@ -105,25 +102,17 @@ func (s Source) Check() error {
 	if s.Location == "" || strings.ContainsFunc(s.Location+s.Dir, isControl) {
 		return fmt.Errorf("%s must name a source, on one line", s.Kind)
 	}
-	if s.Dir != "" && (!fs.ValidPath(s.Dir) || s.Kind == OCI) {
+
+	traits := s.Traits()
+	badDir := traits.Registry || !fs.ValidPath(s.Dir)
+	if s.Dir != "" && badDir {
 		return fmt.Errorf("%q is not a folder inside the source", s.Dir)
 	}
 
-	switch s.Kind {
-	case Git:
-		return checkGitURL(s.Location)
-	case URL:
-		return CheckWebURL(s.Location)
-	case OCI:
-		if err := refuseCredential(s.Location); err != nil {
-			return err
-		}
-		if !strings.Contains(s.Location, "/") || (s.Host() != "" && !isHost(s.Host())) {
-			return fmt.Errorf("%q is not a repository such as registry.example.com/team/name", s.Location)
-		}
+	if traits.Check == nil {
+		return nil
 	}
-
-	return nil
+	return traits.Check(s)
 }
 
 // Check refuses a range that cannot be read, and a ref that git could take for an option.
@@ -131,8 +120,10 @@ func (t Track) Check() error {
 	if _, err := parseRange(cmp.Or(t.Range, "*")); err != nil {
 		return fmt.Errorf("%q is not a range of versions such as ^1.2, ~1.2.3 or 1.2.3", t.Range)
 	}
-	if strings.HasPrefix(t.Ref, "-") || strings.HasPrefix(t.Ref, "+") || strings.ContainsFunc(t.Ref, isControl) ||
-		strings.ContainsAny(strings.TrimPrefix(t.Ref, "sha256:"), ` :*?[\^~`) {
+
+	likeOption := strings.HasPrefix(t.Ref, "-") || strings.HasPrefix(t.Ref, "+")
+	hasSpecial := strings.ContainsAny(strings.TrimPrefix(t.Ref, "sha256:"), ` :*?[\^~`)
+	if likeOption || hasSpecial || strings.ContainsFunc(t.Ref, isControl) {
 		return fmt.Errorf("%q is not a branch, tag or commit", t.Ref)
 	}
 	return nil
@@ -156,8 +147,8 @@ func parseRange(written string) (*semver.Constraints, error) {
 	return constraint, err
 }
 
-// Matcher tells which versions are in a range. No range allows anything, and
-// is all that a skill with no version meets.
+// Matcher returns a test for whether a version is in a range. The empty range
+// matches everything. A skill with no version matches only the empty range.
 func Matcher(versions string) func(version string) bool {
 	if versions == "" {
 		return func(string) bool { return true }

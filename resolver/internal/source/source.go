@@ -4,6 +4,8 @@
 // [Sources.Fetch] gets one exact version, from the cache if it can. Whatever
 // Fetch returns has the content hash that was asked for. Each answer is
 // remembered, and everything is safe for concurrent use.
+//
+// Each kind of source is one kind_NAME.go, and one row of the table in kinds.go.
 package source
 
 import (
@@ -84,14 +86,15 @@ type releaseKey struct {
 	version string
 }
 
-// Offers lists the versions that a source has now, newest first: all of a
-// repository's but the yanked, or the one that a ref or a tree holds. "" is a skill with no
-// version. A repository that does not exist offers none.
+// Offers lists the versions that a source has now, newest first. A registry
+// offers all that are not yanked, and none if it lacks the skill. A ref or a tree
+// offers the one that it holds. "" stands for a skill with no version.
 func (s *Sources) Offers(ctx context.Context, source origin.Source, track origin.Track) ([]string, error) {
-	if source.Kind == origin.OCI && track.Ref == "" {
-		return s.repositoryOffers(ctx, source)
-	}
+	return s.readerFor(source).offers(ctx, source, track)
+}
 
+// onlyOffer is Offers for a track that leads to exactly one release.
+func (s *Sources) onlyOffer(ctx context.Context, source origin.Source, track origin.Track) ([]string, error) {
 	release, err := s.Release(ctx, source, track, "")
 	if err != nil {
 		return nil, err
@@ -101,19 +104,42 @@ func (s *Sources) Offers(ctx context.Context, source origin.Source, track origin
 
 // Release describes one of the versions that [Sources.Offers] listed.
 func (s *Sources) Release(ctx context.Context, source origin.Source, track origin.Track, version string) (*Release, error) {
-	if source.Kind != origin.OCI || track.Ref != "" {
+	// Drop what cannot change the answer, so that equal questions are asked once.
+	traits := source.Traits()
+	if !traits.Registry || track.Ref != "" {
 		version = ""
 	}
-	if source.Kind != origin.Git {
+	if !traits.VersionTags {
 		track.Range = ""
 	}
 
 	return s.releases.get(releaseKey{source, track, version}, func() (*Release, error) {
-		if source.Kind == origin.OCI {
-			return s.repositoryRelease(ctx, source, track.Ref, version)
-		}
-		return s.treeRelease(ctx, source, track)
+		return s.readerFor(source).release(ctx, source, track, version)
 	})
+}
+
+// TagVersions lists the versions that a tree's tags name, newest first.
+// It lists none for a kind without version tags.
+func (s *Sources) TagVersions(ctx context.Context, source origin.Source) ([]string, error) {
+	list := kinds[source.Kind].tagVersions
+	if list == nil {
+		return nil, nil
+	}
+	return list(s, ctx, source)
+}
+
+// Sibling finds the skill that a bare requirement of source names: in the same
+// registry namespace or tree, or beside a lone folder. ok is false if a tree has none.
+func (s *Sources) Sibling(ctx context.Context, source origin.Source, track origin.Track, name string) (sibling origin.Source, ok bool, err error) {
+	return s.readerFor(source).sibling(ctx, source, track, name)
+}
+
+// ID is the same for two spellings of one source.
+func (s *Sources) ID(source origin.Source) string {
+	if canonical := kinds[source.Kind].canonical; canonical != nil {
+		source = canonical(s, source)
+	}
+	return string(source.Kind) + " " + source.Location + " " + source.Dir
 }
 
 // Fetch returns the pinned version of a skill. ref is what led to the pin, and
@@ -126,14 +152,7 @@ func (s *Sources) Fetch(ctx context.Context, source origin.Source, ref string, p
 		return bundle, nil
 	}
 
-	var bundle *skill.Bundle
-	var err error
-	if source.Kind == origin.OCI {
-		bundle, err = s.pull(ctx, source, pin.Layer, name)
-	} else {
-		bundle, err = s.loadPinned(ctx, source, ref, pin)
-	}
-
+	bundle, err := s.readerFor(source).fetch(ctx, source, pin, name)
 	if err != nil {
 		return nil, err
 	}
@@ -155,7 +174,7 @@ func (s *Sources) Abs(location string) string {
 
 // Folder is where a skill on disk really is, or "" for any other source.
 func (s *Sources) Folder(source origin.Source) string {
-	if source.Kind != origin.Path || origin.IsArchive(source.Location) {
+	if !source.IsFolder() {
 		return ""
 	}
 

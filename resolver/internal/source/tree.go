@@ -63,7 +63,8 @@ func (s *Snapshot) nearest(name, dir string) (best skill.Found, ok bool) {
 			shared++
 		}
 
-		if shared > most || (shared == most && found.DuplicateOf == "") {
+		winsTie := shared == most && found.DuplicateOf == ""
+		if shared > most || winsTie {
 			best, most = found, shared
 		}
 	}
@@ -86,50 +87,35 @@ func (s *Snapshot) ReadFile(name string) (data []byte, ok bool, err error) {
 
 // Snapshot opens the tree that holds source.
 func (s *Sources) Snapshot(ctx context.Context, source origin.Source, track origin.Track) (*Snapshot, error) {
+	kind := kinds[source.Kind]
+	if kind.open == nil {
+		return nil, fmt.Errorf("%s sources: %w", source.Kind, errors.ErrUnsupported)
+	}
+
 	source = source.Tree()
-	if source.Kind != origin.Git {
+	if !kind.Refs && !kind.VersionTags {
 		track = origin.Track{}
 	}
 
 	return s.snapshots.get(snapshotKey{source, track}, func() (*Snapshot, error) {
-		if source.Kind == origin.URL {
-			return s.webSnapshot(ctx, source)
-		}
-		if source.Kind == origin.Git {
-			return s.gitSnapshot(ctx, source, track)
-		}
-		if source.Kind != origin.Path {
-			return nil, fmt.Errorf("%s sources: %w", source.Kind, errors.ErrUnsupported)
-		}
-
-		opened, err := openPath(s.Abs(source.Location))
-		return &Snapshot{tree: opened}, err
+		return kind.open(s, ctx, source, track)
 	})
 }
 
-func openPath(name string) (*skill.Tree, error) {
-	if !origin.IsArchive(name) {
-		return skill.OpenDir(name)
-	}
+// A treeReader reads skills from a source's [Snapshot].
+type treeReader struct{ *Sources }
 
-	data, err := fsx.ReadFile(name, skill.MaxSize)
-	if err != nil {
-		return nil, err
-	}
-
-	tree, err := skill.OpenArchive(data, archiveName(filepath.Base(name)))
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", filepath.Base(name), err)
-	}
-	return tree, nil
+// offers lists the one version that the tree holds.
+func (s treeReader) offers(ctx context.Context, source origin.Source, track origin.Track) ([]string, error) {
+	return s.onlyOffer(ctx, source, track)
 }
 
 func archiveName(file string) string {
 	return strings.TrimSuffix(strings.TrimSuffix(file, path.Ext(file)), ".tar")
 }
 
-func (s *Sources) treeRelease(ctx context.Context, source origin.Source, track origin.Track) (*Release, error) {
-	if dir := s.Folder(source); dir != "" && (fsx.Within(dir, s.Root) || fsx.Within(filepath.Join(s.Root, ".shelf"), dir)) {
+func (s treeReader) release(ctx context.Context, source origin.Source, track origin.Track, _ string) (*Release, error) {
+	if s.overlapsProject(source) {
 		return nil, fault.New(fault.Overlap, "the skill in %s and the folder that it would be installed to overlap", source).
 			WithHint("keep the skill in a folder of its own, such as skills/NAME")
 	}
@@ -146,7 +132,8 @@ func (s *Sources) treeRelease(ctx context.Context, source origin.Source, track o
 	if fault.Is(err, fault.NoSkill) && source.Dir != "" {
 		return nil, fault.New(fault.NoSkill, "%s has no skill in %s", source.Tree(), source.Dir).
 			WithHint("if it has moved, shelf remove it and add it again; shelf update NAME moves the other skills meanwhile")
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, fmt.Errorf("%s: %w", source, err)
 	}
 
@@ -159,6 +146,15 @@ func (s *Sources) treeRelease(ctx context.Context, source origin.Source, track o
 		release.Declared = bundle.Version
 	}
 	return release, s.Cache.Put(release.Hash, bundle)
+}
+
+// overlapsProject reports whether a source's folder holds the project, or is inside its .shelf folder.
+func (s *Sources) overlapsProject(source origin.Source) bool {
+	dir := s.Folder(source)
+	if dir == "" {
+		return false
+	}
+	return fsx.Within(dir, s.Root) || fsx.Within(filepath.Join(s.Root, ".shelf"), dir)
 }
 
 // linkedRelease reads as little as it can, since every install does it.
@@ -174,7 +170,7 @@ func linkedRelease(dir string) (*Release, error) {
 	return &Release{Pin: origin.Pin{Version: head.Version}, Folder: head.Folder, Requires: head.Requires, Problems: head.Problems}, nil
 }
 
-func (s *Sources) loadPinned(ctx context.Context, source origin.Source, _ string, pin origin.Pin) (*skill.Bundle, error) {
+func (s treeReader) fetch(ctx context.Context, source origin.Source, pin origin.Pin, _ string) (*skill.Bundle, error) {
 	snapshot, err := s.Snapshot(ctx, source, origin.Track{Ref: pin.Commit})
 	if err != nil {
 		return nil, err
@@ -182,18 +178,14 @@ func (s *Sources) loadPinned(ctx context.Context, source origin.Source, _ string
 	return snapshot.LoadLocked(source.Dir, pin.Hash)
 }
 
-// Sibling finds the skill that a bare requirement of source names: in the same
-// registry namespace or tree, or beside a lone folder. ok is false if a tree has none.
-func (s *Sources) Sibling(ctx context.Context, source origin.Source, track origin.Track, name string) (sibling origin.Source, ok bool, err error) {
-	if source.Kind == origin.OCI {
-		return origin.InRegistry(source.Namespace(), name), true, nil
-	}
-
+// sibling looks beside a lone folder, then in the source's tree. For a linked
+// skill it also looks in the rest of the project.
+func (s treeReader) sibling(ctx context.Context, source origin.Source, track origin.Track, name string) (origin.Source, bool, error) {
 	trees := []origin.Source{source.Tree()}
-	if s.Folder(source) != "" && source.Dir == "" {
-		sibling = origin.Source{Kind: origin.Path, Location: origin.CleanPath(source.Location + "/../" + name)}
-		if fsx.Exists(filepath.Join(s.Folder(sibling), skill.FileName)) {
-			return sibling, true, nil
+	if source.IsFolder() && source.Dir == "" {
+		beside := origin.Source{Kind: origin.Path, Location: origin.CleanPath(source.Location + "/../" + name)}
+		if fsx.Exists(filepath.Join(s.Folder(beside), skill.FileName)) {
+			return beside, true, nil
 		}
 		if s.Linked(source) != "" && fsx.Within(s.Workspace[0], s.Root) {
 			trees = append(trees, origin.Source{Kind: origin.Path, Location: "."})
@@ -203,7 +195,7 @@ func (s *Sources) Sibling(ctx context.Context, source origin.Source, track origi
 	for _, within := range trees {
 		snapshot, err := s.Snapshot(ctx, within, track)
 		if err != nil {
-			return sibling, false, err
+			return origin.Source{}, false, err
 		}
 
 		from := source.Dir
@@ -211,13 +203,16 @@ func (s *Sources) Sibling(ctx context.Context, source origin.Source, track origi
 			from = source.Location
 		}
 
+		found, ok := snapshot.nearest(name, from)
+
 		// What is in a project's dot folders was installed there from elsewhere.
-		if found, ok := snapshot.nearest(name, from); ok && (within.Location != "." || !strings.HasPrefix(found.Dir, ".")) {
+		installed := within.Location == "." && strings.HasPrefix(found.Dir, ".")
+		if ok && !installed {
 			return s.Spell(within.At(found.Dir)), true, nil
 		}
 	}
 
-	return sibling, false, nil
+	return origin.Source{}, false, nil
 }
 
 // Spell gives a skill that is being worked on its plain path from the root,
@@ -229,18 +224,4 @@ func (s *Sources) Spell(source origin.Source) origin.Source {
 		}
 	}
 	return source
-}
-
-// ID is the same for two spellings of one source.
-func (s *Sources) ID(source origin.Source) string {
-	location := source.Location
-	switch source.Kind {
-	case origin.Path:
-		return "path " + filepath.Join(s.Abs(location), source.Dir)
-	case origin.OCI:
-		location = s.Address(location)
-	case origin.Git:
-		location = strings.TrimSuffix(location, ".git")
-	}
-	return string(source.Kind) + " " + location + " " + source.Dir
 }

@@ -13,11 +13,11 @@ var errChanged = errors.New("it has changed since it was locked")
 // VerifyOnDisk reads a locked folder or archive as an install with an empty cache
 // would, and fails where that would. It writes nothing, and skips other sources.
 func (s *Sources) VerifyOnDisk(ctx context.Context, source origin.Source, pin origin.Pin) error {
-	if source.Kind != origin.Path || pin.Hash == "" {
+	if !source.Traits().OnDisk || pin.Hash == "" {
 		return nil
 	}
 
-	bundle, err := s.loadPinned(ctx, source, "", pin)
+	bundle, err := s.readerFor(source).fetch(ctx, source, pin, "")
 	if err != nil {
 		return err
 	}

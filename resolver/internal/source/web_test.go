@@ -17,6 +17,6 @@ func TestARemoteSiteLeadsOnlyToRemoteHTTPS(t *testing.T) {
 	} {
 		to, err := from.Parse(address)
 		require.NoError(t, err)
-		assert.Equal(t, allowed, checkLead(from, to) == nil, address)
+		assert.Equal(t, allowed, checkLink(from, to) == nil, address)
 	}
 }

@@ -83,7 +83,7 @@ func (w web) openSite(ctx context.Context) (*site, error) {
 		} else if err != nil {
 			return nil, err
 		} else if strings.HasPrefix(document, "<") {
-			tried = append(tried, shown(place)+" is a web page")
+			tried = append(tried, redacted(place)+" is a web page")
 			continue
 		}
 
@@ -100,7 +100,7 @@ func (w web) openSite(ctx context.Context) (*site, error) {
 		return opened, nil
 	}
 
-	return nil, fault.New(fault.NotFound, "%s has no index of skills:\n%s", shown(w.start), strings.Join(tried, "\n")).
+	return nil, fault.New(fault.NotFound, "%s has no index of skills:\n%s", redacted(w.start), strings.Join(tried, "\n")).
 		WithHint("an archive's URL ends in .zip, .skill or .tar.gz, and a git repository's starts with git+ or ends in .git")
 }
 
@@ -112,11 +112,11 @@ func parseSite(document string, link *url.URL) (*site, error) {
 
 	err := json.Unmarshal([]byte(document), &index)
 	if index.Schema != "" && index.Schema != indexSchema { // its fields may have other shapes
-		return nil, fault.New(fault.UnknownSchema, "%s is in the format %q, and shelf reads versions 0.1 and 0.2", shown(link), index.Schema).
+		return nil, fault.New(fault.UnknownSchema, "%s is in the format %q, and shelf reads versions 0.1 and 0.2", redacted(link), index.Schema).
 			WithHint("upgrade shelf, or add a skill by its archive's URL")
 	}
 	if err != nil {
-		return nil, fault.New(fault.BadIndex, "%s is not an index of skills: %w", shown(link), err)
+		return nil, fault.New(fault.BadIndex, "%s is not an index of skills: %w", redacted(link), err)
 	}
 
 	s := &site{index: link, digests: index.Schema != "", entries: map[string]siteEntry{}}
@@ -145,7 +145,7 @@ func (s *site) Skills() []skill.Found {
 func (s *site) Load(name string) (*skill.Bundle, error) {
 	switch entry, ok := s.entries[name]; {
 	case !ok || !skill.SafeName(name):
-		return nil, fault.New(fault.NotFound, "%s lists no skill %s", shown(s.index), name).
+		return nil, fault.New(fault.NotFound, "%s lists no skill %s", redacted(s.index), name).
 			WithHint("it has %s", text.Some(slices.Sorted(maps.Keys(s.entries)), 30))
 	case s.digests:
 		return s.loadArtifact(entry)
@@ -157,7 +157,7 @@ func (s *site) Load(name string) (*skill.Bundle, error) {
 func (s *site) loadArtifact(entry siteEntry) (*skill.Bundle, error) {
 	link, err := s.index.Parse(entry.URL)
 	if err != nil || entry.URL == "" || !strings.HasPrefix(entry.Digest, "sha256:") {
-		return nil, fault.New(fault.BadIndex, "%s gives %s no valid url and sha256 digest", shown(s.index), entry.Name)
+		return nil, fault.New(fault.BadIndex, "%s gives %s no valid url and sha256 digest", redacted(s.index), entry.Name)
 	}
 
 	limit := int64(skill.MaxSize)
@@ -170,7 +170,7 @@ func (s *site) loadArtifact(entry siteEntry) (*skill.Bundle, error) {
 		return nil, err
 	}
 	if digest := fmt.Sprintf("sha256:%x", sha256.Sum256(data)); !strings.EqualFold(digest, entry.Digest) {
-		return nil, fault.New(fault.DigestMismatch, "%s has the digest %s, but the index says %s", shown(link), digest, entry.Digest).
+		return nil, fault.New(fault.DigestMismatch, "%s has the digest %s, but the index says %s", redacted(link), digest, entry.Digest).
 			WithHint("the site may be in the middle of an update; try again, or tell its owner")
 	}
 	if entry.Type == typeDocument {
@@ -182,13 +182,13 @@ func (s *site) loadArtifact(entry siteEntry) (*skill.Bundle, error) {
 func (s *site) loadFiles(entry siteEntry) (*skill.Bundle, error) {
 	names := slices.Compact(slices.Sorted(slices.Values(entry.Files)))
 	if len(names) == 0 {
-		return nil, fault.New(fault.BadIndex, "%s has no $schema, and lists no files for %s", shown(s.index), entry.Name)
+		return nil, fault.New(fault.BadIndex, "%s has no $schema, and lists no files for %s", redacted(s.index), entry.Name)
 	}
 	if len(names) > skill.MaxFiles {
 		return nil, fault.New(fault.Limit, "%s has %d files, past the limit of %d", entry.Name, len(names), skill.MaxFiles)
 	}
 	if i := slices.IndexFunc(names, func(name string) bool { return !fs.ValidPath(name) || strings.Contains(name, `\`) }); i >= 0 {
-		return nil, fault.New(fault.UnsafePath, "%s lists the file %q, which is not inside %s", shown(s.index), names[i], entry.Name)
+		return nil, fault.New(fault.UnsafePath, "%s lists the file %q, which is not inside %s", redacted(s.index), names[i], entry.Name)
 	}
 
 	names = slices.DeleteFunc(names, func(name string) bool { return slices.ContainsFunc(strings.Split(name, "/"), fsx.Litter) })

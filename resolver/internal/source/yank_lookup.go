@@ -51,7 +51,7 @@ func (s *Sources) LookUpYanks(ctx context.Context) *YankLookup {
 // skill that is from no registry, or whose yanks are known already.
 func (l *YankLookup) Ask(name string, source origin.Source) {
 	outOfReach := l.sources.Offline && source.Host() != ""
-	if source.Kind != origin.OCI || outOfReach {
+	if !source.Traits().Registry || outOfReach {
 		return
 	}
 

@@ -119,7 +119,7 @@ func (p *Plugin) locate(written json.RawMessage, top, pluginRoot string) (err er
 
 	location := cmp.Or(from.Repo, from.URL)
 	typed, err := origin.Parse(location)
-	if err != nil || typed.Kind != origin.Git {
+	if err != nil || !typed.Traits().VersionTags { // the entry is a repository, however it is spelled
 		if typed, err = origin.Parse("git+" + location); err != nil {
 			return err
 		}

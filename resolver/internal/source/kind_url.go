@@ -17,8 +17,57 @@ import (
 	"github.com/shelf-skills/shelf/skill"
 )
 
+// urlKind is an archive on the web, or a site with an index of skills (see wellknown.go).
+var urlKind = kind{
+	Traits: origin.Traits{
+		Kind:             origin.URL,
+		Implicit:         looksLikeURL,
+		Parse:            parseURL,
+		Check:            func(source origin.Source) error { return origin.CheckWebURL(source.Location) },
+		URLs:             true,
+		Sites:            true,
+		CredentialAdvice: func(origin.Source) string { return urlCredentialAdvice },
+	},
+	open: (*Sources).webSnapshot,
+}
+
+const urlCredentialAdvice = "put the whole address, with the credential, in the environment variable " + origin.CredentialsVariable
+
+// asURL returns an argument as a URL, if it is one. A forge's address may leave out https://.
+func asURL(spelled string) (full string, ok bool) {
+	host, _, _ := strings.Cut(spelled, "/")
+	if isForge(host) {
+		return "https://" + spelled, true
+	}
+	return spelled, strings.Contains(spelled, "://")
+}
+
+func looksLikeURL(spelled string) bool {
+	_, ok := asURL(spelled)
+	return ok
+}
+
+func parseLink(full string) (*url.URL, error) {
+	link, err := url.Parse(full)
+	if err != nil {
+		return nil, fmt.Errorf("%q is not a valid URL", full)
+	}
+	return link, nil
+}
+
+func parseURL(spelled string) (origin.Typed, error) {
+	full, _ := asURL(spelled)
+	link, err := parseLink(full)
+	if err != nil {
+		return origin.Typed{}, err
+	}
+
+	link.Fragment = ""
+	return origin.Typed{Source: origin.Source{Kind: origin.URL, Location: strings.TrimSuffix(link.String(), "/")}}, nil
+}
+
 // webSnapshot opens an archive at a URL, or else a site's index of skills.
-func (s *Sources) webSnapshot(ctx context.Context, source origin.Source) (*Snapshot, error) {
+func (s *Sources) webSnapshot(ctx context.Context, source origin.Source, _ origin.Track) (*Snapshot, error) {
 	if err := s.NeedNetwork(source); err != nil {
 		return nil, err
 	}
@@ -42,7 +91,7 @@ func (s *Sources) webSnapshot(ctx context.Context, source origin.Source) (*Snaps
 	}
 
 	from := web{client: client, start: link}
-	if !origin.IsArchive(source.Location) {
+	if source.IsSite() {
 		opened, err := from.openSite(ctx)
 		return &Snapshot{tree: opened}, err
 	}
@@ -67,7 +116,7 @@ type web struct {
 
 // get also returns the address that answered, after any redirects.
 func (w web) get(ctx context.Context, link *url.URL, limit int64) ([]byte, *url.URL, error) {
-	if err := checkLead(w.start, link); err != nil {
+	if err := checkLink(w.start, link); err != nil {
 		return nil, nil, err
 	}
 
@@ -79,7 +128,7 @@ func (w web) get(ctx context.Context, link *url.URL, limit int64) ([]byte, *url.
 
 		req.Header.Del("Referer") // it would hand a signed address to the next server
 		final = req.URL
-		return checkLead(via[len(via)-1].URL, final)
+		return checkLink(via[len(via)-1].URL, final)
 	}
 
 	data, err := httpx.Get(ctx, &client, link.String(), limit)
@@ -87,22 +136,22 @@ func (w web) get(ctx context.Context, link *url.URL, limit int64) ([]byte, *url.
 
 	status, answered := errors.AsType[*httpx.StatusError](err)
 	if answered && (status.Status == http.StatusUnauthorized || status.Status == http.StatusForbidden) {
-		err = fault.New(fault.Unauthorized, "%w", err).WithHint("if it needs a credential, %s", origin.Source{Kind: origin.URL}.CredentialAdvice())
+		err = fault.New(fault.Unauthorized, "%w", err).WithHint("if it needs a credential, %s", urlCredentialAdvice)
 	}
 	return data, final, err
 }
 
-// shown is an address for a message. One that a server names may be signed.
-func shown(link *url.URL) string { return address.Clean(link.String()) }
+// redacted is an address for a message. One that a server names may be signed.
+func redacted(link *url.URL) string { return address.Clean(link.String()) }
 
-// checkLead holds an address that a server named to the rules for a typed one.
-// A server elsewhere may not aim shelf at this machine's own services.
-func checkLead(from, to *url.URL) error {
+// checkLink checks an address from a redirect or an index as a typed one is checked.
+// It also stops a remote server from pointing shelf at this machine's own services.
+func checkLink(from, to *url.URL) error {
 	if err := origin.CheckWebURL(to.String()); err != nil {
 		return fault.New(fault.UnsafeURL, "%w", err)
 	}
 	if onThisMachine(to) && !onThisMachine(from) {
-		return fault.New(fault.UnsafeURL, "%s is refused: %s may not point at this machine", shown(to), from.Host)
+		return fault.New(fault.UnsafeURL, "%s is refused: %s may not point at this machine", redacted(to), from.Host)
 	}
 	return nil
 }
@@ -110,5 +159,7 @@ func checkLead(from, to *url.URL) error {
 func onThisMachine(link *url.URL) bool {
 	host := strings.TrimSuffix(strings.ToLower(link.Hostname()), ".")
 	ip, err := netip.ParseAddr(host)
-	return host == "" || strings.HasSuffix("."+host, ".localhost") || (err == nil && (ip.IsLoopback() || ip.Unmap().IsUnspecified()))
+	localName := host == "" || strings.HasSuffix("."+host, ".localhost")
+	localIP := err == nil && (ip.IsLoopback() || ip.Unmap().IsUnspecified())
+	return localName || localIP
 }
