@@ -3,13 +3,13 @@ package index
 import (
 	"errors"
 	"io/fs"
-	"regexp"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
 	"github.com/shelf-skills/shelf/internal/base/fault"
 	"github.com/shelf-skills/shelf/internal/base/fsx"
+	"github.com/shelf-skills/shelf/internal/base/lazy"
+	"github.com/shelf-skills/shelf/internal/base/markdown"
 )
 
 const (
@@ -73,7 +73,7 @@ func (b *Block) Save() error {
 }
 
 // In an instructions file, agents read @path as "include that file".
-var includeSign = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(^|[^\pL\pN])@`) })
+var includeSign = lazy.Regexp(`(^|[^\pL\pN])@`)
 
 func (ix *Index) blockText(skills []Entry, format Format, omitted int) string {
 	location := func(e Entry) string {
@@ -139,7 +139,7 @@ func findBlock(file, content string) (start, end int, err error) {
 			WithHint("keep one %s line and one %s line after it, or delete both", beginMarker, endMarker)
 	}
 
-	var fence string
+	var fence markdown.Fence
 	var number, fenceLine, openLine int
 	body := strings.TrimPrefix(content, "\uFEFF")
 	offset := len(content) - len(body)
@@ -147,11 +147,9 @@ func findBlock(file, content string) (start, end int, err error) {
 		number++
 		line := strings.TrimSpace(raw)
 		switch {
-		case fence != "":
-			if strings.HasPrefix(line, fence) && strings.Trim(line, fence[:1]) == "" {
-				fence = ""
-			}
-		case strings.HasPrefix(raw, "    ") || strings.HasPrefix(raw, "\t"):
+		case fence.IsOpen():
+			fence.Scan(line)
+		case strings.HasPrefix(raw, "    ") || strings.HasPrefix(raw, "\t"): // an indented code sample
 		case line == beginMarker && (openLine > 0 || end > 0):
 			return 0, 0, broken(number, "the index block starts a second time")
 		case line == beginMarker:
@@ -163,7 +161,8 @@ func findBlock(file, content string) (start, end int, err error) {
 		case strings.HasPrefix(line, "<!-- shelf:index"):
 			return 0, 0, broken(number, "this marker is damaged, or from a newer shelf")
 		case openLine == 0:
-			fence, fenceLine = openingFence(line), number
+			fence.Scan(line)
+			fenceLine = number
 		}
 
 		offset += len(raw)
@@ -172,21 +171,9 @@ func findBlock(file, content string) (start, end int, err error) {
 	switch {
 	case openLine > 0:
 		return 0, 0, broken(openLine, "the index block never ends")
-	case fence != "" && end == 0:
+	case fence.IsOpen() && end == 0:
 		return 0, 0, fault.New(fault.BrokenMarkers, "%s:%d: this code sample never ends, and would swallow the index", file, fenceLine).
-			WithHint("close it with a line of %s", fence)
+			WithHint("close it with a line of %s", fence.Marks())
 	}
 	return start, end, nil
-}
-
-func openingFence(line string) string {
-	if !strings.HasPrefix(line, "```") && !strings.HasPrefix(line, "~~~") {
-		return ""
-	}
-
-	info := strings.TrimLeft(line, line[:1])
-	if line[0] == '`' && strings.Contains(info, "`") { // inline code
-		return ""
-	}
-	return line[:len(line)-len(info)]
 }

@@ -4,10 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"strings"
-	"sync"
 
+	"github.com/shelf-skills/shelf/internal/base/lazy"
 	"github.com/shelf-skills/shelf/internal/base/text"
 	"github.com/shelf-skills/shelf/skill"
 )
@@ -85,7 +84,7 @@ func line(name, description string) string {
 	return "- " + inert(name) + ": " + inert(description) + "\n"
 }
 
-var tagStart = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`<([\pL_/!?|])`) })
+var tagStart = lazy.Regexp(`<([\pL_/!?|])`)
 
 // inert folds s onto one line in which no tag or comment can open or close.
 func inert(s string) string {

@@ -2,16 +2,12 @@ package index
 
 import (
 	"bytes"
-	"crypto/sha256"
 	"encoding/binary"
-	"encoding/hex"
 	"fmt"
 	"hash/crc32"
 	"io/fs"
-	"os"
-	"path/filepath"
-	"time"
 
+	"github.com/shelf-skills/shelf/internal/base/diskcache"
 	"github.com/shelf-skills/shelf/internal/base/fsx"
 	"github.com/shelf-skills/shelf/internal/base/home"
 )
@@ -23,15 +19,15 @@ const (
 	watchedSize   = 6*8 + 1 // bytes, before the path
 )
 
-// cacheFile is empty if the user has no cache.
-func (ix *Index) cacheFile() string {
+// cacheEntry is where the corpus is kept, if the user has a cache.
+func (ix *Index) cacheEntry() diskcache.Entry {
 	dirs, err := home.Find()
 	if err != nil {
-		return ""
+		return diskcache.Entry{}
 	}
 
-	key := sha256.Sum256(fmt.Appendf(nil, "%t %q", ix.user, ix.places))
-	return filepath.Join(dirs.Cache, "search", hex.EncodeToString(key[:16]))
+	key := diskcache.Key(fmt.Sprintf("%t %q", ix.user, ix.places))
+	return diskcache.At(dirs.Cache, "search", key[:32])
 }
 
 func (c *corpus) encode() []byte {
@@ -54,11 +50,17 @@ func (c *corpus) encode() []byte {
 }
 
 // readCorpus gives an empty corpus for a missing, damaged or outdated file.
-func readCorpus(file string) *corpus {
+func readCorpus(entry diskcache.Entry) *corpus {
 	c, order := &corpus{}, binary.LittleEndian
-	data, err := fsx.ReadFile(file, maxCorpusSize)
+	data, err := entry.Read(maxCorpusSize)
 	end := len(data) - crc32.Size
-	if err != nil || end < len(corpusMagic) || !bytes.HasPrefix(data, []byte(corpusMagic)) || crc32.ChecksumIEEE(data[:end]) != order.Uint32(data[end:]) {
+	if err != nil || end < len(corpusMagic) {
+		return c
+	}
+
+	currentVersion := bytes.HasPrefix(data, []byte(corpusMagic))
+	intact := crc32.ChecksumIEEE(data[:end]) == order.Uint32(data[end:])
+	if !currentVersion || !intact {
 		return c
 	}
 
@@ -74,8 +76,5 @@ func readCorpus(file string) *corpus {
 	}
 
 	c.terms = data
-	if now := time.Now(); now.Sub(time.Unix(0, fsx.StampAt(file).Modified)) > 24*time.Hour {
-		_ = os.Chtimes(file, now, now) // the cache is pruned by age
-	}
 	return c
 }

@@ -48,15 +48,15 @@ func unchanged(files []watched) bool {
 
 // corpus returns the cached corpus, brought up to date.
 func (ix *Index) corpus() (*corpus, error) {
-	file := ix.cacheFile()
-	old := readCorpus(file)
+	entry := ix.cacheEntry()
+	old := readCorpus(entry)
 	if old.terms != nil && unchanged(old.others) && unchanged(old.skills) {
 		return old, nil
 	}
 
 	c, err := ix.refresh(old)
-	if err == nil && file != "" {
-		_ = fsx.WriteCache(file, c.encode()) // without a cache, search is only slower
+	if err == nil {
+		_ = entry.Write(c.encode()) // without a cache, search is only slower
 	}
 	return c, err
 }

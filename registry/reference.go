@@ -3,9 +3,7 @@ package registry
 import (
 	"crypto/sha256"
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/Masterminds/semver/v3"
 	"github.com/opencontainers/go-digest"
@@ -14,6 +12,7 @@ import (
 
 	"github.com/shelf-skills/shelf/internal/base/address"
 	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/lazy"
 	"github.com/shelf-skills/shelf/skill"
 )
 
@@ -126,8 +125,8 @@ func splitRepository(s string) (host, path string, err error) {
 }
 
 var (
-	segmentPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[a-z0-9]+(?:(?:[._]|__|-+)[a-z0-9]+)*$`) })
-	derivedPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`__[0-9a-f]{16}$`) })
+	segmentPattern = lazy.Regexp(`^[a-z0-9]+(?:(?:[._]|__|-+)[a-z0-9]+)*$`)
+	derivedPattern = lazy.Regexp(`__[0-9a-f]{16}$`)
 )
 
 func plainSegment(s string) bool { return segmentPattern().MatchString(s) }

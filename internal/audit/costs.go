@@ -4,10 +4,8 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
-	"encoding/json"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -15,6 +13,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/shelf-skills/shelf/index"
+	"github.com/shelf-skills/shelf/internal/base/diskcache"
 	"github.com/shelf-skills/shelf/internal/base/fsx"
 	"github.com/shelf-skills/shelf/skill"
 )
@@ -29,7 +28,7 @@ type cost struct {
 // costs remembers one project's counts, so that a second audit loads no vocabulary.
 type costs struct {
 	counter *Counter
-	path    string
+	cache   diskcache.Entry
 	settled int64 // a file changed after this could change again unseen
 
 	mu          sync.Mutex
@@ -48,19 +47,15 @@ func openCosts(opts Options) *costs {
 		owner += "\x00" + c.counter.Name
 	}
 
-	c.path = filepath.Join(opts.Cache, "audit-v1", fmt.Sprintf("%x", sha256.Sum256([]byte(owner))))
-	if data, err := fsx.ReadFile(c.path, 64<<20); err != nil || json.Unmarshal(data, &c.known) != nil {
-		c.known = nil
-	}
+	c.cache = diskcache.At(opts.Cache, "audit-v1", diskcache.Key(owner))
+	c.known, _ = diskcache.Load[map[string]cost](c.cache, 64<<20)
 	return c
 }
 
 // save ignores failure, which costs only time.
 func (c *costs) save() {
-	if data, err := json.Marshal(c.used); c.path != "" && c.counted && err == nil {
-		_ = fsx.WriteCache(c.path, data)
-	} else if now := time.Now(); c.path != "" {
-		_ = os.Chtimes(c.path, now, now) // the cache is pruned by age
+	if c.counted {
+		_ = diskcache.Save(c.cache, c.used)
 	}
 }
 

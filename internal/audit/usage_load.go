@@ -1,17 +1,14 @@
 package audit
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/shelf-skills/shelf/internal/agent/transcript"
+	"github.com/shelf-skills/shelf/internal/base/lazy"
 )
 
 // loadCommand matches shelf load where a command starts, and captures its arguments.
-var loadCommand = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?m)(?:^|[;&|(])\s*(?:\S*[/\\])?shelf(?:\.exe)? +load +([^;&|<>)\n]+)`)
-})
+var loadCommand = lazy.Regexp(`(?m)(?:^|[;&|(])\s*(?:\S*[/\\])?shelf(?:\.exe)? +load +([^;&|<>)\n]+)`)
 
 // loadedBy names the skills that a call loaded through shelf, as shelved ones are.
 func loadedBy(call *transcript.Call) (names []string) {

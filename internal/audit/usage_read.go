@@ -2,8 +2,6 @@ package audit
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"hash/fnv"
@@ -18,6 +16,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/shelf-skills/shelf/internal/agent/transcript"
+	"github.com/shelf-skills/shelf/internal/base/diskcache"
 	"github.com/shelf-skills/shelf/internal/base/fault"
 	"github.com/shelf-skills/shelf/internal/base/fsx"
 	"github.com/shelf-skills/shelf/internal/base/text"
@@ -161,10 +160,10 @@ func cachedLogs(cache string, file transcript.File) ([]usageLog, error) {
 		fresh.Build = build.Main.Version
 	}
 
-	entry := filepath.Join(cache, "usage-v2", fmt.Sprintf("%x", sha256.Sum256([]byte(path))))
-	var known cachedTranscript
-	if data, err := fsx.ReadFile(entry, 64<<20); err == nil && json.Unmarshal(data, &known) == nil && known.Stamp == fresh.Stamp && known.Build == fresh.Build && len(known.Logs) > 0 {
-		_ = os.Chtimes(entry, now, now) // the cache is pruned by age
+	entry := diskcache.At(cache, "usage-v2", diskcache.Key(path))
+	known, _ := diskcache.Load[cachedTranscript](entry, 64<<20)
+	upToDate := known.Stamp == fresh.Stamp && known.Build == fresh.Build
+	if upToDate && len(known.Logs) > 0 {
 		return known.Logs, nil
 	}
 
@@ -172,8 +171,10 @@ func cachedLogs(cache string, file transcript.File) ([]usageLog, error) {
 	if fresh.Logs, err = readUsage(file); err != nil {
 		return nil, err
 	}
-	if data, err := json.Marshal(fresh); err == nil && fresh.Stamp.Newest() < now.Add(-20*time.Millisecond).UnixNano() {
-		_ = fsx.WriteCache(entry, data)
+
+	// A file that changed just now could change again and keep its stamp.
+	if fresh.Stamp.Newest() < now.Add(-20*time.Millisecond).UnixNano() {
+		_ = diskcache.Save(entry, fresh)
 	}
 	return fresh.Logs, nil
 }

@@ -39,11 +39,8 @@ func (m *Memory) parse(data []byte) error {
 // summary is a body's first line, short enough for an index.
 func summary(body string) string {
 	first, _, _ := strings.Cut(strings.TrimSpace(body), "\n")
-	line := []rune(text.Line(strings.TrimPrefix(strings.TrimLeft(first, "# "), "- ")))
-	if len(line) > descriptionLength {
-		return string(line[:descriptionLength-1]) + "…"
-	}
-	return string(line)
+	line := text.Line(strings.TrimPrefix(strings.TrimLeft(first, "# "), "- "))
+	return text.Clip(line, descriptionLength)
 }
 
 // nameFrom makes a file's name of the first words of s.

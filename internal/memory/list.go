@@ -7,6 +7,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/shelf-skills/shelf/internal/base/lazy"
 	"github.com/shelf-skills/shelf/internal/base/text"
 )
 
@@ -32,21 +33,19 @@ const (
 var (
 	// itemMark captures the text after a bullet or a number. One with no space
 	// after it must not be the start of -5, -v, *this* or 1.5.
-	itemMark = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?:` + strings.Join([]string{
-			`(?:[-*+]|[a-z][.)]|[A-Z]\)|[ivx]{2,4}[.)]|` + numeral + `[.．:])(?:` + space + `+|$)(.*)`,
-			`(?:[•◦▪▫‣⁃∙·・●○■□◆◇▶►▸➤→✓✔☐☑\x{F0A7}\x{F0B7}①-⒛❶-❿㈠-㈩]\x{FE0F}?|[(（]?` + numeral + `[)）]|` + numeral + `、|第` + numeral + `[，、：])(.*)`,
-			`(?:[–—−－＊＋]|` + numeral + `[.．。：])(\P{Nd}.*)`,
-			`[-+]((?:\pL\pL|\p{Lo}|\p{Lu}['’ ]\pL).*)`,
-			`\*(\pL[^*]*)`,
-		}, "|") + `)$`)
-	})
+	itemMark = lazy.Regexp(`^(?:` + strings.Join([]string{
+		`(?:[-*+]|[a-z][.)]|[A-Z]\)|[ivx]{2,4}[.)]|` + numeral + `[.．:])(?:` + space + `+|$)(.*)`,
+		`(?:[•◦▪▫‣⁃∙·・●○■□◆◇▶►▸➤→✓✔☐☑\x{F0A7}\x{F0B7}①-⒛❶-❿㈠-㈩]\x{FE0F}?|[(（]?` + numeral + `[)）]|` + numeral + `、|第` + numeral + `[，、：])(.*)`,
+		`(?:[–—−－＊＋]|` + numeral + `[.．。：])(\P{Nd}.*)`,
+		`[-+]((?:\pL\pL|\p{Lo}|\p{Lu}['’ ]\pL).*)`,
+		`\*(\pL[^*]*)`,
+	}, "|") + `)$`)
 	leadingDate = sync.OnceValue(func() *regexp.Regexp {
 		const date = `\[(?:\d[\d/.年月日-]{3,}|\pL+\.? [\d, ]*\d{4}|(?i:(?:date )?unknown(?: date)?))\]`
 		return regexp.MustCompile(`^` + date + `(?:[.:：]|` + space + `+[-–—]` + space + `)?` + space + `*(\PZ.*)$`)
 	})
-	indexEntry = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\[[^\]]*\]\([^):]+\.md\)`) })
-	heading    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^#(?:#|` + space + `)|[:：][*_]*$`) })
+	indexEntry = lazy.Regexp(`^\[[^\]]*\]\([^):]+\.md\)`)
+	heading    = lazy.Regexp(`^#(?:#|` + space + `)|[:：][*_]*$`)
 )
 
 // readList takes the marked items of a list with the lines that continue them,

@@ -3,13 +3,12 @@ package memory
 import (
 	"context"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/shelf-skills/shelf/internal/base/fsx"
 	"github.com/shelf-skills/shelf/internal/base/gitx"
+	"github.com/shelf-skills/shelf/internal/base/lazy"
 )
 
 // missingFiles returns, by a memory's path, the files that it names and that the project should have, but lacks.
@@ -55,9 +54,7 @@ func (s *Store) ignoredByGit(ctx context.Context, paths []string) map[string]boo
 
 // A project's file has a folder and an extension; a dot in the first segment
 // would make it a host.
-var filePattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^((?:\./)?\.?[\pL\pN_-]+(?:/[\pL\pN_.-]+)*/[\pL\pN_.-]*\.[a-z][a-z0-9]{0,7})(?::\d+)*$`)
-})
+var filePattern = lazy.Regexp(`^((?:\./)?\.?[\pL\pN_-]+(?:/[\pL\pN_.-]+)*/[\pL\pN_.-]*\.[a-z][a-z0-9]{0,7})(?::\d+)*$`)
 
 func namedFiles(s string) []string {
 	var paths []string

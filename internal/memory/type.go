@@ -2,11 +2,10 @@ package memory
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/shelf-skills/shelf/internal/base/lazy"
 	"github.com/shelf-skills/shelf/internal/base/text"
 	"github.com/shelf-skills/shelf/skill"
 )
@@ -16,9 +15,7 @@ const headLines = 30
 
 // label matches "type: user" and "scope: private" as people type them, which is
 // often not YAML: with any case, spacing, quotes or colon.
-var label = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?im)^[\t\p{Zs}\p{Cf}"'*-]*(type|类型|scope)[\t\p{Zs}"'*]*[:：=][\s\p{Zs}\p{Pi}"'*\[-]*(\pL+)`)
-})
+var label = lazy.Regexp(`(?im)^[\t\p{Zs}\p{Cf}"'*-]*(type|类型|scope)[\t\p{Zs}"'*]*[:：=][\s\p{Zs}\p{Pi}"'*\[-]*(\pL+)`)
 
 // fieldNamed is Fields.Get without regard to case or spaces around the key.
 func fieldNamed(fields skill.Fields, key string) skill.Field {

@@ -1,19 +1,17 @@
 package record
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
-	"unicode/utf8"
+
+	"github.com/shelf-skills/shelf/internal/base/lazy"
+	"github.com/shelf-skills/shelf/internal/base/text"
 )
 
 // A list's label stands at the start of a line, as in "2.", "**Option C**" or "### 方案 B".
 var (
-	listLabel = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?m)^[\s#*|>(（-]*(?:\pL+ ?)??([A-H1-9])(?:[.):：）、*]| [-–—(|]|$)`)
-	})
-	loneLabel = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b[A-Hb-h1-9]\b`) })
+	listLabel = lazy.Regexp(`(?m)^[\s#*|>(（-]*(?:\pL+ ?)??([A-H1-9])(?:[.):：）、*]| [-–—(|]|$)`)
+	loneLabel = lazy.Regexp(`\b[A-Hb-h1-9]\b`)
 )
 
 // Question returns what the agent said just before the user turn at index i,
@@ -71,8 +69,5 @@ func lastLines(s string, limit int) string {
 		return "…" + s[from+lineEnd:]
 	}
 
-	for !utf8.RuneStart(s[from]) {
-		from++
-	}
-	return "…" + s[from:]
+	return "…" + text.Tail(s, limit)
 }

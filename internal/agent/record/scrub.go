@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/shelf-skills/shelf/internal/base/secret"
+	"github.com/shelf-skills/shelf/internal/base/text"
 )
 
 // Scrub is [secret.Scrub] that first makes paths in the agent's folder relative.
@@ -65,15 +66,12 @@ func (s *scrubber) ends(text string, limit int) string {
 	return cut(text, limit/2) + "\n…" + text[from:]
 }
 
-func cut(text string, limit int) string {
-	if len(text) <= limit {
-		return text
+// cut keeps at most limit bytes of s, and marks where it stops.
+func cut(s string, limit int) string {
+	if len(s) <= limit {
+		return s
 	}
-
-	for limit > 0 && !utf8.RuneStart(text[limit]) {
-		limit--
-	}
-	return text[:limit] + "…"
+	return text.Head(s, limit) + "…"
 }
 
 // Relative spells the paths in s that lie in dir from there.

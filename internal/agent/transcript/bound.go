@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/shelf-skills/shelf/internal/base/text"
 )
 
 // Bounds on what is kept, in bytes unless they count things.
@@ -40,22 +42,12 @@ func clip(s string, limit int) string {
 	}
 
 	half := (limit - len(Gap)) / 2
-	from := len(s) - half
-	for from < len(s) && !utf8.RuneStart(s[from]) {
-		from++
-	}
-	return start(s, half) + Gap + strings.ToValidUTF8(s[from:], "?")
+	return start(s, half) + Gap + strings.ToValidUTF8(text.Tail(s, half), "?")
 }
 
 // start copies up to limit bytes of s as valid UTF-8.
 func start(s string, limit int) string {
-	if len(s) > limit {
-		for limit > 0 && !utf8.RuneStart(s[limit]) {
-			limit--
-		}
-		s = s[:limit]
-	}
-
+	s = text.Head(s, limit)
 	if utf8.ValidString(s) {
 		return strings.Clone(s)
 	}

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/shelf-skills/shelf/internal/base/diskcache"
 	"github.com/shelf-skills/shelf/internal/base/fsx"
 )
 
@@ -147,9 +148,6 @@ func (l *locator) folders(store string) []string {
 	})
 }
 
-func (l *locator) cacheOf(store string) string {
-	if l.cache == "" {
-		return ""
-	}
-	return filepath.Join(l.cache, "trails-v1", sha256Hex(store))
+func (l *locator) cacheOf(store string) diskcache.Entry {
+	return diskcache.At(l.cache, "trails-v1", diskcache.Key(store)).Private()
 }

@@ -5,12 +5,10 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"net/url"
-	"os"
 	"path/filepath"
 	"runtime"
 	"strings"
@@ -19,6 +17,7 @@ import (
 	"github.com/tidwall/gjson"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/shelf-skills/shelf/internal/base/diskcache"
 	"github.com/shelf-skills/shelf/internal/base/fsx"
 	"github.com/shelf-skills/shelf/internal/base/text"
 )
@@ -38,11 +37,8 @@ type trail struct {
 
 // readTrails reads each file whole, since a conversation can move at any point.
 // The cache, one file for each store, makes that a cost of changed files only.
-func readTrails(ctx context.Context, files []File, cache string) []trail {
-	var known map[string]trail
-	if data, err := fsx.ReadFile(cache, 256<<20); err != nil || json.Unmarshal(data, &known) != nil {
-		known = nil
-	}
+func readTrails(ctx context.Context, files []File, cache diskcache.Entry) []trail {
+	known, _ := diskcache.Load[map[string]trail](cache, 256<<20)
 
 	settled := time.Now().Add(-2 * time.Second).UnixNano() // a newer file could change again unseen
 
@@ -69,7 +65,7 @@ func readTrails(ctx context.Context, files []File, cache string) []trail {
 		})
 	}
 
-	if group.Wait() == nil && changed && cache != "" {
+	if group.Wait() == nil && changed {
 		keep := map[string]trail{}
 		for i, t := range trails {
 			if t.err == nil && t.Stamp.Newest() < settled {
@@ -77,19 +73,10 @@ func readTrails(ctx context.Context, files []File, cache string) []trail {
 			}
 		}
 
-		if data, err := json.Marshal(keep); err == nil {
-			_ = writePrivate(cache, data) // failure costs only time
-		}
+		_ = diskcache.Save(cache, keep) // failure costs only time
 	}
 
 	return trails
-}
-
-func writePrivate(path string, data []byte) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	return fsx.WriteCache(path, data)
 }
 
 func (t *trail) read(path string) error {

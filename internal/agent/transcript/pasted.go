@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/shelf-skills/shelf/internal/base/markdown"
 	"github.com/shelf-skills/shelf/internal/base/text"
 )
 
@@ -18,7 +19,7 @@ type pasted struct {
 	blockReader
 
 	style    pasteStyle
-	fence    string // the open code fence
+	fence    markdown.Fence // the open code fence
 	inTurn   bool
 	kind     Kind
 	lines    []string
@@ -80,19 +81,15 @@ func readPasted(b *builder, s *splitter) error {
 func (p *pasted) line(line string, number int) {
 	if kind, rest, ok := p.marker(line); ok {
 		p.flush()
-		p.inTurn, p.kind, p.fence, p.b.line = true, kind, "", number
+		p.inTurn, p.kind, p.fence, p.b.line = true, kind, markdown.Fence{}, number
 		p.asked, p.answered = p.asked || kind == User, p.answered || kind != User
 		line = rest
 	}
 
-	trimmed := strings.TrimSpace(line)
-	switch {
-	case p.fence == "" && hasAnyPrefix(trimmed, "```", "~~~"):
-		if fence := trimmed[:len(trimmed)-len(strings.TrimLeft(trimmed, trimmed[:1]))]; !strings.Contains(trimmed[len(fence):], fence) {
-			p.fence = fence
-		}
-	case p.fence != "" && strings.HasPrefix(trimmed, p.fence) && strings.Trim(trimmed, p.fence[:1]) == "":
-		p.fence = ""
+	// People write a one-line block, or a divider, as "~~~ text ~~~".
+	marks, info := markdown.ParseFence(line)
+	if marks != "" && !strings.Contains(info, marks) {
+		p.fence.Scan(line)
 	}
 
 	if !p.inTurn {
@@ -121,7 +118,7 @@ func (p *pasted) marker(line string) (kind Kind, rest string, ok bool) {
 	if p.style == styleTerminal {
 		return terminalMarker(line)
 	}
-	if p.fence != "" {
+	if p.fence.IsOpen() {
 		return 0, "", false
 	}
 

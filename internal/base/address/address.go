@@ -7,10 +7,10 @@
 package address
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/shelf-skills/shelf/internal/base/lazy"
 )
 
 // Clean returns s without its credentials. All else keeps its spelling.
@@ -100,10 +100,8 @@ func split(s string) (clean string, secrets []secret) {
 
 var (
 	// Without a scheme, only a host tells user@host from name@1.2.3.
-	hostAndPath = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?:(?:localhost|\[[0-9a-fA-F:]+\]|\d+(?:\.\d+){3}|[\w.-]+\.[a-zA-Z]{2,})(?::\d+)?|[\w-]+:\d+)(?:/|$)`)
-	})
-	userAndPassword = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[^:\[]+:\d*\D`) })
+	hostAndPath     = lazy.Regexp(`^(?:(?:localhost|\[[0-9a-fA-F:]+\]|\d+(?:\.\d+){3}|[\w.-]+\.[a-zA-Z]{2,})(?::\d+)?|[\w-]+:\d+)(?:/|$)`)
+	userAndPassword = lazy.Regexp(`^[^:\[]+:\d*\D`)
 )
 
 // userEnd finds the @ that ends the user part, or gives -1.

@@ -2,41 +2,31 @@ package address
 
 import (
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
+
+	"github.com/shelf-skills/shelf/internal/base/lazy"
 )
 
 // These match a parameter's name, in lower case with _ between its words.
 var (
-	secretName = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?:token|secret|passw(?:or)?d|signature|credentials?|authorization|(?:api|access|auth|private|secret)_?key|` +
-			`(?:^|_)(?:sig|auth|jwt|pat|pwd?|pass|sas|hmac|bearer|session(?:_?id)?))$`)
-	})
+	secretName = lazy.Regexp(`(?:token|secret|passw(?:or)?d|signature|credentials?|authorization|(?:api|access|auth|private|secret)_?key|` +
+		`(?:^|_)(?:sig|auth|jwt|pat|pwd?|pass|sas|hmac|bearer|session(?:_?id)?))$`)
 	// A key may be a password, or the name of a file in a bucket.
-	keyName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:key|^code)$`) })
+	keyName = lazy.Regexp(`(?:key|^code)$`)
 	// These say which content is meant, and often look random.
-	contentName = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?:^|_)(?:ref|sha\d*|md5|commit|rev|revision|at|tag|branch|v|ver|version|build|hash|checksum|digest|etag|` +
-			`id|uuid|guid|name|file|filename|path|job|disposition)$`)
-	})
+	contentName = lazy.Regexp(`(?:^|_)(?:ref|sha\d*|md5|commit|rev|revision|at|tag|branch|v|ver|version|build|hash|checksum|digest|etag|` +
+		`id|uuid|guid|name|file|filename|path|job|disposition)$`)
 	// What S3, Cloud Storage, CloudFront and Azure sign beside the address.
-	signingName = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?:x_(?:amz|goog)_.*|expires|policy|key_pair_id|awsaccess_key_id|google_access_id|s[veptrsi]|spr|srt|sip|sk[a-z]+)$`)
-	})
+	signingName = lazy.Regexp(`^(?:x_(?:amz|goog)_.*|expires|policy|key_pair_id|awsaccess_key_id|google_access_id|s[veptrsi]|spr|srt|sip|sk[a-z]+)$`)
 )
 
 var (
-	issuedToken = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?:gh[pousr]_|github_pat_|gl(?:pat|dt|ptt|cbt|oas)-|dckr_pat_|xox[abp]-|ATBB|ATCTT|ATATT|AKCp|eyJ)\S{12,}$`)
-	})
-	opaqueToken = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`[a-zA-Z0-9]{32}|[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}`)
-	})
-	fileName  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\.[a-z]{2,5}$`) })
-	wordBreak = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`([a-z0-9])([A-Z])`) })
+	issuedToken = lazy.Regexp(`^(?:gh[pousr]_|github_pat_|gl(?:pat|dt|ptt|cbt|oas)-|dckr_pat_|xox[abp]-|ATBB|ATCTT|ATATT|AKCp|eyJ)\S{12,}$`)
+	opaqueToken = lazy.Regexp(`[a-zA-Z0-9]{32}|[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}`)
+	fileName    = lazy.Regexp(`\.[a-z]{2,5}$`)
+	wordBreak   = lazy.Regexp(`([a-z0-9])([A-Z])`)
 )
 
 func isSecretParameter(name, value string) bool {

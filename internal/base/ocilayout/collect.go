@@ -58,7 +58,7 @@ func (l Layout) Collect(ctx context.Context, before time.Time, dryRun bool, garb
 	if err != nil {
 		return err
 	}
-	defer lock.Close()
+	defer lock.Release()
 
 	entries, err := l.Entries()
 

@@ -15,14 +15,13 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"time"
 
-	"github.com/gofrs/flock"
 	"github.com/opencontainers/go-digest"
 	"github.com/opencontainers/image-spec/specs-go"
 	ocispec "github.com/opencontainers/image-spec/specs-go/v1"
 
 	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/filelock"
 	"github.com/shelf-skills/shelf/internal/base/fsx"
 )
 
@@ -186,10 +185,11 @@ func (l Layout) Tag(ctx context.Context, manifest ocispec.Descriptor, tag string
 	})
 }
 
-func (l Layout) lock(ctx context.Context) (*flock.Flock, error) {
-	lock := flock.New(l.path(lockFile), flock.SetPermissions(0o666))
-	_, err := lock.TryLockContext(ctx, 5*time.Millisecond)
-	return lock, err
+func (l Layout) lock(ctx context.Context) (*filelock.Lock, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	return filelock.Acquire(ctx, l.path(lockFile), filelock.Options{Perm: 0o666})
 }
 
 // update changes index.json under the repository's lock.
@@ -198,7 +198,7 @@ func (l Layout) update(ctx context.Context, change func(*ocispec.Index) error) e
 	if err != nil {
 		return err
 	}
-	defer lock.Close()
+	defer lock.Release()
 
 	index, err := l.index()
 	if errors.Is(err, fs.ErrNotExist) {

@@ -10,6 +10,8 @@ import (
 	ahocorasick "github.com/BobuSumisu/aho-corasick"
 	"github.com/pelletier/go-toml/v2"
 	"github.com/zricethezav/gitleaks/v8/config"
+
+	"github.com/shelf-skills/shelf/internal/base/lazy"
 )
 
 // A ruleSet is gitleaks's default configuration. Its detector is not used: that
@@ -57,7 +59,7 @@ type pattern struct {
 }
 
 func newPattern(source string) pattern {
-	return pattern{source, sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(source) })}
+	return pattern{source, lazy.Regexp(source)}
 }
 
 func (p *pattern) UnmarshalText(source []byte) error {

@@ -5,13 +5,13 @@ package text
 import (
 	"fmt"
 	"io"
-	"regexp"
 	"strings"
-	"sync"
 	"unicode"
 
 	encoding "golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/shelf-skills/shelf/internal/base/lazy"
 )
 
 // Decode reads data as UTF-8, or as what its byte order mark says, and drops
@@ -34,9 +34,7 @@ func LF(s string) string { return strings.ReplaceAll(s, "\r\n", "\n") }
 // agents and git read as one line.
 func EndsLinesInCR(s string) bool { return strings.Count(s, "\r") > 1 && !strings.Contains(s, "\n") }
 
-var escapeSequence = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\x1b(?:\[[0-?]*[ -/]*[@-~]|[\]P^_][^\x07\x1b\n]*(?:\x07|\x1b\\)?|[ -/]*[0-~])`)
-})
+var escapeSequence = lazy.Regexp(`\x1b(?:\[[0-?]*[ -/]*[@-~]|[\]P^_][^\x07\x1b\n]*(?:\x07|\x1b\\)?|[ -/]*[0-~])`)
 
 // Unstyled drops a terminal's colour codes and other escape sequences.
 func Unstyled(s string) string {

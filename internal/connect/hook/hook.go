@@ -10,7 +10,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"strings"
 
@@ -103,7 +102,7 @@ func start(ctx context.Context, project *resolver.Project, e event, dirs home.Di
 		r.notice = unassignedNotice(project.Root(), dirs)
 	}
 
-	_ = os.Remove(turnsPath(project.Root(), e.Session, dirs)) // at worst, a recital comes early
+	turnsEntry(project.Root(), e.Session, dirs).Remove() // at worst, a recital comes early
 	return r, errors.Join(err, failed)
 }
 

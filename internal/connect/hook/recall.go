@@ -1,14 +1,11 @@
 package hook
 
 import (
-	"crypto/sha256"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"strings"
 
-	"github.com/shelf-skills/shelf/internal/base/fsx"
+	"github.com/shelf-skills/shelf/internal/base/diskcache"
 	"github.com/shelf-skills/shelf/internal/base/home"
 	"github.com/shelf-skills/shelf/internal/base/text"
 	"github.com/shelf-skills/shelf/internal/memory"
@@ -86,9 +83,9 @@ type turns struct {
 	Count   int    `json:"count"`
 }
 
-func turnsPath(root, session string, dirs home.Dirs) string {
-	sum := sha256.Sum256([]byte(root + "\x00" + session))
-	return filepath.Join(dirs.Cache, "turns", fmt.Sprintf("%x", sum[:12]))
+func turnsEntry(root, session string, dirs home.Dirs) diskcache.Entry {
+	key := diskcache.Key(root + "\x00" + session)
+	return diskcache.At(dirs.Cache, "turns", key[:24])
 }
 
 // recite is empty until the active note has gone several prompts unchanged.
@@ -101,18 +98,14 @@ func recite(root, session string, dirs home.Dirs) (string, error) {
 		return "", err
 	}
 
-	path := turnsPath(root, session, dirs)
-	var seen turns
-	if data, err := fsx.ReadFile(path, 1<<10); err != nil || json.Unmarshal(data, &seen) != nil ||
-		seen.Version != turnsVersion || seen.Hash != note.Hash {
+	entry := turnsEntry(root, session, dirs)
+	seen, _ := diskcache.Load[turns](entry, 1<<10)
+	if seen.Version != turnsVersion || seen.Hash != note.Hash {
 		seen = turns{Version: turnsVersion, Hash: note.Hash}
 	}
 
 	seen.Count = (seen.Count + 1) % reciteAfter
-	data, err := json.Marshal(seen)
-	if err == nil {
-		err = fsx.WriteCache(path, data)
-	}
+	err = diskcache.Save(entry, seen)
 	if err != nil || seen.Count != 0 || note.Recite() == "" {
 		return "", err
 	}

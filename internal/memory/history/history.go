@@ -18,9 +18,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/gofrs/flock"
-
 	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/filelock"
 	"github.com/shelf-skills/shelf/internal/base/fsx"
 	"github.com/shelf-skills/shelf/internal/base/home"
 	"github.com/shelf-skills/shelf/internal/base/secret"
@@ -116,11 +115,11 @@ func (s *Store) Write(ctx context.Context, change Change) (hash string, err erro
 		return "", err
 	}
 
-	lock := flock.New(filepath.Join(f.history, "lock"))
-	if err := lock.Lock(); err != nil { // it is held for one write only
+	lock, err := filelock.Acquire(ctx, filepath.Join(f.history, "lock"), filelock.Options{})
+	if err != nil {
 		return "", err
 	}
-	defer lock.Close()
+	defer lock.Release()
 
 	current, currentHash, err := f.read()
 	switch {

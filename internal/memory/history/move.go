@@ -5,9 +5,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/gofrs/flock"
-
 	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/filelock"
 	"github.com/shelf-skills/shelf/internal/base/fsx"
 )
 
@@ -33,11 +32,11 @@ func (s *Store) Move(ctx context.Context, from, to string) error {
 			return err
 		}
 
-		lock := flock.New(filepath.Join(dir, "lock"))
-		if err := lock.Lock(); err != nil {
+		lock, err := filelock.Acquire(ctx, filepath.Join(dir, "lock"), filelock.Options{})
+		if err != nil {
 			return err
 		}
-		defer lock.Close()
+		defer lock.Release()
 	}
 
 	data, hash, err := source.read()

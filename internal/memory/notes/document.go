@@ -1,17 +1,15 @@
 package notes
 
 import (
-	"bytes"
 	"cmp"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
 
+	"github.com/shelf-skills/shelf/internal/base/lazy"
+	"github.com/shelf-skills/shelf/internal/base/markdown"
 	"github.com/shelf-skills/shelf/internal/base/text"
 	"github.com/shelf-skills/shelf/skill"
 )
@@ -50,22 +48,12 @@ type entry struct {
 const labelLevel = 7
 
 var (
-	headingLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^ {0,3}(#{1,6})([\s\pZ].*|\p{Han}.*)$`) })
-	itemLine    = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^\s*([-*+](?:[\s\pZ]+|$)|\d{1,3}[.)][\s\pZ]+|\d{1,3}、)(\[[ xX]\](?:[\s\pZ]+|$))?`)
-	})
+	headingLine = lazy.Regexp(`^ {0,3}(#{1,6})([\s\pZ].*|\p{Han}.*)$`)
+	itemLine    = lazy.Regexp(`^\s*([-*+](?:[\s\pZ]+|$)|\d{1,3}[.)][\s\pZ]+|\d{1,3}、)(\[[ xX]\](?:[\s\pZ]+|$))?`)
 )
 
 func parse(data []byte) *document {
-	d := &document{lines: slices.Collect(strings.Lines(text.Decode(data))), newline: "\n", encoding: encoding.Nop}
-	switch {
-	case bytes.HasPrefix(data, []byte("\xef\xbb\xbf")):
-		d.encoding = unicode.UTF8BOM
-	case bytes.HasPrefix(data, []byte("\xff\xfe")):
-		d.encoding = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
-	case bytes.HasPrefix(data, []byte("\xfe\xff")):
-		d.encoding = unicode.UTF16(unicode.BigEndian, unicode.UseBOM)
-	}
+	d := &document{lines: slices.Collect(strings.Lines(text.Decode(data))), newline: "\n", encoding: text.EncodingOf(data)}
 
 	if len(d.lines) > 0 && strings.HasSuffix(d.lines[0], "\r\n") {
 		d.newline = "\r\n"
@@ -95,14 +83,15 @@ func (d *document) scan() {
 			itemIndent = -1
 		}
 
+		fenceMarks, _ := markdown.ParseFence(bare)
 		switch {
 		case closer != "":
 			if strings.Contains(bare, closer) {
 				closer = ""
 			}
 			continue
-		case strings.HasPrefix(bare, "```") && !strings.Contains(strings.TrimLeft(bare, "`"), "`"), strings.HasPrefix(bare, "~~~"):
-			closer = bare[:len(bare)-len(strings.TrimLeft(bare, bare[:1]))]
+		case fenceMarks != "":
+			closer = fenceMarks
 			continue
 		case strings.HasPrefix(bare, "<!--"):
 			if !strings.Contains(bare, "-->") {

@@ -36,15 +36,15 @@ func DraftFrom(r *record.Record) Draft {
 		}
 	}
 
-	add(Goal, clip(cmp.Or(r.Request(), r.Title)))
+	add(Goal, entryLine(cmp.Or(r.Request(), r.Title)))
 
 	for _, entry := range r.Entries {
 		isShortCommand := entry.Kind == record.Command && len(entry.Text) < maxEntry/2 && !strings.Contains(entry.Text, "\n")
 		isLaterTurn := entry.Kind == record.User && entry.Text != r.Request()
 
 		switch {
-		case isLaterTurn && len(rank.Terms(clip(entry.Text))) > 1: // one word, such as "yes", is no step
-			add(Todo, clip(say("Check that this is met: ", "确认已做到：")+firstParagraph(entry.Text)))
+		case isLaterTurn && len(rank.Terms(entryLine(entry.Text))) > 1: // one word, such as "yes", is no step
+			add(Todo, entryLine(say("Check that this is met: ", "确认已做到：")+firstParagraph(entry.Text)))
 		case isShortCommand && entry.Outcome == transcript.Succeeded:
 			add(Done, say("Ran `", "已运行 `")+entry.Text+"`")
 		case isShortCommand && entry.Outcome == transcript.Refused:
@@ -64,7 +64,7 @@ func DraftFrom(r *record.Record) Draft {
 	}
 
 	if len(files) > 0 {
-		add(Done, clip(say("Changed ", "已修改 ")+text.Some(files, 6)))
+		add(Done, entryLine(say("Changed ", "已修改 ")+text.Some(files, 6)))
 	}
 	return d
 }
@@ -81,13 +81,8 @@ func firstParagraph(turn string) string {
 	return turn
 }
 
-func clip(s string) string {
-	runes := []rune(text.Line(s))
-	if len(runes) > maxEntry {
-		return string(runes[:maxEntry-1]) + "…"
-	}
-	return string(runes)
-}
+// entryLine makes s one line that is short enough for an entry.
+func entryLine(s string) string { return text.Clip(text.Line(s), maxEntry) }
 
 func (d Draft) render(name string) []byte {
 	chinese := hasChinese(name) || slices.ContainsFunc(d[Goal], hasChinese)

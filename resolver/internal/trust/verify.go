@@ -3,18 +3,14 @@ package trust
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/Masterminds/semver/v3"
 
+	"github.com/shelf-skills/shelf/internal/base/diskcache"
 	"github.com/shelf-skills/shelf/internal/base/fault"
-	"github.com/shelf-skills/shelf/internal/base/fsx"
 	"github.com/shelf-skills/shelf/registry"
 	"github.com/shelf-skills/shelf/resolver/internal/lock"
 	"github.com/shelf-skills/shelf/resolver/internal/source"
@@ -70,7 +66,7 @@ func Verify(ctx context.Context, from *source.Sources, rule Rule, entry lock.Ent
 	}
 
 	if record {
-		_ = fsx.WriteCache(receipt(from, rule.Keys[signer], entry), nil) // it can be verified again
+		_ = receipt(from, rule.Keys[signer], entry).Write(nil) // it can be verified again
 	}
 	return nil
 }
@@ -122,17 +118,16 @@ func mismatch(ctx context.Context, repository *registry.Repository, entry lock.E
 	return "", nil
 }
 
-// receipt is the path of an empty file whose name covers all that was checked.
-func receipt(from *source.Sources, key *registry.PublicKey, entry lock.Entry) string {
+// receipt is an empty cache entry whose name covers all that was checked.
+func receipt(from *source.Sources, key *registry.PublicKey, entry lock.Entry) diskcache.Entry {
 	checked := []string{key.Hint(), from.Address(entry.Location), entry.Ref, entry.Version, entry.Manifest, entry.Layer, entry.Hash}
-	return filepath.Join(from.Dirs.Cache, "verified-v1", fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q", checked))))
+	return diskcache.At(from.Dirs.Cache, "verified-v1", diskcache.Key(fmt.Sprintf("%q", checked)))
 }
 
-// remembered can renew an old receipt, since the cache is pruned by age.
-func remembered(path string, renew bool) bool {
-	info, err := os.Stat(path)
-	if now := time.Now(); err == nil && renew && now.Sub(info.ModTime()) > 24*time.Hour {
-		_ = os.Chtimes(path, now, now) // a read-only cache still serves
+// remembered reports whether the receipt exists. With renew set, it also keeps it from being pruned.
+func remembered(receipt diskcache.Entry, renew bool) bool {
+	if renew {
+		return receipt.Use()
 	}
-	return err == nil
+	return receipt.Exists()
 }

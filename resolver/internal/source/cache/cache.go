@@ -13,48 +13,30 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
-	"time"
 
-	"github.com/shelf-skills/shelf/internal/base/fsx"
+	"github.com/shelf-skills/shelf/internal/base/diskcache"
 	"github.com/shelf-skills/shelf/skill"
 )
 
 // A Cache is a folder of entries. Its name carries the format version.
-type Cache struct{ dir string }
+type Cache struct{ root string }
 
 // Open returns the cache under the user's cache folder.
-func Open(root string) Cache { return Cache{filepath.Join(root, "skills-v1")} }
+func Open(root string) Cache { return Cache{root} }
 
-func (c Cache) path(hash string) string {
-	return filepath.Join(c.dir, filepath.Base(strings.TrimPrefix(hash, "sha256:")))
+func (c Cache) entry(hash string) diskcache.Entry {
+	return diskcache.At(c.root, "skills-v1", filepath.Base(strings.TrimPrefix(hash, "sha256:")))
 }
 
 // Has reports whether there is an entry, without verifying it. That counts as a use.
-func (c Cache) Has(hash string) bool {
-	info, err := os.Lstat(c.path(hash))
-	if err != nil || !info.Mode().IsRegular() {
-		return false
-	}
-	if now := time.Now(); now.Sub(info.ModTime()) > useInterval {
-		_ = os.Chtimes(c.path(hash), now, now) // a read-only cache still serves
-	}
-	return true
-}
-
-// useInterval is how often at most a use is recorded.
-const useInterval = 24 * time.Hour
+func (c Cache) Has(hash string) bool { return c.entry(hash).Use() }
 
 // Get returns the skill with this hash, or nil. folder is as for [skill.Parse].
 func (c Cache) Get(hash, folder string) *skill.Bundle {
-	if !c.Has(hash) {
-		return nil
-	}
-
-	data, err := fsx.ReadFile(c.path(hash), 2*skill.MaxSize)
+	data, err := c.entry(hash).Read(2 * skill.MaxSize)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
@@ -65,7 +47,7 @@ func (c Cache) Get(hash, folder string) *skill.Bundle {
 	}
 
 	if err != nil || bundle.Hash() != hash {
-		_ = os.Remove(c.path(hash)) // so that Put writes it anew
+		c.entry(hash).Remove() // so that Put writes it anew
 		return nil
 	}
 	return bundle
@@ -92,7 +74,7 @@ func (c Cache) Put(hash string, bundle *skill.Bundle) error {
 		data = append(fmt.Appendf(data, "%d %c %s\n", len(file.Data), mode, file.Path), file.Data...)
 	}
 
-	if err := fsx.WriteCache(c.path(hash), data); err != nil {
+	if err := c.entry(hash).Write(data); err != nil {
 		return fmt.Errorf("writing to the cache: %w", err)
 	}
 	return nil
