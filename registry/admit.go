@@ -14,28 +14,31 @@ import (
 	"github.com/shelf-skills/shelf/skill"
 )
 
-// admit refuses what would break those who install the skill, or harm its author.
-func admit(bundle *skill.Bundle, dir, registry string) error {
+// checkPublishable returns an error if the skill would break for those who install it,
+// or would leak a secret.
+func checkPublishable(bundle *skill.Bundle, dir, registry string) error {
 	var blocking []string
 	for _, problem := range bundle.Problems {
 		if problem.Blocking {
-			blocking = append(blocking, located(dir, problem))
+			blocking = append(blocking, problemWithPath(dir, problem))
 		}
 	}
 
 	for _, file := range bundle.Files {
 		if line := linediff.Unresolved(file.Data); line > 0 {
-			blocking = append(blocking, located(dir, skill.Problem{File: file.Path, Line: line, Message: "a merge left a conflict here"}))
+			blocking = append(blocking, problemWithPath(dir, skill.Problem{File: file.Path, Line: line, Message: "a merge left a conflict here"}))
 		}
 	}
 
 	if len(blocking) > 0 {
-		return fault.New(fault.InvalidSkill, "%s", strings.Join(blocking, "\n")).WithHint("fix that, then check with: shelf lint %s", text.ShellWord(dir))
+		return fault.New(fault.InvalidSkill, "%s", strings.Join(blocking, "\n")).
+			WithHint("fix that, then check with: shelf lint %s", text.ShellWord(dir))
 	}
 
 	if why := unusableName(bundle.Skill); why != "" {
 		problem := skill.Problem{File: bundle.Document, Line: bundle.Fields.Get("name").Line, Message: why}
-		return fault.New(fault.InvalidName, "%s", located(dir, problem)).WithHint("give it a name of letters, digits and hyphens, such as name: release-notes")
+		return fault.New(fault.InvalidName, "%s", problemWithPath(dir, problem)).
+			WithHint("give it a name of letters, digits and hyphens, such as name: release-notes")
 	}
 
 	if err := refuseOwnRegistry(bundle, dir, registry); err != nil {
@@ -56,18 +59,21 @@ func admit(bundle *skill.Bundle, dir, registry string) error {
 	return nil
 }
 
-func located(dir string, problem skill.Problem) string {
+func problemWithPath(dir string, problem skill.Problem) string {
 	problem.File = filepath.Join(dir, problem.File)
 	return problem.String()
 }
 
-// unusableName allows a name such as "PDF Tools", whose safe form is plain to see.
+// unusableName returns why a skill cannot be published under its name, or "". A name
+// such as "PDF Tools" is allowed, since its folder name is easy to predict.
 func unusableName(s *skill.Skill) string {
 	alphanumeric := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+	hasUnsafeCharacter := strings.ContainsAny(s.Name, `/\`) || strings.ContainsFunc(s.Name, unicode.IsControl)
+
 	switch {
 	case s.Name == "":
 		return "has no name, and some agents skip a skill without one"
-	case strings.ContainsAny(s.Name, `/\`) || strings.ContainsFunc(s.Name, unicode.IsControl) || !strings.ContainsFunc(s.Name, alphanumeric):
+	case hasUnsafeCharacter || !strings.ContainsFunc(s.Name, alphanumeric):
 		return fmt.Sprintf("the name %q cannot be a folder's name", s.Name)
 	case strings.EqualFold(s.Folder, "shelf"):
 		return "the name shelf is reserved for the built-in skill"
@@ -76,11 +82,11 @@ func unusableName(s *skill.Skill) string {
 	case derivedPattern().MatchString(s.Folder):
 		return fmt.Sprintf("the name %q ends in __ and 16 hex digits, which is reserved for derived repository names", s.Name)
 	}
-
 	return ""
 }
 
-// refuseOwnRegistry keeps a skill from swallowing its own earlier versions.
+// refuseOwnRegistry returns an error if the skill's files include the folder registry
+// that it is being published to.
 func refuseOwnRegistry(bundle *skill.Bundle, dir, registry string) error {
 	root, err := filepath.Abs(dir)
 	if err != nil || !filepath.IsAbs(registry) || !fsx.Within(root, registry) {

@@ -67,7 +67,8 @@ func parseConfig(data []byte, where string) (*config, error) {
 	case own == nil:
 		return &parsed, nil
 	case own.Format > configFormat:
-		return nil, fault.New(fault.NewerFormat, "%s is in shelf's artifact format %d, and this shelf reads up to format %d", where, own.Format, configFormat).WithHint("upgrade shelf")
+		return nil, fault.New(fault.NewerFormat, "%s is in shelf's artifact format %d, and this shelf reads up to format %d", where, own.Format, configFormat).
+			WithHint("upgrade shelf")
 	case err != nil || own.Format < 1 || own.Hash == "" || !skill.SafeName(parsed.Name):
 		return nil, fault.New(fault.BadArtifact, "%s has a damaged config", where).WithHint("ask its publisher for a new version")
 	}

@@ -33,7 +33,7 @@ type CatalogEntry struct {
 // downloading any. It leaves out a repository that holds no readable skill, or
 // only yanked versions.
 func (c *Client) Catalog(ctx context.Context, namespace string) ([]CatalogEntry, error) {
-	names, entered, err := c.list(ctx, namespace)
+	names, cataloged, err := c.list(ctx, namespace)
 	if err != nil {
 		return nil, err
 	}
@@ -43,9 +43,9 @@ func (c *Client) Catalog(ctx context.Context, namespace string) ([]CatalogEntry,
 	group.SetLimit(parallelReads)
 	for i, name := range names {
 		group.Go(func() (err error) {
-			_, hasEntry := slices.BinarySearch(entered, name)
+			_, hasEntry := slices.BinarySearch(cataloged, name)
 			entries[i], err = c.describe(ctx, namespace, name, hasEntry)
-			if fault.Withheld(err) || unreadable(err) {
+			if fault.Withheld(err) || isUnreadable(err) {
 				return nil
 			}
 			return err
@@ -58,7 +58,7 @@ func (c *Client) Catalog(ctx context.Context, namespace string) ([]CatalogEntry,
 	return slices.DeleteFunc(entries, func(entry CatalogEntry) bool { return entry.Name == "" }), nil
 }
 
-func unreadable(err error) bool {
+func isUnreadable(err error) bool {
 	return err != nil && fault.Is(err, fault.NotASkill, fault.BadArtifact, fault.NewerFormat)
 }
 
@@ -73,12 +73,12 @@ func (c *Client) describe(ctx context.Context, namespace, name string, hasEntry 
 		fields, err := repository.catalog().note(ctx, entryType, name)
 		if entry, ok := parseEntry(fields, repository.location); ok {
 			return entry, nil
-		} else if err != nil && !fault.Withheld(err) && !unreadable(err) {
+		} else if err != nil && !fault.Withheld(err) && !isUnreadable(err) {
 			return CatalogEntry{}, err
 		}
 	}
 
-	tag, err := repository.shownTag(ctx)
+	tag, err := repository.catalogTag(ctx)
 	if err != nil {
 		return CatalogEntry{}, err
 	}
@@ -94,7 +94,7 @@ func (c *Client) Names(ctx context.Context, namespace string) ([]string, error) 
 }
 
 // list also returns, in order, the names that have an entry in the catalog.
-func (c *Client) list(ctx context.Context, namespace string) (names, entered []string, err error) {
+func (c *Client) list(ctx context.Context, namespace string) (names, cataloged []string, err error) {
 	if !filepath.IsAbs(namespace) {
 		return c.listRemote(ctx, namespace)
 	}
@@ -106,7 +106,7 @@ func (c *Client) list(ctx context.Context, namespace string) (names, entered []s
 	return slices.DeleteFunc(names, func(name string) bool { return name == CatalogRepository }), nil, err
 }
 
-func (c *Client) listRemote(ctx context.Context, namespace string) (names, entered []string, err error) {
+func (c *Client) listRemote(ctx context.Context, namespace string) (names, cataloged []string, err error) {
 	host, prefix, err := splitNamespace(namespace)
 	if err != nil {
 		return nil, nil, err
@@ -125,24 +125,25 @@ func (c *Client) listRemote(ctx context.Context, namespace string) (names, enter
 		return nil, nil, catalogErr
 	}
 
-	entered = skillSegments(tags, "")
+	cataloged = skillSegments(tags, "")
 	repositories, err := listPages(ctx, "repositories", registry.Repositories)
 	err = c.explain(err, host, "the list of repositories")
-	if err == nil || (len(entered) > 0 && ctx.Err() == nil) {
-		names = slices.Concat(entered, skillSegments(repositories, prefix))
+	if err == nil || (len(cataloged) > 0 && ctx.Err() == nil) {
+		names = slices.Concat(cataloged, skillSegments(repositories, prefix))
 		if len(names) == 0 && fault.Is(catalogErr, fault.Unauthorized) { // it may only seem empty
 			return nil, nil, catalogErr
 		}
 
 		slices.Sort(names)
-		return slices.Compact(names), entered, nil
+		return slices.Compact(names), cataloged, nil
 	}
 
 	if !fault.Withheld(err) {
 		return nil, nil, err
 	}
 	if fault.Is(err, fault.Unauthorized) && !fault.Is(catalogErr, fault.NotFound) {
-		return nil, nil, fault.New(fault.Unauthorized, "%s does not let you list its repositories", host).WithHint("run shelf login %s, or name each skill in full: %s/%sNAME", host, host, prefix)
+		return nil, nil, fault.New(fault.Unauthorized, "%s does not let you list its repositories", host).
+			WithHint("run shelf login %s, or name each skill in full: %s/%sNAME", host, host, prefix)
 	}
 
 	return nil, nil, fault.New(fault.NoCatalog, "%s has no catalog, and %s does not let you list its repositories", namespace, host).

@@ -133,7 +133,8 @@ func savedCredentials() auth.CredentialFunc {
 func dockerStore(writing bool) (*credentials.DynamicStore, error) {
 	store, err := credentials.NewStoreFromDocker(credentials.StoreOptions{AllowPlaintextPut: writing, DetectDefaultNativeStore: writing})
 	if err != nil {
-		return nil, fault.New(fault.Credentials, "cannot read Docker's configuration: %w", err).WithHint("repair that file, or set DOCKER_CONFIG to another folder")
+		return nil, fault.New(fault.Credentials, "cannot read Docker's configuration: %w", err).
+			WithHint("repair that file, or set DOCKER_CONFIG to another folder")
 	}
 	return store, nil
 }

@@ -10,10 +10,10 @@ import (
 	"github.com/shelf-skills/shelf/internal/base/fault"
 )
 
-// The OCI protocol has no conditional write. Two publishers can both find a tag
-// free, and the second write then replaces the first. A rival that found the
-// tag free before we wrote it is done within its own window, so we wait for
-// several of ours, within these bounds, and look again.
+// The OCI protocol has no conditional write, so two publishers can both find a tag
+// free, and the second write replaces the first. The other publisher should take about
+// as long as we did between checking and writing. So we wait several times that long,
+// within these bounds, and read the tag again.
 const (
 	windowsToWait  = 3
 	minConfirmWait = 500 * time.Millisecond
@@ -23,16 +23,16 @@ const (
 // confirm fails each job whose tag another publisher has overwritten. It waits
 // once for the whole run, and not at all where writes are atomic.
 func (r *run) confirm(ctx context.Context) {
-	var widest time.Duration
+	var longestWindow time.Duration
 	for _, j := range r.jobs {
-		widest = max(widest, j.window)
+		longestWindow = max(longestWindow, j.window)
 	}
 
-	if widest == 0 {
+	if longestWindow == 0 {
 		return
 	}
 
-	wait := min(max(windowsToWait*widest, minConfirmWait), maxConfirmWait)
+	wait := min(max(windowsToWait*longestWindow, minConfirmWait), maxConfirmWait)
 	select {
 	case <-time.After(wait):
 	case <-ctx.Done():

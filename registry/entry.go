@@ -30,8 +30,8 @@ func (r *Repository) inFolder() bool {
 	return ok
 }
 
-// catalog is the catalog of r's namespace. A folder lists itself, and has one
-// only for those who reach it through a server.
+// catalog returns the catalog repository of r's namespace. A folder registry can be
+// listed directly, so it needs one only for clients that reach it through a server.
 func (r *Repository) catalog() *Repository {
 	remote, ok := r.store.(remoteStore)
 	if !ok {
@@ -74,8 +74,8 @@ func parseEntry(fields map[string]string, location string) (CatalogEntry, bool) 
 	return entry, skill.SafeName(entry.Name) && versionOf(entry.Version) != nil
 }
 
-// shownTag is the tag that a catalog describes, or "" if every version is yanked.
-func (r *Repository) shownTag(ctx context.Context) (string, error) {
+// catalogTag is the tag that a catalog describes, or "" if every version is yanked.
+func (r *Repository) catalogTag(ctx context.Context) (string, error) {
 	versions, err := r.Versions(ctx)
 	if err != nil || len(versions) == 0 {
 		return "latest", err // some tools tag nothing else
@@ -102,10 +102,10 @@ func (r *Repository) entryAt(ctx context.Context, tag string) (CatalogEntry, err
 	return CatalogEntry{Name: release.Name, Repository: r.location, Version: release.Version, Description: release.Description, Tokens: release.Tokens}, nil
 }
 
-// enter makes the catalog agree with the repository. Registries have no
-// conditional write, so it looks at the versions again after writing: of several
-// writers, the last then leaves the right entry.
-func (r *Repository) enter(ctx context.Context) error {
+// updateCatalog makes the catalog's entry match the repository. Registries have no
+// conditional write, so it lists the versions again after writing. With several
+// writers, the last one therefore leaves the right entry.
+func (r *Repository) updateCatalog(ctx context.Context) error {
 	catalog := r.catalog()
 	if r.inFolder() && !fsx.Exists(catalog.location) {
 		return nil
@@ -113,7 +113,7 @@ func (r *Repository) enter(ctx context.Context) error {
 
 	var written string
 	for round := range maxRaces {
-		tag, err := r.shownTag(ctx)
+		tag, err := r.catalogTag(ctx)
 		if err != nil || (round > 0 && tag == written) {
 			return err
 		}

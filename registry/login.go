@@ -20,7 +20,7 @@ type Login struct {
 	Unencrypted bool `json:"unencrypted"`
 }
 
-// hostOf accepts whatever address of a registry is at hand.
+// hostOf returns the host of a registry's address, which may have a scheme and a path.
 func hostOf(address string) (string, error) {
 	for _, prefix := range []string{scheme, "https://", "http://"} {
 		address = strings.TrimPrefix(address, prefix)
@@ -39,7 +39,8 @@ func (c *Client) Login(ctx context.Context, address, username, password string) 
 		return nil, err
 	}
 	if username == "" || password == "" || strings.Contains(username, ":") {
-		return nil, fault.Usage("a login needs a user name without a colon, and a password or token").WithHint("shelf login %s --username NAME --password-stdin < FILE", host)
+		return nil, fault.Usage("a login needs a user name without a colon, and a password or token").
+			WithHint("shelf login %s --username NAME --password-stdin < FILE", host)
 	}
 
 	store, err := dockerStore(true)
@@ -76,7 +77,7 @@ func (c *Client) verifyLogin(ctx context.Context, host string, credential auth.C
 		return err
 	}
 
-	// With no cache, an earlier token cannot vouch for this password.
+	// This client has no token cache, so the password itself is checked.
 	registry.Client = &auth.Client{Client: shared.Client, ClientID: shared.ClientID, Credential: auth.StaticCredential(host, credential)}
 	err = c.explain(registry.Ping(ctx), host, "an OCI registry at "+host)
 	if code := fault.CodeOf(err); code == fault.Unauthorized || code == fault.Denied {

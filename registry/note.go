@@ -54,7 +54,8 @@ func (r *Repository) note(ctx context.Context, kind, tag string) (map[string]str
 		return nil, err
 	}
 	if format := found.Annotations[formatAnnotation]; format != noteFormat {
-		return nil, fault.New(fault.NewerFormat, "%s is in format %q, and this shelf reads format %s", pinned(r.location, tag), format, noteFormat).WithHint("upgrade shelf")
+		return nil, fault.New(fault.NewerFormat, "%s is in format %q, and this shelf reads format %s", formatReference(r.location, tag), format, noteFormat).
+			WithHint("upgrade shelf")
 	}
 	return found.Annotations, nil
 }

@@ -51,7 +51,7 @@ func (r *Repository) Release(ctx context.Context, tagOrDigest string) (*Release,
 		return nil, err
 	}
 
-	where, manifest := pinned(r.location, tagOrDigest), top
+	where, manifest := formatReference(r.location, tagOrDigest), top
 	if top.ArtifactType == collectionType {
 		return nil, notSkill(where, "it is a collection of skills")
 	}
@@ -59,7 +59,7 @@ func (r *Repository) Release(ctx context.Context, tagOrDigest string) (*Release,
 		return nil, notSkill(where, "it is a catalog entry or the record of a yank")
 	}
 
-	if len(top.Manifests) > 0 { // ToolHive lists the same skill once a platform
+	if len(top.Manifests) > 0 { // ToolHive lists the same skill once for each platform
 		if manifest, _, err = r.document(ctx, top.Manifests[0].Digest.String()); err != nil {
 			return nil, err
 		}
@@ -120,7 +120,7 @@ func (r *Repository) Release(ctx context.Context, tagOrDigest string) (*Release,
 func (r *Repository) document(ctx context.Context, tagOrDigest string) (*document, digest.Digest, error) {
 	byDigest := validDigest(tagOrDigest)
 	if !byDigest && !validTag(tagOrDigest) {
-		return nil, "", badReference(pinned(r.location, tagOrDigest), "it ends in neither a tag nor a SHA-256 digest")
+		return nil, "", badReference(formatReference(r.location, tagOrDigest), "it ends in neither a tag nor a SHA-256 digest")
 	}
 
 	data, id, err := r.store.manifest(ctx, tagOrDigest)
@@ -136,7 +136,7 @@ func (r *Repository) document(ctx context.Context, tagOrDigest string) (*documen
 
 	var parsed document
 	if err := json.Unmarshal(data, &parsed); err != nil {
-		return nil, "", notSkill(pinned(r.location, tagOrDigest), "its manifest is not readable JSON")
+		return nil, "", notSkill(formatReference(r.location, tagOrDigest), "its manifest is not readable JSON")
 	}
 	return &parsed, id, nil
 }
@@ -167,7 +167,7 @@ func (a annotations) get(keys ...string) string {
 	return ""
 }
 
-func (a annotations) markSkill() bool {
+func (a annotations) identifySkill() bool {
 	for _, set := range a {
 		for key := range set {
 			if strings.HasPrefix(key, toolHivePrefix) || strings.HasPrefix(key, redHatPrefix) || key == nameAnnotation {
@@ -182,9 +182,12 @@ func (a annotations) markSkill() bool {
 // layer will do, unless it is a container image's.
 func skillLayer(manifest ocispec.Manifest, notes annotations, where string) (digest.Digest, error) {
 	layers := manifest.Layers
-	if i := slices.IndexFunc(layers, func(layer ocispec.Descriptor) bool { return layer.MediaType == layerType }); i >= 0 {
-		layers = layers[i : i+1]
-	} else if kind := manifest.Config.MediaType; (kind == ocispec.MediaTypeImageConfig || kind == dockerConfig) && manifest.ArtifactType == "" && !notes.markSkill() {
+	skillIndex := slices.IndexFunc(layers, func(layer ocispec.Descriptor) bool { return layer.MediaType == layerType })
+	hasImageConfig := manifest.Config.MediaType == ocispec.MediaTypeImageConfig || manifest.Config.MediaType == dockerConfig
+	isImage := hasImageConfig && manifest.ArtifactType == "" && !notes.identifySkill()
+	if skillIndex >= 0 {
+		layers = layers[skillIndex : skillIndex+1]
+	} else if isImage {
 		return "", notSkill(where, "it is a container image")
 	}
 

@@ -16,8 +16,6 @@ import (
 	"github.com/shelf-skills/shelf/internal/base/fault"
 	"github.com/shelf-skills/shelf/internal/base/httpx"
 	"github.com/shelf-skills/shelf/internal/base/ocilayout"
-	"github.com/shelf-skills/shelf/internal/base/served"
-	"github.com/shelf-skills/shelf/internal/base/text"
 )
 
 // A list past either limit is refused.
@@ -45,7 +43,7 @@ func (s remoteStore) do(ctx context.Context, tagOrDigest string, work func(oras.
 
 	what := s.host + "/" + s.path
 	if tagOrDigest != "" {
-		what = pinned(what, tagOrDigest)
+		what = formatReference(what, tagOrDigest)
 	}
 	return s.client.explain(httpx.Retry(ctx, func() error { return work(repository) }), s.host, what)
 }
@@ -90,7 +88,7 @@ func (s remoteStore) fetch(ctx context.Context, tagOrDigest string, limit int64,
 		defer body.Close()
 
 		id = found.Digest
-		data, err = httpx.ReadAll(body, found.Size, limit, pinned(s.host+"/"+s.path, tagOrDigest))
+		data, err = httpx.ReadAll(body, found.Size, limit, formatReference(s.host+"/"+s.path, tagOrDigest))
 		return err
 	})
 	return data, id, err
@@ -115,7 +113,7 @@ func (s remoteStore) push(ctx context.Context, blobs []blob, manifest blob, tag 
 		switch existing, err := repository.Resolve(ctx, tag); {
 		case errors.Is(err, errdef.ErrNotFound):
 			err := repository.PushReference(ctx, manifest.Descriptor, bytes.NewReader(manifest.data), tag)
-			if answer, ok := errors.AsType[errcode.Error](err); ok && answer.Code == "TAG_IMMUTABLE" { // shelf serve tells who came second
+			if answer, ok := errors.AsType[errcode.Error](err); ok && answer.Code == "TAG_IMMUTABLE" { // shelf serve refuses the second writer
 				return ocilayout.ErrTagTaken
 			}
 			return err
@@ -127,7 +125,8 @@ func (s remoteStore) push(ctx context.Context, blobs []blob, manifest blob, tag 
 	})
 
 	if errors.Is(err, ErrNotFound) {
-		return 0, fault.New(fault.Refused, "%s has no place for %s", s.host, s.path).WithHint("check the address; some registries need the project or repository to be created first")
+		return 0, fault.New(fault.Refused, "%s has no place for %s", s.host, s.path).
+			WithHint("check the address; some registries need the project or repository to be created first")
 	}
 
 	atomic := s.client.served.Kind(s.host) != ""
@@ -150,48 +149,4 @@ func pushBlob(ctx context.Context, repository oras.Repository, blob blob) error 
 		}
 	}
 	return err
-}
-
-// explain turns a failure to get or put what into its cause and a way forward.
-func (c *Client) explain(err error, host, what string) error {
-	if errors.Is(err, errdef.ErrNotFound) {
-		return notFound(what)
-	}
-
-	noLogin := errors.Is(err, auth.ErrBasicCredentialNotFound)
-	answer, ok := errors.AsType[*errcode.ErrorResponse](err)
-	wrongLogin := ok && answer.StatusCode == http.StatusUnauthorized
-	if (noLogin || wrongLogin) && c.served.Kind(host) == served.Personal {
-		return fault.New(fault.Unauthorized, "%s serves a personal registry, and only its owner may write to it", host).
-			WithHint("if it is yours, use the HOME and SHELF_HOME that shelf serve has; to let others publish, its owner runs shelf token create")
-	}
-	if noLogin {
-		return fault.New(fault.Unauthorized, "%s needs a login", host).WithHint("run shelf login %s", host)
-	}
-	if !ok {
-		return httpx.Explain(err, host)
-	}
-
-	said := http.StatusText(answer.StatusCode)
-	if len(answer.Errors) > 0 {
-		said = text.Line(answer.Errors[0].Code + " " + answer.Errors[0].Message)
-	}
-
-	switch status := answer.StatusCode; {
-	case status == http.StatusNotFound:
-		return notFound(what)
-	case status == http.StatusUnauthorized:
-		return fault.New(fault.Unauthorized, "%s needs a login that is valid for %s", host, what).WithHint("check the address, then run shelf login %s", host)
-	case status == http.StatusForbidden:
-		return fault.New(fault.Denied, "access to %s is denied: %s", what, said).WithHint("check the address, then run shelf login %s as someone with access", host)
-	case status == http.StatusTooManyRequests:
-		return fault.New(fault.RateLimited, "%s is limiting requests: %s", host, said).WithHint("try again later, or run shelf login %s for a higher limit", host)
-	case status == http.StatusBadRequest && len(answer.Errors) == 0 && c.plainHTTP(host):
-		return fault.New(fault.NeedsHTTPS, "%s refused a plain HTTP request, so it probably speaks HTTPS", host).
-			WithHint("leave out --plain-http; for a loopback host or a private CA, pass --ca-file FILE")
-	case status >= http.StatusInternalServerError:
-		return fault.New(fault.RegistryFailed, "%s failed on %s: %d %s", host, what, status, said).WithHint("try again later")
-	default:
-		return fault.New(fault.Refused, "%s refused %s: %d %s", host, what, status, said)
-	}
 }

@@ -15,8 +15,8 @@ import (
 	"github.com/shelf-skills/shelf/skill"
 )
 
-// lookupWait is how long the host of a required skill may hold up a publish.
-const lookupWait = 15 * time.Second
+// lookupTimeout is how long the host of a required skill may hold up a publish.
+const lookupTimeout = 15 * time.Second
 
 // A need is all that a skill requires of one repository.
 type need struct {
@@ -26,11 +26,11 @@ type need struct {
 	refs       []string // digests, and tags that are not versions
 
 	// What the repository held before this run. It is looked up at most once.
-	offered func() (offer, error)
+	available func() (availability, error)
 }
 
-// An offer is what a repository has for a need.
-type offer struct {
+// An availability says which versions a repository has, and whether any meets a need.
+type availability struct {
 	met      bool
 	versions []Version
 }
@@ -51,7 +51,7 @@ func (r *run) needsOf(ctx context.Context, bundle *skill.Bundle) ([]*need, error
 		n := byLocation[repository.location]
 		if n == nil {
 			n = &need{repository: repository}
-			n.offered = sync.OnceValues(func() (offer, error) { return r.lookUp(ctx, n) })
+			n.available = sync.OnceValues(func() (availability, error) { return r.lookUp(ctx, n) })
 			byLocation[repository.location] = n
 			needs = append(needs, n)
 		}
@@ -92,7 +92,8 @@ func (n *need) add(requirement skill.Requirement, wanted Reference) {
 	}
 }
 
-// allows follows the solver, where only a range admits a pre-release.
+// allows reports whether a version meets every range. As in the solver, a pre-release
+// needs an explicit range.
 func (n need) allows(version string) bool {
 	parsed := versionOf(version)
 	if len(n.ranges) == 0 {
@@ -108,9 +109,10 @@ func (n need) allows(version string) bool {
 	return true
 }
 
-// lookUp fails only if the host cannot be asked.
-func (r *run) lookUp(ctx context.Context, n *need) (offer, error) {
-	ctx, cancel := context.WithTimeout(ctx, lookupWait)
+// lookUp asks a need's repository what it has. It fails only if the host cannot be
+// asked.
+func (r *run) lookUp(ctx context.Context, n *need) (availability, error) {
+	ctx, cancel := context.WithTimeout(ctx, lookupTimeout)
 	defer cancel()
 
 	list, _ := r.lookups.LoadOrStore(n.repository.location, sync.OnceValues(func() ([]Version, error) {
@@ -118,10 +120,10 @@ func (r *run) lookUp(ctx context.Context, n *need) (offer, error) {
 	}))
 	versions, err := list.(func() ([]Version, error))()
 	if errors.Is(err, ErrNotFound) {
-		return offer{}, nil
+		return availability{}, nil
 	}
 	if err != nil {
-		return offer{}, err
+		return availability{}, err
 	}
 
 	refs := n.refs
@@ -131,25 +133,25 @@ func (r *run) lookUp(ctx context.Context, n *need) (offer, error) {
 
 	if len(refs) == 0 {
 		usable := func(v Version) bool { return !v.Yanked && n.allows(v.Version) }
-		return offer{slices.ContainsFunc(versions, usable), versions}, nil
+		return availability{slices.ContainsFunc(versions, usable), versions}, nil
 	}
 
 	for _, ref := range refs {
 		release, err := n.repository.Release(ctx, ref)
 		if errors.Is(err, ErrNotFound) || fault.Is(err, fault.NotASkill) {
-			return offer{versions: versions}, nil
+			return availability{versions: versions}, nil
 		}
 		if err != nil {
-			return offer{}, err
+			return availability{}, err
 		}
 
 		inRange := versionOf(release.Version) != nil && n.allows(release.Version)
 		if len(n.ranges) > 0 && !inRange {
-			return offer{versions: versions}, nil
+			return availability{versions: versions}, nil
 		}
 	}
 
-	return offer{true, versions}, nil
+	return availability{true, versions}, nil
 }
 
 // metBySibling reports whether this run adds a version that meets n.
@@ -167,9 +169,9 @@ func (r *run) unmet(j *job, n *need) error {
 		return nil
 	}
 
-	offered, err := n.offered()
+	available, err := n.available()
 	unknown := err != nil // warnUnconfirmed says so
-	if unknown || offered.met {
+	if unknown || available.met {
 		return nil //nolint:nilerr // a host that cannot be asked draws a warning, not a refusal
 	}
 
@@ -185,7 +187,7 @@ func (r *run) unmet(j *job, n *need) error {
 		has = append(has, sibling.result.Version+" (in this run)")
 	}
 
-	for _, v := range offered.versions {
+	for _, v := range available.versions {
 		if v.Yanked {
 			v.Version += " (yanked)"
 		}
@@ -203,17 +205,17 @@ func (r *run) unmet(j *job, n *need) error {
 
 // refuseUnmet fails each job that nobody could install.
 func (r *run) refuseUnmet(ctx context.Context) {
-	// Ask the registries side by side. No job fails here, so all may be read.
+	// Ask the registries concurrently. No job changes here, so each may read its siblings.
 	r.each(context.WithoutCancel(ctx), func(_ context.Context, j *job) error {
 		for _, n := range j.needs {
 			if !r.metBySibling(n) {
-				_, _ = n.offered()
+				_, _ = n.available()
 			}
 		}
 		return nil
 	})
 
-	// One failure can take away what another job counted on.
+	// Repeat, since a job that fails may have been meeting another job's requirement.
 	for again := true; again; {
 		again = false
 		for _, j := range r.jobs {
@@ -264,10 +266,10 @@ func (r *run) warnUnconfirmed() {
 				continue
 			}
 
-			offered, err := n.offered()
+			available, err := n.available()
 			if err != nil {
 				j.warn("%s requires %s, which could not be checked: %v", j.result.Name, n, err)
-			} else if !offered.met {
+			} else if !available.met {
 				j.warn("%s requires %s, which failed after it; publish that to make it installable", j.result.Name, n)
 			}
 		}

@@ -9,7 +9,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/shelf-skills/shelf/internal/base/ocilayout"
 	"github.com/shelf-skills/shelf/internal/base/text"
 	"github.com/shelf-skills/shelf/skill"
 )
@@ -119,7 +118,7 @@ func (r *run) plan(ctx context.Context, j *job) error {
 	if err != nil {
 		return err
 	}
-	if err := admit(bundle, j.result.Dir, r.opts.Registry); err != nil {
+	if err := checkPublishable(bundle, j.result.Dir, r.opts.Registry); err != nil {
 		return err
 	}
 	if err := checkHiddenText(bundle, r.opts.AllowHiddenText, j.result); err != nil {
@@ -166,100 +165,6 @@ func (r *run) choose(ctx context.Context, j *job) error {
 	return r.refuseStaleCopy(ctx, j, published)
 }
 
-// order makes each job wait for the siblings that it requires, except where that would close a cycle.
-func (r *run) order() {
-	seen, open := map[*job]bool{}, map[*job]bool{}
-
-	var visit func(*job)
-	visit = func(j *job) {
-		if seen[j] {
-			return
-		}
-
-		seen[j], open[j] = true, true
-		for _, need := range j.needs {
-			sibling := r.byRepository[need.repository.location]
-			if sibling != nil && !open[sibling] {
-				visit(sibling)
-				j.after = append(j.after, sibling)
-			}
-		}
-
-		delete(open, j)
-	}
-
-	for _, j := range r.jobs {
-		j.pushed = make(chan struct{})
-		visit(j)
-	}
-}
-
-func (r *run) pushInOrder(ctx context.Context) {
-	r.order()
-
-	slots, finished := make(chan struct{}, parallelPublishes), make(chan struct{})
-	for _, j := range r.jobs {
-		go func() {
-			for _, sibling := range j.after {
-				<-sibling.pushed
-			}
-
-			slots <- struct{}{}
-			r.do(ctx, j, r.push)
-			<-slots
-
-			close(j.pushed)
-			finished <- struct{}{}
-		}()
-	}
-
-	for i := range r.jobs {
-		<-finished
-		if r.opts.Progress != nil {
-			r.opts.Progress(i+1, len(r.jobs))
-		}
-	}
-}
-
-func (r *run) push(ctx context.Context, j *job) error {
-	if err := r.refuseFailedSibling(j); err != nil {
-		return err
-	}
-
-	for range maxRaces {
-		if j.result.Status == Unchanged {
-			return nil
-		}
-
-		err := r.write(ctx, j)
-		if !errors.Is(err, ocilayout.ErrTagTaken) {
-			return err
-		}
-
-		// Another publisher took the version.
-		if err := r.choose(ctx, j); err != nil {
-			return err
-		}
-	}
-
-	return immutable(j.result.Name, j.result.Version)
-}
-
-func (r *run) write(ctx context.Context, j *job) error {
-	built, err := newArtifact(j.bundle, j.result.Version)
-	if err != nil {
-		return err
-	}
-
-	j.result.Digest = built.manifest.Digest.String()
-	if r.opts.DryRun {
-		return nil
-	}
-
-	j.window, err = j.repository.store.push(ctx, []blob{built.layer, built.config}, built.manifest, j.result.Version)
-	return err
-}
-
 func (r *run) finish(ctx context.Context, j *job) error {
 	result := j.result
 	if r.opts.Key != nil {
@@ -269,7 +174,7 @@ func (r *run) finish(ctx context.Context, j *job) error {
 	}
 
 	if !r.opts.DryRun {
-		if err := j.repository.enter(ctx); err != nil {
+		if err := j.repository.updateCatalog(ctx); err != nil {
 			j.warn("%s", j.repository.catalogWarning(err))
 		}
 	}
@@ -293,7 +198,7 @@ func warnYanked(ctx context.Context, j *job) {
 
 func warnProblems(j *job) {
 	for _, problem := range j.bundle.Problems {
-		j.warn("%s", located(j.result.Dir, problem))
+		j.warn("%s", problemWithPath(j.result.Dir, problem))
 	}
 
 	declared, err := parseVersion(j.bundle.Version)

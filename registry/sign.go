@@ -49,7 +49,7 @@ func (r *Repository) Signatures(ctx context.Context, manifestDigest string) ([]S
 		}
 
 		data, err := r.bundle(ctx, referrer.Digest)
-		if err != nil && !damaged(err) {
+		if err != nil && !isDamaged(err) {
 			return nil, err
 		}
 		if bundle := cosign.Parse(data, subject); err == nil && bundle != nil {
@@ -60,18 +60,24 @@ func (r *Repository) Signatures(ctx context.Context, manifestDigest string) ([]S
 	return signatures, nil
 }
 
-// damaged tells a bad referrer, which must not hide the good ones, from a failing registry.
-func damaged(err error) bool {
+// isDamaged reports whether err means that one referrer is bad, rather than that the
+// registry failed. A bad referrer must not hide the good ones.
+func isDamaged(err error) bool {
 	return errors.Is(err, ErrNotFound) || fault.Is(err, fault.DigestMismatch, fault.NotASkill, fault.BadReference, fault.Limit)
 }
 
 // bundle returns nothing for a referrer of another kind.
 func (r *Repository) bundle(ctx context.Context, referrer digest.Digest) ([]byte, error) {
 	manifest, _, err := r.document(ctx, referrer.String())
-	if err != nil || len(manifest.Layers) != 1 || manifest.Layers[0].MediaType != cosign.BundleType || manifest.Layers[0].Size > maxBundleSize {
+	if err != nil || len(manifest.Layers) != 1 {
 		return nil, err
 	}
-	return r.blob(ctx, manifest.Layers[0].Digest, maxBundleSize)
+
+	layer := manifest.Layers[0]
+	if layer.MediaType != cosign.BundleType || layer.Size > maxBundleSize {
+		return nil, nil
+	}
+	return r.blob(ctx, layer.Digest, maxBundleSize)
 }
 
 // sign adds a signature to a publication, unless the key has signed it before.
@@ -99,14 +105,16 @@ func (r *Repository) sign(ctx context.Context, bundle *skill.Bundle, opts Publis
 	}
 
 	subject := newBlob(ocispec.MediaTypeImageManifest, data)
-	if err := errors.Join(r.verify(data, digest.Digest(result.Digest)), json.Unmarshal(data, &struct{ MediaType *string }{&subject.MediaType})); err != nil {
+	digestErr := r.verify(data, digest.Digest(result.Digest))
+	parseErr := json.Unmarshal(data, &struct{ MediaType *string }{&subject.MediaType})
+	if err := errors.Join(digestErr, parseErr); err != nil {
 		return err
 	}
 	if data, err = cosign.Sign(opts.Key.key, subject.Digest); err != nil {
 		return err
 	}
 
-	layer, empty := newBlob(cosign.BundleType, data), newBlob(ocispec.MediaTypeEmptyJSON, []byte("{}"))
+	layer, empty := newBlob(cosign.BundleType, data), emptyBlob()
 	notes := map[string]string{"dev.sigstore.bundle.content": "dsse-envelope", "dev.sigstore.bundle.predicateType": cosign.PredicateType}
 	if data, err = json.Marshal(ocispec.Manifest{
 		Versioned:    specs.Versioned{SchemaVersion: 2},
@@ -125,8 +133,8 @@ func (r *Repository) sign(ctx context.Context, bundle *skill.Bundle, opts Publis
 	return r.store.attach(ctx, []blob{layer, empty}, manifest, subject.Digest)
 }
 
-// checkBeforeSigning keeps the key from vouching for an artifact that someone
-// else put there, and that only claims to hold the author's files.
+// checkBeforeSigning verifies that the published artifact really holds the author's
+// files. Someone else could have put one there that only claims the same hash.
 func (r *Repository) checkBeforeSigning(ctx context.Context, bundle *skill.Bundle, result *Publication) error {
 	release, err := r.Release(ctx, result.Digest)
 	if err != nil {

@@ -62,7 +62,7 @@ func (s folderStore) referrers(_ context.Context, subject digest.Digest) ([]ocis
 			all = append(all, entry.Descriptor)
 		}
 	}
-	return all, missing(err, string(s.layout))
+	return all, asNotFound(err, string(s.layout))
 }
 
 func (s folderStore) attach(ctx context.Context, blobs []blob, manifest blob, _ digest.Digest) error {

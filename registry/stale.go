@@ -42,7 +42,7 @@ func (r *run) refuseStaleCopy(ctx context.Context, j *job, published []Version) 
 			continue
 		}
 
-		missed := slices.IndexFunc(earlier[:i], func(v Version) bool { return leadsTo(v, versionOf(version.Version), next) })
+		missed := slices.IndexFunc(earlier[:i], func(v Version) bool { return shouldInclude(v, versionOf(version.Version), next) })
 		if missed < 0 {
 			return nil
 		}
@@ -59,9 +59,9 @@ func (r *run) refuseStaleCopy(ctx context.Context, j *job, published []Version) 
 	return nil // the copy comes from elsewhere, and shares no history with this repository
 }
 
-// leadsTo reports whether users would expect next to hold v's changes. A yanked
+// shouldInclude reports whether users would expect next to hold v's changes. A yanked
 // version is meant to be undone, and pre-releases are a line of their own.
-func leadsTo(v Version, base, next *semver.Version) bool {
+func shouldInclude(v Version, base, next *semver.Version) bool {
 	if v.Yanked {
 		return false
 	}

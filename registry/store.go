@@ -40,8 +40,8 @@ func newBlob(mediaType string, data []byte) blob {
 
 func notFound(what string) error { return fault.New(fault.NotFound, "%s was %w", what, ErrNotFound) }
 
-// pinned writes a tag or a digest after a repository.
-func pinned(location, tagOrDigest string) string {
+// formatReference returns location:TAG or location@DIGEST.
+func formatReference(location, tagOrDigest string) string {
 	if validDigest(tagOrDigest) {
 		return location + "@" + tagOrDigest
 	}
@@ -50,7 +50,7 @@ func pinned(location, tagOrDigest string) string {
 
 type folderStore struct{ layout ocilayout.Layout }
 
-func missing(err error, what string) error {
+func asNotFound(err error, what string) error {
 	if errors.Is(err, fs.ErrNotExist) {
 		return notFound(what)
 	}
@@ -59,7 +59,7 @@ func missing(err error, what string) error {
 
 func (s folderStore) tags(context.Context) ([]string, error) {
 	tags, err := s.layout.Tags()
-	return tags, missing(err, string(s.layout))
+	return tags, asNotFound(err, string(s.layout))
 }
 
 func (s folderStore) manifest(ctx context.Context, tagOrDigest string) ([]byte, digest.Digest, error) {
@@ -67,7 +67,7 @@ func (s folderStore) manifest(ctx context.Context, tagOrDigest string) ([]byte, 
 	if !validDigest(tagOrDigest) {
 		tagged, err := s.layout.Resolve(tagOrDigest)
 		if err != nil {
-			return nil, "", missing(err, pinned(string(s.layout), tagOrDigest))
+			return nil, "", asNotFound(err, formatReference(string(s.layout), tagOrDigest))
 		}
 		id = tagged.Digest
 	}
@@ -78,7 +78,7 @@ func (s folderStore) manifest(ctx context.Context, tagOrDigest string) ([]byte, 
 
 func (s folderStore) blob(_ context.Context, id digest.Digest, limit int64) ([]byte, error) {
 	data, err := s.layout.Blob(id, limit)
-	return data, missing(err, pinned(string(s.layout), id.String()))
+	return data, asNotFound(err, formatReference(string(s.layout), id.String()))
 }
 
 func (s folderStore) push(ctx context.Context, blobs []blob, manifest blob, tag string) (time.Duration, error) {

@@ -17,7 +17,8 @@ const firstVersion = "0.1.0"
 func parseVersion(s string) (*semver.Version, error) {
 	version, err := semver.NewVersion(s)
 	if err == nil && version.Metadata() != "" {
-		return nil, fault.New(fault.BadVersion, "the version %s has build metadata, which a tag cannot hold", s).WithHint("leave out +%s", version.Metadata())
+		return nil, fault.New(fault.BadVersion, "the version %s has build metadata, which a tag cannot hold", s).
+			WithHint("leave out +%s", version.Metadata())
 	}
 	if err != nil || !validTag(version.String()) || versionOf(version.String()) == nil {
 		return nil, fault.New(fault.BadVersion, "%q is not a version", s).WithHint("write it like 1.2.0 or 2.0.0-rc.1")
@@ -25,8 +26,8 @@ func parseVersion(s string) (*semver.Version, error) {
 	return version, nil
 }
 
-// chooseVersion returns the version that the content goes by, and its release if
-// that is published already.
+// chooseVersion returns the version to publish the content as, and its release if that
+// content is already published.
 func (r *Repository) chooseVersion(ctx context.Context, published []Version, bundle *skill.Bundle, hash string, opts PublishOptions) (string, *Release, error) {
 	declared := bundle.Version
 	if _, err := semver.NewVersion(declared); err != nil {
@@ -36,7 +37,7 @@ func (r *Repository) chooseVersion(ctx context.Context, published []Version, bun
 	stated := cmp.Or(opts.Version, declared)
 
 	if len(published) > 0 && (opts.Bump != "" || stated == "") {
-		for _, head := range heads(published) {
+		for _, head := range latestVersions(published) {
 			release, err := r.releaseWith(ctx, head.Tag, bundle.Folder, hash)
 			if err != nil || release != nil {
 				return head.Version, release, err
@@ -47,7 +48,7 @@ func (r *Repository) chooseVersion(ctx context.Context, published []Version, bun
 			return "", nil, fault.New(fault.VersionExists, "%s differs from the published %s, and states no version", bundle.Folder, published[0].Version).
 				WithHint(newVersionHint)
 		}
-		stated = bumped(published, declared, opts.Bump)
+		stated = bumpedVersion(published, declared, opts.Bump)
 	}
 
 	parsed, err := parseVersion(cmp.Or(stated, firstVersion))
@@ -63,9 +64,10 @@ func (r *Repository) chooseVersion(ctx context.Context, published []Version, bun
 
 	release, err := r.releaseWith(ctx, published[i].Tag, bundle.Folder, hash)
 	if err == nil && release == nil {
-		err = immutable(bundle.Folder, version)
+		err = versionExistsError(bundle.Folder, version)
 		if opts.Bump != "" {
-			err = fault.New(fault.VersionExists, "%w", err).WithHint("raise the pre-release in its frontmatter, or choose a version with --version VERSION")
+			err = fault.New(fault.VersionExists, "%w", err).
+				WithHint("raise the pre-release in its frontmatter, or choose a version with --version VERSION")
 		}
 	}
 	return version, release, err
@@ -73,8 +75,9 @@ func (r *Repository) chooseVersion(ctx context.Context, published []Version, bun
 
 func (v Version) stable() bool { return versionOf(v.Version).Prerelease() == "" }
 
-// heads are the highest stable version, and the highest pre-release if that is above it.
-func heads(published []Version) []Version {
+// latestVersions returns the highest stable version, and the highest pre-release if
+// that is above it.
+func latestVersions(published []Version) []Version {
 	if i := slices.IndexFunc(published, Version.stable); i > 0 {
 		return []Version{published[i], published[0]}
 	}
@@ -86,12 +89,12 @@ func releaseOf(v *semver.Version) *semver.Version {
 	return semver.New(v.Major(), v.Minor(), v.Patch(), "", "")
 }
 
-// bumped is the version that a bump gives changed content: the highest stable
+// bumpedVersion is the version that a bump gives changed content: the highest stable
 // one with a part raised, unless the frontmatter declares one that goes further.
 // Yanked versions count, since their numbers can never be used again.
-func bumped(published []Version, declared, part string) string {
-	head := heads(published)[0]
-	next := raise(versionOf(head.Version), part)
+func bumpedVersion(published []Version, declared, part string) string {
+	head := latestVersions(published)[0]
+	next := increment(versionOf(head.Version), part)
 
 	wanted, err := semver.NewVersion(declared)
 	if err != nil {
@@ -102,14 +105,16 @@ func bumped(published []Version, declared, part string) string {
 	// stable version may step to its release.
 	taken := slices.ContainsFunc(published, func(v Version) bool { return v.Version == wanted.String() })
 	leadsToNext := releaseOf(wanted).Equal(next)
-	if wanted.GreaterThan(next) || (leadsToNext && (!taken || !head.stable())) {
+	stepsToRelease := taken && head.stable()
+	if wanted.GreaterThan(next) || (leadsToNext && !stepsToRelease) {
 		return declared
 	}
 	return next.String()
 }
 
-// raise takes a pre-release to its release, whatever the part.
-func raise(v *semver.Version, part string) *semver.Version {
+// increment raises one part of a version. A pre-release becomes its release, whatever
+// the part.
+func increment(v *semver.Version, part string) *semver.Version {
 	switch {
 	case v.Prerelease() != "":
 		return releaseOf(v)
@@ -145,6 +150,7 @@ func (r *Repository) releaseWith(ctx context.Context, tag, name, hash string) (*
 
 const newVersionHint = "publish a new version with --bump patch or --version VERSION"
 
-func immutable(name, version string) error {
-	return fault.New(fault.VersionExists, "%s %s is already published with other content, and a version never changes", name, version).WithHint(newVersionHint)
+func versionExistsError(name, version string) error {
+	return fault.New(fault.VersionExists, "%s %s is already published with other content, and a version never changes", name, version).
+		WithHint(newVersionHint)
 }

@@ -37,7 +37,8 @@ type Yank struct {
 func (r *Repository) Yank(ctx context.Context, version, reason string) (*Yank, error) {
 	reason = text.Line(reason)
 	if strings.TrimSpace(reason) == "" || utf8.RuneCountInString(reason) > maxReason {
-		return nil, fault.Usage("a yank needs a reason of 1 to %d characters", maxReason).WithHint("tell those who use it what is wrong, with --reason TEXT")
+		return nil, fault.Usage("a yank needs a reason of 1 to %d characters", maxReason).
+			WithHint("tell those who use it what is wrong, with --reason TEXT")
 	}
 	return r.setYank(ctx, &Yank{Repository: r.location, Version: version, Yanked: true, Reason: reason})
 }
@@ -61,7 +62,8 @@ func (r *Repository) setYank(ctx context.Context, yank *Yank) (*Yank, error) {
 
 	i := slices.IndexFunc(versions, func(v Version) bool { return v.Version == yank.Version })
 	if i < 0 {
-		return nil, fault.New(fault.NotFound, "%s %s was %w", r.location, yank.Version, ErrNotFound).WithHint("see its versions with: shelf info %s", text.ShellWord(r.location))
+		return nil, fault.New(fault.NotFound, "%s %s was %w", r.location, yank.Version, ErrNotFound).
+			WithHint("see its versions with: shelf info %s", text.ShellWord(r.location))
 	}
 
 	yank.Changed = versions[i].Yanked != yank.Yanked || versions[i].Reason != yank.Reason
@@ -79,7 +81,7 @@ func (r *Repository) setYank(ctx context.Context, yank *Yank) (*Yank, error) {
 		err = r.flag(ctx)
 	}
 	if err == nil {
-		err = r.enter(ctx)
+		err = r.updateCatalog(ctx)
 	}
 	if err != nil {
 		yank.Warnings = append(yank.Warnings, r.catalogWarning(err))

@@ -61,7 +61,7 @@ func secretOf(r *http.Request) string {
 func (s *Server) identify(r *http.Request) (caller, error) {
 	who := caller{address: r.RemoteAddr}
 	if err := s.crossOrigin.Check(r); err != nil {
-		return who, refusal(http.StatusForbidden, oci.ErrDenied.Code(), "another site's page may not write here")
+		return who, clientError(http.StatusForbidden, oci.ErrDenied.Code(), "another site's page may not write here")
 	}
 
 	inUse, err := s.tokens.InUse()
@@ -71,12 +71,12 @@ func (s *Server) identify(r *http.Request) (caller, error) {
 	case inUse:
 		who.access, err = s.tokens.Authenticate(secretOf(r))
 		if errors.Is(err, token.ErrUnknown) {
-			err = refusal(http.StatusUnauthorized, oci.ErrUnauthorized.Code(), "%v", err)
+			err = clientError(http.StatusUnauthorized, oci.ErrUnauthorized.Code(), "%v", err)
 		}
 		return who, err
 	case !s.opts.AllowAnonymous && !httpx.Loopback(r.Host):
-		// Any site can point its own name at 127.0.0.1.
-		return who, refusal(http.StatusForbidden, oci.ErrDenied.Code(), "a server with no tokens answers only to localhost: run shelf token create")
+		// This stops DNS rebinding: any site can point its own name at 127.0.0.1.
+		return who, clientError(http.StatusForbidden, oci.ErrDenied.Code(), "a server with no tokens answers only to localhost: run shelf token create")
 	}
 
 	who.open = true

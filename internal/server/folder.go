@@ -17,7 +17,6 @@ import (
 
 	oci "cuelabs.dev/go/oci/ociregistry"
 
-	"github.com/shelf-skills/shelf/internal/base/fsx"
 	"github.com/shelf-skills/shelf/internal/base/ocilayout"
 )
 
@@ -26,7 +25,7 @@ const (
 	octetStream = "application/octet-stream"
 	maxCached   = 100_000 // entries, over all repositories
 	// A second change within this time of the first could keep a file's stamp.
-	stampTick = 50 * time.Millisecond
+	stampResolution = 50 * time.Millisecond
 )
 
 // A folder is the registry on disk. It knows nothing of who may do what.
@@ -42,26 +41,11 @@ type folder struct {
 	cached    int
 }
 
-// A snapshot is one state of a repository's index.
-type snapshot struct {
-	stamp    fsx.Stamp
-	tags     []string // sorted
-	byTag    map[string]oci.Descriptor
-	byDigest map[oci.Digest]oci.Descriptor
-	graph    func() (graph, error)
-}
-
-// A graph is what only reading every manifest tells.
-type graph struct {
-	manifests map[oci.Digest]oci.Descriptor
-	referrers map[oci.Digest][]oci.Descriptor
-}
-
 func (f *folder) layout(repository string) ocilayout.Layout {
 	return ocilayout.Layout(filepath.Join(f.dir, filepath.FromSlash(repository)))
 }
 
-// orUnknown gives a missing file the protocol's name for it.
+// orUnknown replaces a missing-file error with the protocol's error, unknown.
 func orUnknown(err, unknown error) error {
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
 		return unknown
@@ -69,68 +53,7 @@ func orUnknown(err, unknown error) error {
 	return err
 }
 
-// snapshot costs one stat while index.json stays as it is, whoever writes it.
-func (f *folder) snapshot(repository string) (*snapshot, error) {
-	layout, now := f.layout(repository), time.Now()
-	stamp, err := layout.Stamp()
-	if err != nil {
-		return nil, err
-	}
-
-	f.mu.Lock()
-	s := f.snapshots[repository]
-	f.mu.Unlock()
-	if s != nil && s.stamp == stamp {
-		return s, nil
-	}
-
-	entries, err := layout.Entries()
-	if err != nil {
-		return nil, err
-	}
-
-	s = &snapshot{stamp: stamp, byTag: map[string]oci.Descriptor{}, byDigest: map[oci.Digest]oci.Descriptor{}}
-	s.graph = sync.OnceValues(func() (graph, error) { return readGraph(layout, entries) })
-	for _, entry := range entries {
-		manifest := oci.Descriptor{MediaType: entry.MediaType, Digest: entry.Digest, Size: entry.Size}
-		s.byDigest[entry.Digest] = manifest
-		if _, seen := s.byTag[entry.Tag]; entry.Tag != "" && !seen {
-			s.byTag[entry.Tag], s.tags = manifest, append(s.tags, entry.Tag)
-		}
-	}
-
-	slices.Sort(s.tags)
-	if now.Sub(time.Unix(0, stamp.Newest())) > stampTick {
-		f.mu.Lock()
-		defer f.mu.Unlock()
-		f.cached += len(entries) + 1
-		if f.snapshots == nil || f.cached > maxCached {
-			f.snapshots, f.cached = map[string]*snapshot{}, 0
-		}
-
-		f.snapshots[repository] = s
-	}
-	return s, nil
-}
-
-func readGraph(layout ocilayout.Layout, entries []ocilayout.Entry) (graph, error) {
-	g := graph{map[oci.Digest]oci.Descriptor{}, map[oci.Digest][]oci.Descriptor{}}
-	return g, layout.Walk(entries, func(self oci.Descriptor, manifest ocilayout.Manifest) {
-		g.manifests[self.Digest] = self
-		if manifest.Subject == nil {
-			return
-		}
-
-		self.ArtifactType, self.Annotations = manifest.ArtifactType, manifest.Annotations
-		if manifest.Config != nil {
-			self.ArtifactType = cmp.Or(self.ArtifactType, manifest.Config.MediaType)
-		}
-
-		g.referrers[manifest.Subject.Digest] = append(g.referrers[manifest.Subject.Digest], self)
-	})
-}
-
-// content is a blob or a manifest on its way out.
+// content is a blob or a manifest that is being sent to a client.
 type content struct {
 	io.Reader
 	file       *os.File // nil if it is in memory
@@ -226,7 +149,7 @@ func (f *folder) readManifest(repository string, manifest oci.Descriptor) (oci.B
 	return content{Reader: bytes.NewReader(data), descriptor: manifest}, nil
 }
 
-func after(sorted []string, last string) iter.Seq2[string, error] {
+func namesAfter(sorted []string, last string) iter.Seq2[string, error] {
 	i, found := slices.BinarySearch(sorted, last)
 	if found {
 		i++
@@ -239,7 +162,7 @@ func (f *folder) Repositories(_ context.Context, last string) iter.Seq2[string, 
 	if err != nil {
 		return oci.ErrorSeq[string](err)
 	}
-	return after(names, last)
+	return namesAfter(names, last)
 }
 
 func (f *folder) Tags(_ context.Context, repository, last string) iter.Seq2[string, error] {
@@ -247,7 +170,7 @@ func (f *folder) Tags(_ context.Context, repository, last string) iter.Seq2[stri
 	if err != nil {
 		return oci.ErrorSeq[string](orUnknown(err, oci.ErrNameUnknown))
 	}
-	return after(s.tags, last)
+	return namesAfter(s.tags, last)
 }
 
 // Referrers of a repository that does not exist are none: clients take 404 to mean that the API is missing.

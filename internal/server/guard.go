@@ -2,10 +2,7 @@ package server
 
 import (
 	"context"
-	"errors"
-	"io"
 	"iter"
-	"net/http"
 	"path"
 	"strings"
 
@@ -18,9 +15,9 @@ import (
 
 const maxNameLength = 255
 
-// A guard puts the caller's grants in front of a registry. What a token may not
-// read gets the answer for what does not exist, and a method that is not
-// written out here is refused.
+// A guard wraps a registry and checks the caller's grants. What a token may not read
+// gets the same answer as what does not exist. Any method that guard does not
+// implement is refused.
 type guard struct {
 	*oci.Funcs
 	inner oci.Interface
@@ -28,34 +25,38 @@ type guard struct {
 
 func isCatalog(repository string) bool { return path.Base(repository) == registry.CatalogRepository }
 
-// subjectOf names the repository whose grants decide about a tag: in a catalog, the
-// skill's, whether the tag is its entry or the flag that says it has had a yank.
-func subjectOf(repository, tag string) string {
+// grantSubject returns the repository whose grants apply to a tag. In a catalog that
+// is the repository of the skill which the tag describes, as an entry or as a yank
+// flag.
+func grantSubject(repository, tag string) string {
 	if !isCatalog(repository) {
 		return repository
 	}
 	return strings.TrimSuffix(repository, registry.CatalogRepository) + strings.TrimPrefix(tag, "_yanked.")
 }
 
-// allowed asks of a repository, or of one of its tags.
+// allowed reports whether can permits a repository and, unless tag is "", that tag of
+// it.
 func allowed(can func(string) bool, repository, tag string) bool {
-	if isCatalog(repository) && tag != "" && subjectOf(repository, tag) == repository {
-		return wholly(can, repository)
+	if isCatalog(repository) && tag != "" && grantSubject(repository, tag) == repository {
+		return coversAllTags(can, repository)
 	}
-	return can(repository) && (tag == "" || can(subjectOf(repository, tag)))
+	return can(repository) && (tag == "" || can(grantSubject(repository, tag)))
 }
 
-// wholly reports whether grants cover every tag. Only a wildcard matches a name that no skill can have.
-func wholly(can func(string) bool, repository string) bool {
+// coversAllTags reports whether the grants cover every tag of a repository. For a
+// catalog it tries a name that no skill can have, which only a wildcard matches.
+func coversAllTags(can func(string) bool, repository string) bool {
 	return can(repository) && (!isCatalog(repository) || allowed(can, repository, strings.Repeat(" ", maxNameLength)))
 }
 
-func usable(repository string) bool {
+func validRepository(repository string) bool {
 	return len(repository) <= maxNameLength && !ocilayout.Reserved(repository)
 }
 
-// hidden asks someone with no token to log in, whether or not the thing exists.
-func hidden(ctx context.Context, unknown error) error {
+// loginOr asks an anonymous caller to log in, whether or not the thing exists. Any
+// other caller gets the error unknown.
+func loginOr(ctx context.Context, unknown error) error {
 	if callerOf(ctx).anonymous() {
 		return oci.ErrUnauthorized
 	}
@@ -63,40 +64,26 @@ func hidden(ctx context.Context, unknown error) error {
 }
 
 func mayRead(ctx context.Context, repository, tag string, unknown error) error {
-	if !usable(repository) || !allowed(callerOf(ctx).canRead, repository, tag) {
-		return hidden(ctx, unknown)
+	if !validRepository(repository) || !allowed(callerOf(ctx).canRead, repository, tag) {
+		return loginOr(ctx, unknown)
 	}
 	return nil
 }
 
-func mayWrite(ctx context.Context, repository, tag string) error {
-	who := callerOf(ctx)
-	if !allowed(who.canPublish, repository, tag) {
-		return denied(ctx, repository)
-	}
-	if !usable(repository) {
-		return refusal(http.StatusBadRequest, oci.ErrNameInvalid.Code(), "a name has at most %d characters, and no part index.json, oci-layout or blobs/sha256", maxNameLength)
-	}
-	return nil
-}
-
-func denied(ctx context.Context, repository string) error {
-	return hidden(ctx, refusal(http.StatusForbidden, oci.ErrDenied.Code(), "the token %s may not publish this to %s", callerOf(ctx).name(), repository))
-}
-
-// mayReadBlob shows someone who sees part of a catalog only the empty blob that its entries share.
+// mayReadBlob checks access to a blob. A caller who sees only part of a catalog may
+// read just the empty blob that its entries share.
 func (g guard) mayReadBlob(ctx context.Context, repository string, id oci.Digest) error {
-	if err := mayRead(ctx, repository, "", oci.ErrBlobUnknown); err != nil || wholly(callerOf(ctx).canRead, repository) {
+	if err := mayRead(ctx, repository, "", oci.ErrBlobUnknown); err != nil || coversAllTags(callerOf(ctx).canRead, repository) {
 		return err
 	}
-	if id == ocispec.DescriptorEmptyJSON.Digest && g.showsTags(ctx, repository) {
+	if id == ocispec.DescriptorEmptyJSON.Digest && g.hasVisibleTags(ctx, repository) {
 		return nil
 	}
-	return hidden(ctx, oci.ErrBlobUnknown)
+	return loginOr(ctx, oci.ErrBlobUnknown)
 }
 
 func (g guard) mayReadManifest(ctx context.Context, repository string, id oci.Digest) error {
-	if err := mayRead(ctx, repository, "", oci.ErrManifestUnknown); err != nil || wholly(callerOf(ctx).canRead, repository) {
+	if err := mayRead(ctx, repository, "", oci.ErrManifestUnknown); err != nil || coversAllTags(callerOf(ctx).canRead, repository) {
 		return err
 	}
 
@@ -108,7 +95,7 @@ func (g guard) mayReadManifest(ctx context.Context, repository string, id oci.Di
 			return nil
 		}
 	}
-	return hidden(ctx, oci.ErrManifestUnknown)
+	return loginOr(ctx, oci.ErrManifestUnknown)
 }
 
 func (g guard) GetBlob(ctx context.Context, repository string, id oci.Digest) (oci.BlobReader, error) {
@@ -160,7 +147,7 @@ func (g guard) ResolveTag(ctx context.Context, repository, tag string) (oci.Desc
 	return g.inner.ResolveTag(ctx, repository, tag)
 }
 
-func only(names iter.Seq2[string, error], keep func(string) bool) iter.Seq2[string, error] {
+func filterNames(names iter.Seq2[string, error], keep func(string) bool) iter.Seq2[string, error] {
 	return func(yield func(string, error) bool) {
 		for name, err := range names {
 			if (err != nil || keep(name)) && !yield(name, err) {
@@ -171,109 +158,40 @@ func only(names iter.Seq2[string, error], keep func(string) bool) iter.Seq2[stri
 }
 
 func (g guard) readableTags(ctx context.Context, repository, last string) iter.Seq2[string, error] {
-	return only(g.inner.Tags(ctx, repository, last), func(tag string) bool { return allowed(callerOf(ctx).canRead, repository, tag) })
+	return filterNames(g.inner.Tags(ctx, repository, last), func(tag string) bool { return allowed(callerOf(ctx).canRead, repository, tag) })
 }
 
-func (g guard) showsTags(ctx context.Context, repository string) bool {
+func (g guard) hasVisibleTags(ctx context.Context, repository string) bool {
 	for _, err := range g.readableTags(ctx, repository, "") {
 		return err == nil
 	}
 	return false
 }
 
-// shows hides a catalog that holds nothing for the caller.
-func (g guard) shows(ctx context.Context, repository string) bool {
+// isVisible reports whether the caller may see a repository. A catalog is hidden if
+// none of its tags is readable.
+func (g guard) isVisible(ctx context.Context, repository string) bool {
 	can := callerOf(ctx).canRead
-	return usable(repository) && can(repository) && (wholly(can, repository) || g.showsTags(ctx, repository))
+	return validRepository(repository) && can(repository) && (coversAllTags(can, repository) || g.hasVisibleTags(ctx, repository))
 }
 
 func (g guard) Repositories(ctx context.Context, last string) iter.Seq2[string, error] {
-	return only(g.inner.Repositories(ctx, last), func(name string) bool { return g.shows(ctx, name) })
+	return filterNames(g.inner.Repositories(ctx, last), func(name string) bool { return g.isVisible(ctx, name) })
 }
 
 func (g guard) Tags(ctx context.Context, repository, last string) iter.Seq2[string, error] {
-	if !g.shows(ctx, repository) {
-		return oci.ErrorSeq[string](hidden(ctx, oci.ErrNameUnknown))
+	if !g.isVisible(ctx, repository) {
+		return oci.ErrorSeq[string](loginOr(ctx, oci.ErrNameUnknown))
 	}
 	return g.readableTags(ctx, repository, last)
 }
 
 func (g guard) Referrers(ctx context.Context, repository string, id oci.Digest, artifactType string) iter.Seq2[oci.Descriptor, error] {
-	if usable(repository) && wholly(callerOf(ctx).canRead, repository) {
+	if validRepository(repository) && coversAllTags(callerOf(ctx).canRead, repository) {
 		return g.inner.Referrers(ctx, repository, id, artifactType)
 	}
-	if err := hidden(ctx, nil); err != nil {
+	if err := loginOr(ctx, nil); err != nil {
 		return oci.ErrorSeq[oci.Descriptor](err)
 	}
 	return oci.SliceSeq[oci.Descriptor](nil)
-}
-
-func (g guard) PushBlob(ctx context.Context, repository string, blob oci.Descriptor, body io.Reader) (oci.Descriptor, error) {
-	if err := mayWrite(ctx, repository, ""); err != nil {
-		return oci.Descriptor{}, err
-	}
-	return g.inner.PushBlob(ctx, repository, blob, body)
-}
-
-func (g guard) PushBlobChunked(ctx context.Context, repository string, chunkSize int) (oci.BlobWriter, error) {
-	if err := mayWrite(ctx, repository, ""); err != nil {
-		return nil, err
-	}
-	return g.inner.PushBlobChunked(ctx, repository, chunkSize)
-}
-
-func (g guard) PushBlobChunkedResume(ctx context.Context, repository, id string, offset int64, chunkSize int) (oci.BlobWriter, error) {
-	if err := mayWrite(ctx, repository, ""); err != nil {
-		return nil, err
-	}
-	return g.inner.PushBlobChunkedResume(ctx, repository, id, offset, chunkSize)
-}
-
-// errNotMounted makes the server begin an upload instead, as the protocol asks.
-var errNotMounted = errors.New("there is no such blob to mount")
-
-func (g guard) MountBlob(ctx context.Context, from, to string, id oci.Digest) (oci.Descriptor, error) {
-	if err := mayWrite(ctx, to, ""); err != nil {
-		return oci.Descriptor{}, err
-	}
-	if _, err := g.ResolveBlob(ctx, from, id); err != nil {
-		return oci.Descriptor{}, errNotMounted
-	}
-	return g.inner.MountBlob(ctx, from, to, id)
-}
-
-func (g guard) PushManifest(ctx context.Context, repository, tag string, data []byte, mediaType string) (oci.Descriptor, error) {
-	if err := mayWrite(ctx, repository, tag); err != nil {
-		return oci.Descriptor{}, err
-	}
-
-	// An index could list another skill's entry, and so tell whether that exists.
-	if (tag == "" || mediaType != ocispec.MediaTypeImageManifest) && !wholly(callerOf(ctx).canPublish, repository) {
-		return oci.Descriptor{}, denied(ctx, repository)
-	}
-	return g.inner.PushManifest(ctx, repository, tag, data, mediaType)
-}
-
-func (g guard) DeleteTag(ctx context.Context, repository, tag string) error {
-	if err := mayWrite(ctx, repository, tag); err != nil {
-		return err
-	}
-	return g.inner.DeleteTag(ctx, repository, tag)
-}
-
-func (g guard) DeleteManifest(ctx context.Context, repository string, id oci.Digest) error {
-	if err := mayWrite(ctx, repository, ""); err != nil {
-		return err
-	}
-	if !wholly(callerOf(ctx).canPublish, repository) {
-		return denied(ctx, repository)
-	}
-	return g.inner.DeleteManifest(ctx, repository, id)
-}
-
-func (g guard) DeleteBlob(ctx context.Context, repository string, _ oci.Digest) error {
-	if err := mayWrite(ctx, repository, ""); err != nil {
-		return err
-	}
-	return refusal(http.StatusMethodNotAllowed, "NOT_ALLOWED", "blobs are removed only by shelf serve --gc, once no manifest needs them")
 }

@@ -21,17 +21,18 @@ const (
 	dockerList     = "application/vnd.docker.distribution.manifest.list.v2+json"
 )
 
-// refusal is an error for the client. The status counts only where the protocol gives the code none.
-func refusal(status int, code, format string, args ...any) error {
+// clientError returns an error to send to the client. status is used only if the
+// protocol defines none for code.
+func clientError(status int, code, format string, args ...any) error {
 	return oci.NewHTTPError(oci.NewError(fmt.Sprintf(format, args...), code, nil), status, nil, nil)
 }
 
 func invalidManifest(format string, args ...any) error {
-	return refusal(http.StatusBadRequest, oci.ErrManifestInvalid.Code(), format, args...)
+	return clientError(http.StatusBadRequest, oci.ErrManifestInvalid.Code(), format, args...)
 }
 
-func immutable(repository, tag string) error {
-	return refusal(http.StatusConflict, "TAG_IMMUTABLE", "%s:%s is published, and a version never changes: publish a new one, or yank it", repository, tag)
+func versionExistsError(repository, tag string) error {
+	return clientError(http.StatusConflict, "TAG_IMMUTABLE", "%s:%s is published, and a version never changes: publish a new one, or yank it", repository, tag)
 }
 
 // versionIn returns the version that a tag stands for, or "". A catalog's tags are names.
@@ -101,7 +102,7 @@ func (f *folder) PushManifest(ctx context.Context, repository, tag string, data 
 
 	version := versionIn(repository, tag)
 	return self, f.edit(ctx, repository, func(entries []ocilayout.Entry) ([]ocilayout.Entry, error) {
-		// A collection may have run since the first look.
+		// Garbage collection may have removed a part since the first check.
 		if err := checkParts(layout, append(manifest.Parts(), self)); err != nil {
 			return nil, err
 		}
@@ -111,16 +112,20 @@ func (f *folder) PushManifest(ctx context.Context, repository, tag string, data 
 				return entries, nil
 			}
 			if entry.Digest != self.Digest && version != "" && strings.TrimPrefix(entry.Tag, "v") == version {
-				return nil, immutable(repository, entry.Tag)
+				return nil, versionExistsError(repository, entry.Tag)
 			}
 		}
 
-		entries = slices.DeleteFunc(untag(repository, entries, tag), func(e ocilayout.Entry) bool { return e.Digest == self.Digest && e.Tag == "" })
-		return append(entries, ocilayout.Entry{Descriptor: self, Tag: tag}), f.journal.pushed(ctx, repository, tag, self.Digest, manifest.Annotations)
+		entries = untag(repository, entries, tag)
+		entries = slices.DeleteFunc(entries, func(e ocilayout.Entry) bool { return e.Digest == self.Digest && e.Tag == "" })
+		entries = append(entries, ocilayout.Entry{Descriptor: self, Tag: tag})
+
+		return entries, f.journal.pushed(ctx, repository, tag, self.Digest, manifest.Annotations)
 	})
 }
 
-// untag keeps the manifest, because a lock may hold its digest. None holds a catalog entry's.
+// untag removes a tag but keeps its manifest, since a lock may pin that digest. A
+// catalog entry's manifest goes too, since nothing pins it.
 func untag(repository string, entries []ocilayout.Entry, tag string) []ocilayout.Entry {
 	i := slices.IndexFunc(entries, func(e ocilayout.Entry) bool { return e.Tag == tag })
 	if tag == "" || i < 0 {
@@ -153,7 +158,7 @@ func (f *folder) DeleteTag(ctx context.Context, repository, tag string) error {
 		return err
 	}
 	if versionIn(repository, tag) != "" {
-		return immutable(repository, tag)
+		return versionExistsError(repository, tag)
 	}
 
 	return f.edit(ctx, repository, func(entries []ocilayout.Entry) ([]ocilayout.Entry, error) {
@@ -168,7 +173,7 @@ func (f *folder) DeleteManifest(ctx context.Context, repository string, id oci.D
 	return f.edit(ctx, repository, func(entries []ocilayout.Entry) ([]ocilayout.Entry, error) {
 		for _, entry := range entries {
 			if entry.Digest == id && versionIn(repository, entry.Tag) != "" {
-				return nil, immutable(repository, entry.Tag)
+				return nil, versionExistsError(repository, entry.Tag)
 			}
 		}
 

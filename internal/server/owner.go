@@ -28,7 +28,7 @@ func (s *Server) makeOwnerKey() error {
 
 	personal, err := fsx.Resolve(dirs.Registry())
 	if err != nil {
-		return nil //nolint:nilerr // nor is there where the user cannot reach it
+		return nil //nolint:nilerr // a folder that the user cannot reach is no personal registry
 	}
 
 	dir, err := fsx.Resolve(s.opts.Dir)
@@ -75,7 +75,7 @@ func (s *Server) checkOwner(r *http.Request) (isOwner bool, err error) {
 
 	isOwner = s.key.Matches(secretOf(r))
 	if served.IsWrite(r) && !isOwner {
-		return false, refusal(http.StatusUnauthorized, oci.ErrUnauthorized.Code(),
+		return false, clientError(http.StatusUnauthorized, oci.ErrUnauthorized.Code(),
 			"this is a personal registry: a write needs its owner's key as the password, from the file that shelf serve logged at its start")
 	}
 	return isOwner, nil

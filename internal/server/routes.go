@@ -123,7 +123,7 @@ func (s *Server) writeError(w http.ResponseWriter, r *http.Request, err error) {
 	}
 
 	if body, ok := r.Body.(*requestBody); ok && body.err != nil {
-		err = refusal(http.StatusBadRequest, oci.ErrSizeInvalid.Code(), "the request's body did not arrive whole")
+		err = clientError(http.StatusBadRequest, oci.ErrSizeInvalid.Code(), "the request's body did not arrive whole")
 		if exceeded, ok := errors.AsType[*http.MaxBytesError](body.err); ok {
 			err = tooLarge(exceeded.Limit)
 		}

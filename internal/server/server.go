@@ -68,9 +68,13 @@ func Listen(ctx context.Context, opts Options) (*Server, error) {
 		return nil, fault.Usage("%w", err).WithHint("write it like --addr 127.0.0.1:5000")
 	}
 
-	if inUse, err := s.tokens.InUse(); err != nil {
+	hasTokens, err := s.tokens.InUse()
+	if err != nil {
 		return nil, err
-	} else if !inUse && !opts.AllowAnonymous && !address.IP.IsLoopback() {
+	}
+
+	exposed := !hasTokens && !address.IP.IsLoopback()
+	if exposed && !opts.AllowAnonymous {
 		return nil, fault.New(fault.NoTokens, "%s has no tokens, so anyone who reaches %s could read and publish", opts.Dir, opts.Addr).
 			WithHint("first run shelf token create with the same --dir, or pass --allow-anonymous")
 	}
@@ -78,7 +82,8 @@ func Listen(ctx context.Context, opts Options) (*Server, error) {
 	if opts.TLSCert != "" {
 		certificate, err := tls.LoadX509KeyPair(opts.TLSCert, opts.TLSKey)
 		if err != nil {
-			return nil, fault.New(fault.BadCertificate, "cannot use %s with the key %s: %w", opts.TLSCert, opts.TLSKey, err).WithHint("both must be PEM files")
+			return nil, fault.New(fault.BadCertificate, "cannot use %s with the key %s: %w", opts.TLSCert, opts.TLSKey, err).
+				WithHint("both must be PEM files")
 		}
 		s.tls = &tls.Config{Certificates: []tls.Certificate{certificate}}
 	}
@@ -136,9 +141,14 @@ func (s *Server) URL() string {
 func (s *Server) Serve(ctx context.Context) error {
 	defer s.library.Close()
 	server := &http.Server{
-		Handler: http.HandlerFunc(s.serveHTTP), TLSConfig: s.tls, MaxHeaderBytes: 64 << 10,
-		ReadHeaderTimeout: min(headerTimeout, s.opts.Timeout), ReadTimeout: s.opts.Timeout, WriteTimeout: s.opts.Timeout, IdleTimeout: idleTimeout,
-		ErrorLog: slog.NewLogLogger(s.opts.Log.Handler(), slog.LevelWarn),
+		Handler:           http.HandlerFunc(s.serveHTTP),
+		TLSConfig:         s.tls,
+		MaxHeaderBytes:    64 << 10,
+		ReadHeaderTimeout: min(headerTimeout, s.opts.Timeout),
+		ReadTimeout:       s.opts.Timeout,
+		WriteTimeout:      s.opts.Timeout,
+		IdleTimeout:       idleTimeout,
+		ErrorLog:          slog.NewLogLogger(s.opts.Log.Handler(), slog.LevelWarn),
 	}
 
 	if s.key != nil {

@@ -9,7 +9,6 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
-	"time"
 
 	oci "cuelabs.dev/go/oci/ociregistry"
 	"github.com/opencontainers/go-digest"
@@ -21,7 +20,7 @@ import (
 func uploadsIn(dir string) string { return filepath.Join(dir, stateFolder, "uploads") }
 
 func tooLarge(limit int64) error {
-	return refusal(http.StatusRequestEntityTooLarge, "TOO_LARGE", "this server takes at most %s here", fsx.Size(limit))
+	return clientError(http.StatusRequestEntityTooLarge, "TOO_LARGE", "this server takes at most %s here", fsx.Size(limit))
 }
 
 func (f *folder) PushBlob(_ context.Context, repository string, blob oci.Descriptor, body io.Reader) (oci.Descriptor, error) {
@@ -110,24 +109,4 @@ func (u *upload) Write(data []byte) (int, error) {
 func (u *upload) Commit(id oci.Digest) (oci.Descriptor, error) {
 	defer func() { _ = u.Cancel() }()
 	return u.store(id, io.NewSectionReader(u.file, 0, u.size))
-}
-
-// Collect removes abandoned uploads, and blobs that no manifest needs, that were
-// last written longer ago than age. It is safe while the folder is in use.
-func Collect(ctx context.Context, dir string, age time.Duration, dryRun bool) (ocilayout.Garbage, error) {
-	var garbage ocilayout.Garbage
-	before := time.Now().Add(-age)
-	names, err := ocilayout.Find(dir, true)
-	if err != nil {
-		return garbage, fmt.Errorf("reading the registry %s: %w", dir, err)
-	}
-
-	problems := []error{garbage.Sweep(uploadsIn(dir), before, dryRun, func(string) bool { return true })}
-	for _, name := range names {
-		if err := ctx.Err(); err != nil {
-			return garbage, err
-		}
-		problems = append(problems, ocilayout.Layout(filepath.Join(dir, name)).Collect(ctx, before, dryRun, &garbage))
-	}
-	return garbage, errors.Join(problems...)
 }

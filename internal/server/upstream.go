@@ -35,7 +35,8 @@ func (s *Server) openUpstream(ctx context.Context) (oci.Interface, error) {
 	return ocifilter.ReadOnly(ocifilter.Select(client, behind.Holds)), nil
 }
 
-// A replicaTransport keeps a refusal of the operator's login from looking like one of the visitor's token.
+// A replicaTransport turns the upstream's refusal of the operator's login into a 403,
+// so that visitors do not take it for a refusal of their own token.
 type replicaTransport struct{ behind *upstream.Registry }
 
 func (t replicaTransport) RoundTrip(request *http.Request) (*http.Response, error) {
@@ -45,12 +46,12 @@ func (t replicaTransport) RoundTrip(request *http.Request) (*http.Response, erro
 	} else if !upstream.Refused(err) {
 		return response, err
 	}
-	return nil, refusal(http.StatusForbidden, oci.ErrDenied.Code(), "the registry behind this replica refuses the replica's own login")
+	return nil, clientError(http.StatusForbidden, oci.ErrDenied.Code(), "the registry behind this replica refuses the replica's own login")
 }
 
 func (s *Server) refuseReplicaWrite(r *http.Request) error {
 	if s.opts.Upstream == "" || r.Method == http.MethodGet || r.Method == http.MethodHead {
 		return nil
 	}
-	return refusal(http.StatusMethodNotAllowed, "NOT_ALLOWED", "this is a read-only replica: publish to the registry behind it")
+	return clientError(http.StatusMethodNotAllowed, "NOT_ALLOWED", "this is a read-only replica: publish to the registry behind it")
 }

@@ -21,16 +21,16 @@ type bundleCache struct {
 }
 
 type cachedBundle struct {
-	id     content
+	id     bundleID
 	bundle *skill.Bundle
 	size   int
 }
 
-func (c *bundleCache) find(id content) int {
+func (c *bundleCache) find(id bundleID) int {
 	return slices.IndexFunc(c.entries, func(entry cachedBundle) bool { return entry.id == id })
 }
 
-func (c *bundleCache) get(id content) *skill.Bundle {
+func (c *bundleCache) get(id bundleID) *skill.Bundle {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	i := c.find(id)
@@ -43,7 +43,7 @@ func (c *bundleCache) get(id content) *skill.Bundle {
 	return entry.bundle
 }
 
-func (c *bundleCache) put(id content, bundle *skill.Bundle) {
+func (c *bundleCache) put(id bundleID, bundle *skill.Bundle) {
 	size := 0
 	for _, file := range bundle.Files {
 		size += len(file.Path) + cap(file.Data)

@@ -27,7 +27,7 @@ import (
 const (
 	parallelReads = 8
 	minScanPause  = 2 * time.Second
-	restPerScan   = 20 // a slow scan is repeated less often
+	pauseFactor   = 20 // the pause is this many times as long as the last scan
 	savePause     = time.Minute
 	changeTimeout = 10 * time.Second
 )
@@ -83,7 +83,7 @@ type Library struct {
 	records map[string]record
 	view    *view
 	stale   bool // view lags behind records
-	unsaved bool // so does cacheFile
+	unsaved bool // cacheFile lags behind records
 }
 
 // Open reads the registry, and keeps watching it until ctx ends or it is closed.
@@ -133,7 +133,7 @@ func (l *Library) watch(ctx context.Context) {
 		}
 
 		took, err := l.refresh(ctx)
-		pause = max(minScanPause, restPerScan*took)
+		pause = max(minScanPause, pauseFactor*took)
 		if err != nil && ctx.Err() == nil {
 			slog.Warn("cannot list the registry; showing what was last seen", "error", err)
 		}
@@ -145,7 +145,8 @@ func (l *Library) watch(ctx context.Context) {
 	}
 }
 
-// refresh reads what differs from the records, and says how long finding that took.
+// refresh reads the repositories that have changed. It returns how long the scan for
+// them took.
 func (l *Library) refresh(ctx context.Context) (time.Duration, error) {
 	start := time.Now()
 	found, err := l.source.scan(ctx)
@@ -178,11 +179,12 @@ func (l *Library) refresh(ctx context.Context) (time.Duration, error) {
 	return took, group.Wait()
 }
 
-// read records a repository. After a passing failure the old record stays, so the next scan tries again.
+// read updates a repository's record. After a transient failure the old record stays,
+// so the next scan tries again.
 func (l *Library) read(ctx context.Context, repository string, now stamp) {
 	defer l.reading.lock(repository)()
 	summary, err := l.summarize(ctx, repository)
-	if passing(err) {
+	if isTransient(err) {
 		if ctx.Err() == nil {
 			slog.Warn("cannot read a repository", "repository", repository, "error", err)
 		}
@@ -196,7 +198,12 @@ func (l *Library) read(ctx context.Context, repository string, now stamp) {
 		summary = old
 	}
 
-	l.stale, l.unsaved = l.stale || summary != old, l.unsaved || summary != nil || old != nil
+	if summary != old {
+		l.stale = true
+	}
+	if summary != nil || old != nil {
+		l.unsaved = true
+	}
 	if summary == nil && now == (stamp{}) {
 		delete(l.records, repository)
 	} else {

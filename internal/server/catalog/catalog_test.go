@@ -91,7 +91,7 @@ func TestRemovedRepositoryIsForgotten(t *testing.T) {
 func TestBundleCacheDropsTheLeastRecentlyUsed(t *testing.T) {
 	var cache bundleCache
 	large := &skill.Bundle{Files: []skill.File{{Data: make([]byte, maxCachedBytes/2)}}}
-	a, b, c := content{name: "a"}, content{name: "b"}, content{name: "c"}
+	a, b, c := bundleID{name: "a"}, bundleID{name: "b"}, bundleID{name: "c"}
 	cache.put(a, large)
 	cache.put(b, large)
 	require.NotNil(t, cache.get(a))

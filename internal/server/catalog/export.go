@@ -17,17 +17,17 @@ type Export struct {
 	Files  []string
 }
 
-func (s Summary) content() content { return content{s.Repository, s.layer, s.Name} }
+func (s Summary) bundleID() bundleID { return bundleID{s.Repository, s.layer, s.Name} }
 
 // Export downloads a skill the first time that it is asked about.
 func (l *Library) Export(ctx context.Context, s Summary) (Export, error) {
-	known, _ := l.exports.Load(s.content())
+	known, _ := l.exports.Load(s.bundleID())
 	if export, ok := known.(Export); ok {
 		return export, nil
 	}
 
-	bundle, err := l.pull(ctx, s.content()) // an index of everything would flush the cache
-	if passing(err) {
+	bundle, err := l.pull(ctx, s.bundleID()) // an index of everything would flush the cache
+	if isTransient(err) {
 		return Export{}, err
 	} else if err != nil {
 		return Export{}, fmt.Errorf("%s is %w: %w", s.Repository, ErrUnusable, err)
@@ -43,7 +43,7 @@ func (l *Library) Export(ctx context.Context, s Summary) (Export, error) {
 		export.Files = append(export.Files, file.Path)
 	}
 
-	l.exports.Store(s.content(), export)
+	l.exports.Store(s.bundleID(), export)
 	return export, nil
 }
 

@@ -39,14 +39,16 @@ func (f folder) scan(context.Context) (map[string]stamp, error) {
 func (f folder) walk(repository string, found map[string]stamp) error {
 	dir, _ := f.locate(repository)
 	entries, err := os.ReadDir(dir)
-	info, missing := os.Stat(filepath.Join(dir, ocispec.ImageIndexFile))
-	isLayout := missing == nil && repository != ""
+	info, statErr := os.Stat(filepath.Join(dir, ocispec.ImageIndexFile))
+	isLayout := statErr == nil && repository != ""
 	if isLayout {
 		found[repository] = stamp{index: fsx.StampOf(info)}
 	}
 
 	for _, entry := range entries {
-		if name := entry.Name(); entry.IsDir() && !strings.HasPrefix(name, ".") && (!isLayout || name != ocispec.ImageBlobsDir) {
+		name := entry.Name()
+		holdsBlobs := isLayout && name == ocispec.ImageBlobsDir
+		if entry.IsDir() && !strings.HasPrefix(name, ".") && !holdsBlobs {
 			_ = f.walk(path.Join(repository, name), found) // an unreadable folder hides only its own skills
 		}
 	}

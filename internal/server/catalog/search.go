@@ -26,13 +26,15 @@ func (l *Library) current() *view {
 	return l.view
 }
 
-// next analyses only the text that v has not seen.
+// next returns the view of records. It indexes only the summaries that v lacks.
 func (v *view) next(records map[string]record) *view {
 	next, kept := &view{}, map[*Summary]bool{}
 	var keep []int
 	for position, summary := range v.indexed {
 		if records[summary.Repository].summary == summary {
-			keep, next.indexed, kept[summary] = append(keep, position), append(next.indexed, summary), true
+			keep = append(keep, position)
+			next.indexed = append(next.indexed, summary)
+			kept[summary] = true
 		}
 	}
 
@@ -94,7 +96,7 @@ func (l *Library) Summary(repository string) (Summary, bool) {
 func (l *Library) Dependants(repository string, canRead func(repository string) bool) []Summary {
 	var dependants []Summary
 	for _, summary := range l.current().sorted {
-		needs := func(r skill.Requirement) bool { return required(summary.Repository, r) == repository }
+		needs := func(r skill.Requirement) bool { return requiredRepository(summary.Repository, r) == repository }
 		if slices.ContainsFunc(summary.Requires, needs) && canRead(summary.Repository) {
 			dependants = append(dependants, *summary)
 		}
@@ -102,8 +104,9 @@ func (l *Library) Dependants(repository string, canRead func(repository string) 
 	return dependants
 }
 
-// required is the repository that a requirement of the skill in from names.
-func required(from string, requirement skill.Requirement) string {
+// requiredRepository returns the repository that a requirement names. from is the
+// repository of the skill that has the requirement.
+func requiredRepository(from string, requirement skill.Requirement) string {
 	if requirement.Reference == "" {
 		return path.Join(path.Dir(from), registry.RepositoryName(requirement.Name))
 	}

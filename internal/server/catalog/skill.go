@@ -15,11 +15,12 @@ import (
 	"github.com/shelf-skills/shelf/skill"
 )
 
-// passing tells a failure to reach the registry from a fault in what it holds.
-func passing(err error) bool {
+// isTransient reports whether err is a failure to reach the registry, rather than a
+// fault in what it holds.
+func isTransient(err error) bool {
 	_, onDisk := errors.AsType[*fs.PathError](err)
-	cutShort := errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)
-	return onDisk || cutShort || fault.Is(err, fault.Network, fault.Timeout, fault.RateLimited, fault.RegistryFailed,
+	interrupted := errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)
+	return onDisk || interrupted || fault.Is(err, fault.Network, fault.Timeout, fault.RateLimited, fault.RegistryFailed,
 		fault.Unauthorized, fault.Credentials, fault.UntrustedCertificate)
 }
 
@@ -30,7 +31,9 @@ func notFound(what string) error {
 // open checks the name, which comes from a URL, before it becomes a path.
 func (l *Library) open(repository string) (*registry.Repository, error) {
 	location, inside := l.source.locate(repository)
-	if !inside || path.Base(repository) == registry.CatalogRepository || (oras.Reference{Repository: repository}).ValidateRepository() != nil {
+	isCatalog := path.Base(repository) == registry.CatalogRepository
+	validName := oras.Reference{Repository: repository}.ValidateRepository() == nil
+	if !inside || isCatalog || !validName {
 		return nil, notFound(repository)
 	}
 	return l.client.Repository(location)
@@ -61,7 +64,9 @@ func Newest(versions []registry.Version) registry.Version {
 	if len(usable) == 0 {
 		return versions[0]
 	}
-	return usable[max(0, slices.IndexFunc(usable, func(v registry.Version) bool { return !strings.Contains(v.Version, "-") }))]
+
+	stable := slices.IndexFunc(usable, func(v registry.Version) bool { return !strings.Contains(v.Version, "-") })
+	return usable[max(stable, 0)]
 }
 
 // Release describes one version.
@@ -89,13 +94,13 @@ func (l *Library) Bundle(ctx context.Context, repository, version string) (*skil
 	if err != nil {
 		return nil, err
 	}
-	return l.bundle(ctx, content{repository, release.Layer, release.Name})
+	return l.bundle(ctx, bundleID{repository, release.Layer, release.Name})
 }
 
-// content identifies a bundle. It includes the repository, so that naming another's layer reads nothing.
-type content struct{ repository, layer, name string }
+// bundleID identifies a bundle. It includes the repository, so that naming another's layer reads nothing.
+type bundleID struct{ repository, layer, name string }
 
-func (l *Library) bundle(ctx context.Context, id content) (*skill.Bundle, error) {
+func (l *Library) bundle(ctx context.Context, id bundleID) (*skill.Bundle, error) {
 	if bundle := l.bundles.get(id); bundle != nil {
 		return bundle, nil
 	}
@@ -107,7 +112,7 @@ func (l *Library) bundle(ctx context.Context, id content) (*skill.Bundle, error)
 	return bundle, err
 }
 
-func (l *Library) pull(ctx context.Context, id content) (*skill.Bundle, error) {
+func (l *Library) pull(ctx context.Context, id bundleID) (*skill.Bundle, error) {
 	opened, err := l.open(id.repository)
 	if err != nil {
 		return nil, err

@@ -55,11 +55,12 @@ func split(name string) (namespace, last string) {
 }
 
 func checkGlob(glob string) error {
-	odd := func(r rune) bool {
+	invalid := func(r rune) bool {
 		return (r < 'a' || r > 'z') && (r < '0' || r > '9') && !strings.ContainsRune("*?/._-", r)
 	}
-	if strings.ContainsFunc(glob, odd) || slices.Contains(strings.Split(glob, "/"), "") {
-		return fault.Usage("%q is not a pattern of repositories", glob).WithHint("use lower case and no host, as in 'team-a/**' for all of a namespace")
+	if strings.ContainsFunc(glob, invalid) || slices.Contains(strings.Split(glob, "/"), "") {
+		return fault.Usage("%q is not a pattern of repositories", glob).
+			WithHint("use lower case and no host, as in 'team-a/**' for all of a namespace")
 	}
 	return nil
 }

@@ -58,7 +58,8 @@ type Store struct {
 	access map[string]*Access // by hash; "" is the anonymous caller
 }
 
-// Open reads nothing yet. No repository's name starts with a dot, so the file cannot be served.
+// Open returns the store of the registry in dir, and reads nothing yet. Its file
+// cannot be served, since no repository's name starts with a dot.
 func Open(dir string) *Store { return &Store{path: filepath.Join(dir, ".shelf-server", "tokens.json")} }
 
 // A secret has 130 random bits, so a fast hash is enough.
@@ -74,7 +75,8 @@ func (s *Store) read() (file, error) {
 	}
 
 	if err := json.Unmarshal(data, &f); f.Version > formatVersion {
-		return f, fault.New(fault.NewerFormat, "%s has format version %d, and this shelf reads up to %d", s.path, f.Version, formatVersion).WithHint("upgrade shelf")
+		return f, fault.New(fault.NewerFormat, "%s has format version %d, and this shelf reads up to %d", s.path, f.Version, formatVersion).
+			WithHint("upgrade shelf")
 	} else if err != nil {
 		return f, fault.New(fault.BadTokens, "%s is damaged: %w", s.path, err).WithHint("restore it from a backup")
 	}
@@ -179,7 +181,8 @@ func (s *Store) Create(name string, read, publish []string) (secret string, err 
 
 	return secret, s.update(func(f *file) error {
 		if slices.ContainsFunc(f.Tokens, named(name)) {
-			return fault.New(fault.Exists, "there is a token named %s already", name).WithHint("choose another name, or first revoke that one in %s", s.path)
+			return fault.New(fault.Exists, "there is a token named %s already", name).
+				WithHint("choose another name, or first revoke that one in %s", s.path)
 		}
 
 		f.Tokens = append(f.Tokens, t)
@@ -195,7 +198,8 @@ func (s *Store) Revoke(name string) error {
 			for i, t := range f.Tokens {
 				names[i] = t.Name
 			}
-			return fault.New(fault.NotFound, "there is no token named %s in %s", name, s.path).WithHint("it has %s", cmp.Or(text.Some(names, 10), "none"))
+			return fault.New(fault.NotFound, "there is no token named %s in %s", name, s.path).
+				WithHint("it has %s", cmp.Or(text.Some(names, 10), "none"))
 		}
 
 		f.Tokens = slices.DeleteFunc(f.Tokens, named(name))

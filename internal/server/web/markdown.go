@@ -33,7 +33,7 @@ const (
 // The result is empty for text that would take too long.
 func renderMarkdown(source string, fileURL func(relative string) string) template.HTML {
 	source = text.Printable(source)
-	if !affordable(source) {
+	if !withinParseLimits(source) {
 		return ""
 	}
 
@@ -55,9 +55,9 @@ func renderMarkdown(source string, fileURL func(relative string) string) templat
 	return template.HTML(focusable.Replace(out.String())) //nolint:gosec // inertNodes escapes all that goldmark does not
 }
 
-// affordable bounds the shapes on which the parser, which cannot be
-// interrupted, takes quadratic time.
-func affordable(source string) bool {
+// withinParseLimits reports whether source can be parsed quickly. The parser cannot be
+// interrupted, and takes quadratic time on some shapes of input.
+func withinParseLimits(source string) bool {
 	if len(source) > maxMarkdown {
 		return false
 	}

@@ -58,7 +58,7 @@ func BenchmarkHostileMarkdown(b *testing.B) {
 		"lists": strings.Repeat("- ", 79) + "a" + strings.Repeat("\n", 5000),
 	} {
 		source := strings.Repeat(unit, maxMarkdown/len(unit))
-		for !affordable(source) {
+		for !withinParseLimits(source) {
 			source = source[:len(source)*9/10]
 		}
 

@@ -21,8 +21,9 @@ import (
 	"github.com/shelf-skills/shelf/skill"
 )
 
-// viewMark parts a repository from a view of it. No repository has "-" as a segment.
-const viewMark = "/-/"
+// viewSeparator comes between a repository and a view of it in a URL. No repository
+// has "-" as a segment.
+const viewSeparator = "/-/"
 
 // A skillPage is any view of one version of a skill.
 type skillPage struct {
@@ -37,7 +38,7 @@ type skillPage struct {
 	Changes                    []change
 }
 
-// facts stand beside every view.
+// facts are the details that every view of a skill shows in its sidebar.
 type facts struct {
 	Release          *registry.Release
 	Hash             string
@@ -72,7 +73,7 @@ func (p *skillPage) URL(view ...string) string { return p.At(p.Version.Version, 
 func (p *skillPage) At(version string, view ...string) string {
 	target := p.Repository
 	if len(view) > 0 {
-		target += viewMark + path.Join(view...)
+		target += viewSeparator + path.Join(view...)
 	}
 	return skillURL(target) + "?version=" + url.QueryEscape(version)
 }
@@ -98,7 +99,7 @@ func (p *skillPage) Install() string {
 }
 
 func (s *site) skill(w http.ResponseWriter, r *http.Request) {
-	repository, rest, _ := strings.Cut(r.PathValue("path"), viewMark)
+	repository, rest, _ := strings.Cut(r.PathValue("path"), viewSeparator)
 	view, name, _ := strings.Cut(rest, "/")
 	page, err := s.open(r, repository)
 	if err == nil {
@@ -122,7 +123,7 @@ func (s *site) skill(w http.ResponseWriter, r *http.Request) {
 	}
 
 	if err == nil {
-		page.Facts, err = s.gather(r, page)
+		page.Facts, err = s.loadFacts(r, page)
 	}
 
 	if err != nil {
@@ -174,7 +175,7 @@ func (s *site) compare(ctx context.Context, page *skillPage, from string) error 
 	return nil
 }
 
-func (s *site) gather(r *http.Request, page *skillPage) (facts, error) {
+func (s *site) loadFacts(r *http.Request, page *skillPage) (facts, error) {
 	release, err := s.lib.Release(r.Context(), page.Repository, page.Version.Version)
 	if err != nil {
 		return facts{}, err

@@ -67,7 +67,7 @@ func New(lib *catalog.Library, canRead func(*http.Request) func(repository strin
 		header.Set("Cache-Control", "private, no-cache")
 
 		// A skill may have a .well-known folder among its own files.
-		if prefix, _, ok := strings.Cut(r.URL.Path, "/.well-known/"); ok && !strings.Contains(prefix, viewMark) {
+		if prefix, _, ok := strings.Cut(r.URL.Path, "/.well-known/"); ok && !strings.Contains(prefix, viewSeparator) {
 			indexes.ServeHTTP(w, r)
 			return
 		}

@@ -83,10 +83,19 @@ func Sign(key *ecdsa.PrivateKey, manifest digest.Digest) ([]byte, error) {
 // Parse returns nil unless data claims to be a signature of that manifest.
 func Parse(data []byte, manifest digest.Digest) *Bundle {
 	var bundle Bundle
-	var said statement
-	if json.Unmarshal(data, &bundle) != nil || bundle.Envelope.PayloadType != payloadType || len(bundle.Envelope.Signatures) != 1 ||
-		json.Unmarshal(bundle.Envelope.Payload, &said) != nil || said.PredicateType != PredicateType ||
-		!slices.ContainsFunc(said.Subject, func(s subject) bool { return s.Digest.SHA256 == manifest.Encoded() }) {
+	var claim statement
+	if json.Unmarshal(data, &bundle) != nil {
+		return nil
+	}
+	if bundle.Envelope.PayloadType != payloadType || len(bundle.Envelope.Signatures) != 1 {
+		return nil
+	}
+	if json.Unmarshal(bundle.Envelope.Payload, &claim) != nil {
+		return nil
+	}
+
+	namesManifest := slices.ContainsFunc(claim.Subject, func(s subject) bool { return s.Digest.SHA256 == manifest.Encoded() })
+	if claim.PredicateType != PredicateType || !namesManifest {
 		return nil
 	}
 	return &bundle
