@@ -6,6 +6,7 @@
 package app
 
 import (
+	"bufio"
 	"os"
 	"regexp"
 	"sync"
@@ -17,33 +18,37 @@ import (
 
 // An App holds what commands share: the streams and the common flags.
 type App struct {
-	Typed []string // the arguments and the flags' values
-
 	Stdin, Stdout, Stderr *os.File
 
+	// The flags that decide what is opened, and how results are printed.
 	Directory string
 	JSON      bool
 	Global    bool
 	Network   registry.Options
 	Registry  string
 
-	Started  bool      // the command line was accepted
-	Reported bool      // a JSON result is on stdout already
-	Changing bool      // the command can change the project
-	located  sync.Once // the project is named only once
-	progress progressLine
+	Typed    []string // the arguments and flag values, whose passwords are masked in errors
+	Started  bool     // the command line was accepted
+	Reported bool     // stdout already holds a result, so errors go to stderr
+	Changing bool     // the command can change the project
 
 	GlobalCommands *regexp.Regexp // nil without --global
+
+	located  sync.Once // the project is named only once
+	progress progressLine
+	answers  *bufio.Scanner // reads Stdin for Ask
 }
 
+// New returns an App on the process's own streams.
 func New() *App { return &App{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr} }
 
+// IsTerminal reports whether file is a terminal.
 func IsTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
 
 // Interactive reports whether there is a person to ask.
 func (a *App) Interactive() bool { return !a.JSON && IsTerminal(a.Stdin) && IsTerminal(a.Stderr) }
 
-// EnterDirectory obeys -C.
+// EnterDirectory changes to the folder that -C names, if any.
 func (a *App) EnterDirectory() error {
 	if a.Directory == "" {
 		return nil

@@ -15,7 +15,8 @@ func (a *App) nameProject(root string) {
 	}
 
 	here, err := fsx.Resolve(".")
-	if err == nil && a.Changing && here != root {
+	inSubfolder := err == nil && here != root
+	if a.Changing && inSubfolder {
 		a.Note("Using the project in %s", text.Line(root))
 	}
 

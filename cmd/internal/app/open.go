@@ -12,8 +12,10 @@ import (
 	"github.com/shelf-skills/shelf/resolver"
 )
 
+// Client returns a registry client with the network flags applied.
 func (a *App) Client() *registry.Client { return registry.NewClient(a.Network) }
 
+// Project opens the project, or with --global the user's own skills.
 func (a *App) Project() (*resolver.Project, error) {
 	project, err := resolver.Open(resolver.Options{
 		Dir: ".", Global: a.Global, Registry: a.Registry, Network: a.Network, Progress: a.ShowProgress,
@@ -26,7 +28,7 @@ func (a *App) Project() (*resolver.Project, error) {
 	return project, nil
 }
 
-// Root is the project's folder, or with --global the home folder.
+// Root returns the project's folder, or with --global the home folder.
 func (a *App) Root() (string, error) {
 	project, err := a.Project()
 	if err != nil {
@@ -35,7 +37,7 @@ func (a *App) Root() (string, error) {
 	return project.Root(), nil
 }
 
-// Folders are the project's root and the user's own folders.
+// Folders returns the project's root and the user's own folders.
 func (a *App) Folders() (string, home.Dirs, error) {
 	root, err := a.Root()
 	if err != nil {
@@ -69,6 +71,7 @@ func (a *App) Index() (*index.Index, error) {
 	return index.Open(root)
 }
 
+// Recall opens the store that finds memories and notes by name or by search.
 func (a *App) Recall() (*recall.Store, error) {
 	project, err := a.Project()
 	if err != nil {
@@ -77,6 +80,7 @@ func (a *App) Recall() (*recall.Store, error) {
 	return recall.Open(project.Root())
 }
 
+// Memories opens the project's memories.
 func (a *App) Memories() (*memory.Store, error) {
 	root, dirs, err := a.Folders()
 	if err != nil {
@@ -85,6 +89,7 @@ func (a *App) Memories() (*memory.Store, error) {
 	return memory.Open(root, dirs)
 }
 
+// Notes opens the project's task notes.
 func (a *App) Notes() (*notes.Book, error) {
 	root, dirs, err := a.Folders()
 	if err != nil {
@@ -93,6 +98,7 @@ func (a *App) Notes() (*notes.Book, error) {
 	return notes.Open(root, dirs)
 }
 
+// History opens the versions of memories, notes and the project's own skills.
 func (a *App) History() (*history.Store, error) {
 	root, dirs, err := a.Folders()
 	if err != nil {
@@ -101,7 +107,7 @@ func (a *App) History() (*history.Store, error) {
 	return history.Open(root, dirs)
 }
 
-// HistoryOf finds the file that a name or a path means.
+// HistoryOf opens the history, and finds the file that a name or a path means.
 func (a *App) HistoryOf(target string) (*history.Store, string, error) {
 	store, err := a.History()
 	if err != nil {
@@ -121,7 +127,8 @@ func (a *App) RefreshMemoryIndex() error {
 	return err
 }
 
-// OwnIndex is the user's own skills as seen from a project, or nil.
+// OwnIndex opens the user's own skills from inside a project. It returns nil
+// with --global, or if there is no home folder.
 func (a *App) OwnIndex() *index.Index {
 	dirs, err := home.Find()
 	if a.Global || err != nil || dirs.User == "" {

@@ -13,7 +13,8 @@ import (
 	"github.com/shelf-skills/shelf/internal/base/text"
 )
 
-// Patch writes one file's unified diff: exactly to a pipe, coloured and disarmed to a terminal.
+// Patch writes one file's unified diff: exactly to a pipe, and coloured and
+// escaped to a terminal.
 func (p *Page) Patch(patch string) {
 	if !p.Terminal {
 		p.Content([]byte(patch))
@@ -39,7 +40,7 @@ func (p *Page) Patch(patch string) {
 	}
 }
 
-// ShortPath spells a folder as a source, from the current folder if it is beneath it.
+// ShortPath returns ./rest for a path beneath the current folder, and any other path unchanged.
 func ShortPath(dir string) string {
 	here, _ := os.Getwd() // on failure the path stays absolute
 	if rest, ok := strings.CutPrefix(dir, here+string(filepath.Separator)); ok && here != "" {
@@ -83,7 +84,9 @@ type Page struct {
 
 func newPage(file *os.File) *Page {
 	terminal := IsTerminal(file)
-	return &Page{bufio.NewWriter(file), terminal, terminal && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}
+	colorAllowed := os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+
+	return &Page{out: bufio.NewWriter(file), Terminal: terminal, color: terminal && colorAllowed}
 }
 
 // Line writes one line.
@@ -98,7 +101,8 @@ func (p *Page) Styled(color Style, s string) {
 	_, _ = p.out.WriteString(s)
 }
 
-// Content writes a file's bytes: exactly to a pipe, disarmed to a terminal.
+// Content writes a file's bytes: exactly to a pipe, and with control characters
+// escaped to a terminal.
 func (p *Page) Content(data []byte) {
 	if p.Terminal {
 		p.Styled(Plain, string(data))
@@ -141,7 +145,7 @@ func (p *Page) Table(heading []string, rows [][]string) {
 	}
 }
 
-// columns is the room that s takes in a terminal.
+// columns returns the width of s in a terminal.
 func columns(s string) int {
 	n := 0
 	for _, r := range s {

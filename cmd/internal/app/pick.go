@@ -1,7 +1,6 @@
 package app
 
 import (
-	"bufio"
 	"errors"
 	"fmt"
 	"os"
@@ -43,16 +42,17 @@ func (a *App) Pick(title string, rows [][]string, several bool) ([]int, error) {
 		question = "Which? Type numbers or names (1 3-5), or all: "
 	}
 
-	for input := bufio.NewScanner(a.Stdin); ; {
+	for {
 		p.Styled(Bold, question)
 		if err := p.out.Flush(); err != nil {
 			return nil, err
 		}
-		if !input.Scan() {
+		answer, err := a.Ask("") // the question is written above, in bold
+		if err != nil {
 			return nil, fault.New(fault.NothingChosen, "nothing was chosen")
 		}
 
-		picked, err := parsePicks(input.Text(), rows)
+		picked, err := parsePicks(answer, rows)
 		if err == nil && !several && len(picked) > 1 {
 			err = errors.New("only one can be chosen")
 		}

@@ -10,7 +10,7 @@ import (
 )
 
 // Print writes a command's result to stdout: result itself under --json, else
-// whatever render writes. Text goes only through a [page], which disarms it.
+// whatever render writes. Text goes through a [Page], which escapes control characters.
 func (a *App) Print(result any, render func(*Page)) error {
 	a.clearProgress()
 	if a.JSON {
@@ -28,13 +28,15 @@ func (a *App) Print(result any, render func(*Page)) error {
 
 // Warn writes a warning to stderr.
 func (a *App) Warn(format string, args ...any) {
-	a.aside(Yellow, "warning: ", fmt.Sprintf(format, args...))
+	a.writeStderr(Yellow, "warning: ", fmt.Sprintf(format, args...))
 }
 
 // Note tells the user something on stderr that is neither result nor warning.
-func (a *App) Note(format string, args ...any) { a.aside(Plain, "", fmt.Sprintf(format, args...)) }
+func (a *App) Note(format string, args ...any) {
+	a.writeStderr(Plain, "", fmt.Sprintf(format, args...))
+}
 
-func (a *App) aside(color Style, label, message string) {
+func (a *App) writeStderr(color Style, label, message string) {
 	a.clearProgress()
 	p := newPage(a.Stderr)
 	p.Styled(color, label)
@@ -50,7 +52,8 @@ type errorReport struct {
 	} `json:"error"`
 }
 
-// PrintError keeps stdout to one JSON document: after a result, it uses stderr.
+// PrintError writes err and its hint. Under --json they go to stdout, unless a
+// result is there already, so that stdout holds one JSON document.
 func (a *App) PrintError(err error) {
 	// Any command may be given an address by mistake, and quote it.
 	message, hint := address.Mask(err.Error(), a.Typed...), address.Mask(fault.Hint(err), a.Typed...)
@@ -63,14 +66,16 @@ func (a *App) PrintError(err error) {
 		}
 	}
 
-	a.aside(Red, "error: ", strings.TrimSpace(message))
+	a.writeStderr(Red, "error: ", strings.TrimSpace(message))
 	if hint != "" {
-		a.aside(Bold, "hint: ", hint)
+		a.writeStderr(Bold, "hint: ", hint)
 	}
 }
 
+// MinuteFormat is the layout of times that are shown to the minute.
 const MinuteFormat = "2006-01-02 15:04"
 
+// WarnAll writes each warning to stderr.
 func (a *App) WarnAll(warnings []string) {
 	for _, warning := range warnings {
 		a.Warn("%s", warning)

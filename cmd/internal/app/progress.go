@@ -21,7 +21,8 @@ func (a *App) ShowProgress(label string, done, total int) {
 
 	a.progress.mu.Lock()
 	defer a.progress.mu.Unlock()
-	if (total > 0 && time.Since(a.progress.drawn) < interval) || !IsTerminal(a.Stderr) {
+	tooSoon := total > 0 && time.Since(a.progress.drawn) < interval
+	if tooSoon || !IsTerminal(a.Stderr) {
 		return
 	}
 

@@ -15,6 +15,7 @@ import (
 	"github.com/shelf-skills/shelf/resolver"
 )
 
+// Flags adds the flags that every change to the installed skills takes.
 func Flags(a *app.App, cmd *cobra.Command, opts *resolver.ChangeOptions) {
 	cmd.Flags().BoolVar(&opts.DryRun, "dry-run", false, "show what would change, and change nothing")
 	cmd.Flags().BoolVar(&opts.Force, "force", false, "discard local edits, keeping a backup")
@@ -38,9 +39,7 @@ func Run(a *app.App, cmd *cobra.Command, operate func(context.Context, *resolver
 		return err
 	}
 
-	for _, warning := range report.Warnings {
-		a.Warn("%s", warning)
-	}
+	a.WarnAll(report.Warnings)
 
 	if err := a.Print(report, func(p *app.Page) { Print(p, report) }); err != nil {
 		return err
@@ -54,6 +53,7 @@ func Run(a *app.App, cmd *cobra.Command, operate func(context.Context, *resolver
 	return nil
 }
 
+// Print writes a line for each change in report, and a summary.
 func Print(p *app.Page, report *resolver.Report) {
 	counts := map[resolver.Action]int{}
 	for _, change := range report.Changes {

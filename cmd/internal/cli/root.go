@@ -5,6 +5,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -19,12 +20,7 @@ import (
 // Run runs one command, and returns its exit status.
 func Run(args []string) int {
 	a := app.New()
-	for _, arg := range args {
-		if _, value, joined := strings.Cut(arg, "="); joined && strings.HasPrefix(arg, "-") {
-			arg = value
-		}
-		a.Typed = append(a.Typed, arg)
-	}
+	a.Typed = typedValues(args)
 
 	root := newRoot(a)
 	root.SetArgs(args)
@@ -44,7 +40,8 @@ func Run(args []string) int {
 		err = fault.New(fault.Interrupted, "interrupted")
 	}
 
-	if cmd.Name() == contextcmd.HookName { // any other status shows as a failure, or blocks the prompt
+	// A hook always exits 0. The agent would show another status as a failure, or block the prompt.
+	if cmd.Name() == contextcmd.HookName {
 		a.Warn("%v", err)
 		return 0
 	}
@@ -53,6 +50,19 @@ func Run(args []string) int {
 	return fault.Status(err)
 }
 
+// typedValues returns args with each --flag=value replaced by its value.
+func typedValues(args []string) []string {
+	values := slices.Clone(args)
+	for i, arg := range args {
+		_, value, joined := strings.Cut(arg, "=")
+		if joined && strings.HasPrefix(arg, "-") {
+			values[i] = value
+		}
+	}
+	return values
+}
+
+// newRoot builds the whole tree of commands.
 func newRoot(a *app.App) *cobra.Command {
 	var showVersion bool
 	root := &cobra.Command{
@@ -75,7 +85,7 @@ func newRoot(a *app.App) *cobra.Command {
 				a.GlobalCommands = app.GlobalCommands(cmd.Root())
 			}
 
-			a.Changing = cmdutil.ChangesProject(cmd)
+			a.Changing = cmdutil.MayChangeProject(cmd)
 			cmdutil.ExpandPathFlags(cmd)
 			return a.EnterDirectory()
 		},
@@ -98,11 +108,14 @@ func newRoot(a *app.App) *cobra.Command {
 	return root
 }
 
+// applyDefaults gives cmd and its subcommands the usual check of arguments, and
+// turns off file completion for those that take none.
 func applyDefaults(cmd *cobra.Command) {
 	if cmd.Args == nil {
 		cmd.Args = cmdutil.CheckArgs
 	}
-	if takesArgs := strings.Contains(cmd.Use, " "); !takesArgs {
+	takesArgs := strings.Contains(cmd.Use, " ")
+	if !takesArgs {
 		cmd.ValidArgsFunction = cobra.NoFileCompletions
 	}
 

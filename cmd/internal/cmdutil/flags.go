@@ -6,17 +6,24 @@ import (
 	"github.com/shelf-skills/shelf/cmd/internal/app"
 )
 
+// GlobalFlag adds --global, which opens the user's own skills in place of the project.
 func GlobalFlag(a *app.App, cmd *cobra.Command) {
 	cmd.Flags().BoolVarP(&a.Global, "global", "g", false, "work on your own skills, in your home folder")
 }
 
-// NetworkFlags configure [app.client].
+// NetworkFlags adds the flags that configure connections to registries.
 func NetworkFlags(a *app.App, cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&a.Network.PlainHTTP, "plain-http", false, "reach registries without TLS")
 	cmd.Flags().StringVar(&a.Network.CAFile, "ca-file", "", "also trust the certificate authority in `FILE` (or set SHELF_CA_FILE)")
 }
 
-// HiddenTextFlag is the only way to allow hidden text: no file or variable can.
+// HiddenTextFlag adds --allow-hidden-text. No file or variable can allow hidden
+// text, so a cloned project cannot either.
 func HiddenTextFlag(cmd *cobra.Command, allow *bool) {
 	cmd.Flags().BoolVar(allow, "allow-hidden-text", false, "accept a skill with text that a reviewer cannot see")
+}
+
+// RegistryFlag adds --registry, which says where the project looks up bare names.
+func RegistryFlag(a *app.App, cmd *cobra.Command) {
+	cmd.Flags().StringVar(&a.Registry, "registry", "", "where bare names live: `HOST/NAMESPACE` or a folder")
 }

@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 )
 
-// Interruptible is the context of a command that cleans up after itself. Others
-// just die of an interrupt, as this one does of a second.
+// Interruptible returns a context that the first interrupt cancels, for a command
+// that must clean up. A second interrupt ends the process at once.
 func Interruptible(cmd *cobra.Command) (context.Context, context.CancelFunc) {
 	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop)

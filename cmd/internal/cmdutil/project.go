@@ -1,22 +1,30 @@
 package cmdutil
 
 import (
-	"strings"
-
 	"github.com/spf13/cobra"
 )
 
-// ChangesProject reports whether cmd can write to the project that it finds.
-// init is not one of them, since it writes where it is run.
-func ChangesProject(cmd *cobra.Command) bool {
-	switch strings.TrimPrefix(cmd.CommandPath(), "shelf ") {
-	case "add", "install", "update", "remove", "import", "shelve", "unshelve",
-		"setup", "edit", "distill", "rollback", "review", "review accept",
-		"memory add", "memory edit", "memory rm", "memory import",
-		"notes new", "notes add", "notes start", "notes done", "notes block", "notes archive":
-		return true
-	case "index":
-		return cmd.Flags().Changed("write")
+// changesProjectKey is the annotation that ChangesProject sets. Its value is the
+// flag that the change depends on, or empty.
+const changesProjectKey = "shelf/changes-project"
+
+// ChangesProject declares that cmd can write to the project that it finds.
+// Such a command names the project when it is run from a folder beneath it.
+func ChangesProject(cmd *cobra.Command) { ChangesProjectWith(cmd, "") }
+
+// ChangesProjectWith is like ChangesProject, for a command that writes only when flag is given.
+func ChangesProjectWith(cmd *cobra.Command, flag string) {
+	if cmd.Annotations == nil {
+		cmd.Annotations = map[string]string{}
 	}
-	return false
+	cmd.Annotations[changesProjectKey] = flag
+}
+
+// MayChangeProject reports whether cmd, with its parsed flags, can write to the project.
+func MayChangeProject(cmd *cobra.Command) bool {
+	flag, declared := cmd.Annotations[changesProjectKey]
+	if flag != "" {
+		return cmd.Flags().Changed(flag)
+	}
+	return declared
 }

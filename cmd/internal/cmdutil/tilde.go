@@ -9,16 +9,17 @@ import (
 	"github.com/shelf-skills/shelf/internal/base/home"
 )
 
-// ExpandTilde does what shells leave undone in --flag=~/x, and Windows everywhere.
+// ExpandTilde expands a leading ~. Shells do not in --flag=~/x, and on Windows never do.
 func ExpandTilde(path string) string {
 	dirs, _ := home.Find() // with no home, a path stays as typed
 	return dirs.Expand(path)
 }
 
-// ExpandPathFlags knows a path by the placeholder in its flag's help.
+// ExpandPathFlags expands ~ in each flag whose help calls its value FILE, DIR, FOLDER or PATH.
 func ExpandPathFlags(cmd *cobra.Command) {
 	cmd.Flags().Visit(func(flag *pflag.Flag) {
-		if placeholder, _ := pflag.UnquoteUsage(flag); !slices.Contains([]string{"FILE", "DIR", "FOLDER", "PATH"}, placeholder) {
+		placeholder, _ := pflag.UnquoteUsage(flag)
+		if !slices.Contains([]string{"FILE", "DIR", "FOLDER", "PATH"}, placeholder) {
 			return
 		}
 

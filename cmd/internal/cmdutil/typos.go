@@ -41,7 +41,8 @@ func ExplainFlagError(cmd *cobra.Command, err error) error {
 	if !ok {
 		return err
 	}
-	if before := cmd.Flags().Args(); cmd.HasSubCommands() && len(before) > 0 {
+	before := cmd.Flags().Args()
+	if cmd.HasSubCommands() && len(before) > 0 {
 		return UnknownCommand(cmd, before[0]) // the flag may be right for the command that was meant
 	}
 

@@ -38,6 +38,7 @@ func NeedSubcommand(cmd *cobra.Command, _ []string) error {
 	return usageWithExample(cmd, "%s needs one of: %s", cmd.CommandPath(), strings.Join(CommandNames(cmd), ", "))
 }
 
+// CommandNames lists the names of parent's subcommands.
 func CommandNames(parent *cobra.Command) []string {
 	var names []string
 	for _, child := range parent.Commands() {

@@ -74,7 +74,7 @@ func completions(a *app.App, list Offerer, args []string, typed string) []cobra.
 	var found []cobra.Completion
 	seen := map[string]bool{}
 	for _, o := range list(a, args) {
-		if strings.HasPrefix(o.Word, typed) && inertWord(o.Word) && !seen[o.Word] {
+		if strings.HasPrefix(o.Word, typed) && isShellSafe(o.Word) && !seen[o.Word] {
 			seen[o.Word] = true
 			found = append(found, cobra.CompletionWithDesc(o.Word, app.Clip(o.About, aboutWidth)))
 		}
@@ -82,16 +82,17 @@ func completions(a *app.App, list Offerer, args []string, typed string) []cobra.
 	return found
 }
 
-// inertWord reports whether a word means nothing to a shell or to cobra.
+// isShellSafe reports whether a word means nothing to a shell or to cobra.
 // Quoting would not do: at the next Tab, fish's script evaluates the words of
 // the line with their quotes taken off.
-func inertWord(word string) bool {
+func isShellSafe(word string) bool {
 	special := func(r rune) bool {
 		return !unicode.In(r, unicode.Letter, unicode.Mark, unicode.Digit) && !strings.ContainsRune("-_./:+ ", r)
 	}
 	return word != "" && word[0] != '-' && !strings.HasPrefix(word, "_activeHelp_") && !strings.ContainsFunc(word, special)
 }
 
+// OneOf offers a fixed list of words.
 func OneOf[Word ~string](words ...Word) Offerer {
 	return func(*app.App, []string) []Offer {
 		offers := make([]Offer, len(words))
@@ -102,6 +103,7 @@ func OneOf[Word ~string](words ...Word) Offerer {
 	}
 }
 
+// AnyOf offers the words of all the lists.
 func AnyOf(lists ...Offerer) Offerer {
 	return func(a *app.App, args []string) (offers []Offer) {
 		for _, list := range lists {

@@ -33,15 +33,17 @@ func skillsWhere(a *app.App, wanted func(index.Entry) bool) []Offer {
 	return skillsIn(ix, wanted)
 }
 
+// Listed offers the skills that are in agents' listings.
 func Listed(a *app.App, _ []string) []Offer {
 	return skillsWhere(a, func(e index.Entry) bool { return !e.Shelved && e.Name != builtin.Name })
 }
 
+// Shelved offers the shelved skills.
 func Shelved(a *app.App, _ []string) []Offer {
 	return skillsWhere(a, func(e index.Entry) bool { return e.Shelved })
 }
 
-// Skills adds to the skills on disk those that are only locked so far.
+// Skills offers the skills on disk, and those that are locked but not installed.
 func Skills(a *app.App, _ []string) []Offer {
 	offers := skillsWhere(a, func(e index.Entry) bool { return e.Name != builtin.Name })
 	project, err := a.Project()
@@ -56,12 +58,14 @@ func Skills(a *app.App, _ []string) []Offer {
 	return offers
 }
 
+// Loadable offers every name that shelf load takes.
 func Loadable(a *app.App, args []string) []Offer {
 	offers := skillsWhere(a, func(index.Entry) bool { return true })
 	offers = append(offers, skillsIn(a.OwnIndex(), func(e index.Entry) bool { return e.Shelved })...)
 	return append(offers, Recalled(a, args)...)
 }
 
+// Recalled offers memories and notes, each with the prefix of its kind.
 func Recalled(a *app.App, args []string) []Offer {
 	return AnyOf(prefixed(recall.Memory+":", Memories), prefixed(recall.Note+":", Notes))(a, args)
 }
@@ -82,6 +86,7 @@ func SkillFiles(a *app.App, args []string) []Offer {
 	return OneOf(files...)(a, args)
 }
 
+// Memories offers the names of the memories.
 func Memories(a *app.App, _ []string) (offers []Offer) {
 	store, err := a.Memories()
 	if err != nil {
@@ -94,6 +99,7 @@ func Memories(a *app.App, _ []string) (offers []Offer) {
 	return offers
 }
 
+// Notes offers the names of the task notes.
 func Notes(a *app.App, _ []string) (offers []Offer) {
 	book, err := a.Notes()
 	if err != nil {

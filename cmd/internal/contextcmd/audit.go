@@ -42,7 +42,8 @@ func newAuditCmd(a *app.App) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if opts.MemoryIndex, opts.ActiveNote, err = recalledAtStart(project); err != nil {
+			opts.MemoryIndex, opts.ActiveNote, err = recalledAtStart(project)
+			if err != nil {
 				a.Warn("memories or notes were not counted: %v", err)
 			}
 
@@ -58,8 +59,11 @@ func newAuditCmd(a *app.App) *cobra.Command {
 			if err := writeAuditPage(a, exports.html, report); err != nil {
 				return err
 			}
-			if err := a.Print(report, func(p *app.Page) { printAudit(p, report) }); err != nil || !check {
+			if err := a.Print(report, func(p *app.Page) { printAudit(p, report) }); err != nil {
 				return err
+			}
+			if !check {
+				return nil
 			}
 			return checkAuditBudget(a, project, report)
 		},
@@ -138,7 +142,8 @@ func (f auditFlags) options(ctx context.Context, project *resolver.Project, noti
 	}
 
 	opts = audit.Options{Root: project.Root(), Home: dirs.User, Cache: dirs.Cache, Detect: len(f.agents) == 0}
-	if opts.History, err = f.usage.history(dirs); err != nil {
+	opts.History, err = f.usage.history(dirs)
+	if err != nil {
 		return opts, err
 	}
 
@@ -156,12 +161,14 @@ func (f auditFlags) options(ctx context.Context, project *resolver.Project, noti
 	}
 
 	if opts.Detect {
-		if opts.Agents, err = project.Agents(); err != nil {
+		opts.Agents, err = project.Agents()
+		if err != nil {
 			return opts, err
 		}
 	}
 
-	if maker, model, _ := strings.Cut(f.tokenizer, ":"); maker == "anthropic" {
+	provider, model, _ := strings.Cut(f.tokenizer, ":")
+	if provider == "anthropic" {
 		opts.Counter, err = audit.Anthropic(ctx, model, notify)
 	} else if f.tokenizer != "o200k" {
 		err = fault.Usage("there is no tokenizer %q", f.tokenizer).WithHint("use o200k, anthropic or anthropic:MODEL")

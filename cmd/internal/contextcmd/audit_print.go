@@ -48,12 +48,12 @@ func printSkillCosts(p *app.Page, r *audit.Report) {
 	const shown, barWidth = 30, 16
 	var rows [][]string
 	for _, s := range r.Skills[:min(len(r.Skills), shown)] {
-		scope, dearest := s.Scope, max(r.Skills[0].AlwaysOn, 1)
+		scope, highest := s.Scope, max(r.Skills[0].AlwaysOn, 1)
 		if s.Shelved {
 			scope = "shelved"
 		}
 
-		bar := strings.Repeat("█", (s.AlwaysOn*barWidth+dearest-1)/dearest)
+		bar := strings.Repeat("█", (s.AlwaysOn*barWidth+highest-1)/highest)
 		rows = append(rows, []string{app.Clip(s.Name, 40), scope, strconv.Itoa(s.AlwaysOn), bar, strconv.Itoa(s.Tokens.Body), strconv.Itoa(s.Tokens.Resources)})
 	}
 

@@ -45,7 +45,8 @@ func (f usageFlags) history(dirs home.Dirs) (history *audit.History, err error) 
 func parseSince(typed string) (time.Time, error) {
 	for suffix, hours := range map[string]time.Duration{"h": 1, "d": 24, "w": 7 * 24} {
 		digits, ok := strings.CutSuffix(typed, suffix)
-		if n, err := strconv.ParseUint(digits, 10, 13); ok && err == nil { // 13 bits of weeks fit a Duration
+		n, err := strconv.ParseUint(digits, 10, 13) // 13 bits of weeks fit a Duration
+		if ok && err == nil {
 			return time.Now().Add(-time.Duration(n) * hours * time.Hour), nil
 		}
 	}

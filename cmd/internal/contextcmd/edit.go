@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/shelf-skills/shelf/cmd/internal/app"
+	"github.com/shelf-skills/shelf/cmd/internal/cmdutil"
 	"github.com/shelf-skills/shelf/cmd/internal/complete"
 	"github.com/shelf-skills/shelf/internal/base/fault"
 	"github.com/shelf-skills/shelf/internal/base/fsx"
@@ -56,14 +57,14 @@ func newEditCmd(a *app.App) *cobra.Command {
 				return err
 			}
 
-			for _, warning := range written.Warnings {
-				a.Warn("%s", warning)
-			}
+			a.WarnAll(written.Warnings)
 			return a.Print(written, func(p *app.Page) { p.Line("Wrote %s\nhash: %s", written.Path, written.Hash) })
 		},
 	}
 
 	cmd.Flags().StringVar(&from, "file", "", "read the new text from `PATH`, not from stdin")
 	cmd.Flags().StringVar(&edit.IfHash, "if-hash", "", "refuse unless the file still has `HASH`, from load --json")
+	cmdutil.ChangesProject(cmd)
+
 	return cmd
 }

@@ -47,6 +47,8 @@ func newIndexCmd(a *app.App) *cobra.Command {
 	cmd.Flags().BoolVar(&opts.dryRun, "dry-run", false, "with --write, only say whether the file would change")
 	cmd.Flags().IntVar(&opts.budget, "budget", 0, "shorten the listing to at most `N` tokens")
 	cmdutil.GlobalFlag(a, cmd)
+	cmdutil.ChangesProjectWith(cmd, "write")
+
 	return cmd
 }
 

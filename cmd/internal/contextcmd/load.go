@@ -53,10 +53,16 @@ func newLoadCmd(a *app.App) *cobra.Command {
 
 			warnUninstalled(a)
 			entry, err := a.FindSkill(ix, args[0])
-			if kind, _ := recall.Split(args[0]); len(args) == 1 && (kind != "" || fault.Is(err, fault.NotFound)) {
-				if document, err := loadRecalled(a, args[0]); err == nil {
+
+			// A name means a memory or a note if its prefix says so, or if no skill has it.
+			kind, _ := recall.Split(args[0])
+			notASkill := kind != "" || fault.Is(err, fault.NotFound)
+			if len(args) == 1 && notASkill {
+				document, err := loadRecalled(a, args[0])
+				if err == nil {
 					return a.Print(document, func(p *app.Page) { p.Content([]byte(document.Text)) })
-				} else if kind != "" {
+				}
+				if kind != "" {
 					return err
 				}
 			}

@@ -17,8 +17,10 @@ func newMCPCmd(a *app.App, version func() string) *cobra.Command {
 		Short:   "Serve skills to an agent over MCP, on stdin and stdout",
 		Example: `  shelf mcp   # an agent runs this; shelf setup AGENT arranges it`,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			a.Reported = true // stdout is the protocol's alone
-			if dir := os.Getenv("CLAUDE_PROJECT_DIR"); dir != "" && !cmd.Flags().Changed("directory") {
+			a.Reported = true // only the protocol may write to stdout
+
+			dir := os.Getenv("CLAUDE_PROJECT_DIR")
+			if dir != "" && !cmd.Flags().Changed("directory") {
 				if err := os.Chdir(dir); err != nil {
 					return err
 				}

@@ -14,7 +14,7 @@ import (
 	"github.com/shelf-skills/shelf/internal/memory/recall"
 )
 
-// Agents read the results, so each character costs context.
+// maxHitDescription limits a result's description, because it costs an agent context.
 const maxHitDescription = 240
 
 type searchReport struct {
@@ -41,7 +41,8 @@ func newSearchCmd(a *app.App) *cobra.Command {
 		Args: func(cmd *cobra.Command, args []string) error {
 			if past.show == "" {
 				return cmdutil.CheckArgs(cmd, args)
-			} else if len(args) > 0 {
+			}
+			if len(args) > 0 {
 				return fault.Usage("give a query or --show, not both")
 			}
 			return nil
@@ -96,7 +97,8 @@ func skillResults(hits []index.Hit) []searchResult {
 	return results
 }
 
-// recalledResults only warns, since a broken memory must not hide the skills.
+// recalledResults searches memories and notes. A failure is only a warning, so
+// that a broken memory does not hide the skills.
 func recalledResults(a *app.App, query string, limit int) (results []searchResult) {
 	var hits []recall.Hit
 	store, err := a.Recall()

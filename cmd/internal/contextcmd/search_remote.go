@@ -26,7 +26,8 @@ func searchRemote(ctx context.Context, a *app.App, query string, limit int) erro
 	entries, err := a.Client().Catalog(ctx, location)
 	if errors.Is(err, registry.ErrNotFound) {
 		return fault.New(fault.NotFound, "%w", err).WithHint("name a registry with --registry HOST/NAMESPACE")
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 

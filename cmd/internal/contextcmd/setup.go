@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/shelf-skills/shelf/cmd/internal/app"
+	"github.com/shelf-skills/shelf/cmd/internal/cmdutil"
 	"github.com/shelf-skills/shelf/cmd/internal/complete"
 	"github.com/shelf-skills/shelf/internal/base/text"
 	"github.com/shelf-skills/shelf/internal/connect/setup"
@@ -29,9 +30,7 @@ func newSetupCmd(a *app.App) *cobra.Command {
 				return err
 			}
 
-			for _, warning := range report.Warnings {
-				a.Warn("%s", warning)
-			}
+			a.WarnAll(report.Warnings)
 
 			return a.Print(report, func(p *app.Page) {
 				for _, change := range report.Changes {
@@ -51,5 +50,7 @@ func newSetupCmd(a *app.App) *cobra.Command {
 
 	cmd.Flags().BoolVar(&opts.Remove, "remove", false, "take out what setup added")
 	cmd.Flags().BoolVar(&opts.DryRun, "dry-run", false, "show the changes without making them")
+	cmdutil.ChangesProject(cmd)
+
 	return cmd
 }

@@ -18,7 +18,8 @@ func newShelveCmd(a *app.App) *cobra.Command {
 	var usage usageFlags
 	shelve := func(project *resolver.Project, ctx context.Context, names []string, opts resolver.ChangeOptions) (_ *resolver.Report, err error) {
 		if unused {
-			if names, err = unusedSkills(ctx, a, project, usage); err != nil {
+			names, err = unusedSkills(ctx, a, project, usage)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -29,8 +30,9 @@ func newShelveCmd(a *app.App) *cobra.Command {
 	cmd.Example += "\n  shelf shelve --unused --since 30d --dry-run"
 	byName := cmd.Args
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
+		hasUsageFlags := len(usage.paths) > 0 || usage.since != ""
 		switch {
-		case !unused && (len(usage.paths) > 0 || usage.since != ""):
+		case !unused && hasUsageFlags:
 			return fault.Usage("--transcripts and --since go with --unused")
 		case !unused:
 			return byName(cmd, args)
@@ -62,7 +64,8 @@ func shelvingCmd(a *app.App, verb, short string, movable complete.Offerer, move 
 		Args: func(cmd *cobra.Command, args []string) error {
 			if !all {
 				return cmdutil.CheckArgs(cmd, args)
-			} else if len(args) > 0 {
+			}
+			if len(args) > 0 {
 				return fault.Usage("give names or --all, not both")
 			}
 			return nil
@@ -80,5 +83,7 @@ func shelvingCmd(a *app.App, verb, short string, movable complete.Offerer, move 
 
 	cmd.Flags().BoolVar(&all, "all", false, verb+" every skill that shelf manages")
 	changes.Flags(a, cmd, &opts)
+	cmdutil.ChangesProject(cmd)
+
 	return cmd
 }

@@ -33,13 +33,18 @@ type Choice struct {
 	Answer       string // the path of a model's reply, which may name its conversation
 }
 
-// Choose returns nil only for an answer that has none to be checked against.
+// Choose returns the conversation that choice means. It returns nil only when
+// there is an answer, and no conversation was found to check it against.
 func Choose(ctx context.Context, a *app.App, choice Choice, answer distill.Answer) (*transcript.Conversation, error) {
 	var all []*transcript.Conversation
 	var err error
 
-	// An agent's shell may have an idle pipe for its input, so a folder never waits on that.
-	implied := choice.File == "" && !choice.Last && choice.Answer != "-" && answer.Dir() == "" && piped(a.Stdin)
+	// Piped input is the conversation if nothing else names one. It is not read when
+	// the answer is a folder, because an agent's shell may leave an idle pipe there.
+	named := choice.File != "" || choice.Last
+	stdinIsFree := choice.Answer != "-" && answer.Dir() == ""
+	implied := !named && stdinIsFree && piped(a.Stdin)
+
 	switch {
 	case choice.File == "-":
 		all, err = transcript.Read(a.Stdin, "standard input")
@@ -80,7 +85,8 @@ func readIfAny(file *os.File) ([]*transcript.Conversation, error) {
 
 // projectConversation chooses among those that the agents keep of this project.
 func projectConversation(ctx context.Context, a *app.App, choice Choice, answer distill.Answer) (*transcript.Conversation, error) {
-	if !choice.Last && choice.Conversation == "" && choice.Answer == "" && !a.Interactive() {
+	named := choice.Last || choice.Conversation != "" || choice.Answer != ""
+	if !named && !a.Interactive() {
 		return nil, fault.Usage("shelf distill needs a conversation").WithHint("run shelf distill --last, or name a file")
 	}
 
@@ -140,12 +146,14 @@ func firstWords(c *transcript.Conversation) transcript.Event {
 	return transcript.Event{}
 }
 
+// Title returns a conversation's title or first words, on one line and without secrets.
 func Title(c *transcript.Conversation) string {
 	return app.Clip(text.Line(secret.Scrub(cmp.Or(c.Title, firstWords(c).Text))), 100)
 }
 
 func namedConversation(a *app.App, all []*transcript.Conversation, wanted string) (*transcript.Conversation, error) {
-	if n, err := strconv.Atoi(wanted); err == nil && n >= 1 && n <= len(all) {
+	n, err := strconv.Atoi(wanted)
+	if err == nil && n >= 1 && n <= len(all) {
 		return all[n-1], nil
 	}
 
@@ -168,7 +176,7 @@ func namedConversation(a *app.App, all []*transcript.Conversation, wanted string
 	return oneConversation(a, partial, all)
 }
 
-// oneConversation settles on one of the candidates, which are numbered as in all.
+// oneConversation returns the only candidate, or asks which. Candidates keep their numbers in all.
 func oneConversation(a *app.App, candidates, all []*transcript.Conversation) (*transcript.Conversation, error) {
 	if len(candidates) == 1 {
 		return candidates[0], nil

@@ -51,7 +51,8 @@ func Gather(ctx context.Context, a *app.App, root string, dirs home.Dirs, paths 
 	var files []transcript.File
 	var err error
 	if len(paths) == 0 {
-		if files, err = projectTranscripts(ctx, a, root, dirs); err != nil {
+		files, err = projectTranscripts(ctx, a, root, dirs)
+		if err != nil {
 			return nil, dream.Stats{}, err
 		}
 	}
@@ -65,9 +66,7 @@ func Gather(ctx context.Context, a *app.App, root string, dirs home.Dirs, paths 
 	}
 
 	sources, stats, err := dream.Gather(ctx, files, dirs.Cache)
-	for _, failure := range stats.Failed {
-		a.Warn("%s", failure)
-	}
+	a.WarnAll(stats.Failed)
 
 	var incomplete []string
 	for _, source := range sources {

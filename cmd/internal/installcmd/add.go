@@ -31,7 +31,8 @@ A source is told by its spelling:
 		RunE: func(cmd *cobra.Command, args []string) error {
 			opts.Listed = cmdutil.TurnedOff(cmd, "shelved")
 			opts.NoMemory = cmdutil.TurnedOff(cmd, "memory")
-			if a.Interactive() && !opts.All && len(opts.Skills) == 0 {
+			chosen := opts.All || len(opts.Skills) > 0
+			if a.Interactive() && !chosen {
 				opts.Pick = func(source string, choices []resolver.Choice) ([]int, error) {
 					rows := make([][]string, len(choices))
 					for i, choice := range choices {
@@ -53,9 +54,11 @@ A source is told by its spelling:
 	cmd.Flags().BoolVar(&opts.Shelved, "shelved", false, "keep them out of agents' listings, to be found by search")
 	cmd.Flags().BoolVar(&opts.Memory, "memory", false, "take their memory/ folders as read-only memories")
 	cmd.Flags().BoolVar(&opts.Merge, "merge", false, "write conflict markers where your edits conflict with a new version")
-	cmd.Flags().StringVar(&a.Registry, "registry", "", "where bare names live: `HOST/NAMESPACE` or a folder")
+	cmdutil.RegistryFlag(a, cmd)
 	cmd.MarkFlagsMutuallyExclusive("all", "skill")
 	changes.Flags(a, cmd, &opts.ChangeOptions)
 	cmd.MarkFlagsMutuallyExclusive("merge", "force")
+	cmdutil.ChangesProject(cmd)
+
 	return cmd
 }

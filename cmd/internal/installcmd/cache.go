@@ -34,7 +34,7 @@ func newCacheCmd(a *app.App) *cobra.Command {
 	})
 	cmd.AddCommand(
 		view("dir", "Print the cache's folder", "  shelf cache dir", func(p *app.Page, r *resolver.CacheReport) { p.Line("%s", r.Dir) }),
-		view("size", "Print the cache's size", "  shelf cache size --json", func(p *app.Page, r *resolver.CacheReport) { p.Line("%s", spellCacheSize(r.CacheSize)) }),
+		view("size", "Print the cache's size", "  shelf cache size --json", func(p *app.Page, r *resolver.CacheReport) { p.Line("%s", formatCacheSize(r.CacheSize)) }),
 		newCachePruneCmd(a),
 	)
 	return cmd
@@ -53,7 +53,8 @@ func newCachePruneCmd(a *app.App) *cobra.Command {
 		Example: "  shelf cache prune --dry-run\n  shelf cache prune --all",
 		RunE: func(*cobra.Command, []string) (err error) {
 			if !all {
-				if opts.OlderThan, err = parseCacheAge(olderThan); err != nil {
+				opts.OlderThan, err = parseCacheAge(olderThan)
+				if err != nil {
 					return err
 				}
 			}
@@ -92,13 +93,13 @@ func printPruned(p *app.Page, report *resolver.PruneReport) {
 		removed = "Would remove"
 	}
 
-	p.Line("%s %s, leaving %s.", removed, spellCacheSize(report.Removed), spellCacheSize(report.Kept))
+	p.Line("%s %s, leaving %s.", removed, formatCacheSize(report.Removed), formatCacheSize(report.Kept))
 	if report.Busy > 0 {
 		p.Line("Of those left, %d changed in the last hour and may be in use by another shelf.", report.Busy)
 	}
 }
 
-func spellCacheSize(size resolver.CacheSize) string {
+func formatCacheSize(size resolver.CacheSize) string {
 	if size.Entries == 1 {
 		return fsx.Size(size.Bytes) + " in 1 entry"
 	}

@@ -38,12 +38,13 @@ where it is.`,
 				return err
 			}
 
-			for _, warning := range report.Warnings {
-				a.Warn("%s", warning)
-			}
+			a.WarnAll(report.Warnings)
 
-			if err := a.Print(report, func(p *app.Page) { printImport(a, p, report) }); err != nil || len(report.Failures) == 0 {
+			if err := a.Print(report, func(p *app.Page) { printImport(a, p, report) }); err != nil {
 				return err
+			}
+			if len(report.Failures) == 0 {
+				return nil
 			}
 
 			return fault.New(fault.ImportIncomplete, "the import is not complete:\n%s", strings.Join(report.Failures, "\n")).
@@ -56,6 +57,8 @@ where it is.`,
 	cmdutil.HiddenTextFlag(cmd, &opts.AllowHiddenText)
 	cmdutil.GlobalFlag(a, cmd)
 	cmdutil.NetworkFlags(a, cmd)
+	cmdutil.ChangesProject(cmd)
+
 	return cmd
 }
 

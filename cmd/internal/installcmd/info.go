@@ -32,19 +32,20 @@ func newInfoCmd(a *app.App) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if err := a.Print(info, func(p *app.Page) { printInfo(p, info) }); err != nil || a.JSON {
+			if err := a.Print(info, func(p *app.Page) { printInfo(p, info) }); err != nil {
 				return err
 			}
-
-			for _, warning := range info.Warnings {
-				a.Warn("%s", warning)
+			if a.JSON {
+				return nil
 			}
+
+			a.WarnAll(info.Warnings)
 			return nil
 		},
 	}
 
 	cmd.Flags().StringArrayVar(&skills, "skill", nil, "describe the source's skill that matches `GLOB`")
-	cmd.Flags().StringVar(&a.Registry, "registry", "", "where bare names live: `HOST/NAMESPACE` or a folder")
+	cmdutil.RegistryFlag(a, cmd)
 	cmdutil.GlobalFlag(a, cmd)
 	cmdutil.NetworkFlags(a, cmd)
 	return cmd

@@ -33,7 +33,7 @@ func newInitCmd(a *app.App) *cobra.Command {
 		},
 	}
 
-	cmd.Flags().StringVar(&a.Registry, "registry", "", "where bare names live: `HOST/NAMESPACE` or a folder")
+	cmdutil.RegistryFlag(a, cmd)
 	cmd.Flags().StringSliceVar(&agents, "agent", nil, "`AGENT`s or folders to install for (default claude-code,codex)")
 	complete.Flag(a, cmd, "agent", offerAgents)
 	cmdutil.GlobalFlag(a, cmd)

@@ -7,7 +7,7 @@ import (
 
 	"github.com/shelf-skills/shelf/cmd/internal/app"
 	"github.com/shelf-skills/shelf/cmd/internal/changes"
-	"github.com/shelf-skills/shelf/cmd/internal/complete"
+	"github.com/shelf-skills/shelf/cmd/internal/cmdutil"
 	"github.com/shelf-skills/shelf/internal/base/fault"
 	"github.com/shelf-skills/shelf/internal/base/text"
 	"github.com/shelf-skills/shelf/resolver"
@@ -44,46 +44,7 @@ func newInstallCmd(a *app.App) *cobra.Command {
 	cmd.Flags().BoolVar(&opts.Merge, "merge", false, "write conflict markers where your edits conflict")
 	changes.Flags(a, cmd, &opts.ChangeOptions)
 	cmd.MarkFlagsMutuallyExclusive("check", "merge", "force")
-	return cmd
-}
+	cmdutil.ChangesProject(cmd)
 
-func newUpdateCmd(a *app.App) *cobra.Command {
-	var opts resolver.UpdateOptions
-	cmd := &cobra.Command{
-		Use:        "update [NAME...]",
-		Short:      "Move skills to the newest versions in range, keeping your edits",
-		SuggestFor: []string{"upgrade"},
-		Example: `  shelf update
-  shelf update release-notes --merge`,
-		ValidArgsFunction: complete.Many(a, complete.Skills),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			return changes.Run(a, cmd, func(ctx context.Context, project *resolver.Project) (*resolver.Report, error) {
-				return project.Update(ctx, args, opts)
-			})
-		},
-	}
-
-	cmd.Flags().BoolVar(&opts.Merge, "merge", false, "write conflict markers where your edits conflict")
-	changes.Flags(a, cmd, &opts.ChangeOptions)
-	cmd.MarkFlagsMutuallyExclusive("merge", "force")
-	return cmd
-}
-
-func newRemoveCmd(a *app.App) *cobra.Command {
-	var opts resolver.ChangeOptions
-	cmd := &cobra.Command{
-		Use:               "remove NAME...",
-		Short:             "Remove skills, and what only they required",
-		SuggestFor:        []string{"rm", "uninstall", "delete"},
-		Example:           "  shelf remove release-notes",
-		ValidArgsFunction: complete.Many(a, complete.Skills),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			return changes.Run(a, cmd, func(ctx context.Context, project *resolver.Project) (*resolver.Report, error) {
-				return project.Remove(ctx, args, opts)
-			})
-		},
-	}
-
-	changes.Flags(a, cmd, &opts)
 	return cmd
 }

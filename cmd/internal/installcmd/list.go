@@ -47,9 +47,7 @@ func newListCmd(a *app.App) *cobra.Command {
 }
 
 func warnLostEdits(a *app.App, project *resolver.Project) {
-	for _, lost := range project.LostEdits() {
-		a.Warn("%s", lost)
-	}
+	a.WarnAll(project.LostEdits())
 }
 
 func printStatuses(p *app.Page, skills []resolver.Status) {

@@ -20,7 +20,7 @@ import (
 type distillOptions struct {
 	distill.Options
 	distill.SaveOptions
-	wordingFlags
+	writerFlags
 
 	file, conversation string
 	last               bool
@@ -68,8 +68,10 @@ FILE is an agent's transcript, an export or pasted chat; - is standard input.`,
 	flags.BoolVar(&opts.Apply, "apply", false, "make the edit, where one to an existing skill is offered")
 	flags.BoolVar(&opts.Force, "force", false, "save despite any problem but a secret, and however little was said")
 	flags.BoolVar(&opts.DryRun, "dry-run", false, "show the result, and write nothing")
-	addWordingFlags(a, cmd, &opts.wordingFlags, "the skill")
+	addWriterFlags(a, cmd, &opts.writerFlags, "the skill")
 	flags.IntVar(&opts.maxTokens, "max-tokens", 0, "fit a request and its answer in `N` tokens (default: SHELF_MODEL_WINDOW, else 128000)")
+	cmdutil.ChangesProject(cmd)
+
 	return cmd
 }
 
@@ -100,7 +102,8 @@ func runDistill(a *app.App, cmd *cobra.Command, opts distillOptions) error {
 	}
 
 	if !opts.used() && a.Interactive() && !opts.DryRun {
-		if opts.model, err = offerWriter(a, conversation); err != nil {
+		opts.model, err = offerWriter(a, conversation)
+		if err != nil {
 			return err
 		}
 	}
@@ -185,7 +188,8 @@ func printDistillRequest(a *app.App, job *distill.Job, conversation *transcript.
 	return a.Print(result, func(p *app.Page) { p.Styled(app.Plain, result.Request) })
 }
 
-// command names this very conversation, which --last might not a minute later.
+// command returns a command line that names conversation c exactly, because
+// --last could mean another one a minute later.
 func (opts distillOptions) command(c *transcript.Conversation) string {
 	words := []string{"shelf", "distill"}
 	pick := opts.conversation

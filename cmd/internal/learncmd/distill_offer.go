@@ -49,7 +49,7 @@ func offerWriter(a *app.App, c *transcript.Conversation) (string, error) {
 	allowed, answered := choices.Allowed[program]
 	if !answered {
 		a.Note("%s can write this skill, with your own login. Otherwise you get a draft.", program)
-		allowed, answered = a.Confirm("Have " + program + " write it, now and next time? [Y/n] ")
+		allowed, answered = a.Confirm("Have " + program + " write it, now and next time?")
 		if !answered {
 			return "", nil
 		}

@@ -14,7 +14,7 @@ import (
 
 type dreamOptions struct {
 	dream.Options
-	wordingFlags
+	writerFlags
 	transcripts []string
 	maxTokens   int
 	dryRun      bool
@@ -59,7 +59,7 @@ Nothing in the project changes until you accept a proposal with shelf review.`,
 	flags.StringVar(&opts.Focus, "focus", "", "keep only proposals about `TEXT`")
 	flags.IntVar(&opts.Limit, "limit", dream.DefaultLimit, "make at most `N` proposals")
 	flags.BoolVar(&opts.dryRun, "dry-run", false, "show the proposals, and keep none for review")
-	addWordingFlags(a, cmd, &opts.wordingFlags, "the proposals")
+	addWriterFlags(a, cmd, &opts.writerFlags, "the proposals")
 	flags.IntVar(&opts.maxTokens, "max-tokens", 0, "fit a request and its answer in `N` tokens (default: SHELF_MODEL_WINDOW, else 128000)")
 	return cmd
 }
@@ -92,7 +92,7 @@ func runDream(a *app.App, cmd *cobra.Command, opts dreamOptions) (err error) {
 			return printRequest(a, request)
 		}
 
-		opts.Answer, err = dreamAnswer(a, cmd, consultation, opts.wordingFlags)
+		opts.Answer, err = dreamAnswer(a, cmd, consultation, opts.writerFlags)
 		if err != nil {
 			return err
 		}
@@ -118,16 +118,16 @@ func runDream(a *app.App, cmd *cobra.Command, opts dreamOptions) (err error) {
 	return a.Print(report, report.render)
 }
 
-func dreamAnswer(a *app.App, cmd *cobra.Command, consultation dream.Consultation, wording wordingFlags) (*dream.Answer, error) {
-	if wording.model == "" {
-		reply, err := readAnswer(a, wording.answer)
+func dreamAnswer(a *app.App, cmd *cobra.Command, consultation dream.Consultation, flags writerFlags) (*dream.Answer, error) {
+	if flags.model == "" {
+		reply, err := readAnswer(a, flags.answer)
 		if err != nil {
 			return nil, err
 		}
 		return dream.ParseAnswer(reply)
 	}
 
-	writer, err := model.Open(wording.model)
+	writer, err := model.Open(flags.model)
 	if err != nil {
 		return nil, err
 	}
@@ -135,7 +135,7 @@ func dreamAnswer(a *app.App, cmd *cobra.Command, consultation dream.Consultation
 	ctx, stop := cmdutil.Interruptible(cmd)
 	defer stop()
 
-	a.Note("asking %s", wording.model)
+	a.Note("asking %s", flags.model)
 	return consultation.Ask(ctx, writer)
 }
 

@@ -1,24 +1,16 @@
 package learncmd
 
 import (
-	"bufio"
-	"cmp"
 	"context"
-	"errors"
-	"io"
-	"os"
-	"os/exec"
 	"path"
-	"path/filepath"
 	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
-	"mvdan.cc/sh/v3/shell"
 
 	"github.com/shelf-skills/shelf/cmd/internal/app"
+	"github.com/shelf-skills/shelf/cmd/internal/cmdutil"
 	"github.com/shelf-skills/shelf/cmd/internal/complete"
-	"github.com/shelf-skills/shelf/internal/base/fault"
 	"github.com/shelf-skills/shelf/internal/base/home"
 	"github.com/shelf-skills/shelf/internal/base/text"
 	"github.com/shelf-skills/shelf/internal/learn/dream"
@@ -28,9 +20,9 @@ import (
 // A reviewer decides on one project's proposals.
 type reviewer struct {
 	*app.App
-	open  *resolver.Project
-	dirs  home.Dirs
-	queue *dream.Queue
+	project *resolver.Project
+	dirs    home.Dirs
+	queue   *dream.Queue
 }
 
 func newReviewCmd(a *app.App) *cobra.Command {
@@ -55,17 +47,20 @@ func newReviewCmd(a *app.App) *cobra.Command {
 An accepted change is in shelf history, and shelf rollback undoes it.
 A rejected proposal does not return.`
 
-	cmd.AddCommand(
-		command("list", "List the proposals that wait", "  shelf review list", reviewer.list),
-		command("show ID", "Show a proposal's diff and quotes", "  shelf review show 3fa9c1d2", reviewer.show),
-		command("accept ID", "Make a proposal's change, or print it as a patch for a skill from elsewhere", "  shelf review accept 3fa9c1d2",
-			func(r reviewer, ctx context.Context, args []string) error { return r.accept(ctx, args[0], nil) }),
-		command("reject ID", "Drop a proposal, or dismiss a contradiction, for good", "  shelf review reject 3fa9c1d2", reviewer.reject),
-	)
+	list := command("list", "List the proposals that wait", "  shelf review list", reviewer.list)
+	show := command("show ID", "Show a proposal's diff and quotes", "  shelf review show 3fa9c1d2", reviewer.show)
+	accept := command("accept ID", "Make a proposal's change, or print it as a patch for a skill from elsewhere", "  shelf review accept 3fa9c1d2",
+		func(r reviewer, ctx context.Context, args []string) error { return r.accept(ctx, args[0], nil) })
+	reject := command("reject ID", "Drop a proposal, or dismiss a contradiction, for good", "  shelf review reject 3fa9c1d2", reviewer.reject)
+	cmd.AddCommand(list, show, accept, reject)
 
-	for _, byID := range cmd.Commands()[1:] {
+	for _, byID := range []*cobra.Command{show, accept, reject} {
 		byID.ValidArgsFunction = complete.Args(a, offerProposals)
 	}
+
+	cmdutil.ChangesProject(accept)
+	cmdutil.ChangesProject(cmd)
+
 	return cmd
 }
 
@@ -126,7 +121,7 @@ func (r reviewer) reject(ctx context.Context, args []string) error {
 }
 
 func (r reviewer) accept(ctx context.Context, id string, content []byte) error {
-	installed, err := r.open.List(ctx)
+	installed, err := r.project.List(ctx)
 	if err != nil {
 		return err
 	}
@@ -156,121 +151,6 @@ func (r reviewer) accept(ctx context.Context, id string, content []byte) error {
 			p.Line("To install the skill: shelf add %s", text.ShellWord("./"+path.Dir(done.Target)))
 		}
 	})
-}
-
-// walk asks about each proposal in turn.
-func (r reviewer) walk(ctx context.Context, _ []string) error {
-	pending, err := r.queue.Pending()
-	if err != nil || len(pending) == 0 || !r.Interactive() || !app.IsTerminal(r.Stdout) {
-		return r.list(ctx, nil)
-	}
-
-	input := bufio.NewScanner(r.Stdin)
-	for i, proposal := range pending {
-		r.Note("%d of %d", i+1, len(pending))
-		if err := r.show(ctx, []string{proposal.ID}); err != nil {
-			return err
-		}
-
-		if err := r.ask(ctx, input, proposal); errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return err
-		}
-
-		r.Note("")
-	}
-
-	return nil
-}
-
-// ask repeats its question until the proposal is decided or skipped. To quit is io.EOF.
-func (r reviewer) ask(ctx context.Context, input *bufio.Scanner, proposal dream.Proposal) error {
-	question, editable := "[a]ccept, [e]dit, [r]eject, [s]kip or [q]uit? ", true
-	switch {
-	case proposal.Kind == dream.KindContradiction:
-		question, editable = "[d]ismiss, [s]kip or [q]uit? ", false
-	case proposal.Delete:
-		question, editable = "[a]ccept, [r]eject, [s]kip or [q]uit? ", false
-	}
-
-	var edited []byte // outlives a refusal, so that it can be mended
-	for {
-		if _, err := r.Stderr.WriteString(question); err != nil {
-			return err
-		}
-		if !input.Scan() {
-			return io.EOF
-		}
-
-		var err error
-		switch strings.ToLower(strings.TrimSpace(input.Text())) {
-		case "a", "accept":
-			err = r.accept(ctx, proposal.ID, edited)
-		case "r", "reject", "d", "dismiss":
-			err = r.reject(ctx, []string{proposal.ID})
-		case "e", "edit":
-			if editable {
-				edited = r.edit(ctx, &proposal, edited)
-			}
-			continue
-		case "s", "skip", "":
-			return nil
-		case "q", "quit":
-			return io.EOF
-		default:
-			continue
-		}
-
-		if err == nil {
-			return nil
-		}
-
-		r.PrintError(err)
-	}
-}
-
-// edit shows what the reviewer's own text would change, and returns that text.
-func (r reviewer) edit(ctx context.Context, proposal *dream.Proposal, edited []byte) []byte {
-	content, err := r.editedText(ctx, path.Base(proposal.Target), proposal.Content)
-	if err == nil && strings.TrimSpace(string(content)) == "" {
-		err = fault.New(fault.Empty, "the edited text is empty, so it was not taken").WithHint("to drop the proposal, reject it")
-	}
-	if err == nil {
-		err = proposal.Change(r.open.Root(), proposal.Target, content)
-	}
-	if err == nil {
-		edited, err = content, r.Print(nil, func(p *app.Page) { p.Patch(proposal.Diff) })
-	}
-	if err != nil {
-		r.PrintError(err)
-	}
-	return edited
-}
-
-func (r reviewer) editedText(ctx context.Context, name string, content []byte) ([]byte, error) {
-	dir, err := os.MkdirTemp("", "shelf-review-")
-	if err != nil {
-		return nil, err
-	}
-	defer os.RemoveAll(dir)
-
-	file := filepath.Join(dir, name)
-	if err := os.WriteFile(file, content, 0o600); err != nil {
-		return nil, err
-	}
-
-	editor, err := shell.Fields(cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR")), nil)
-	if err != nil || len(editor) == 0 {
-		return nil, fault.Usage("EDITOR names no editor").WithHint("set EDITOR, or accept the proposal and then edit its file")
-	}
-
-	run := exec.CommandContext(ctx, editor[0], append(editor[1:], file)...)
-	run.Stdin, run.Stdout, run.Stderr = r.Stdin, r.Stderr, r.Stderr
-	if err := run.Run(); err != nil {
-		return nil, fault.New(fault.Editor, "%s: %w", editor[0], err).WithHint("the edit was not taken")
-	}
-	return os.ReadFile(file)
 }
 
 func offerProposals(a *app.App, _ []string) (offers []complete.Offer) {

@@ -28,7 +28,7 @@ func newMemoryCmd(a *app.App) *cobra.Command {
 	return cmd
 }
 
-// withMemories makes a command's RunE of run.
+// withMemories returns a RunE that opens the memories and passes them to run.
 func withMemories(a *app.App, run func(*memory.Store, []string) error) func(*cobra.Command, []string) error {
 	return func(_ *cobra.Command, args []string) error {
 		store, err := a.Memories()
@@ -64,14 +64,17 @@ func chosenMemories(a *app.App, store *memory.Store, f memoryFilter) ([]memory.M
 	if f.allProjects {
 		store = store.With(memory.AllProjects)
 	}
-	if cmp.Or(scope, memory.Private) == memory.Private && kind != memory.User {
+	includesPrivate := scope == "" || scope == memory.Private
+	if includesPrivate && kind != memory.User {
 		noteWithheldMemories(a, store, f.allProjects)
 	}
 
 	catalog := store.Scan()
 	a.WarnAll(catalog.Warnings)
 	return slices.DeleteFunc(catalog.Memories, func(m memory.Memory) bool {
-		return m.Scope != cmp.Or(scope, m.Scope) || m.Type != cmp.Or(kind, m.Type)
+		otherScope := scope != "" && m.Scope != scope
+		otherType := kind != "" && m.Type != kind
+		return otherScope || otherType
 	}), nil
 }
 
@@ -113,7 +116,7 @@ type memoryWithText struct {
 	Text string `json:"text"`
 }
 
-func withMemoryText(m memory.Memory) memoryWithText {
+func withText(m memory.Memory) memoryWithText {
 	return memoryWithText{m, m.Body, text.Decode(m.Data)}
 }
 
@@ -126,7 +129,7 @@ func newMemoryShowCmd(a *app.App) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.Print(withMemoryText(m), func(p *app.Page) { p.Content(m.Data) })
+			return a.Print(withText(m), func(p *app.Page) { p.Content(m.Data) })
 		}),
 	}
 }
@@ -164,110 +167,6 @@ func newMemoryCheckCmd(a *app.App) *cobra.Command {
 
 		return fault.Check(fault.Memory, "%s in the memories", text.Count(len(findings), "problem")).
 			WithHint("fix each with shelf memory edit NAME, or drop it with shelf memory rm NAME")
-	})
-
-	return cmd
-}
-
-func newMemoryImportCmd(a *app.App) *cobra.Command {
-	var opts memory.ImportOptions
-	cmd := &cobra.Command{
-		Use:     "import [FOLDER|FILE|-]",
-		Short:   "Take in Claude Code's memory folder, or a list from another assistant",
-		Example: "  shelf memory import ~/.claude/projects/-srv-app/memory --dry-run\n  shelf memory import - < pasted.txt",
-	}
-
-	cmd.Flags().StringVar((*string)(&opts.Scope), "scope", "", "put all but the type user in this `SCOPE`: private or team (default: by type)")
-	complete.Flag(a, cmd, "scope", complete.OneOf(memory.Private, memory.Team))
-	cmd.Flags().StringVar((*string)(&opts.Type), "type", "", "the `TYPE` of a list's items (default user)")
-	complete.Flag(a, cmd, "type", memoryTypes())
-	cmd.Flags().BoolVar(&opts.DryRun, "dry-run", false, "say what would be imported")
-	cmd.RunE = withMemories(a, func(store *memory.Store, args []string) (err error) {
-		opts.Origin.Reason = "imported"
-		var imported memory.Imported
-		switch {
-		case len(args) == 1 && args[0] != "-":
-			imported, err = store.Import(cmd.Context(), args[0], opts)
-		case len(args) == 0 && app.IsTerminal(a.Stdin):
-			return fault.Usage("shelf memory import needs a folder, a file, or - to paste a list").WithHint("see: shelf memory import --help")
-		default:
-			var list []byte
-			list, err = memoryInput(a, "-")
-			if err == nil {
-				imported, err = store.ImportList(cmd.Context(), list, opts)
-			}
-		}
-
-		if err != nil {
-			return err
-		}
-		return printImportedMemories(a, imported, opts.DryRun)
-	})
-
-	return cmd
-}
-
-func printImportedMemories(a *app.App, imported memory.Imported, dryRun bool) error {
-	a.WarnAll(slices.Concat(imported.Warnings, imported.Failed))
-	err := a.Print(imported, func(p *app.Page) {
-		for _, m := range imported.Added {
-			p.Line("+ %s (%s): %s", m.Name, m.Scope, text.Line(m.Description))
-		}
-
-		for _, name := range imported.Known {
-			p.Line("= %s is there already", text.Line(name))
-		}
-
-		for _, skipped := range imported.Skipped {
-			p.Line("Skipped %s", text.Line(skipped))
-		}
-
-		verb := "Imported"
-		if dryRun {
-			verb = "Would import"
-		}
-
-		p.Line("%s %d; %d known already; %d skipped", verb, len(imported.Added), len(imported.Known), len(imported.Skipped))
-		if slices.ContainsFunc(imported.Added, func(m memory.Memory) bool { return m.Scope == memory.Team }) {
-			p.Line("Team memories go in the project: read them before you commit.")
-		}
-	})
-
-	if err != nil || len(imported.Failed) == 0 {
-		return err
-	}
-	return fault.New(fault.Import, "%d could not be imported", len(imported.Failed)).WithHint("fix what the warnings name, then import again; the rest will not be repeated")
-}
-
-func newMemoryExportCmd(a *app.App) *cobra.Command {
-	var filter memoryFilter
-	cmd := &cobra.Command{
-		Use:     "export [FOLDER]",
-		Short:   "Print the memories as a list, or copy them to a folder",
-		Example: "  shelf memory export --scope private\n  shelf memory export ~/backup/memory",
-	}
-
-	memoryFilterFlags(a, cmd, &filter)
-	cmd.RunE = withMemories(a, func(store *memory.Store, args []string) error {
-		memories, err := chosenMemories(a, store, filter)
-		if err != nil {
-			return err
-		}
-
-		result := struct {
-			Memories []memoryWithText `json:"memories"`
-		}{make([]memoryWithText, len(memories))}
-		for i, m := range memories {
-			result.Memories[i] = withMemoryText(m)
-		}
-
-		if len(args) == 0 {
-			return a.Print(result, func(p *app.Page) { p.Content([]byte(memory.AsList(memories))) })
-		}
-		if err := store.Export(memories, args[0]); err != nil {
-			return err
-		}
-		return a.Print(result, func(p *app.Page) { p.Line("Exported %s to %s", text.Count(len(memories), "file"), args[0]) })
 	})
 
 	return cmd

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/shelf-skills/shelf/cmd/internal/app"
+	"github.com/shelf-skills/shelf/cmd/internal/cmdutil"
 	"github.com/shelf-skills/shelf/cmd/internal/complete"
 	"github.com/shelf-skills/shelf/cmd/internal/conversations"
 	"github.com/shelf-skills/shelf/internal/agent/record"
@@ -66,6 +67,8 @@ func (c *notesCommands) authorFlag(cmd *cobra.Command) {
 func (c *notesCommands) writeFlags(cmd *cobra.Command) *cobra.Command {
 	cmd.Flags().StringVar(&c.writer.IfHash, "if-hash", "", "refuse unless the note still has this `HASH`")
 	c.authorFlag(cmd)
+	cmdutil.ChangesProject(cmd)
+
 	return c.noteFlag(cmd)
 }
 
@@ -122,9 +125,7 @@ func (c *notesCommands) printNote(note *notes.Note, render func(*app.Page)) erro
 }
 
 func (c *notesCommands) warnAbout(note *notes.Note) {
-	for _, warning := range note.Warnings {
-		c.Warn("%s", warning)
-	}
+	c.WarnAll(note.Warnings)
 }
 
 func (c *notesCommands) create() *cobra.Command {
@@ -171,6 +172,8 @@ func (c *notesCommands) create() *cobra.Command {
 	cmd.Flags().StringVar(&from.File, "from", "", "draft the note from a `TRANSCRIPT`, or - for stdin")
 	cmd.Flags().StringVar(&from.Conversation, "conversation", "", "which of the transcript's conversations, by number or `TITLE`")
 	c.authorFlag(cmd)
+	cmdutil.ChangesProject(cmd)
+
 	return cmd
 }
 

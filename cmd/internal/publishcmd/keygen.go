@@ -3,14 +3,12 @@ package publishcmd
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/shelf-skills/shelf/cmd/internal/app"
 	"github.com/shelf-skills/shelf/cmd/internal/cmdutil"
@@ -93,7 +91,8 @@ func signingKey(ctx context.Context, a *app.App, path string) (*registry.Private
 	data, err := fsx.ReadFile(path, maxKeyFileSize)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fault.New(fault.BadKey, "there is no key file %q", path).WithHint("make one with: shelf keygen")
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 
@@ -108,42 +107,4 @@ func signingKey(ctx context.Context, a *app.App, path string) (*registry.Private
 			WithHint("--key takes the .key file of shelf keygen or cosign, with its password in SHELF_PASSWORD")
 	}
 	return key, err
-}
-
-func keyPassword(ctx context.Context, a *app.App, isNew bool) (string, error) {
-	for _, name := range []string{"SHELF_PASSWORD", "COSIGN_PASSWORD"} {
-		if password, set := os.LookupEnv(name); set {
-			return password, nil
-		}
-	}
-
-	if !a.Interactive() {
-		return "", fault.Usage("the private key needs a password, and there is no terminal to ask at").WithHint("set SHELF_PASSWORD")
-	}
-
-	password, err := askHidden(ctx, a, "Password for the private key")
-	if err != nil || !isNew {
-		return password, err
-	}
-
-	again, err := askHidden(ctx, a, "The same again")
-	if err == nil && again != password {
-		err = fault.New(fault.BadPassword, "the passwords differ").WithHint("run shelf keygen again")
-	}
-	return password, err
-}
-
-func askHidden(ctx context.Context, a *app.App, prompt string) (string, error) {
-	terminal := int(a.Stdin.Fd())
-	state, err := term.GetState(terminal)
-	if err != nil {
-		return "", err
-	}
-	defer func() { _ = term.Restore(terminal, state) }() // an interrupt would leave echo off
-	defer a.Note("")
-	_, _ = fmt.Fprintf(a.Stderr, "%s: ", prompt)
-	return untilCanceled(ctx, func() (string, error) {
-		typed, err := term.ReadPassword(terminal)
-		return string(typed), err
-	})
 }

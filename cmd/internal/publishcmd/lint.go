@@ -32,7 +32,8 @@ hidden characters, what runs on load and what is left out. Exits 3 on an error.`
 
 			if report.Errors > 0 {
 				return fault.Check(fault.Lint, "lint found %s", text.Count(report.Errors, "error"))
-			} else if strict && report.Warnings > 0 {
+			}
+			if strict && report.Warnings > 0 {
 				return fault.Check(fault.Lint, "lint found %s, and --strict allows none", text.Count(report.Warnings, "warning"))
 			}
 			return nil

@@ -1,13 +1,11 @@
 package publishcmd
 
 import (
-	"bufio"
 	"context"
 	"io"
 	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/shelf-skills/shelf/cmd/internal/app"
 	"github.com/shelf-skills/shelf/cmd/internal/cmdutil"
@@ -65,47 +63,18 @@ func pipedPassword(a *app.App) (string, error) {
 	return strings.TrimRight(text.Decode(data), "\r\n"), err
 }
 
+// askLogin asks for the password, and first for the user name if none was given.
 func askLogin(ctx context.Context, a *app.App, username string) (string, string, error) {
-	terminal := int(a.Stdin.Fd())
-	state, err := term.GetState(terminal)
-	if err != nil {
-		return "", "", err
-	}
-	defer func() { _ = term.Restore(terminal, state) }() // an interrupt would leave echo off
-
 	if username == "" {
-		_, _ = a.Stderr.WriteString("Username: ")
-		if username, err = untilCanceled(ctx, func() (string, error) { return bufio.NewReader(a.Stdin).ReadString('\n') }); err != nil {
+		typed, err := untilCanceled(ctx, func() (string, error) { return a.Ask("Username: ") })
+		if err != nil {
 			return "", "", err
 		}
+		username = typed
 	}
 
-	_, _ = a.Stderr.WriteString("Password: ")
-	password, err := untilCanceled(ctx, func() (string, error) {
-		typed, err := term.ReadPassword(terminal)
-		return string(typed), err
-	})
-
-	a.Note("")
+	password, err := askHidden(ctx, a, "Password")
 	return strings.TrimSpace(username), password, err
-}
-
-// untilCanceled lets an interrupt end a read, which cannot itself be canceled.
-func untilCanceled(ctx context.Context, read func() (string, error)) (string, error) {
-	var answer string
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		answer, err = read()
-		done <- err
-	}()
-
-	select {
-	case <-ctx.Done():
-		return "", ctx.Err()
-	case err := <-done:
-		return answer, err
-	}
 }
 
 func newLogoutCmd(a *app.App) *cobra.Command {

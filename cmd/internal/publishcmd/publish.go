@@ -29,12 +29,14 @@ func newPublishCmd(a *app.App) *cobra.Command {
 			if len(args) > 0 {
 				dir = args[0]
 			}
-			if opts.Registry, err = a.RegistryLocation(opts.Registry); err != nil {
+			opts.Registry, err = a.RegistryLocation(opts.Registry)
+			if err != nil {
 				return err
 			}
 
 			if cmd.Flags().Changed("key") {
-				if opts.Key, err = signingKey(cmd.Context(), a, keyFile); err != nil {
+				opts.Key, err = signingKey(cmd.Context(), a, keyFile)
+				if err != nil {
 					return err
 				}
 			}
@@ -77,17 +79,18 @@ type publishReport struct {
 func reportPublished(a *app.App, skills []*registry.Publication, opts registry.PublishOptions) error {
 	var failures []*registry.Publication
 	for _, skill := range skills {
-		for _, warning := range skill.Warnings {
-			a.Warn("%s", warning)
-		}
+		a.WarnAll(skill.Warnings)
 		if skill.Err != nil {
 			failures = append(failures, skill)
 		}
 	}
 
 	report := publishReport{opts.Registry, opts.DryRun, skills}
-	if err := a.Print(report, report.render); err != nil || len(failures) == 0 {
+	if err := a.Print(report, report.render); err != nil {
 		return err
+	}
+	if len(failures) == 0 {
+		return nil
 	}
 
 	// A cause that many share, such as a missing login, is told once.

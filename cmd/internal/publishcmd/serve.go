@@ -28,10 +28,13 @@ func newServeCmd(a *app.App) *cobra.Command {
 		Short:   "Run a registry for your team, with a web page",
 		Example: "  shelf serve\n  shelf serve --dir /srv/skills --addr :443 --tls-cert cert.pem --tls-key key.pem\n  shelf serve --dir /srv/skills --gc",
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
+			hasGCFlags := dryRun || cmd.Flags().Changed("gc-age")
+			replicaWithDir := opts.Upstream != "" && opts.Dir != ""
+
 			switch {
 			case (opts.TLSCert == "") != (opts.TLSKey == ""):
 				return fault.Usage("--tls-cert and --tls-key go together")
-			case !gc && (dryRun || cmd.Flags().Changed("gc-age")):
+			case !gc && hasGCFlags:
 				return fault.Usage("--dry-run and --gc-age are for --gc")
 			case gc && opts.Upstream != "":
 				return fault.Usage("a replica keeps no data, so --gc does not go with --upstream")
@@ -39,12 +42,13 @@ func newServeCmd(a *app.App) *cobra.Command {
 				return fault.Usage("a --gc-age under a minute could take the blobs of a publish that is under way")
 			case maxBlobMiB == 0 || opts.Timeout <= 0:
 				return fault.Usage("--max-blob-size and --timeout must be above zero")
-			case opts.Upstream != "" && opts.Dir != "" && !fsx.Exists(opts.Dir):
+			case replicaWithDir && !fsx.Exists(opts.Dir):
 				return fault.Usage("there is no folder %s, so the replica would have no tokens", opts.Dir).
 					WithHint("check --dir, or make a first token there with shelf token create")
 			}
 
-			if opts.Dir, err = servedFolder(opts.Dir); err != nil {
+			opts.Dir, err = servedFolder(opts.Dir)
+			if err != nil {
 				return err
 			}
 

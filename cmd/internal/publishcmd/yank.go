@@ -55,15 +55,13 @@ func newYankCmd(a *app.App) *cobra.Command {
 
 	cmd.Flags().StringVar(&reason, "reason", "", "tell those who use the version why, in `TEXT`")
 	cmd.Flags().BoolVar(&undo, "undo", false, "bring the version back")
-	cmd.Flags().StringVar(&a.Registry, "registry", "", "where bare names live: `HOST/NAMESPACE` or a folder")
+	cmdutil.RegistryFlag(a, cmd)
 	cmdutil.NetworkFlags(a, cmd)
 	return cmd
 }
 
 func printYank(a *app.App, yank *registry.Yank) error {
-	for _, warning := range yank.Warnings {
-		a.Warn("%s", warning)
-	}
+	a.WarnAll(yank.Warnings)
 	return a.Print(yank, func(p *app.Page) {
 		switch {
 		case !yank.Changed && yank.Yanked:

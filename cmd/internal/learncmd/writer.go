@@ -12,13 +12,13 @@ import (
 	"github.com/shelf-skills/shelf/internal/learn/distill"
 )
 
-// wordingFlags choose who writes for distill or dream: the user's own agent, a model, or by default no one.
-type wordingFlags struct {
+// writerFlags choose who writes for distill or dream: the user's own agent, a model, or by default no one.
+type writerFlags struct {
 	request       bool
 	answer, model string
 }
 
-func addWordingFlags(a *app.App, cmd *cobra.Command, w *wordingFlags, what string) {
+func addWriterFlags(a *app.App, cmd *cobra.Command, w *writerFlags, what string) {
 	flags := cmd.Flags()
 	flags.BoolVar(&w.request, "request", false, "print a request for any chat or agent to write "+what)
 	flags.StringVar(&w.answer, "answer", "", "take the reply to --request from `PATH`")
@@ -27,7 +27,7 @@ func addWordingFlags(a *app.App, cmd *cobra.Command, w *wordingFlags, what strin
 	cmd.MarkFlagsMutuallyExclusive("request", "answer", "model")
 }
 
-func (w *wordingFlags) used() bool { return *w != wordingFlags{} }
+func (w *writerFlags) used() bool { return *w != writerFlags{} }
 
 func printRequest(a *app.App, request string) error {
 	result := struct {
@@ -36,12 +36,14 @@ func printRequest(a *app.App, request string) error {
 	return a.Print(result, func(p *app.Page) { p.Styled(app.Plain, request) })
 }
 
-// readAnswer reads one byte past the limit, so that the parser can name it.
+// readAnswer reads a model's reply. It reads one byte past the limit, so that the
+// parser can report a reply that is too long.
 func readAnswer(a *app.App, file string) ([]byte, error) {
 	input := a.Stdin
 	if file != "-" {
 		var err error
-		if input, err = os.Open(file); err != nil {
+		input, err = os.Open(file)
+		if err != nil {
 			return nil, fault.New(fault.NoAnswer, "cannot read the answer: %w", err).WithHint("save the reply to --request in that file")
 		}
 		defer input.Close()
