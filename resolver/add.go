@@ -93,7 +93,7 @@ func solveAdd(ctx context.Context, s *session, found *finding, opts AddOptions) 
 
 	for name := range named {
 		entry := s.manifest.Skills[name]
-		if version := solved.Lock[name].Version; entry.Kind == origin.OCI && entry.Track == (origin.Track{}) && origin.Matcher("^"+version)(version) {
+		if version := solved.Lock[name].Version; entry.Traits().Registry && entry.Track == (origin.Track{}) && origin.Matcher("^"+version)(version) {
 			entry.Range = "^" + version
 			s.manifest.Skills[name] = entry
 		}

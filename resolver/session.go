@@ -148,7 +148,7 @@ func (s *session) read(offline bool) (err error) {
 func adoptedInPlace(locked lock.Lock, user home.Dirs) []string {
 	var dirs []string
 	for _, entry := range locked {
-		if entry.Kind != origin.Path || entry.Hash != "" {
+		if !entry.Traits().OnDisk || entry.Hash != "" {
 			continue
 		}
 
@@ -238,7 +238,7 @@ func (s *session) roots() (map[string]manifest.Entry, error) {
 
 	roots := maps.Clone(s.manifest.Skills)
 	for name, entry := range roots {
-		if entry.Kind == origin.URL && entry.Dir == "" && !origin.IsArchive(entry.Location) {
+		if entry.IsSite() && entry.Dir == "" {
 			entry.Dir = name // a site has no skill at its root
 			roots[name] = entry
 		}
@@ -250,7 +250,7 @@ func (s *session) roots() (map[string]manifest.Entry, error) {
 		entry.Source = origin.InRegistry(location, name)
 
 		// One user's default must not move what another locked.
-		if locked := s.locked[name]; s.manifest.Registry == "" && locked.Kind == origin.OCI && locked.Base() == entry.Base() {
+		if locked := s.locked[name]; s.manifest.Registry == "" && locked.Traits().Registry && locked.Base() == entry.Base() {
 			entry.Source = locked.Source
 		}
 

@@ -24,7 +24,7 @@ func (p *Project) Published(spelled string) (repository, version string, err err
 	if err != nil {
 		return "", "", err
 	}
-	if typed.Kind != origin.OCI || typed.Range == "" {
+	if !typed.Traits().Registry || typed.Range == "" {
 		return "", "", fault.Usage("%s is not a version of a skill in a registry", spelled).WithHint("write NAME@1.2.0, or HOST/NAMESPACE/NAME@1.2.0")
 	}
 	return p.sources(nil, false).Address(typed.Location), typed.Range, nil

@@ -109,10 +109,10 @@ func (r Record) Origin() (origin.Typed, error) {
 	}
 
 	typed, err := origin.Parse(spelled)
-	if err != nil || typed.Kind == origin.OCI {
+	if err != nil || typed.Traits().Registry {
 		return origin.Typed{}, err
 	}
-	if typed.Kind == origin.Git {
+	if typed.Traits().Refs {
 		typed.Ref = cmp.Or(r.Ref, typed.Ref)
 	}
 	return typed, typed.Track.Check()

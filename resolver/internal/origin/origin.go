@@ -87,6 +87,14 @@ func (s Source) IsFolder() bool { return s.Traits().OnDisk && !IsArchive(s.Locat
 // IsSite reports whether s is in an index that lists ready-made skills by name.
 func (s Source) IsSite() bool { return s.Traits().Sites && !IsArchive(s.Location) }
 
+// IncompleteHint says how to get the files that a skill from s lacks. It is "" if only its publisher can help.
+func (s Source) IncompleteHint() string {
+	if hint := s.Traits().IncompleteHint; hint != nil {
+		return hint(s)
+	}
+	return ""
+}
+
 func (s Source) String() string {
 	switch {
 	case s.Dir == "":

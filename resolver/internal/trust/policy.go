@@ -114,7 +114,7 @@ func (p Policy) refusals(ctx context.Context, skills lock.Lock, record bool) (ma
 func (p Policy) covers(glob string, from origin.Source) bool {
 	inFolder := origin.IsPath(glob) || strings.HasPrefix(glob+"/", origin.Personal+"/")
 	switch {
-	case from.Kind != origin.OCI:
+	case !from.Traits().Registry:
 		return false
 	case from.Host() != "":
 		return !inFolder && Covers(glob, from.Location)

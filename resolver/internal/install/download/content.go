@@ -41,17 +41,14 @@ func (d Downloader) CheckContent(name string, bundle *skill.Bundle) ([]string, e
 }
 
 func completeHint(from origin.Source) string {
-	switch {
-	case from.Kind == origin.Git:
-		return "clone it with git clone --recurse-submodules and with git-lfs installed, then add the skill from that folder"
-	case from.Kind == origin.Path && !origin.IsArchive(from.Location):
-		return "fetch that in the skill's repository, or name it in the skill's .skillignore"
+	if hint := from.IncompleteHint(); hint != "" {
+		return hint
 	}
 	return "ask its publisher for a complete version"
 }
 
 func privateHint(name string, from origin.Source) string {
-	if from.Kind == origin.OCI || (from.Kind == origin.URL && !origin.IsArchive(from.Location)) {
+	if from.Traits().Registry || from.IsSite() {
 		return "tell its publisher, who may not have meant to share that"
 	}
 	return "to lock it without, run: shelf update " + text.ShellWord(name)
