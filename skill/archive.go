@@ -76,8 +76,8 @@ type archiveReader struct {
 	listedFolders []string // those with an entry of their own, which may be empty
 }
 
-// admit checks an entry's header, and returns its path, or "" if it is to be skipped.
-func (a *archiveReader) admit(name string, mode fs.FileMode, size int64) (string, error) {
+// checkEntry checks an entry's header, and returns its path, or "" if it is to be skipped.
+func (a *archiveReader) checkEntry(name string, mode fs.FileMode, size int64) (string, error) {
 	if strings.Count(name, "/") > 2*MaxDepth { // a skill may itself lie deep in the archive
 		return "", overLimit("the archive has a path deeper than the limit of %d folders", MaxDepth)
 	}
@@ -143,7 +143,7 @@ func (a *archiveReader) readTar(data []byte) error {
 			mode = fs.ModeSymlink
 		}
 
-		name, err := a.admit(header.Name, mode, header.Size)
+		name, err := a.checkEntry(header.Name, mode, header.Size)
 		if err != nil {
 			return err
 		} else if name == "" {
@@ -168,7 +168,7 @@ func (a *archiveReader) readZip(data []byte) error {
 	for _, file := range reader.File {
 		file.Name = strings.ReplaceAll(file.Name, `\`, "/") // as Windows PowerShell writes them
 		size := int64(file.UncompressedSize64)              // the reader fails on a file that outgrows it
-		name, err := a.admit(file.Name, file.Mode(), size)
+		name, err := a.checkEntry(file.Name, file.Mode(), size)
 		if err != nil {
 			return err
 		} else if name == "" {

@@ -12,8 +12,8 @@ import (
 	"github.com/shelf-skills/shelf/internal/base/text"
 )
 
-// A checkout tells what git makes of a tree on disk. git runs on first use,
-// once for each repository, and never outside one.
+// A checkout answers which files of a tree on disk git ignores, and which are
+// submodules. git runs on first use, once for each repository, and never outside one.
 type checkout struct {
 	root         string
 	repositories map[string]bool // the tree's folders that hold a .git
@@ -32,7 +32,7 @@ func newCheckout(root string, entries []Entry) *checkout {
 		}
 	}
 
-	// Asked in the tree, git does not look through the rest of a large repository.
+	// Running git in the tree itself spares it a scan of the rest of a large repository.
 	if repositoryAround(root) != "" {
 		c.outer = root
 	}
@@ -82,7 +82,7 @@ func (c *checkout) ignores(name string) (bool, error) {
 	if view == nil {
 		return false, err
 	}
-	return !view.sees(name), nil
+	return !view.includes(name), nil
 }
 
 // ignoresWhole is ignores for a skill's folder, which is judged by its own
@@ -92,7 +92,7 @@ func (c *checkout) ignoresWhole(folder string) (bool, error) {
 	if view == nil {
 		return false, err
 	}
-	return !view.sees(path.Dir(document)), nil
+	return !view.includes(path.Dir(document)), nil
 }
 
 func (c *checkout) isSubmodule(name string) (bool, error) {
@@ -118,7 +118,7 @@ type gitView struct {
 	submodules map[string]bool
 }
 
-func (v *gitView) sees(name string) bool {
+func (v *gitView) includes(name string) bool {
 	if v.seen[name] {
 		return true
 	}

@@ -100,20 +100,21 @@ func (c *collector) privacy() (privacy, error) {
 		return private, nil
 	}
 
-	// git's rules would leave nothing of a skill that it ignores altogether.
+	// If git ignores the whole skill, applying its rules would leave no file, so skip
+	// them.
 	whole, err := c.tree.checkout.ignoresWhole(c.folder.Path)
 	private.gitIgnored = !whole
 	return private, err
 }
 
 func (c *collector) collect(folder *node, prefix string, above []*node, private privacy) error {
-	if len(above) > MaxDepth && folder.holdsAnything() {
+	if len(above) > MaxDepth && folder.hasFiles() {
 		return overLimit("%s is deeper than the limit of %d folders", prefix, MaxDepth)
 	}
 
 	above = append(above, folder)
 	for _, name := range folder.names() {
-		// Links to folders of links multiply without adding a file.
+		// Links to folders that hold more links can multiply the visits without adding a file.
 		c.visits++
 		if c.visits > MaxFiles*MaxDepth {
 			return checkTotals(c.visits, 0)
@@ -133,15 +134,15 @@ func (c *collector) visit(name string, entry *node, above []*node, private priva
 		target = c.tree.resolve(entry.Path)
 	}
 
-	if reason := c.whyNot(name, target, above); reason != "" {
+	if reason := c.exclusionReason(name, target, above); reason != "" {
 		c.leaveOut(name, reason)
 		if reason != ReasonLink {
 			return nil
 		}
-		return c.checkSubmodule(name, c.tree.deadEnd(entry.Path))
+		return c.checkSubmodule(name, c.tree.lastReachable(entry.Path))
 	}
 
-	reason, err := c.whyPrivate(name, entry, target, private)
+	reason, err := c.privateReason(name, entry, target, private)
 	if err != nil {
 		return err
 	}
@@ -149,10 +150,10 @@ func (c *collector) visit(name string, entry *node, above []*node, private priva
 	isFolder := target.children != nil
 	switch {
 	case reason == "":
-	case c.rules.bringBack(name, isFolder):
+	case c.rules.reincludes(name, isFolder):
 		private = private.without(reason)
-	case isFolder && c.rules.mayBringBackFrom(name):
-		return c.collectBroughtBack(target, name, reason, above, private)
+	case isFolder && c.rules.mayReincludeFrom(name):
+		return c.collectReincluded(target, name, reason, above, private)
 	default:
 		c.leaveOut(name, reason)
 		return nil
@@ -174,8 +175,9 @@ func (c *collector) visit(name string, entry *node, above []*node, private priva
 	return checkTotals(len(c.files), c.size)
 }
 
-// collectBroughtBack takes from a private folder only what .skillignore brings back.
-func (c *collector) collectBroughtBack(folder *node, name, reason string, above []*node, private privacy) error {
+// collectReincluded takes from a private folder only what a "!" rule in .skillignore
+// asks for.
+func (c *collector) collectReincluded(folder *node, name, reason string, above []*node, private privacy) error {
 	files, leftOut := len(c.files), len(c.leftOut)
 
 	private.whole = reason
@@ -215,8 +217,9 @@ const (
 	ReasonSpecial     = "not a regular file"
 )
 
-// whyNot gives the reasons that .skillignore cannot overrule.
-func (c *collector) whyNot(name string, child *node, above []*node) string {
+// exclusionReason returns why an entry is left out, or "". A "!" rule in .skillignore
+// cannot override these reasons.
+func (c *collector) exclusionReason(name string, child *node, above []*node) string {
 	isFolder := child != nil && (child.children != nil || child.Submodule)
 	switch {
 	case fsx.Litter(path.Base(name)):

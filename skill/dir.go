@@ -19,9 +19,11 @@ func OpenDir(dir string) (*Tree, error) {
 	}
 
 	if info, err := os.Stat(root); err != nil {
-		return nil, fault.New(fault.NotFound, "there is no folder %s", dir).WithHint("check the path; a folder that shelf.toml names must be committed too")
+		return nil, fault.New(fault.NotFound, "there is no folder %s", dir).
+			WithHint("check the path; a folder that shelf.toml names must be committed too")
 	} else if !info.IsDir() {
-		return nil, fault.New(fault.NotFound, "%s is not a folder", dir).WithHint("name the skill's folder, such as %s", text.ShellWord(filepath.Dir(dir)))
+		return nil, fault.New(fault.NotFound, "%s is not a folder", dir).
+			WithHint("name the skill's folder, such as %s", text.ShellWord(filepath.Dir(dir)))
 	}
 
 	var entries []Entry

@@ -48,7 +48,7 @@ func (t *Tree) Skills() []Found {
 	}
 
 	_ = group.Wait() // each error is kept with its skill
-	settleNames(found)
+	resolveNames(found)
 	found = append(found, t.missingSkills(t.root)...)
 	slices.SortFunc(found, func(a, b Found) int { return strings.Compare(a.Dir, b.Dir) })
 	return found
@@ -57,7 +57,7 @@ func (t *Tree) Skills() []Found {
 // walkSkills visits each skill's folder, outermost first. A SKILL.md that an
 // outer skill's own links to is that skill's document, not another skill.
 func (t *Tree) walkSkills(folder *node, nested bool, linked map[*node]bool, visit func(*node, bool)) {
-	if document := t.document(folder); document != nil && !linked[document] && !t.mereFile(folder, nested) {
+	if document := t.document(folder); document != nil && !linked[document] && !t.isPlainPage(folder, nested) {
 		visit(folder, nested)
 		nested = nested || folder != t.root
 		if folder == t.root || strings.HasPrefix(document.Path, folder.Path+"/") {
@@ -71,9 +71,9 @@ func (t *Tree) walkSkills(folder *node, nested bool, linked map[*node]bool, visi
 	}
 }
 
-// mereFile reports whether a folder's skill.md, spelled in another case, is just
-// a page of the skill around it: one with no description, outside a skills folder.
-func (t *Tree) mereFile(folder *node, nested bool) bool {
+// isPlainPage reports whether a folder's skill.md, spelled in another case, is only a
+// page of the enclosing skill: it has no description, and is not in a skills folder.
+func (t *Tree) isPlainPage(folder *node, nested bool) bool {
 	inside := nested || (folder != t.root && t.document(t.root) != nil)
 	if !inside || folder.children[FileName] != nil || path.Base(path.Dir(folder.Path)) == "skills" {
 		return false
@@ -94,7 +94,7 @@ func (t *Tree) head(folder *node) (*Skill, error) {
 		return nil, err
 	}
 
-	// Cloning lets go of the document that these are slices of.
+	// Clone the substrings, so that the whole document can be freed.
 	s.Body, s.Lead, s.Frontmatter = "", strings.Clone(s.Lead), strings.Clone(s.Frontmatter)
 	return s, nil
 }
@@ -106,9 +106,9 @@ func readSmall(file *node) ([]byte, error) {
 	return file.Read()
 }
 
-// settleNames marks duplicates, and parts different names that share a folder.
-func settleNames(found []Found) {
-	slices.SortFunc(found, preference)
+// resolveNames marks duplicates, and gives each distinct name a folder of its own.
+func resolveNames(found []Found) {
+	slices.SortFunc(found, comparePreference)
 	byName := map[string]*Found{}
 	taken := map[string]bool{}
 
@@ -130,14 +130,14 @@ func settleNames(found []Found) {
 		}
 
 		if taken[fold(f.Folder)] {
-			f.Folder = distinct(f.Folder, name)
+			f.Folder = withNameHash(f.Folder, name)
 		}
 
 		byName[name], taken[fold(f.Folder)] = f, true
 	}
 }
 
-func preference(a, b Found) int {
+func comparePreference(a, b Found) int {
 	rank := func(f Found) []int {
 		later := func(condition bool) int {
 			if condition {

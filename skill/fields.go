@@ -66,22 +66,25 @@ func (s *Skill) readYAML(lines []string, first, depth int) (Fields, bool) {
 		end := valueEnd(lines, start)
 		field.EndLine = first + end - 1
 		if depth == 0 && (field.Key == "description" || field.Key == "when_to_use") {
-			s.restoreProse(field, mapping.Content[2*i+1], lines[start:end])
+			s.restoreRawText(field, mapping.Content[2*i+1], lines[start:end])
 		}
 	}
 
 	return fields, true
 }
 
-// restoreProse gives a sentence back the part that YAML took for syntax.
-func (s *Skill) restoreProse(field *Field, value *yaml.Node, lines []string) {
+// restoreRawText sets a field to the text as typed, where YAML took part of a sentence
+// for syntax.
+func (s *Skill) restoreRawText(field *Field, value *yaml.Node, lines []string) {
 	written := rawValue(lines)
+	hasCustomTag := value.Style&yaml.TaggedStyle != 0 && !strings.HasPrefix(value.Tag, "!!")
+	hasAnchor := value.Anchor != "" && value.Style == 0 && field.Text != ""
 	switch {
 	case strings.HasPrefix(written, "#") && field.Text != "": // a comment, with the value below it
 		return
 	case value.Kind == yaml.ScalarNode && value.Style == 0 && strings.Contains(" "+written, " #"):
 		s.warn("yaml-comment", field.Line, `YAML readers stop at " #" and lose the rest; write %s: %s`, field.Key, strconv.Quote(written))
-	case field.Kind != Scalar || (value.Style&yaml.TaggedStyle != 0 && !strings.HasPrefix(value.Tag, "!!")) || (value.Anchor != "" && value.Style == 0 && field.Text != ""):
+	case field.Kind != Scalar || hasCustomTag || hasAnchor:
 		s.warnUnquoted(field.Key, written, field.Line)
 	default:
 		return
@@ -171,11 +174,11 @@ func valueEnd(lines []string, start int) int {
 
 func cutKey(line string) (key, value string, ok bool) {
 	key, value, ok = strings.Cut(line, ":")
-	odd := func(r rune) bool {
+	invalid := func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_./", r)
 	}
 	key = strings.TrimRight(key, " ")
-	ok = ok && key != "" && !strings.ContainsFunc(key, odd) && !strings.HasPrefix(value, "//")
+	ok = ok && key != "" && !strings.ContainsFunc(key, invalid) && !strings.HasPrefix(value, "//")
 	return key, strings.TrimSpace(value), ok
 }
 
@@ -195,7 +198,9 @@ func rawValue(lines []string) string {
 	}
 
 	value := strings.Join(parts, " ")
-	if last := len(value) - 1; last > 0 && value[0] == value[last] && (value[0] == '"' || value[0] == '\'') && !closesEarly(value) {
+	last := len(value) - 1
+	isQuoted := last > 0 && value[0] == value[last] && (value[0] == '"' || value[0] == '\'')
+	if isQuoted && !closesEarly(value) {
 		return value[1:last]
 	}
 	return value

@@ -75,9 +75,9 @@ func (rules ignoreRules) ignore(name string, folder bool) bool {
 	return ignored
 }
 
-// bringBack reports whether a "!" rule asks for a private file. A wildcard that
+// reincludes reports whether a "!" rule asks for a private file. A wildcard that
 // only undoes an earlier rule, as in "*" and then "!scripts/**", does not.
-func (rules ignoreRules) bringBack(name string, folder bool) bool {
+func (rules ignoreRules) reincludes(name string, folder bool) bool {
 	ignored, wanted := false, false
 	for _, rule := range rules {
 		if (rule.folderOnly && !folder) || !doublestar.MatchUnvalidated(rule.glob, name) {
@@ -91,8 +91,8 @@ func (rules ignoreRules) bringBack(name string, folder bool) bool {
 	return wanted
 }
 
-// mayBringBackFrom reports whether a "!" rule could match something in a folder.
-func (rules ignoreRules) mayBringBackFrom(folder string) bool {
+// mayReincludeFrom reports whether a "!" rule could match something in a folder.
+func (rules ignoreRules) mayReincludeFrom(folder string) bool {
 	folder += "/"
 	return slices.ContainsFunc(rules, func(rule ignoreRule) bool {
 		literal := rule.glob

@@ -17,8 +17,12 @@ const maxFolderBytes = 200
 // letters and digits of any script, with "-", "_" and "." between them.
 func SafeName(name string) bool {
 	unsafe := func(r rune) bool { return !wordRune(r) && !strings.ContainsRune("-_.", r) }
-	return name != "" && len(name) <= maxFolderBytes && !strings.ContainsFunc(name, unsafe) &&
-		name[0] != '.' && name[0] != '-' && !strings.HasSuffix(name, ".") && !windowsDevice(name) && !fsx.Litter(name)
+	if name == "" || len(name) > maxFolderBytes || strings.ContainsFunc(name, unsafe) {
+		return false
+	}
+
+	badEdge := name[0] == '.' || name[0] == '-' || strings.HasSuffix(name, ".")
+	return !badEdge && !windowsDevice(name) && !fsx.Litter(name)
 }
 
 func wordRune(r rune) bool {
@@ -39,15 +43,16 @@ func folderFor(name, folder string) string {
 			return candidate
 		}
 	}
-	return distinct("skill", name+"/"+folder)
+	return withNameHash("skill", name+"/"+folder)
 }
 
 func slug(name string) string {
 	return strings.Join(strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return !wordRune(r) }), "-")
 }
 
-// distinct tells apart names that would share a folder.
-func distinct(folder, name string) string {
+// withNameHash appends a short hash of name to folder, for names that would share a
+// folder.
+func withNameHash(folder, name string) string {
 	sum := sha256.Sum256([]byte(name))
 	return fmt.Sprintf("%s-%x", strings.ToValidUTF8(folder[:min(len(folder), maxFolderBytes-7)], ""), sum[:3])
 }

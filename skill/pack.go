@@ -22,9 +22,12 @@ func (b *Bundle) Pack(root string) ([]byte, error) {
 	for _, file := range b.Files {
 		name := root + file.Path
 		for end := range len(name) {
-			if folder := name[:end+1]; name[end] == '/' && !written[folder] {
+			folder := name[:end+1]
+			if name[end] == '/' && !written[folder] {
 				written[folder] = true
-				if err := archive.WriteHeader(&tar.Header{Typeflag: tar.TypeDir, Name: folder, Mode: 0o755, ModTime: time.Unix(0, 0)}); err != nil {
+
+				header := tar.Header{Typeflag: tar.TypeDir, Name: folder, Mode: 0o755, ModTime: time.Unix(0, 0)}
+				if err := archive.WriteHeader(&header); err != nil {
 					return nil, err
 				}
 			}

@@ -44,7 +44,7 @@ func checkPath(name string) error {
 	return fault.New(fault.UnsafePath, "the path %q %s", name, why)
 }
 
-// A pathChecker holds one skill's paths to the rules for packing and unpacking alike.
+// A pathChecker validates one skill's paths. Packing and unpacking use the same rules.
 type pathChecker struct {
 	spellings map[string]string // folded path to first spelling; a folder's ends in "/"
 }
@@ -78,5 +78,6 @@ func (c *pathChecker) add(name string) error {
 	return nil
 }
 
-// fold gives one spelling to names that some file system takes for the same.
+// fold normalizes case and Unicode form, so that names which some file system treats
+// as the same compare equal.
 func fold(name string) string { return strings.ToLower(strings.ToUpper(norm.NFC.String(name))) }

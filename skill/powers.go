@@ -20,7 +20,7 @@ type Powers struct {
 	Plugin       bool     `json:"plugin,omitempty"`        // it loads as a plugin, which can bring hooks and MCP servers
 }
 
-// Powers reads, and runs nothing.
+// Powers reports what the skill can run. It runs nothing itself.
 func (b *Bundle) Powers() Powers {
 	hooks := b.Fields.Get("hooks")
 	powers := Powers{Hooks: hooks.Text != "" || len(hooks.Items) > 0, Tools: b.AllowedTools}

@@ -31,9 +31,9 @@ func (p privacy) without(reason string) privacy {
 	return p
 }
 
-// whyPrivate returns the reason to keep an entry to its author, or "". name is
-// its path in the skill, and target is what it leads to, if it is a link.
-func (c *collector) whyPrivate(name string, entry, target *node, rules privacy) (string, error) {
+// privateReason returns why an entry is private, or "". name is its path in the skill,
+// and target is what it leads to, if it is a link.
+func (c *collector) privateReason(name string, entry, target *node, rules privacy) (string, error) {
 	if strings.EqualFold(name, FileName) {
 		return "", nil
 	}
@@ -43,7 +43,8 @@ func (c *collector) whyPrivate(name string, entry, target *node, rules privacy) 
 		return reason, nil
 	}
 
-	// A link gives no way around the rules. The folders that hold the skill itself do not count.
+	// A link's target must pass the rules too, except for the folders that hold the skill
+	// itself.
 	if entry != target {
 		for at := target.Path; at != "." && !strings.HasPrefix(c.folder.Path+"/", at+"/"); at = path.Dir(at) {
 			if reason := privateByName(at, c.tree.resolve(at), rules); reason != "" {
@@ -52,7 +53,7 @@ func (c *collector) whyPrivate(name string, entry, target *node, rules privacy) 
 		}
 	}
 
-	if !rules.gitIgnored || !target.holdsAnything() {
+	if !rules.gitIgnored || !target.hasFiles() {
 		return "", nil
 	}
 

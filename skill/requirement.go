@@ -24,10 +24,11 @@ func ParseRequirement(line string) (Requirement, error) {
 		return Requirement{}, fmt.Errorf("the requirement %q is written with a password or token; leave that out, since each user logs in with shelf login", address.Clean(line))
 	}
 
-	if host, _, nested := strings.Cut(line, "/"); nested && (host == "localhost" || (strings.ContainsAny(host, ".:") && strings.Trim(host, ".") != "")) {
-		if !strings.Contains(strings.TrimPrefix(line, "oci://"), "://") {
-			return Requirement{Reference: line}, nil
-		}
+	host, _, hasPath := strings.Cut(line, "/")
+	isHost := host == "localhost" || (strings.ContainsAny(host, ".:") && strings.Trim(host, ".") != "")
+	otherScheme := strings.Contains(strings.TrimPrefix(line, "oci://"), "://")
+	if hasPath && isHost && !otherScheme {
+		return Requirement{Reference: line}, nil
 	}
 
 	name, versions, _ := strings.Cut(line, "@")

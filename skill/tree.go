@@ -113,8 +113,8 @@ func (t *Tree) resolve(name string) *node {
 	return nil
 }
 
-// deadEnd returns the last node on a path that leads nowhere.
-func (t *Tree) deadEnd(name string) *node {
+// lastReachable returns the last node on a path that leads nowhere.
+func (t *Tree) lastReachable(name string) *node {
 	last, _ := t.follow(name)
 	return last
 }
@@ -165,10 +165,10 @@ func (t *Tree) document(folder *node) *node {
 	return file
 }
 
-// holdsAnything is false for a folder with nothing in it but empty folders.
-func (n *node) holdsAnything() bool {
+// hasFiles is false for a folder with nothing in it but empty folders.
+func (n *node) hasFiles() bool {
 	for _, child := range n.children {
-		if child.holdsAnything() {
+		if child.hasFiles() {
 			return true
 		}
 	}

@@ -44,7 +44,7 @@ func Create(dir, description string) (string, error) {
 	}
 
 	name := filepath.Base(dir)
-	if !skill.SafeName(name) || !specName(name) || utf8.RuneCountInString(name) > maxNameLength {
+	if !skill.SafeName(name) || !isSpecName(name) || utf8.RuneCountInString(name) > maxNameLength {
 		return "", fault.Usage("%q cannot be a skill's name", name).
 			WithHint("use up to %d %s, as in: shelf new release-notes", maxNameLength, nameRule)
 	}

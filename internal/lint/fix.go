@@ -50,8 +50,10 @@ func planRepair(bundle *skill.Bundle) repair {
 		edits = append(edits, fix)
 	}
 
-	if mended := strings.Join(lines, ""); len(edits) > 0 && mended != string(original) && lossless(original, mended, bundle.Skill) {
-		r.document, r.fixes = []byte(mended), append(r.fixes, edits...)
+	fixed := strings.Join(lines, "")
+	changed := len(edits) > 0 && fixed != string(original)
+	if changed && keepsMeaning(original, fixed, bundle.Skill) {
+		r.document, r.fixes = []byte(fixed), append(r.fixes, edits...)
 	}
 	return r
 }
@@ -90,15 +92,15 @@ func quote(field skill.Field, lines []string) bool {
 	return true
 }
 
-// lossless reports whether the original could be read in full, and the mended
-// text says the same.
-func lossless(original []byte, mended string, before *skill.Skill) bool {
+// keepsMeaning reports whether the original could be decoded in full, and the fixed
+// text has the same fields and body.
+func keepsMeaning(original []byte, fixed string, before *skill.Skill) bool {
 	decoded := text.Decode(original)
 	if strings.ContainsAny(decoded, "\x00\uFFFD") && !strings.Contains(string(original), "\uFFFD") {
 		return false
 	}
 
-	after, err := skill.Parse([]byte(mended), before.Folder)
+	after, err := skill.Parse([]byte(fixed), before.Folder)
 	return err == nil && after.Body == before.Body && sameFields(after.Fields, before.Fields)
 }
 
@@ -108,7 +110,7 @@ func sameFields(a, b skill.Fields) bool {
 	})
 }
 
-// apply mends the SKILL.md at path. Where that is a link, it stays one.
+// apply fixes the SKILL.md at path. If that is a link, it stays one.
 func (r repair) apply(path string) error {
 	if r.document != nil {
 		target, err := filepath.EvalSymlinks(path)

@@ -29,7 +29,9 @@ func linkTargets(bundle *skill.Bundle) targets {
 }
 
 func (c *checker) checkLinks(file, content string, all targets) {
-	if extension := strings.ToLower(path.Ext(file)); (extension != ".md" && extension != ".markdown") || len(content) > skill.MaxDocumentSize {
+	extension := strings.ToLower(path.Ext(file))
+	isMarkdown := extension == ".md" || extension == ".markdown"
+	if !isMarkdown || len(content) > skill.MaxDocumentSize {
 		return
 	}
 
@@ -61,8 +63,10 @@ func (c *checker) checkLink(file string, line int, name string, all targets) {
 
 	outside, leaves := strings.CutPrefix(beside+"/", "../")
 	sibling, _, _ := strings.Cut(outside, "/")
+	isRequired := slices.ContainsFunc(c.Requires, func(r skill.Requirement) bool { return r.Name == sibling })
+
 	switch {
-	case leaves && (sibling == c.Folder || slices.ContainsFunc(c.Requires, func(r skill.Requirement) bool { return r.Name == sibling })):
+	case leaves && (sibling == c.Folder || isRequired): // it will be installed beside this skill
 	case leaves:
 		c.add(Warning, "outside-link", file, line, "the link to %s leaves the skill, so it breaks once installed; if that is a skill, name it in shelf.requires", name)
 	case spelling != "":
@@ -82,7 +86,7 @@ func linksIn(content string) []link {
 		return nil
 	}
 
-	content = withoutCrowdedLines(content)
+	content = limitLinksPerParagraph(content)
 	var links []link
 	line, counted := 0, 0
 	document := goldmark.DefaultParser().Parse(markdown.NewReader([]byte(content)))
@@ -106,16 +110,16 @@ func linksIn(content string) []link {
 	return links
 }
 
-// withoutCrowdedLines empties the line on which a paragraph passes hundreds of
+// limitLinksPerParagraph empties the line on which a paragraph passes hundreds of
 // links, since the parser's time grows with the square of their number.
-func withoutCrowdedLines(content string) string {
-	const crowd = 500
+func limitLinksPerParagraph(content string) string {
+	const maxLinks = 500
 
 	brackets := 0
 	lines := strings.Split(content, "\n")
 	for i, line := range lines {
 		brackets += strings.Count(line, "]")
-		if brackets > crowd || strings.Trim(line, " \t\r") == "" {
+		if brackets > maxLinks || strings.Trim(line, " \t\r") == "" {
 			lines[i], brackets = "", 0
 		}
 	}

@@ -1,8 +1,8 @@
 // Package lint tells a skill's author what is wrong with it, by file and line.
 //
-// [Check] looks at one skill in memory. [Run] looks at every skill in a folder,
-// and can mend what needs no judgement. [Create] starts a skill that passes.
-// No finding holds the text of a secret.
+// [Check] looks at one skill in memory. [Run] looks at every skill in a folder, and
+// can fix what needs no judgement. [Create] starts a skill that passes. No finding
+// holds the text of a secret.
 package lint
 
 import (
@@ -20,11 +20,11 @@ import (
 // A Level says how much a finding matters.
 type Level string
 
-// The levels, gravest first.
+// The levels, most severe first.
 const (
 	Error   Level = "error"   // it breaks a rule of the format, or endangers someone
-	Warning Level = "warning" // some agent or reader will stumble over it
-	Note    Level = "note"    // it may well be meant
+	Warning Level = "warning" // some agents or readers will have trouble with it
+	Note    Level = "note"    // it may be intended
 )
 
 // A Finding is one thing to know about a skill.
@@ -103,11 +103,11 @@ func (c *checker) textOf(file skill.File) (string, bool) {
 }
 
 func (c *checker) checkProblems() {
-	againstSpec := []string{"no-name", "unsafe-name", "name-length", "description-length"}
+	specViolations := []string{"no-name", "unsafe-name", "name-length", "description-length"}
 	bare := slices.ContainsFunc(c.Problems, func(p skill.Problem) bool { return p.Code == "no-frontmatter" })
 	for _, problem := range c.Problems {
 		level := Warning
-		if problem.Blocking || slices.Contains(againstSpec, problem.Code) {
+		if problem.Blocking || slices.Contains(specViolations, problem.Code) {
 			level = Error
 		}
 		if problem.Code == "draft" { // it works as it is, and only may not be published

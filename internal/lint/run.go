@@ -62,13 +62,13 @@ func Run(dir string, opts Options) (*Report, error) {
 	group.SetLimit(min(runtime.GOMAXPROCS(0), 4)) // each holds a whole skill in memory
 	for i, found := range skills {
 		group.Go(func() error {
-			results[i] = within(filepath.Join(dir, found.Dir), checkFound(tree, found, dir))
+			results[i] = prefixPaths(filepath.Join(dir, found.Dir), checkFound(tree, found, dir))
 			return nil
 		})
 	}
 
 	_ = group.Wait() // a failure is a finding
-	report.tally(slices.Concat(results...))
+	report.addFindings(slices.Concat(results...))
 	return report, nil
 }
 
@@ -92,13 +92,13 @@ func (r *Report) fix(dir string, opts Options) error {
 			}
 		}
 
-		r.Fixes = append(r.Fixes, within(filepath.Join(dir, found.Dir), plan.fixes)...)
+		r.Fixes = append(r.Fixes, prefixPaths(filepath.Join(dir, found.Dir), plan.fixes)...)
 	}
 
 	return nil
 }
 
-// checkFound adds to [Check] what depends on where a skill lies.
+// checkFound runs [Check], and adds the findings that depend on the skill's location.
 func checkFound(tree *skill.Tree, found skill.Found, root string) []Finding {
 	bundle, err := tree.Load(found.Dir)
 	if err != nil {
@@ -129,14 +129,14 @@ func checkFound(tree *skill.Tree, found skill.Found, root string) []Finding {
 	return c.findings
 }
 
-func within(dir string, findings []Finding) []Finding {
+func prefixPaths(dir string, findings []Finding) []Finding {
 	for i := range findings {
 		findings[i].File = path.Join(filepath.ToSlash(dir), findings[i].File)
 	}
 	return findings
 }
 
-func (r *Report) tally(findings []Finding) {
+func (r *Report) addFindings(findings []Finding) {
 	sortFindings(findings)
 	counts := map[Level]int{}
 	seen := map[Finding]bool{} // a nested skill's files are its parent's too

@@ -18,21 +18,21 @@ const (
 
 const nameRule = "lowercase letters and digits, with single hyphens between them"
 
-// specName reports whether name is spelled as the specification asks, in any script.
-func specName(name string) bool {
-	odd := func(r rune) bool {
+// isSpecName reports whether name is spelled as the specification asks, in any script.
+func isSpecName(name string) bool {
+	invalid := func(r rune) bool {
 		return r != '-' && !unicode.IsLetter(r) && !unicode.IsDigit(r) && !unicode.IsMark(r)
 	}
-	return name == strings.ToLower(name) && !strings.ContainsFunc(name, odd) && !slices.Contains(strings.Split(name, "-"), "")
+	return name == strings.ToLower(name) && !strings.ContainsFunc(name, invalid) && !slices.Contains(strings.Split(name, "-"), "")
 }
 
-func reserved(name string) bool { return name == "shelf" || name == "synced" }
+func isReserved(name string) bool { return name == "shelf" || name == "synced" }
 
 func (c *checker) checkSpec() {
 	line := c.Fields.Get("name").Line
-	if skill.SafeName(c.Name) && !specName(c.Name) {
+	if skill.SafeName(c.Name) && !isSpecName(c.Name) {
 		c.add(Error, "name-format", c.Document, line, "the name %q must be %s", c.Name, nameRule)
-	} else if reserved(c.Name) {
+	} else if isReserved(c.Name) {
 		c.add(Error, "name-reserved", c.Document, line, "the name %s is reserved; choose another", c.Name)
 	}
 

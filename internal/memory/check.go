@@ -5,10 +5,8 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/shelf-skills/shelf/internal/base/gitx"
@@ -66,7 +64,8 @@ func (s *Store) Check(ctx context.Context, maxAge time.Duration) ([]Finding, err
 		}
 
 		changed := m.Modified
-		if at, ok := committed[filepath.Base(m.Path)]; ok && m.Scope == Team && at.Before(changed) {
+		at, isCommitted := committed[filepath.Base(m.Path)]
+		if isCommitted && m.Scope == Team && at.Before(changed) {
 			changed = at
 		}
 		if time.Since(changed) > cmp.Or(maxAge, DefaultMaxAge) {
@@ -81,8 +80,8 @@ func (s *Store) Check(ctx context.Context, maxAge time.Duration) ([]Finding, err
 	return findings, ctx.Err()
 }
 
-// commitTimes dates the team's unedited files, which a clone stamps as new.
-// Outside a repository it is empty.
+// commitTimes returns when each of the team's unedited files was last committed, since
+// a clone resets modification times. Outside a repository it is empty.
 func (s *Store) commitTimes(ctx context.Context) map[string]time.Time {
 	git := func(args ...string) []string {
 		out, _ := gitx.Command(ctx, s.folder(Team), append(args, "--name-only", "--relative", "-z", "--", ".")...).Output()
@@ -105,31 +104,4 @@ func (s *Store) commitTimes(ctx context.Context) map[string]time.Time {
 		delete(times, edited)
 	}
 	return times
-}
-
-type staleSign struct {
-	pattern *regexp.Regexp
-	advice  string
-}
-
-var staleSignTable = sync.OnceValue(func() []staleSign {
-	sign := func(pattern, advice string) staleSign { return staleSign{regexp.MustCompile(`(?i)` + pattern), advice} }
-	return []staleSign{
-		sign(`\b(?:PR|MR|pull request|merge request|issue) ?[#!]?\d+|/pull/\d+`, "a pull request or issue number goes stale"),
-		sign("\\b(?:on|in|current|the) branch:? `?[\\w.]+[/-][\\w./-]+|(?:^|[\\s`])(?:feature|feat|fix|bugfix|hotfix)/\\w+-[\\w-]+", "a branch name goes stale"),
-		sign(`\bcommit [0-9a-f]{7,40}\b`, "git already records commits"),
-		sign(`\b(?:(?:currently|still) (?:working on|implementing|fixing|debugging)|(?:is|are|work) in progress|next steps? (?:is|are)|halfway through|step \d+ of \d+)\b|- \[[ x]\]`, "task progress belongs in shelf notes"),
-		sign(`\b[\w/-]+\.[a-z]{1,4}(?:,? (?:at |on )?line \d+)|\b\w+/[\w/-]+\.[a-z]{1,4}:\d+`, "a line number goes stale, and can be read from the code"),
-		sign(`\b(?:yesterday|tomorrow|(?:next|last|this) (?:week|month|sprint))\b`, "a relative date goes stale; write the date"),
-	}
-})
-
-// staleSigns warns of what will soon be untrue.
-func staleSigns(s string) (warnings []string) {
-	for _, sign := range staleSignTable() {
-		if found := sign.pattern.FindString(s); found != "" {
-			warnings = append(warnings, fmt.Sprintf("%q: %s", strings.Trim(found, " \t\n`"), sign.advice))
-		}
-	}
-	return warnings
 }

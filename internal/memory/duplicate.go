@@ -26,8 +26,9 @@ func wordSet(m Memory) wordBag {
 	return set
 }
 
-// alike is true of memories that share most words. They may still be two facts.
-func alike(a, b wordBag) bool {
+// similar reports whether two memories share most of their words. They may still state
+// different facts.
+func similar(a, b wordBag) bool {
 	shared := 0
 	for word := range a {
 		if b[word] {
@@ -41,31 +42,32 @@ func alike(a, b wordBag) bool {
 // so that removing it loses nothing. The more widely shared is the original.
 func duplicates(memories []Memory) map[string]Memory {
 	memories = slices.Clone(memories)
-	reach := map[Scope]int{Organisation: 2, Team: 1}
-	slices.SortStableFunc(memories, func(a, b Memory) int { return reach[b.Scope] - reach[a.Scope] })
+	audience := map[Scope]int{Organisation: 2, Team: 1}
+	slices.SortStableFunc(memories, func(a, b Memory) int { return audience[b.Scope] - audience[a.Scope] })
 
-	// What other projects may need is not made needless by this project's copy.
+	// A memory that other projects see is never a duplicate of one that they do not.
 	type statement struct {
-		wording                string
+		normalizedFact         string
 		everywhere, unassigned bool
 	}
 
 	first := map[statement]Memory{}
 	originals := map[string]Memory{}
 	for _, m := range memories {
-		key := statement{wording(m), m.everywhere, m.Unassigned}
+		key := statement{normalizedFact(m), m.everywhere, m.Unassigned}
 		if original, seen := first[key]; seen {
 			originals[m.Path] = original
-		} else if key.wording != "" {
+		} else if key.normalizedFact != "" {
 			first[key] = m
 		}
 	}
 	return originals
 }
 
-// wording leaves out only what cannot change a fact: spacing, "the", the mark
-// that ends a clause, and the case of plain words. Flags and paths keep theirs.
-func wording(m Memory) string {
+// normalizedFact returns a memory's text without the differences that cannot change
+// its meaning: spacing, "the", closing punctuation, and the case of plain words. Flags
+// and paths keep their case.
+func normalizedFact(m Memory) string {
 	var kept []string
 	for word := range strings.FieldsSeq(m.fact()) {
 		word = cmp.Or(strings.TrimRight(word, ".,;!。，；！"), word)

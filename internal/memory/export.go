@@ -54,15 +54,15 @@ func (s *Store) Export(memories []Memory, dir string) error {
 		taken[strings.ToLower(name)] = true
 		m.Path = filepath.Join(dir, name+".md")
 		if old, _ := fsx.ReadFile(m.Path, MaxSize); fsx.Exists(m.Path) && !bytes.Equal(old, m.Data) {
-			return inTheWay(m.Path)
+			return wouldOverwrite(m.Path)
 		}
 
 		copies = append(copies, m)
 	}
 
 	index := filepath.Join(dir, IndexFile)
-	if old, _ := fsx.ReadFile(index, MaxSize); fsx.Exists(index) && !generated(old) {
-		return inTheWay(index)
+	if old, _ := fsx.ReadFile(index, MaxSize); fsx.Exists(index) && !isGeneratedIndex(old) {
+		return wouldOverwrite(index)
 	}
 
 	for _, m := range copies {
@@ -75,6 +75,6 @@ func (s *Store) Export(memories []Memory, dir string) error {
 	return fsx.WriteFile(index, []byte(indexFile(dir, listed)), 0o600)
 }
 
-func inTheWay(path string) error {
+func wouldOverwrite(path string) error {
 	return fault.New(fault.Exists, "%s is there already, with other text", path).WithHint("export to an empty folder")
 }

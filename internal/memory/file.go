@@ -1,7 +1,6 @@
 package memory
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"slices"
@@ -124,7 +123,8 @@ func (s *Store) Render(d Draft) (path string, data []byte, err error) {
 func (s *Store) render(d Draft) (Memory, error) {
 	d.Description = cmp.Or(text.Line(d.Description), summary(d.Body))
 	if d.Description == "" {
-		return Memory{}, fault.Usage("the memory is empty").WithHint(`say what to remember: shelf memory add "Deploys freeze on Fridays"`)
+		return Memory{}, fault.Usage("the memory is empty").
+			WithHint(`say what to remember: shelf memory add "Deploys freeze on Fridays"`)
 	}
 	if d.Name == "" {
 		d.Name = nameFrom(d.Description)
@@ -132,7 +132,8 @@ func (s *Store) render(d Draft) (Memory, error) {
 
 	d.Name = strings.TrimSuffix(d.Name, ".md")
 	if !usableName(d.Name) {
-		return Memory{}, fault.Usage("%q cannot be a memory's name", d.Name).WithHint("use letters, digits and hyphens, as in %s", nameFrom(d.Name))
+		return Memory{}, fault.Usage("%q cannot be a memory's name", d.Name).
+			WithHint("use letters, digits and hyphens, as in %s", nameFrom(d.Name))
 	}
 
 	d.Type = cmp.Or(d.Type, Project)
@@ -147,8 +148,9 @@ func (s *Store) render(d Draft) (Memory, error) {
 
 	m := Memory{Name: d.Name, Scope: d.Scope, Type: d.Type}
 	m.Path = s.pathFor(m)
-	data := []byte("---\n" + field("name", d.Name) + field("description", d.Description) + field("type", string(d.Type)) +
-		"---\n\n" + asLines(cmp.Or(strings.Trim(d.Body, "\r\n"), d.Description)))
+	frontmatter := field("name", d.Name) + field("description", d.Description) + field("type", string(d.Type))
+	body := cmp.Or(strings.Trim(d.Body, "\r\n"), d.Description)
+	data := []byte("---\n" + frontmatter + "---\n\n" + asLines(body))
 	err := cmp.Or(checkSize(data), m.parse(data))
 	return m, err
 }
@@ -163,7 +165,8 @@ func checkText(data []byte) error {
 
 func checkSize(data []byte) error {
 	if len(data) > MaxSize {
-		return fault.New(fault.Limit, "the memory is larger than the limit of %s", fsx.Size(MaxSize)).WithHint("keep one fact in each memory")
+		return fault.New(fault.Limit, "the memory is larger than the limit of %s", fsx.Size(MaxSize)).
+			WithHint("keep one fact in each memory")
 	}
 	return nil
 }
@@ -184,100 +187,4 @@ type Edit struct {
 	Description string
 	Type        Type
 	IfHash      string // refuse unless the file has this hash
-}
-
-func (e Edit) apply(m Memory) ([]byte, error) {
-	data := m.Data
-	if len(e.File) > 0 {
-		if hasFrontmatter(e.File) || !hasFrontmatter(data) {
-			data = e.File
-		} else {
-			e.Body = text.Decode(e.File)
-		}
-	}
-
-	var err error
-	if e.Body != "" {
-		// A description that only repeats the body would keep the old fact in the index.
-		if e.Description == "" && hasFrontmatter(data) && m.Description == summary(m.Body) {
-			e.Description = summary(e.Body)
-		}
-		data, err = splice(data, func(doc *skill.Skill, lines []string) (int, int, string) {
-			start := min(doc.BodyLine-1, len(lines))
-			if doc.Body == "" {
-				start = len(lines)
-			}
-
-			for start < len(lines) && strings.TrimSpace(lines[start]) == "" {
-				start++
-			}
-			return start, len(lines), asLines(e.Body)
-		})
-	}
-
-	if e.Append != "" && err == nil {
-		data, err = splice(data, func(_ *skill.Skill, lines []string) (int, int, string) {
-			return len(lines), len(lines), strings.TrimRight(text.LF(e.Append), "\n") + "\n"
-		})
-	}
-
-	if e.Description != "" && err == nil {
-		data, err = setField(data, m.stem(), "description", text.Line(e.Description))
-	}
-
-	if e.Type != "" && err == nil {
-		err = e.Type.check()
-		if err == nil {
-			data, err = setField(data, m.stem(), "type", string(e.Type))
-		}
-	}
-	return data, cmp.Or(err, checkSize(data))
-}
-
-func hasFrontmatter(data []byte) bool {
-	doc, err := skill.Parse(data, "")
-	return err != nil || len(doc.Fields) > 0
-}
-
-func setField(data []byte, name, key, value string) ([]byte, error) {
-	return splice(data, func(doc *skill.Skill, _ []string) (int, int, string) {
-		if old := fieldNamed(doc.Fields, key); old.Line > 0 {
-			return old.Line - 1, old.EndLine, field(key, value)
-		}
-		if len(doc.Fields) == 0 {
-			return 0, 0, "---\n" + field("name", name) + field(key, value) + "---\n\n"
-		}
-
-		end := doc.Fields[len(doc.Fields)-1].EndLine
-		return end, end, field(key, value)
-	})
-}
-
-// splice replaces the lines that choose picks, keeping the file's line endings
-// and byte order mark. UTF-16 comes out as UTF-8.
-func splice(data []byte, choose func(doc *skill.Skill, lines []string) (start, end int, with string)) ([]byte, error) {
-	doc, err := skill.Parse(data, "")
-	if err != nil {
-		return nil, err
-	}
-
-	document := text.Decode(data)
-	if !strings.Contains(document, "\n") {
-		document = strings.ReplaceAll(document, "\r", "\n")
-	}
-
-	lines := slices.Collect(strings.Lines(document))
-	start, end, with := choose(doc, lines)
-	end = min(end, len(lines))
-	before := strings.Join(lines[:min(start, end)], "")
-	if before != "" && !strings.HasSuffix(before, "\n") {
-		with = "\n" + with
-	}
-	if strings.Contains(document, "\r\n") {
-		with = strings.ReplaceAll(with, "\n", "\r\n")
-	}
-	if bytes.HasPrefix(data, []byte(byteOrderMark)) {
-		before = byteOrderMark + before
-	}
-	return []byte(before + with + strings.Join(lines[end:], "")), nil
 }

@@ -34,10 +34,10 @@ type Imported struct {
 
 type importer struct {
 	Imported
-	store   *Store
-	opts    ImportOptions
-	taken   map[string]bool
-	holders map[string][]Memory // by the fact that they hold, on one line
+	store  *Store
+	opts   ImportOptions
+	taken  map[string]bool
+	byFact map[string][]Memory // by the fact that they hold, on one line
 }
 
 func (s *Store) newImporter(opts ImportOptions) (*importer, error) {
@@ -48,20 +48,20 @@ func (s *Store) newImporter(opts ImportOptions) (*importer, error) {
 	existing := s.With(ForPerson).Scan().Memories
 	im := &importer{
 		Imported: Imported{Added: []Memory{}, Known: []string{}, Skipped: []string{}, Failed: []string{}},
-		store:    s, opts: opts, taken: stems(existing), holders: map[string][]Memory{},
+		store:    s, opts: opts, taken: stems(existing), byFact: map[string][]Memory{},
 	}
 
 	for _, m := range existing {
 		if !m.withheld() {
-			im.hold(m)
+			im.indexFact(m)
 		}
 	}
 	return im, nil
 }
 
-func (im *importer) hold(m Memory) {
+func (im *importer) indexFact(m Memory) {
 	fact := text.Line(m.fact())
-	im.holders[fact] = append(im.holders[fact], m)
+	im.byFact[fact] = append(im.byFact[fact], m)
 }
 
 // Import takes a folder of memories such as Claude Code's, one memory's file,
@@ -74,7 +74,8 @@ func (s *Store) Import(ctx context.Context, path string, opts ImportOptions) (Im
 
 	info, err := os.Stat(path)
 	if err != nil {
-		return Imported{}, fault.New(fault.NotFound, "%w", err).WithHint("give a folder of memories, a file, or - for a list on standard input")
+		return Imported{}, fault.New(fault.NotFound, "%w", err).
+			WithHint("give a folder of memories, a file, or - for a list on standard input")
 	}
 
 	paths := []string{path}
@@ -139,15 +140,15 @@ func (s *Store) ImportList(ctx context.Context, list []byte, opts ImportOptions)
 	}
 
 	if isOneMemory(list) {
-		im.addFile(ctx, pasted, list)
+		im.addFile(ctx, pastedInput, list)
 	} else {
-		im.addList(ctx, pasted, list, User)
+		im.addList(ctx, pastedInput, list, User)
 	}
 	return im.finish(ctx)
 }
 
-// pasted stands for the path of text that has none.
-const pasted = "the input"
+// pastedInput stands for the path of text that has none.
+const pastedInput = "the input"
 
 func (im *importer) finish(ctx context.Context) (Imported, error) {
 	if len(im.Added)+len(im.Known)+len(im.Failed) == 0 {
@@ -155,7 +156,8 @@ func (im *importer) finish(ctx context.Context) (Imported, error) {
 		if len(im.Skipped) > 0 {
 			problem += "; skipped " + text.Some(im.Skipped, 20)
 		}
-		return im.Imported, fault.New(fault.Empty, "%s", problem).WithHint("give a folder of .md files, or a list with one fact on each line")
+		return im.Imported, fault.New(fault.Empty, "%s", problem).
+			WithHint("give a folder of .md files, or a list with one fact on each line")
 	}
 
 	if !im.opts.DryRun {
@@ -182,7 +184,7 @@ func (im *importer) addList(ctx context.Context, path string, list []byte, kind 
 
 	items, skipped := readList(text.Decode(list))
 	for _, line := range skipped {
-		repeatsAFile := generated(list) && line.why == whyIndexEntry
+		repeatsAFile := isGeneratedIndex(list) && line.why == whyIndexEntry
 		if !repeatsAFile {
 			im.skip(fmt.Sprintf("%s, line %d", path, line.number), line.why+": "+text.Line(secret.Redact(line.text)))
 		}
@@ -237,7 +239,7 @@ func (im *importer) addFile(ctx context.Context, path string, data []byte) {
 
 	m.Name = m.stem()
 	switch {
-	case path == pasted:
+	case path == pastedInput:
 		m.Name = nameFrom(m.Description)
 	case !usableName(m.Name):
 		m.Name = nameFrom(m.Name)
@@ -257,11 +259,11 @@ func (im *importer) addFile(ctx context.Context, path string, data []byte) {
 // isKnown looks for a memory that holds the fact already, and records it. A
 // file's name is part of its fact: staging.md and prod.md may say the same.
 func (im *importer) isKnown(m Memory, fileName string) bool {
-	for _, holder := range im.holders[text.Line(m.fact())] {
-		sharing := im.opts.Scope == Team && m.Scope == Team && holder.Scope == Private
-		sameName := fileName == "" || isNameOrNumbered(holder.stem(), fileName)
+	for _, existingMemory := range im.byFact[text.Line(m.fact())] {
+		sharing := im.opts.Scope == Team && m.Scope == Team && existingMemory.Scope == Private
+		sameName := fileName == "" || isNameOrNumbered(existingMemory.stem(), fileName)
 		if sameName && !sharing {
-			im.Known = append(im.Known, holder.Name)
+			im.Known = append(im.Known, existingMemory.Name)
 			return true
 		}
 	}
@@ -285,7 +287,7 @@ func (im *importer) add(ctx context.Context, m Memory) error {
 
 	im.Added = append(im.Added, m)
 	im.taken[strings.ToLower(m.Name)] = true
-	im.hold(m)
+	im.indexFact(m)
 
 	if im.opts.Scope == Team && m.Scope == Private {
 		im.Warnings = append(im.Warnings, m.Name+" is of the type user, so it stays private")

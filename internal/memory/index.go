@@ -37,11 +37,12 @@ func (s *Store) Index(budget int) string {
 	if budget > 0 {
 		room = min(room, budget*bytesPerToken)
 	}
-	return listing(s.With(ForAgent).Scan().Memories, Memory.Line, indexLines, room)
+	return renderIndex(s.With(ForAgent).Scan().Memories, Memory.Line, indexLines, room)
 }
 
-// listing puts first what is most costly to forget: what the user has said.
-func listing(memories []Memory, line func(Memory) string, maxLines, room int) string {
+// renderIndex lists memories within maxLines and room bytes. User and feedback
+// memories come first, since they matter most.
+func renderIndex(memories []Memory, line func(Memory) string, maxLines, room int) string {
 	memories = slices.Clone(memories)
 	priority := map[Type]int{User: 2, Feedback: 1}
 	slices.SortStableFunc(memories, func(a, b Memory) int { return priority[b.Type] - priority[a.Type] })
@@ -89,18 +90,17 @@ func (s *Store) refresh(scope Scope, dir string) error {
 	}
 
 	path := filepath.Join(dir, IndexFile)
-	if err := s.contain(scope, path); err != nil {
+	if err := s.checkInProject(scope, path); err != nil {
 		return err
 	}
 
-	// Another process may write an older index over this one's, so whoever
-	// writes looks again.
+	// Another process may write an older index over ours, so check again after writing.
 	for range 5 {
 		old, err := fsx.ReadFile(path, MaxSize)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
-		if len(old) > 0 && !generated(old) {
+		if len(old) > 0 && !isGeneratedIndex(old) {
 			return fmt.Errorf("%s was written by hand, so it is not updated; to keep its facts, run shelf memory import --scope %s on it, then delete it", path, scope)
 		}
 
@@ -130,10 +130,12 @@ func (s *Store) refresh(scope Scope, dir string) error {
 	return nil
 }
 
-func generated(data []byte) bool { return strings.HasPrefix(text.LF(text.Decode(data)), indexMarker) }
+func isGeneratedIndex(data []byte) bool {
+	return strings.HasPrefix(text.LF(text.Decode(data)), indexMarker)
+}
 
 func indexFile(dir string, memories []Memory) string {
-	return indexMarker + listing(memories, func(m Memory) string {
+	return indexMarker + renderIndex(memories, func(m Memory) string {
 		link, _ := filepath.Rel(dir, m.Path) // both are in one project, or one folder
 		target := url.URL{Path: filepath.ToSlash(link)}
 		return fmt.Sprintf("- [%s](%s): %s", text.Inert(m.stem(), descriptionLength), target.EscapedPath(), text.Inert(m.Description, descriptionLength))
@@ -143,7 +145,7 @@ func indexFile(dir string, memories []Memory) string {
 // ignoreIndex keeps MEMORY.md out of git, where every two branches would conflict in it.
 func (s *Store) ignoreIndex(dir string) error {
 	path := filepath.Join(dir, ".gitignore")
-	if err := s.contain(Team, path); err != nil {
+	if err := s.checkInProject(Team, path); err != nil {
 		return err
 	}
 

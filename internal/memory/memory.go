@@ -1,12 +1,11 @@
 // Package memory keeps facts that outlast a conversation, one Markdown file each.
 //
-// Start with [Open]. [Store.Index] is what an agent always sees, a line for
-// each memory, and [Store.Get] reads one on demand.
+// Start with [Open]. [Store.Index] is what an agent always sees, a line for each
+// memory, and [Store.Get] reads one on demand.
 //
-// The files are the truth: nothing is cached, and a hand-written file is read
-// and kept as it is. Every change goes through package guard. Nothing of a
-// private memory is written into the project, and only one of the type [User]
-// is seen in other projects.
+// Nothing is cached, and a hand-written file is read and kept as it is. Every change
+// goes through package history. Nothing of a private memory is written into the
+// project, and only one of the type [User] is seen in other projects.
 package memory
 
 import (
@@ -123,7 +122,8 @@ func (s *Store) Scan() Catalog {
 	return catalog
 }
 
-// locate names the files, and reads only those that it must to place them.
+// locate lists the memories' files. It reads only those whose type decides who sees
+// them.
 func (s *Store) locate() Catalog {
 	var c Catalog
 	s.locatePrivate(&c)
@@ -137,7 +137,7 @@ func (s *Store) locate() Catalog {
 		s.locateIn(&c, folder.Dir, Memory{Scope: Organisation, Skill: folder.Skill})
 	}
 
-	giveNames(c.Memories)
+	assignNames(c.Memories)
 	return c
 }
 
@@ -151,7 +151,7 @@ func (s *Store) organisationFolders() ([]resolver.MemoryFolder, error) {
 
 func (s *Store) locateIn(c *Catalog, dir string, m Memory) {
 	var entries []os.DirEntry
-	err := s.contain(m.Scope, dir)
+	err := s.checkInProject(m.Scope, dir)
 	if err == nil {
 		entries, err = os.ReadDir(dir)
 	}
@@ -179,8 +179,9 @@ func isMemoryFile(name string) bool {
 		!strings.EqualFold(name, IndexFile) && !strings.EqualFold(name, "README.md")
 }
 
-// contain keeps a cloned project from linking the user's files into a prompt.
-func (s *Store) contain(scope Scope, path string) error {
+// checkInProject refuses a shared memory's path if a link leads it out of the project.
+// Otherwise a cloned project could pull the user's files into a prompt.
+func (s *Store) checkInProject(scope Scope, path string) error {
 	if scope == Private {
 		return nil
 	}
@@ -190,7 +191,7 @@ func (s *Store) contain(scope Scope, path string) error {
 }
 
 func (s *Store) read(m *Memory) error {
-	if err := s.contain(m.Scope, m.Path); err != nil {
+	if err := s.checkInProject(m.Scope, m.Path); err != nil {
 		return err
 	}
 
@@ -207,7 +208,7 @@ func (s *Store) read(m *Memory) error {
 	return m.parse(data)
 }
 
-// Get reads one memory, with the hash that a guarded write takes.
+// Get reads one memory, with the hash that [Edit.IfHash] takes.
 func (s *Store) Get(name string) (Memory, error) {
 	m, err := s.find(name)
 	if err != nil {

@@ -13,7 +13,7 @@ import (
 
 // missingFiles returns, by a memory's path, the files that it names and that the project should have, but lacks.
 func (s *Store) missingFiles(ctx context.Context, memories []Memory) map[string][]string {
-	exists := func(path string) bool { return fsx.Exists(filepath.Join(s.root, filepath.FromSlash(path))) }
+	inProject := func(path string) bool { return fsx.Exists(filepath.Join(s.root, filepath.FromSlash(path))) }
 	missing := map[string][]string{}
 	var all []string
 	for _, m := range memories {
@@ -22,9 +22,10 @@ func (s *Store) missingFiles(ctx context.Context, memories []Memory) map[string]
 		}
 		for _, path := range namedFiles(m.Description + "\n" + m.Body) {
 			first, _, _ := strings.Cut(path, "/")
-			products := first != strings.ToLower(first) && !exists(first) // as in React/Next.js
-			if !products && !exists(path) {
-				missing[m.Path], all = append(missing[m.Path], path), append(all, path)
+			isProductName := first != strings.ToLower(first) && !inProject(first) // as in React/Next.js
+			if !isProductName && !inProject(path) {
+				missing[m.Path] = append(missing[m.Path], path)
+				all = append(all, path)
 			}
 		}
 	}
@@ -36,7 +37,8 @@ func (s *Store) missingFiles(ctx context.Context, memories []Memory) map[string]
 	return missing
 }
 
-// ignoredByGit picks out what is built or made by each user, which a checkout may well lack.
+// ignoredByGit returns the paths that git ignores. They are build outputs or personal
+// files, which a checkout may well lack.
 func (s *Store) ignoredByGit(ctx context.Context, paths []string) map[string]bool {
 	if len(paths) == 0 {
 		return nil

@@ -33,9 +33,9 @@ func (m Memory) fullName() string {
 	return filepath.Base(filepath.Dir(m.Path)) + "/" + m.stem()
 }
 
-// giveNames gives each memory its shortest name. What agents do not see changes
-// no other name, so that a name means the same in every view.
-func giveNames(memories []Memory) {
+// assignNames gives each memory its shortest unambiguous name. Withheld memories do
+// not affect the names of others, so a name means the same in every view.
+func assignNames(memories []Memory) {
 	uses := map[string]int{}
 	for _, m := range memories {
 		if !m.withheld() {
@@ -55,7 +55,7 @@ func giveNames(memories []Memory) {
 	}
 }
 
-func (m Memory) answersTo(name string) bool {
+func (m Memory) hasName(name string) bool {
 	if m.OtherProject != "" {
 		return name == m.fullName()
 	}
@@ -68,7 +68,7 @@ func (s *Store) find(name string) (Memory, error) {
 		view = AllProjects
 	}
 
-	matches := slices.DeleteFunc(s.With(view).locate().Memories, func(m Memory) bool { return !m.answersTo(name) })
+	matches := slices.DeleteFunc(s.With(view).locate().Memories, func(m Memory) bool { return !m.hasName(name) })
 	if len(matches) > 1 {
 		matches = slices.DeleteFunc(matches, Memory.withheld)
 	}
@@ -81,7 +81,8 @@ func (s *Store) find(name string) (Memory, error) {
 		for i, m := range matches {
 			names[i] = m.Name
 		}
-		return Memory{}, fault.New(fault.Ambiguous, "%d memories are named %s", len(matches), name).WithHint("name one of: %s", text.Some(names, 5))
+		return Memory{}, fault.New(fault.Ambiguous, "%d memories are named %s", len(matches), name).
+			WithHint("name one of: %s", text.Some(names, 5))
 	case matches[0].withheld() && s.view == ForAgent:
 		return Memory{}, fault.New(fault.NotFound, "the private memory %s belongs to no project yet, so agents are not given it", name).
 			WithHint("its owner can run, in the project that it is about: shelf memory assign %s", text.ShellWord(name))

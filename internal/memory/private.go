@@ -93,7 +93,8 @@ func (s *Store) pathFor(m Memory) string {
 	return filepath.Join(dir, m.Name+".md")
 }
 
-// prepare is pathFor for a memory that is about to be written.
+// prepare returns the path of a memory that is about to be written, and first marks
+// the project if the path depends on that.
 func (s *Store) prepare(m Memory) (path string, err error) {
 	if m.Scope == Private && m.Type != User {
 		err = history.MarkProject(s.root, s.dirs)

@@ -35,7 +35,7 @@ func (s *Store) Add(ctx context.Context, d Draft, by Origin) (Saved, error) {
 	for _, other := range existing {
 		named := strings.EqualFold(other.stem(), m.Name) && (d.Name != "" || other.Body == m.Body)
 		if named && (other.Scope == m.Scope || d.Scope == "") {
-			return Saved{}, exists(other)
+			return Saved{}, alreadyExists(other)
 		}
 	}
 
@@ -48,7 +48,7 @@ func (s *Store) Add(ctx context.Context, d Draft, by Origin) (Saved, error) {
 
 	saved, err := s.create(ctx, m, by)
 	if isStale(err) {
-		return saved, exists(m)
+		return saved, alreadyExists(m)
 	}
 	if err != nil {
 		return saved, err
@@ -57,7 +57,7 @@ func (s *Store) Add(ctx context.Context, d Draft, by Origin) (Saved, error) {
 	saved.Warnings = append(staleSigns(m.Description+"\n"+m.Body), s.Refresh()...)
 	mine := wordSet(m)
 	for _, other := range existing {
-		if alike(mine, wordSet(other)) {
+		if similar(mine, wordSet(other)) {
 			saved.Warnings = append(saved.Warnings, "it is close to "+other.Name+"; if it replaces that one, remove that with shelf memory rm")
 			break
 		}
@@ -65,7 +65,7 @@ func (s *Store) Add(ctx context.Context, d Draft, by Origin) (Saved, error) {
 	return saved, nil
 }
 
-func exists(m Memory) error {
+func alreadyExists(m Memory) error {
 	err := fault.New(fault.Exists, "the %s memory %s is there already", m.Scope, m.stem())
 	if m.Scope == Organisation {
 		return err.WithHint("choose another name, or add yours beside it with --scope team")
@@ -73,7 +73,8 @@ func exists(m Memory) error {
 	return err.WithHint("choose another name, or change it with: shelf memory edit %s", text.ShellWord(m.Name))
 }
 
-// stems are in lower case, since some file systems ignore it.
+// stems returns the set of the memories' file names, in lower case since some file
+// systems ignore case.
 func stems(memories []Memory) map[string]bool {
 	taken := map[string]bool{}
 	for _, m := range memories {

@@ -29,7 +29,7 @@ import (
 // Absent is the hash of a file that does not exist.
 const Absent = "absent"
 
-// A Store guards one project's files, and the user's private memories.
+// A Store writes and versions one project's files, and the user's private memories.
 type Store struct {
 	root string
 	dirs home.Dirs
@@ -40,7 +40,7 @@ type Change struct {
 	Path   string
 	Data   []byte
 	Delete bool
-	IfHash string // what the file's hash must still be; "" asks nothing
+	IfHash string // what the file's hash must still be; "" skips the check
 
 	Author       string // by default the user's name
 	Conversation string
@@ -63,7 +63,7 @@ func (e *StaleError) Error() string {
 	return fmt.Sprintf("%s has changed since it was read; its hash is now %s, and its text:\n%s", e.Path, e.Hash, e.Current)
 }
 
-// Open writes nothing.
+// Open returns the store of the project at root. It writes nothing.
 func Open(root string, dirs home.Dirs) (*Store, error) {
 	root, err := fsx.Resolve(root)
 	return &Store{root, dirs}, err
@@ -99,13 +99,14 @@ func (s *Store) Write(ctx context.Context, change Change) (hash string, err erro
 
 	hash = Absent
 	if !change.Delete {
-		if hash, err = Hash(change.Data), f.admit(change.Data); err != nil {
+		hash = Hash(change.Data)
+		if err := f.checkContent(change.Data); err != nil {
 			return "", err
 		}
 	}
 
 	if !f.private {
-		if err := s.settleHistory(); err != nil {
+		if err := s.followMove(); err != nil {
 			return "", err
 		}
 		f.history = filepath.Join(s.historyAt(s.root), filepath.Base(f.history))
@@ -126,13 +127,20 @@ func (s *Store) Write(ctx context.Context, change Change) (hash string, err erro
 	case err != nil:
 		return "", err
 	case change.IfHash != "" && strings.TrimPrefix(change.IfHash, "sha256:") != strings.TrimPrefix(currentHash, "sha256:"):
-		return "", fault.New(fault.Stale, "%w", &StaleError{f.name, currentHash, current}).WithHint("make the change again on the current text, with --if-hash %s", currentHash)
+		return "", fault.New(fault.Stale, "%w", &StaleError{f.name, currentHash, current}).
+			WithHint("make the change again on the current text, with --if-hash %s", currentHash)
 	case hash == currentHash:
 		return hash, nil
 	}
 
-	// History comes first, so that dying in between loses nothing.
-	version := Version{Hash: hash, Author: cmp.Or(change.Author, userName()), Conversation: change.Conversation, Reason: secret.Redact(change.Reason), Together: change.together}
+	// Write the history first, so that a crash in between loses nothing.
+	version := Version{
+		Hash:         hash,
+		Author:       cmp.Or(change.Author, userName()),
+		Conversation: change.Conversation,
+		Reason:       secret.Redact(change.Reason),
+		Together:     change.together,
+	}
 	if err := f.record(current, currentHash, version, change.Data); err != nil {
 		return "", err
 	}
@@ -156,13 +164,14 @@ func (f file) mode() fs.FileMode {
 
 func userName() string { return cmp.Or(os.Getenv("USER"), os.Getenv("USERNAME"), "user") }
 
-func (f file) admit(data []byte) error {
+// checkContent refuses content that is too large or holds a secret.
+func (f file) checkContent(data []byte) error {
 	if len(data) > skill.MaxDocumentSize {
 		return fault.New(fault.Limit, "%s would be larger than the limit of %s", f.name, fsx.Size(skill.MaxDocumentSize))
 	}
 
 	found := secret.Scan(f.name, data)
-	if !f.inSkill { // prose has no sample code to excuse a likely secret
+	if !f.inSkill { // only a skill may hold sample code that looks like a secret
 		found = append(found, secret.Suspects(f.name, data)...)
 	}
 	if len(found) > 0 {

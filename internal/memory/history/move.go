@@ -10,8 +10,8 @@ import (
 	"github.com/shelf-skills/shelf/internal/base/fsx"
 )
 
-// Move gives a file another path, where there must be none, and takes its
-// history along. The old path goes last, so that dying in between loses nothing.
+// Move renames a file, together with its history. Nothing may exist at to. The old
+// path is removed last, so that a crash in between loses nothing.
 func (s *Store) Move(ctx context.Context, from, to string) error {
 	source, err := s.writable(ctx, from)
 	if err != nil {
@@ -49,11 +49,11 @@ func (s *Store) Move(ctx context.Context, from, to string) error {
 		return fault.New(fault.Exists, "%s is there already", target.name)
 	}
 
-	numbers, err := source.numbers()
+	versionNumbers, err := source.versionNumbers()
 	if err != nil {
 		return err
 	}
-	if err := target.appendHistory(source, numbers); err != nil {
+	if err := target.appendHistory(source, versionNumbers); err != nil {
 		return err
 	}
 	if err := fsx.WriteFile(target.path, data, target.mode()); err != nil {
@@ -64,7 +64,7 @@ func (s *Store) Move(ctx context.Context, from, to string) error {
 		return err
 	}
 
-	for _, number := range numbers {
+	for _, number := range versionNumbers {
 		if err := os.Remove(source.versionPath(number)); err != nil {
 			return err
 		}
@@ -73,8 +73,8 @@ func (s *Store) Move(ctx context.Context, from, to string) error {
 }
 
 // appendHistory copies versions of source, after any of a file that was here before.
-func (f file) appendHistory(source file, numbers []int) error {
-	earlier, err := f.numbers()
+func (f file) appendHistory(source file, versionNumbers []int) error {
+	earlier, err := f.versionNumbers()
 	if err != nil {
 		return err
 	}
@@ -84,7 +84,7 @@ func (f file) appendHistory(source file, numbers []int) error {
 		offset = earlier[len(earlier)-1]
 	}
 
-	for _, number := range numbers {
+	for _, number := range versionNumbers {
 		version, content, err := source.load(number)
 		if err != nil {
 			return err

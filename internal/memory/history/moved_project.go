@@ -33,8 +33,8 @@ func (s *Store) projectHistory() string {
 	return s.historyAt(former)
 }
 
-// settleHistory brings a moved project's history to its present path.
-func (s *Store) settleHistory() error {
+// followMove brings a moved project's history to its present path.
+func (s *Store) followMove() error {
 	own := s.historyAt(s.root)
 	if former := s.projectHistory(); former != own {
 		if err := os.MkdirAll(filepath.Dir(own), 0o700); err != nil {

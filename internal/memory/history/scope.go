@@ -48,7 +48,8 @@ func (s *Store) locate(name string) (f file, err error) {
 
 	base, histories := s.root, s.projectHistory()
 
-	// By spelling, so that a link in the project cannot reach a private memory.
+	// Decide before resolving links, so that a link in the project cannot reach a private
+	// memory.
 	f.private = fsx.Within(private, name) || fsx.Within(PrivateMemory(s.dirs), name)
 	if f.private {
 		base, histories = private, filepath.Join(s.dirs.Data, "history")
@@ -96,7 +97,8 @@ func (s *Store) writable(ctx context.Context, name string) (file, error) {
 	return f, err
 }
 
-// under holds also where dir is a link, unless that leads to the whole project.
+// under reports whether f is inside dir. dir may be a link, but not to the project's
+// root.
 func (s *Store) under(dir string, f file) bool {
 	dir, err := fsx.ResolveWithin(s.root, dir)
 	return err == nil && dir != s.root && fsx.Within(dir, f.path)
@@ -109,7 +111,9 @@ func (s *Store) skillOf(f file) string {
 	}
 
 	for dir := path.Dir(f.name); dir != "."; dir = path.Dir(dir) {
-		if fsx.Exists(filepath.Join(s.root, dir, skill.FileName)) || (path.Dir(dir) == "skills" && skill.SafeName(path.Base(dir))) {
+		isSkill := fsx.Exists(filepath.Join(s.root, dir, skill.FileName))
+		mayStartSkill := path.Dir(dir) == "skills" && skill.SafeName(path.Base(dir))
+		if isSkill || mayStartSkill {
 			return dir
 		}
 	}

@@ -22,9 +22,9 @@ func (s *Store) Find(target string) (string, error) {
 
 	candidates := []string{typed, filepath.Join(typed, skill.FileName), filepath.Join(s.root, target)}
 	document := strings.TrimSuffix(target, ".md") + ".md"
-	candidates = append(candidates, s.prefixed(document)...)
+	candidates = append(candidates, s.candidatePaths(document)...)
 	if !strings.ContainsAny(target, `/\:`) && !strings.HasPrefix(target, ".") {
-		candidates = slices.Concat(s.prefixed("memory:"+document), s.prefixed("note:"+document))
+		candidates = slices.Concat(s.candidatePaths("memory:"+document), s.candidatePaths("note:"+document))
 		candidates = append(candidates, filepath.Join(s.root, "skills", target, skill.FileName))
 		if skills, err := index.Open(s.root); err == nil {
 			if entry, err := skills.Find(target); err == nil {
@@ -50,15 +50,17 @@ func (s *Store) Find(target string) (string, error) {
 
 	switch len(found) {
 	case 0:
-		return "", fault.New(fault.NotFound, "there is no memory, note, skill or file %s", target).WithHint("see shelf memory list, shelf notes list and shelf index")
+		return "", fault.New(fault.NotFound, "there is no memory, note, skill or file %s", target).
+			WithHint("see shelf memory list, shelf notes list and shelf index")
 	case 1:
 		return found[0], nil
 	}
-	return "", fault.Usage("%s could be %s", target, strings.Join(found, " or ")).WithHint("name it by its path, such as %s", text.ShellWord(found[0]))
+	return "", fault.Usage("%s could be %s", target, strings.Join(found, " or ")).
+		WithHint("name it by its path, such as %s", text.ShellWord(found[0]))
 }
 
-// prefixed gives the files that a name such as note:x.md or team/x.md may mean.
-func (s *Store) prefixed(document string) []string {
+// candidatePaths gives the files that a name such as note:x.md or team/x.md may mean.
+func (s *Store) candidatePaths(document string) []string {
 	if name, isNote := strings.CutPrefix(document, "note:"); isNote {
 		return []string{filepath.Join(Notes(s.root), name)}
 	}

@@ -16,7 +16,7 @@ func (s *Store) WriteAll(ctx context.Context, changes []Change) error {
 		if err != nil {
 			return err
 		}
-		if err := f.admit(change.Data); err != nil {
+		if err := f.checkContent(change.Data); err != nil {
 			return err
 		}
 
@@ -25,7 +25,8 @@ func (s *Store) WriteAll(ctx context.Context, changes []Change) error {
 			return err
 		}
 		if hash != change.IfHash {
-			return fault.New(fault.Stale, "%w", &StaleError{f.name, hash, current}).WithHint("make the change again on the current text")
+			return fault.New(fault.Stale, "%w", &StaleError{f.name, hash, current}).
+				WithHint("make the change again on the current text")
 		}
 
 		names = append(names, f.name)

@@ -48,28 +48,29 @@ func (f file) versionPath(number int) string {
 	return filepath.Join(f.history, strconv.Itoa(number)+versionSuffix)
 }
 
-func (f file) numbers() ([]int, error) {
+func (f file) versionNumbers() ([]int, error) {
 	entries, err := os.ReadDir(f.history)
 	if errors.Is(err, fs.ErrNotExist) {
 		err = nil
 	}
 
-	var numbers []int
+	var versionNumbers []int
 	for _, entry := range entries {
 		if number, err := strconv.Atoi(strings.TrimSuffix(entry.Name(), versionSuffix)); err == nil {
-			numbers = append(numbers, number)
+			versionNumbers = append(versionNumbers, number)
 		}
 	}
 
-	slices.Sort(numbers)
-	return numbers, err
+	slices.Sort(versionNumbers)
+	return versionNumbers, err
 }
 
 func (f file) load(number int) (Version, []byte, error) {
 	path := f.versionPath(number)
 	data, err := fsx.ReadFile(path, 2*skill.MaxDocumentSize)
 	if errors.Is(err, fs.ErrNotExist) {
-		return Version{}, nil, fault.New(fault.NotFound, "%s has no version %d", f.name, number).WithHint("see its versions with shelf history")
+		return Version{}, nil, fault.New(fault.NotFound, "%s has no version %d", f.name, number).
+			WithHint("see its versions with shelf history")
 	} else if err != nil {
 		return Version{}, nil, err
 	}
@@ -78,10 +79,12 @@ func (f file) load(number int) (Version, []byte, error) {
 	var h header
 	err = json.Unmarshal(line, &h)
 	if h.Format > historyFormat {
-		return Version{}, nil, fault.New(fault.NewerFormat, "%s has format version %d, and this shelf reads up to %d", path, h.Format, historyFormat).WithHint("upgrade shelf")
+		return Version{}, nil, fault.New(fault.NewerFormat, "%s has format version %d, and this shelf reads up to %d", path, h.Format, historyFormat).
+			WithHint("upgrade shelf")
 	}
 	if err != nil || (h.Hash != Absent && h.Hash != Hash(content)) {
-		return Version{}, nil, fault.New(fault.BadHistory, "%s is damaged", path).WithHint("move that file away to go on without it")
+		return Version{}, nil, fault.New(fault.BadHistory, "%s is damaged", path).
+			WithHint("move that file away to go on without it")
 	}
 	return h.Version, content, nil
 }
@@ -96,17 +99,17 @@ func (f file) save(version Version, content []byte) error {
 
 // record saves the next version, after the current content if history lacks that.
 func (f file) record(current []byte, currentHash string, next Version, content []byte) error {
-	numbers, err := f.numbers()
+	versionNumbers, err := f.versionNumbers()
 	last := Version{Hash: Absent}
-	if len(numbers) > 0 {
-		last, _, err = f.load(numbers[len(numbers)-1])
+	if len(versionNumbers) > 0 {
+		last, _, err = f.load(versionNumbers[len(versionNumbers)-1])
 	}
 	if err != nil {
 		return err
 	}
 
 	if last.Hash != currentHash {
-		last = f.outside(last.Number+1, currentHash)
+		last = f.outsideVersion(last.Number+1, currentHash)
 		if err := f.save(last, current); err != nil {
 			return err
 		}
@@ -116,7 +119,8 @@ func (f file) record(current []byte, currentHash string, next Version, content [
 	return f.save(next, content)
 }
 
-func (f file) outside(number int, hash string) Version {
+// outsideVersion describes the file as an edit made outside shelf left it.
+func (f file) outsideVersion(number int, hash string) Version {
 	version := Version{Number: number, Hash: hash, Time: time.Now().UTC(), Author: outsideAuthor}
 	if info, err := os.Stat(f.path); err == nil {
 		version.Time = info.ModTime().UTC()
@@ -132,13 +136,13 @@ func (s *Store) History(path string) ([]Version, error) {
 		return nil, err
 	}
 
-	numbers, err := f.numbers()
+	versionNumbers, err := f.versionNumbers()
 	if err != nil {
 		return nil, err
 	}
 
 	versions, last := []Version{}, Version{Hash: Absent}
-	for _, number := range numbers {
+	for _, number := range versionNumbers {
 		if last, _, err = f.load(number); err != nil {
 			return nil, err
 		}
@@ -147,7 +151,7 @@ func (s *Store) History(path string) ([]Version, error) {
 
 	_, hash, err := f.read()
 	if err == nil && hash != last.Hash {
-		versions = append(versions, f.outside(last.Number+1, hash))
+		versions = append(versions, f.outsideVersion(last.Number+1, hash))
 	}
 	return versions, err
 }
@@ -176,7 +180,9 @@ func (s *Store) Rollback(ctx context.Context, change Change, number int) (restor
 	if err != nil {
 		return restored, err
 	}
-	if len(versions) == 0 || (number == Previous && len(versions) == 1 && versions[0].Author == outsideAuthor) {
+
+	onlyOutsideEdit := len(versions) == 1 && versions[0].Author == outsideAuthor
+	if len(versions) == 0 || (number == Previous && onlyOutsideEdit) {
 		return restored, fault.New(fault.NotFound, "%s has no earlier version", change.Path)
 	}
 
@@ -185,7 +191,8 @@ func (s *Store) Rollback(ctx context.Context, change Change, number int) (restor
 	if number == Previous {
 		i = len(versions) - 2
 	} else if i < 0 {
-		return restored, fault.New(fault.NotFound, "%s has no version %d", change.Path, number).WithHint("see its versions with shelf history")
+		return restored, fault.New(fault.NotFound, "%s has no version %d", change.Path, number).
+			WithHint("see its versions with shelf history")
 	}
 
 	restored = versions[i]

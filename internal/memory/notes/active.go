@@ -42,7 +42,7 @@ func (b *Book) Choose(name string) (*Note, error) {
 	if err != nil {
 		return nil, err
 	}
-	return n, b.remember(n)
+	return n, b.saveChoice(n)
 }
 
 // chosen is empty if there is no choice that can be read.
@@ -60,7 +60,7 @@ func (b *Book) chosen() string {
 	return stored.Note
 }
 
-func (b *Book) remember(n *Note) error {
+func (b *Book) saveChoice(n *Note) error {
 	if b.chosen() == n.Name {
 		return nil
 	}
@@ -72,15 +72,16 @@ func (b *Book) remember(n *Note) error {
 	return fsx.WriteFile(b.choiceFile, data, 0o600)
 }
 
-// forget keeps a later note of the same name from inheriting the choice.
-func (b *Book) forget(n *Note) error {
+// clearChoice keeps a later note of the same name from inheriting the choice.
+func (b *Book) clearChoice(n *Note) error {
 	if b.chosen() != n.Name {
 		return nil
 	}
 	return os.Remove(b.choiceFile)
 }
 
-// active gives the active note unread. It reads the others only if none is chosen.
+// active returns the active note, whose content may not be read yet. It reads the
+// others only if none is chosen.
 func (b *Book) active(all []*Note) (*Note, error) {
 	i := b.chosenIndex(all)
 	if i >= 0 {

@@ -3,7 +3,6 @@ package notes
 import (
 	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"golang.org/x/text/encoding"
@@ -21,7 +20,7 @@ type document struct {
 	encoding encoding.Encoding
 
 	title    string
-	chinese  bool // its headings are
+	chinese  bool // the headings are in Chinese
 	headings []heading
 	entries  []entry
 	unclosed string // what would end the code block or comment that runs to the end
@@ -34,8 +33,8 @@ type heading struct {
 
 // An entry is a list item or a paragraph: lines[start:end].
 type entry struct {
-	section    Section // where it counts
-	under      Section // where it stands, which differs for a ticked step
+	section    Section // the section that it belongs to
+	under      Section // the heading that it is written under, which differs for a ticked step
 	start, end int
 	text       string // on one line, without marker or checkbox
 	first      string // the part of text that is on its first line
@@ -113,7 +112,7 @@ func (d *document) scan() {
 			}
 			d.entries, itemIndent = append(d.entries, e), indent
 		} else if level, words := d.headingAt(i, line); level > 0 {
-			within = d.enter(within, heading{sectionOf(words), i, level}, words)
+			within = d.addHeading(within, heading{sectionOf(words), i, level}, words)
 		} else if last := len(d.entries) - 1; last >= 0 && d.entries[last].end == i && d.entries[last].marker == "" && within.section == Goal {
 			d.entries[last].end++
 		} else {
@@ -159,8 +158,8 @@ func (d *document) headingAt(i int, line string) (level int, words string) {
 	return 0, ""
 }
 
-// enter records a heading, and returns the one that governs the lines below it.
-func (d *document) enter(within, h heading, words string) heading {
+// addHeading records a heading, and returns the one that governs the lines below it.
+func (d *document) addHeading(within, h heading, words string) heading {
 	label, after, _ := strings.Cut(strings.Replace(words, "：", ":", 1), ":")
 	after = strings.Trim(after, " *")
 	if h.level == 1 && len(d.headings) == 0 && (h.section == "" || after != "") {
@@ -191,94 +190,4 @@ func (d *document) in(wanted ...Section) (found []entry) {
 		}
 	}
 	return found
-}
-
-// splice replaces lines[from:to], and so outdates every entry in hand.
-func (d *document) splice(from, to int, lines ...string) {
-	d.lines = slices.Replace(d.lines, from, to, lines...)
-	for i := max(from-1, 0); i < from+len(lines); i++ {
-		if !strings.HasSuffix(d.lines[i], "\n") && (i >= from || len(lines) > 0) {
-			d.lines[i] += d.newline
-		}
-	}
-	d.scan()
-}
-
-func (d *document) remove(e entry) {
-	if line := d.lines[e.start]; e.inline {
-		d.splice(e.start, e.end, strings.TrimRight(line[:strings.LastIndex(line, e.first)], " "))
-	} else {
-		d.splice(e.start, e.end)
-	}
-}
-
-// insert ends a section with an item, in the style of the item before it.
-func (d *document) insert(section Section, first string, checkbox bool, rest ...string) {
-	at, marker := d.headingFor(section)+1, "- "
-	if at < len(d.lines) && strings.Trim(d.lines[at], "-=\r\n") == "" && strings.TrimSpace(d.lines[at]) != "" {
-		at++ // the heading's underline
-	}
-
-	for _, e := range d.entries {
-		if e.under == section {
-			at, checkbox = e.end, e.checkbox
-			if line := d.lines[e.start]; e.marker != "" {
-				marker = line[:strings.Index(line, e.marker)] + nextMarker(e.marker)
-			}
-		}
-	}
-
-	if checkbox && section == Done {
-		marker += "[x] "
-	} else if checkbox {
-		marker += "[ ] "
-	}
-
-	d.splice(at, at, append([]string{marker + first}, rest...)...)
-}
-
-// headingFor finds a section's heading line, adding one if there is none.
-func (d *document) headingFor(section Section) int {
-	at, level := len(d.lines), 2
-	for _, h := range slices.Backward(d.headings) {
-		if h.section == section {
-			return h.line
-		}
-		if h.section != "" && h.level != labelLevel {
-			level = h.level
-		}
-		if h.section.order() > section.order() {
-			at = h.line
-		}
-	}
-
-	var lines []string
-	if at == len(d.lines) && d.unclosed != "" {
-		lines = append(lines, d.unclosed)
-	}
-	if at > 0 && strings.TrimSpace(d.lines[at-1]) != "" {
-		lines = append(lines, "")
-	}
-
-	line := at + len(lines)
-	lines = append(lines, strings.Repeat("#", level)+" "+section.heading(d.chinese))
-	if at < len(d.lines) {
-		lines = append(lines, "")
-	}
-
-	d.splice(at, at, lines...)
-	return line
-}
-
-func markerNumber(marker string) (n int, punctuation string, ok bool) {
-	punctuation = strings.TrimLeft(marker, "0123456789")
-	n, err := strconv.Atoi(strings.TrimSuffix(marker, punctuation))
-	return n, punctuation, err == nil
-}
-
-func nextMarker(marker string) string {
-	if n, punctuation, ok := markerNumber(marker); ok {
-		return strconv.Itoa(n+1) + punctuation
-	}
-	return marker
 }

@@ -15,14 +15,14 @@ import (
 // A Draft is the entries of a new note.
 type Draft map[Section][]string
 
-// DraftFrom drafts a note of under maxLines from a conversation. A transcript
-// does not say what is finished or true, so each later request is to be checked,
-// only changed files and commands that worked are done, and no fact is confirmed.
+// DraftFrom drafts a note of under maxLines from a conversation. A transcript does not
+// say what is finished or true. So later requests become steps to check, only changed
+// files and successful commands count as done, and no facts are listed.
 func DraftFrom(r *record.Record) Draft {
-	const mostRequests, mostCommands, mostRefusals = 25, 10, 6
+	const maxRequests, maxCommands, maxRefusals = 25, 10, 6
 
 	chinese := hasChinese(r.Request())
-	say := func(english, translated string) string {
+	localize := func(english, translated string) string {
 		if chinese {
 			return translated
 		}
@@ -44,17 +44,17 @@ func DraftFrom(r *record.Record) Draft {
 
 		switch {
 		case isLaterTurn && len(rank.Terms(entryLine(entry.Text))) > 1: // one word, such as "yes", is no step
-			add(Todo, entryLine(say("Check that this is met: ", "确认已做到：")+firstParagraph(entry.Text)))
+			add(Todo, entryLine(localize("Check that this is met: ", "确认已做到：")+firstParagraph(entry.Text)))
 		case isShortCommand && entry.Outcome == transcript.Succeeded:
-			add(Done, say("Ran `", "已运行 `")+entry.Text+"`")
+			add(Done, localize("Ran `", "已运行 `")+entry.Text+"`")
 		case isShortCommand && entry.Outcome == transcript.Refused:
-			add(Rejected, withReason("`"+entry.Text+"`", say("The user refused it", "用户拒绝了"), chinese))
+			add(Rejected, withReason("`"+entry.Text+"`", localize("The user refused it", "用户拒绝了"), chinese))
 		}
 	}
 
-	for section, limit := range map[Section]int{Todo: mostRequests, Done: mostCommands, Rejected: mostRefusals} {
+	for section, limit := range map[Section]int{Todo: maxRequests, Done: maxCommands, Rejected: maxRefusals} {
 		if extra := len(d[section]) - limit; extra > 0 {
-			d[section] = append(d[section][extra:], fmt.Sprintf(say("(%d earlier ones are only in the transcript)", "（更早的 %d 条见对话记录）"), extra))
+			d[section] = append(d[section][extra:], fmt.Sprintf(localize("(%d earlier ones are only in the transcript)", "（更早的 %d 条见对话记录）"), extra))
 		}
 	}
 
@@ -64,7 +64,7 @@ func DraftFrom(r *record.Record) Draft {
 	}
 
 	if len(files) > 0 {
-		add(Done, entryLine(say("Changed ", "已修改 ")+text.Some(files, 6)))
+		add(Done, entryLine(localize("Changed ", "已修改 ")+text.Some(files, 6)))
 	}
 	return d
 }

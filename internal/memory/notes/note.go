@@ -14,8 +14,8 @@ import (
 const maxLines = 80
 
 const (
-	maxEntry   = 300  // characters of one entry in a prompt
-	maxRecital = 1800 // bytes
+	maxEntry         = 300  // characters of one entry in a prompt
+	maxReminderBytes = 1800 // bytes
 	// BriefSize is the most bytes that [Note.Brief] gives.
 	BriefSize = 4500
 )
@@ -49,7 +49,8 @@ func (n *Note) fill(d *document) {
 	}
 }
 
-// trimAdvice names the cheapest lines to lose, until they make up the excess.
+// trimAdvice says which lines to cut, the least useful first, to bring the note within
+// maxLines.
 func (d *document) trimAdvice() string {
 	size, other := map[Section]int{}, len(d.lines)
 	for _, e := range d.entries {
@@ -95,7 +96,7 @@ func (n *Note) Recite() string {
 	if todo := n.Entries[Todo]; len(n.Entries[Doing]) == 0 && len(todo) > 0 {
 		lines = append(lines, n.labelled(Todo, todo[:1])...)
 	}
-	return fit(append(lines, n.labelled(Blocked, n.Entries[Blocked])...), maxRecital)
+	return fit(append(lines, n.labelled(Blocked, n.Entries[Blocked])...), maxReminderBytes)
 }
 
 // Brief is the note for a new context window, as lines that are safe in a

@@ -1,10 +1,10 @@
-// Package notes keeps a task's state in a Markdown file, so that it outlasts a
-// cleared context window.
+// Package notes keeps a task's state in a Markdown file, so that it outlasts a cleared
+// context window.
 //
-// Start with [Open]. An empty name means the active note, which is the one
-// last worked on in this checkout. An edit changes only the lines that it
-// concerns, and every write is guarded, so history keeps it and writers at once
-// lose nothing.
+// Start with [Open]. An empty name means the active note, which is the one last worked
+// on in this checkout. An edit changes only the lines that it concerns. Every write
+// goes through package history, so it can be undone and concurrent writers lose
+// nothing.
 package notes
 
 import (
@@ -46,14 +46,15 @@ type Book struct {
 // A Writer says who makes a change, and on what condition.
 type Writer struct {
 	Author, Conversation string
-	IfHash               string // what the note's hash must still be; "" asks nothing
+	IfHash               string // what the note's hash must still be; "" skips the check
 }
 
 func (w Writer) change(file string, data []byte, hash, reason string) history.Change {
 	return history.Change{Path: file, Data: data, IfHash: hash, Author: w.Author, Conversation: w.Conversation, Reason: reason}
 }
 
-// check comes before an edit, whose own failure would hide that the note has changed.
+// check returns an error if the note no longer has IfHash. It runs before an edit,
+// whose own failure would hide that the note has changed.
 func (w Writer) check(n *Note, data []byte) error {
 	if w.IfHash == "" || w.IfHash == n.Hash || "sha256:"+w.IfHash == n.Hash {
 		return nil
@@ -62,7 +63,7 @@ func (w Writer) check(n *Note, data []byte) error {
 		WithHint("make the change again on the current text, with --if-hash %s", n.Hash)
 }
 
-// Open writes nothing.
+// Open returns the notes of the project at root. It writes nothing.
 func Open(root string, dirs home.Dirs) (*Book, error) {
 	root, err := fsx.Resolve(root)
 	if err != nil {
@@ -73,7 +74,7 @@ func Open(root string, dirs home.Dirs) (*Book, error) {
 	return &Book{root, store, filepath.Join(dirs.Project(root), "active-note.json")}, err
 }
 
-// files gives the notes unread, by name.
+// files lists the notes by name, without reading them.
 func (b *Book) files() ([]*Note, error) {
 	entries, err := os.ReadDir(history.Notes(b.root))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -108,7 +109,8 @@ func (b *Book) read(n *Note) (data []byte, err error) {
 	if decoded := text.Decode(data); !utf8.ValidString(decoded) || strings.Contains(decoded, "\x00") {
 		return nil, fault.New(fault.Encoding, "%s is not UTF-8 text", n.Path).WithHint("save it as UTF-8")
 	} else if text.EndsLinesInCR(decoded) {
-		return nil, fault.New(fault.Encoding, "the lines of %s end in a bare carriage return", n.Path).WithHint("save it with LF or CRLF line endings")
+		return nil, fault.New(fault.Encoding, "the lines of %s end in a bare carriage return", n.Path).
+			WithHint("save it with LF or CRLF line endings")
 	}
 
 	n.fill(parse(data))
@@ -163,7 +165,7 @@ func (b *Book) get(name string) (*Note, []byte, error) {
 	return n, data, nil
 }
 
-// find gives a note unread.
+// find looks up a note, without reading it.
 func (b *Book) find(name string) (*Note, error) {
 	all, err := b.files()
 	if err != nil {
@@ -194,7 +196,8 @@ func (b *Book) New(ctx context.Context, name string, draft Draft, w Writer) (*No
 	file := folder + "/" + name + ".md"
 	_, err := b.store.Write(ctx, w.change(file, draft.render(name), history.Absent, "new note"))
 	if isStale(err) {
-		return nil, fault.New(fault.Exists, "%s exists already", file).WithHint("choose another name, or see it: shelf notes show %s", text.ShellWord(name))
+		return nil, fault.New(fault.Exists, "%s exists already", file).
+			WithHint("choose another name, or see it: shelf notes show %s", text.ShellWord(name))
 	} else if err != nil {
 		return nil, err
 	}
@@ -228,7 +231,7 @@ func (b *Book) Edit(ctx context.Context, name string, edit Edit, w Writer) (n *N
 		if err == nil {
 			n.Updated, n.Warnings = time.Now(), nil
 			n.fill(n.doc)
-			return n, entry, b.remember(n)
+			return n, entry, b.saveChoice(n)
 		} else if !isStale(err) || w.IfHash != "" || ctx.Err() != nil {
 			return nil, "", err
 		}
@@ -269,5 +272,5 @@ func (b *Book) Archive(ctx context.Context, name string, w Writer) (*Note, error
 	}
 
 	n.Path = target
-	return n, b.forget(n)
+	return n, b.clearChoice(n)
 }

@@ -90,7 +90,8 @@ func (d *document) numberedStep(n int) (entry, error) {
 	case !found:
 		return entry{}, fault.New(fault.NoStep, "there is no step %d in To do", n).WithHint("see the steps with shelf notes show")
 	case step.section == Done:
-		return entry{}, fault.New(fault.NoStep, "step %d is done already: %s", n, step.text).WithHint("see the steps with shelf notes show")
+		return entry{}, fault.New(fault.NoStep, "step %d is done already: %s", n, step.text).
+			WithHint("see the steps with shelf notes show")
 	}
 	return step, nil
 }

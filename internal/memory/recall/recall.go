@@ -1,8 +1,9 @@
-// Package recall gives memories, task notes and skills one set of names, for
-// search, load and edit on the command line and over MCP alike.
+// Package recall gives memories, task notes and skills one set of names, for search,
+// load and edit on the command line and over MCP alike.
 //
-// Start with [Open]. A memory is memory:NAME and a note is note:NAME. They are
-// ranked apart from skills, whose order they never change. Every write is guarded.
+// Start with [Open]. A memory is memory:NAME and a note is note:NAME. They are ranked
+// apart from skills, whose order they never change. Every write goes through package
+// history.
 package recall
 
 import (
@@ -31,7 +32,7 @@ type Store struct {
 	root     string
 	memories *memory.Store
 	notes    *notes.Book
-	guard    *history.Store
+	versions *history.Store
 }
 
 // An Item is a memory or a note.
@@ -72,7 +73,7 @@ func Open(root string) (*Store, error) {
 		return nil, err
 	}
 
-	s.guard, err = history.Open(root, dirs)
+	s.versions, err = history.Open(root, dirs)
 	return s, err
 }
 

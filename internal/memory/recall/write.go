@@ -40,15 +40,16 @@ func (s *Store) Write(ctx context.Context, skills *index.Index, edit Edit) (Writ
 		return Written{}, fault.Usage("a %s is one file, so leave out %q", kind, edit.File)
 	}
 
-	path, headed, err := s.target(skills, edit)
-	if kind == Memory && fault.Is(err, fault.NotFound) && edit.Old == "" && cmp.Or(edit.IfHash, history.Absent) == history.Absent {
+	path, isSkillDocument, err := s.target(skills, edit)
+	mayCreate := edit.Old == "" && cmp.Or(edit.IfHash, history.Absent) == history.Absent
+	if kind == Memory && mayCreate && fault.Is(err, fault.NotFound) {
 		return s.addMemory(ctx, bare, edit)
 	}
 	if err != nil {
 		return Written{}, err
 	}
 
-	current, hash, err := s.guard.Read(path)
+	current, hash, err := s.versions.Read(path)
 	if err != nil {
 		return Written{}, err
 	}
@@ -64,7 +65,7 @@ func (s *Store) Write(ctx context.Context, skills *index.Index, edit Edit) (Writ
 		}
 	case len(bytes.TrimSpace(edit.Text)) == 0:
 		return Written{}, fault.Usage("the new text of %s is empty", edit.Name)
-	case headed:
+	case isSkillDocument:
 		if change.Data, err = keepFrontmatter(current, edit.Text); err != nil {
 			return Written{}, err
 		}
@@ -75,13 +76,13 @@ func (s *Store) Write(ctx context.Context, skills *index.Index, edit Edit) (Writ
 		return Written{saved.Path, saved.Hash, saved.Warnings}, err
 	}
 
-	if headed {
+	if isSkillDocument {
 		if _, err := skill.Parse(change.Data, edit.Name); err != nil {
 			return Written{}, err
 		}
 	}
 
-	hash, err = s.guard.Write(ctx, change)
+	hash, err = s.versions.Write(ctx, change)
 	written := Written{Path: path, Hash: hash}
 	if err == nil && kind == Note {
 		if _, err := s.notes.Choose(filepath.Base(path)); err != nil {
@@ -103,7 +104,7 @@ func (s *Store) addMemory(ctx context.Context, name string, edit Edit) (Written,
 }
 
 // target finds the file to write, and tells whether it is a SKILL.md.
-func (s *Store) target(skills *index.Index, edit Edit) (path string, headed bool, err error) {
+func (s *Store) target(skills *index.Index, edit Edit) (path string, isSkillDocument bool, err error) {
 	kind, bare := Split(edit.Name)
 	if kind == "" {
 		entry, err := skills.Find(bare)
@@ -149,7 +150,8 @@ func replaceOnce(current []byte, old, replacement string) ([]byte, error) {
 	return []byte(strings.Replace(content, old, replacement, 1)), nil
 }
 
-// Body reads a skill's instructions, and the hash of the very bytes that held them.
+// Body returns a skill's instructions and the hash of its SKILL.md, both from one
+// reading.
 func Body(entry index.Entry) (body, hash string, err error) {
 	data, err := entry.ReadFile(filepath.Base(entry.Path))
 	if err != nil {
