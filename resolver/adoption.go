@@ -91,7 +91,8 @@ func (a *adoption) decide(ctx context.Context, s *session, paths []string) (err 
 	if len(paths) == 0 {
 		if _, err := a.fetchRecorded(ctx, s); err != nil {
 			return err
-		} else if a.entry.Location == "" {
+		}
+		if a.entry.Location == "" {
 			return fmt.Errorf("it is not installed, and shelf cannot fetch from a source of type %q", a.record.SourceType)
 		}
 
@@ -105,7 +106,9 @@ func (a *adoption) decide(ctx context.Context, s *session, paths []string) (err 
 
 	own := folderSource(s, a.dir)
 	linked := !slices.Contains(paths, a.dir)
-	if (linked && s.from.Linked(own) == "") || fsx.Within(a.dir, s.root) {
+	leadsOutside := linked && s.from.Linked(own) == ""
+	holdsProject := fsx.Within(a.dir, s.root)
+	if leadsOutside || holdsProject {
 		a.warning = "left as it is, since " + s.layout.Rel(paths[0]) + " is your own link to " + a.dir
 		return nil
 	}
@@ -123,7 +126,8 @@ func (a *adoption) decide(ctx context.Context, s *session, paths []string) (err 
 		bundle, err = a.fetchRecorded(ctx, s)
 	}
 
-	switch working := s.from.Linked(a.entry.Source); {
+	working := s.from.Linked(a.entry.Source) // the recorded source, if that is in the project
+	switch {
 	case err != nil:
 		a.failure = "kept in place, without its source: " + withHint(err)
 	case bundle == nil && a.record.SourceType != "" && !linked:

@@ -119,13 +119,13 @@ func stage(ctx context.Context, s *session, c *change, mode install.Mode, yanks 
 		Adopt:     c.adopted,
 		OtherTool: &adopt.SkillsCLI{Root: s.root, Global: s.opts.Global},
 
-		Mode:     mode,
-		Force:    c.forced(s.locked),
-		ForceAll: c.Force && c.named == nil,
-		Markers:  c.markConflicts,
-		Adding:   c.op.adds(),
-		Watch:    !c.DryRun && c.op != opCheck,
-		Progress: func(done, total int) { s.opts.Progress("Installing", done, total) },
+		Mode:       mode,
+		Force:      c.forced(s.locked),
+		ForceAll:   c.Force && c.named == nil,
+		Markers:    c.markConflicts,
+		Adding:     c.op.adds(),
+		TrackEdits: !c.DryRun && c.op != opCheck,
+		Progress:   func(done, total int) { s.opts.Progress("Installing", done, total) },
 	}
 
 	if c.op.refusesEdits() {

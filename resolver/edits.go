@@ -35,10 +35,10 @@ func editNotes(plan *install.Plan) []string {
 		}
 	}
 
-	if plan.Unwatched != nil {
-		notes = append(notes, plan.Unwatched.Error())
+	if plan.BackupErr != nil {
+		notes = append(notes, plan.BackupErr.Error())
 	}
-	if !plan.Watch {
+	if !plan.TrackEdits {
 		return notes
 	}
 

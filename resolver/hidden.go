@@ -75,7 +75,10 @@ func checkHiddenText(ctx context.Context, s *session, c *change, outcomes map[st
 
 // sameContent goes by the source for a linked skill, which has no hash.
 func sameContent(old, entry lock.Entry) bool {
-	return old.Hash == entry.Hash && (entry.Hash != "" || old.Source == entry.Source)
+	if entry.Hash == "" {
+		return old.Hash == "" && old.Source == entry.Source
+	}
+	return old.Hash == entry.Hash
 }
 
 // hiddenTextOf reads a skill only if staging did not download it.

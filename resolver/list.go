@@ -54,7 +54,8 @@ func (p *Project) List(ctx context.Context) ([]Status, error) {
 			Linked: entry.Hash == "", Direct: direct, RequiredBy: dependants[name],
 		}
 
-		if dir := s.from.Linked(entry.Source); status.Linked && dir != "" {
+		dir := s.from.Linked(entry.Source)
+		if status.Linked && dir != "" {
 			status.Installed = status.Installed && fsx.Exists(dir)
 			if head, err := skill.ReadHead(filepath.Join(dir, skill.FileName)); err == nil {
 				status.Version = head.Version
@@ -62,10 +63,8 @@ func (p *Project) List(ctx context.Context) ([]Status, error) {
 		}
 
 		for _, file := range outcomes[name].EditedFiles {
-			if path, err := fsx.ResolveWithin(home, filepath.Join(home, file)); err == nil {
-				if data, _ := fsx.ReadFile(path, skill.MaxDocumentSize); linediff.Unresolved(data) > 0 {
-					status.Conflicts = append(status.Conflicts, file)
-				}
+			if hasConflictMarkers(home, file) {
+				status.Conflicts = append(status.Conflicts, file)
 			}
 		}
 
@@ -73,6 +72,17 @@ func (p *Project) List(ctx context.Context) ([]Status, error) {
 	}
 
 	return statuses, nil
+}
+
+// hasConflictMarkers is false for a file that cannot be read, or that leads out of the skill's folder.
+func hasConflictMarkers(home, file string) bool {
+	path, err := fsx.ResolveWithin(home, filepath.Join(home, file))
+	if err != nil {
+		return false
+	}
+
+	data, err := fsx.ReadFileIn(home, path, skill.MaxDocumentSize)
+	return err == nil && linediff.Unresolved(data) > 0
 }
 
 // Missing names the locked skills that have no folder. It is quick, looks inside

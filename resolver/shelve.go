@@ -91,7 +91,9 @@ func matchSkills(s *session, globs []string) (map[string]bool, error) {
 		if found {
 			continue
 		}
-		if home := s.layout.Home(glob, false); manifest.CheckName(glob) == nil && fsx.Exists(home) {
+
+		home := s.layout.Home(glob, false)
+		if manifest.CheckName(glob) == nil && fsx.Exists(home) {
 			return nil, fault.New(fault.HandMade, "%s is hand-made, and git ignores shelved skills", glob).
 				WithHint("move %s to skills/%s, then run: shelf add ./skills/%s --shelved", s.layout.Rel(home), glob, glob)
 		}

@@ -2,6 +2,7 @@ package fsx
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -19,7 +20,11 @@ func Open(path string) (*os.File, fs.FileInfo, error) {
 	if err != nil {
 		return nil, nil, err
 	}
+	return onlyRegular(file, path)
+}
 
+// onlyRegular closes a file that it refuses.
+func onlyRegular(file *os.File, path string) (*os.File, fs.FileInfo, error) {
 	info, err := file.Stat()
 	if err == nil && !info.Mode().IsRegular() {
 		err = fmt.Errorf("%s is not a regular file", path)
@@ -40,12 +45,44 @@ func ReadFile(path string, limit int64) ([]byte, error) {
 	}
 	defer file.Close()
 
+	return readAtMost(file, info, path, limit)
+}
+
+// ReadFileIn is [ReadFile] for a path that [ResolveWithin] returned. It stays
+// inside root, which has no links in it, even if a link has appeared on the way since.
+func ReadFileIn(root, path string, limit int64) ([]byte, error) {
+	rel, err := filepath.Rel(root, path)
+	if err != nil {
+		return nil, err
+	}
+
+	dir, err := os.OpenRoot(root)
+	if err != nil {
+		return nil, err
+	}
+	defer dir.Close()
+
+	file, err := dir.OpenFile(rel, os.O_RDONLY|openHint, 0)
+	if err != nil {
+		return nil, &fs.PathError{Op: "open", Path: path, Err: cmp.Or(errors.Unwrap(err), err)} // name the whole path
+	}
+
+	file, info, err := onlyRegular(file, path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+
+	return readAtMost(file, info, path, limit)
+}
+
+func readAtMost(file *os.File, info fs.FileInfo, path string, limit int64) ([]byte, error) {
 	if info.Size() > limit {
 		return nil, fault.New(fault.Limit, "%s is larger than the limit of %s", path, Size(limit))
 	}
 
 	data := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
-	_, err = data.ReadFrom(io.LimitReader(file, limit))
+	_, err := data.ReadFrom(io.LimitReader(file, limit))
 	return data.Bytes(), err
 }
 

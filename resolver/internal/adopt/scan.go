@@ -53,7 +53,8 @@ func Scan(layout *install.Layout) map[string][]string {
 		entries, _ := os.ReadDir(dir) // most are not there
 		for _, entry := range entries {
 			path := filepath.Join(dir, entry.Name())
-			if !strings.HasPrefix(entry.Name(), ".") && (fsx.Exists(filepath.Join(path, skill.FileName)) || fsx.Exists(filepath.Join(path, "skill.md"))) {
+			isSkill := fsx.Exists(filepath.Join(path, skill.FileName)) || fsx.Exists(filepath.Join(path, "skill.md"))
+			if isSkill && !strings.HasPrefix(entry.Name(), ".") {
 				found[entry.Name()] = append(found[entry.Name()], path)
 			}
 		}

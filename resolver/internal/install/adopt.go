@@ -106,5 +106,5 @@ func (j *job) isOlderImport(s *spot, recorded record) bool {
 	}
 
 	// That tool's hash may overlook an edit, such as a changed mode. Then it fits both.
-	return j.OtherTool.Installed(j.name, s.files) && !j.OtherTool.Installed(j.name, s.from.Files)
+	return j.OtherTool.Installed(j.name, s.files) && !j.OtherTool.Installed(j.name, s.original.Files)
 }

@@ -37,16 +37,18 @@ func (j *job) placeCopy(ctx context.Context, from, at *spot) error {
 		}
 	}
 
-	if keepEdits && (from.base == hash || j.Mode == Look) {
+	merges := from.base != hash && j.Mode != Look // the merge reports the edits then
+	if keepEdits && !merges {
 		j.Edited, j.EditedFiles = true, append(j.EditedFiles, j.spell(from, from.changed)...)
 	}
 
-	if keepEdits && from.from == nil { // with no base to compare, they may yet prove to be damage
+	if keepEdits && from.original == nil { // with no base to compare, they may yet prove to be damage
 		next.Written = j.state.Paths[j.Layout.Rel(from.path)].Written
 	}
 
 	upToDate := at.kind == copied && at.base == hash && len(at.damaged) == 0
-	if upToDate && (keepEdits || !at.edited) {
+	discardsEdits := at.edited && !keepEdits
+	if upToDate && !discardsEdits {
 		j.record(at.path, next, at.Listing)
 		return nil
 	}

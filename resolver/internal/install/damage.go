@@ -16,13 +16,13 @@ import (
 // flushed, and the damage of a power cut is recognized afterwards: a file has
 // lost bytes, yet its time is still that of the install.
 
-// blankMargin is how long after an install a blank file is still put down to
-// it. Restoring one loses no text, so doubt is settled that way.
+// blankMargin is how long after an install a blank file still counts as
+// damage. It is generous, since restoring a blank file loses no text.
 const blankMargin = int64(time.Minute)
 
 // repair gives back their content, in s.files, to the files that a power cut damaged.
 func (j *job) repair(ctx context.Context, s *spot, recorded record) {
-	base := edits.ByPath(s.from.Files)
+	base := edits.ByPath(s.original.Files)
 	var suspects []*skill.File
 	documentIsBlank := false
 	for i := range s.files {
@@ -105,5 +105,6 @@ func lostBytes(data, whole []byte) bool {
 // isBlank reports whether a file that lost bytes has none left, or zeros in place of text.
 func isBlank(data, whole []byte) bool {
 	zeros := bytes.Count(data, []byte{0})
-	return zeros == len(data) || (zeros > 0 && linediff.IsText(whole))
+	zerosInText := zeros > 0 && linediff.IsText(whole)
+	return zeros == len(data) || zerosInText
 }

@@ -26,8 +26,8 @@ func (j *job) merge(from *spot, hash string, theirs []skill.File) (edits.Merged,
 	}
 
 	var base []skill.File // with none, every difference is a conflict
-	if from.from != nil {
-		base = from.from.Files
+	if from.original != nil {
+		base = from.original.Files
 	} else if !j.Markers {
 		return refuse(fault.New(fault.Edited, "%s has local edits to a version that cannot be had any more, so they cannot be merged", j.Layout.Rel(from.path)))
 	}

@@ -30,17 +30,17 @@ type spot struct {
 	unproven bool // it seems to be as shelf made it, but the lock does not say so: back it up before it goes
 
 	// Of a copy:
-	base    string // the hash that it started as
-	edited  bool
-	changed []string      // the edited files, if the base could be had
-	damaged []string      // files that a power cut damaged, which are whole again in files
-	files   []skill.File  // if they had to be read
-	from    *skill.Bundle // the base, if it had to be read
+	base     string // the hash that it started as
+	edited   bool
+	changed  []string      // the edited files, if the base could be had
+	damaged  []string      // files that a power cut damaged, which are whole again in files
+	files    []skill.File  // if they had to be read
+	original *skill.Bundle // the base, if it had to be read
 }
 
 // compare finds the edits of a copy whose base has been read.
 func (s *spot) compare() {
-	s.changed = append(edits.Changed(s.from.Files, s.files), s.Extras...)
+	s.changed = append(edits.Changed(s.original.Files, s.files), s.Extras...)
 	s.edited = len(s.changed) > 0
 }
 
@@ -97,8 +97,8 @@ func (j *job) inspectLink(s *spot, target string) {
 	switch {
 	case j.leadsToSkill(s.path, target):
 		s.kind = link
-	// The state may be forged, so it vouches only for what is spelled like
-	// shelf's links, and that is backed up unless it leads nowhere.
+	// The state may be forged, so it is believed only for a relative link such as
+	// shelf makes. That link is backed up before it goes, unless it is broken.
 	case j.state.Paths[j.Layout.Rel(s.path)].Link == target && strings.HasPrefix(target, ".."):
 		_, err := os.Stat(s.path)
 		s.kind, s.unproven = link, err == nil
@@ -161,7 +161,9 @@ func (j *job) inspectFolder(ctx context.Context, s *spot) error {
 
 	// A committed copy arrives together with the lock that names its base.
 	expected := j.old.Hash != "" && slices.Contains(j.copies(j.old), s.path)
-	if expected && (s.base == "" || (s.base != j.old.Hash && j.committed(ctx, s.path))) {
+	pulled := expected && s.base != "" && s.base != j.old.Hash && j.committed(ctx, s.path)
+	unrecorded := expected && s.base == ""
+	if pulled || unrecorded {
 		s.base = j.old.Hash
 	}
 	if s.base == "" {
@@ -169,8 +171,8 @@ func (j *job) inspectFolder(ctx context.Context, s *spot) error {
 	}
 
 	s.kind, s.edited = copied, true
-	s.from = j.fetchBase(ctx, s.base)
-	if s.from == nil {
+	s.original = j.fetchBase(ctx, s.base)
+	if s.original == nil {
 		return j.refuseUnrepaired(ctx, s)
 	}
 
@@ -184,20 +186,28 @@ func (j *job) inspectFolder(ctx context.Context, s *spot) error {
 	return nil
 }
 
-// isEarlierVersion tells, where the state is gone, a copy that fell behind from one with edits.
+// isEarlierVersion reports whether a copy that the state does not know is an
+// unedited earlier version.
 func (j *job) isEarlierVersion(ctx context.Context, s *spot) bool {
 	if len(s.Extras) > 0 || !slices.Contains(j.copies(j.old), s.path) {
 		return false
 	}
 	if j.old.Linked != "" { // an agent's copy of a skill that is being worked on
-		return s.path != j.Layout.Home(j.name, j.old.Shelved) && (j.Cache.Has(skill.Hash(s.files)) || j.committed(ctx, s.path))
+		if s.path == j.Layout.Home(j.name, j.old.Shelved) {
+			return false
+		}
+		return j.Cache.Has(skill.Hash(s.files)) || j.committed(ctx, s.path)
 	}
 	return j.old.Hash != "" && j.Cache.Has(skill.Hash(s.files)) && !j.committed(ctx, s.path)
 }
 
-// canRestore reports whether content is known from more than the state's word.
+// canRestore reports whether a lock or the cache has this content. The state
+// alone is not enough, since a clone can forge it.
 func (j *job) canRestore(hash string) bool {
-	return hash != "" && (hash == j.want.Hash || hash == j.old.Hash || j.Cache.Has(hash))
+	if hash == "" {
+		return false
+	}
+	return hash == j.want.Hash || hash == j.old.Hash || j.Cache.Has(hash)
 }
 
 func (j *job) committed(ctx context.Context, path string) bool {
@@ -210,7 +220,8 @@ func (j *job) committed(ctx context.Context, path string) bool {
 func (j *job) copies(version Skill) []string {
 	paths := []string{j.Layout.Home(j.name, version.Shelved)}
 	for _, mirror := range j.Layout.Mirrors {
-		if !version.Shelved && (mirror.Copy || !linksUsuallyWork) {
+		getsCopy := mirror.Copy || !linksUsuallyWork
+		if getsCopy && !version.Shelved {
 			paths = append(paths, filepath.Join(mirror.Dir, j.name))
 		}
 	}

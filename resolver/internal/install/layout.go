@@ -47,8 +47,9 @@ func NewLayout(root string, user bool, agents []string, dirs home.Dirs) (*Layout
 	l := &Layout{Root: root, User: user, agents: agents}
 	local := localDir(root, user)
 	for _, path := range []string{local, filepath.Join(local, "skills")} {
-		// Whatever they led to would be hidden from git, and swept.
-		if info, err := os.Lstat(path); !user && err == nil && info.Mode().Type() != fs.ModeDir {
+		// If these were links, shelf would hide their targets from git and delete files there.
+		info, err := os.Lstat(path)
+		if !user && err == nil && info.Mode().Type() != fs.ModeDir {
 			return nil, fault.New(fault.UnsafePath, "%s is not a real folder", path).WithHint("delete it; shelf install makes it again")
 		}
 	}
@@ -82,7 +83,7 @@ func NewLayout(root string, user bool, agents []string, dirs home.Dirs) (*Layout
 		}
 	}
 
-	return l, l.checkApart()
+	return l, l.checkNotNested()
 }
 
 // Resolve follows the links in path, refusing those that leave a project.
@@ -97,8 +98,8 @@ func (l *Layout) mirrors(dir string) bool {
 	return slices.ContainsFunc(l.Mirrors, func(m Mirror) bool { return m.Dir == dir })
 }
 
-// checkApart refuses folders inside one another, where one skill could replace another's home.
-func (l *Layout) checkApart() error {
+// checkNotNested refuses folders inside one another, where one skill could replace another's home.
+func (l *Layout) checkNotNested() error {
 	dirs := []string{l.Local, l.Listed}
 	for _, mirror := range l.Mirrors {
 		dirs = append(dirs, mirror.Dir)

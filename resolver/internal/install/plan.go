@@ -60,16 +60,16 @@ type Request struct {
 	Builtin    string // the name of the one skill that no lock has
 	Old, Want  map[string]Skill
 
-	Mode     Mode
-	Asked    map[string]bool // skills being removed or shelved, whose edits are an error
-	Force    map[string]bool // skills whose edits are discarded, after a backup
-	ForceAll bool            // the same for every skill
-	Skip     map[string]bool // skills to leave exactly as found
-	Only     map[string]bool // if not nil, all other skills are skipped
-	Markers  bool            // write conflicts into the files
-	Adding   bool            // the manifest changes too, so an update could not redo this
-	Watch    bool            // back up every edit that is found, and note those that are gone
-	Progress func(done, total int)
+	Mode       Mode
+	Asked      map[string]bool // skills being removed or shelved, whose edits are an error
+	Force      map[string]bool // skills whose edits are discarded, after a backup
+	ForceAll   bool            // the same for every skill
+	Skip       map[string]bool // skills to leave exactly as found
+	Only       map[string]bool // if not nil, all other skills are skipped
+	Markers    bool            // write conflicts into the files
+	Adding     bool            // the change is an add, which decides the hint for a conflict
+	TrackEdits bool            // back up every edit that is found, and note those that are gone
+	Progress   func(done, total int)
 
 	Adopt     map[string]Adoption
 	OtherTool OtherTool
@@ -109,8 +109,8 @@ type EditedCopy struct {
 // A Plan is a prepared change. Call [Plan.Close] when done with it.
 type Plan struct {
 	Request
-	// Unwatched is why edits could not be backed up, which stops nothing.
-	Unwatched error
+	// BackupErr is why edits could not be backed up, which stops nothing.
+	BackupErr error
 
 	seen       *seenEdits
 	nextOwners map[string]string
@@ -146,8 +146,8 @@ func Prepare(ctx context.Context, request Request) (*Plan, error) {
 	}
 
 	err := p.runJobs(ctx)
-	if p.Watch {
-		p.Unwatched = p.watchFound(ctx, err == nil && p.Mode == Apply)
+	if p.TrackEdits {
+		p.BackupErr = p.backUpFoundEdits(ctx, err == nil && p.Mode == Apply)
 	}
 
 	if err != nil {
@@ -167,7 +167,8 @@ func (p *Plan) runJobs(ctx context.Context) error {
 			for i := int(taken.Add(1)) - 1; i < len(p.jobs) && ctx.Err() == nil; i = int(taken.Add(1)) - 1 {
 				j := p.jobs[i]
 				err := j.run(ctx)
-				if finished := done.Add(1); j.Wrote && p.Progress != nil {
+				finished := done.Add(1)
+				if j.Wrote && p.Progress != nil {
 					p.Progress(int(finished), len(p.jobs))
 				}
 
@@ -231,15 +232,16 @@ func (p *Plan) Commit(ctx context.Context, files []File) error {
 		return err
 	}
 
-	if p.Watch {
-		p.Unwatched = errors.Join(p.Unwatched, p.watchWritten(ctx))
+	if p.TrackEdits {
+		p.BackupErr = errors.Join(p.BackupErr, p.backUpWrittenEdits(ctx))
 	}
 	return nil
 }
 
 func (p *Plan) commit(files []File) error {
 	var steps []txn.Step
-	next, reread := state{Version: stateVersion, Paths: map[string]record{}, Owners: p.nextOwners}, false
+	reread := false
+	next := state{Version: stateVersion, Paths: map[string]record{}, Owners: p.nextOwners}
 	p.recordMirrors(&next)
 	for at, recorded := range p.state.Paths {
 		if p.skips(path.Base(at)) {

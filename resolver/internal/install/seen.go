@@ -30,10 +30,10 @@ type seenEdits struct {
 type seenEdit struct {
 	Backup  string   `json:"backup"`
 	Files   []string `json:"files"`
-	Tracked bool     `json:"tracked,omitempty"` // git tracks each of them, and so answers for them
+	Tracked bool     `json:"tracked,omitempty"` // git tracks each of them, so their loss is not reported
 }
 
-// A LostEdit is one that went by another hand than shelf's.
+// A LostEdit is an edit that something other than shelf removed.
 type LostEdit struct {
 	Path   string `json:"path"` // of the copy, from the root
 	Backup string `json:"backup"`
@@ -90,9 +90,9 @@ func TakeLostEdits(data string) ([]LostEdit, error) {
 	return lost, seen.save(data)
 }
 
-// watchFound notes the edits that are gone, and backs up those that the jobs
+// backUpFoundEdits notes the edits that are gone, and backs up those that the jobs
 // found. Where the plan goes ahead, it leaves out what Commit will back up.
-func (p *Plan) watchFound(ctx context.Context, goesAhead bool) error {
+func (p *Plan) backUpFoundEdits(ctx context.Context, goesAhead bool) error {
 	p.seen = readSeen(p.Data)
 	p.noteLost()
 
@@ -104,28 +104,28 @@ func (p *Plan) watchFound(ctx context.Context, goesAhead bool) error {
 		for _, edited := range j.foundEdits {
 			replaced := goesAhead && slices.Contains(j.toBackUp, edited.path)
 			if locked && !replaced {
-				failures = append(failures, p.watch(ctx, edited))
+				failures = append(failures, p.trackEdits(ctx, edited))
 			}
 		}
 	}
 	return errors.Join(append(failures, p.seen.save(p.Data))...)
 }
 
-// watchWritten brings the list up to date with what the plan has changed.
-func (p *Plan) watchWritten(ctx context.Context) error {
+// backUpWrittenEdits brings the list up to date with what the plan has changed.
+func (p *Plan) backUpWrittenEdits(ctx context.Context) error {
 	var failures []error
 	for _, j := range p.jobs {
 		for _, step := range slices.Concat(j.adds, j.drops) {
 			p.seen.forget(p.Layout.Rel(step.Dest))
 		}
 		for _, edited := range j.written {
-			failures = append(failures, p.watch(ctx, edited))
+			failures = append(failures, p.trackEdits(ctx, edited))
 		}
 	}
 	return errors.Join(append(failures, p.seen.save(p.Data))...)
 }
 
-func (p *Plan) watch(ctx context.Context, edited editedCopy) error {
+func (p *Plan) trackEdits(ctx context.Context, edited editedCopy) error {
 	at, backup := p.Layout.Rel(edited.path), p.backupPath(edited)
 	if err := saveEdits(edited, backup); err != nil {
 		return fmt.Errorf("backing up the edits in %s: %w", at, err)

@@ -52,7 +52,7 @@ func (j *job) inspectVariant(ctx context.Context, s *spot, recorded record) bool
 		return false
 	}
 
-	s.kind, s.base, s.from = copied, recorded.From, &skill.Bundle{Files: base}
+	s.kind, s.base, s.original = copied, recorded.From, &skill.Bundle{Files: base}
 	s.compare()
 	s.unproven = !s.edited && j.isHome(s.path)
 	return true

@@ -164,7 +164,9 @@ func Changed(base, files []skill.File) []string {
 
 	var changed []string
 	for _, file := range files {
-		if old, ok := before[file.Path]; !ok || !SameData(old.Data, file.Data) || (KeepsModes && old.Exec != file.Exec) {
+		old, existed := before[file.Path]
+		modeChanged := existed && KeepsModes && old.Exec != file.Exec
+		if !existed || modeChanged || !SameData(old.Data, file.Data) {
 			changed = append(changed, file.Path)
 		}
 		delete(before, file.Path)
@@ -177,7 +179,10 @@ func Changed(base, files []skill.File) []string {
 
 // SameData compares two files' bytes, apart from the line endings of text.
 func SameData(a, b []byte) bool {
-	return bytes.Equal(a, b) || (linediff.IsText(a) && linediff.IsText(b) && bytes.Equal(toLF(a), toLF(b)))
+	if bytes.Equal(a, b) {
+		return true
+	}
+	return linediff.IsText(a) && linediff.IsText(b) && bytes.Equal(toLF(a), toLF(b))
 }
 
 // ByPath indexes files.

@@ -94,12 +94,17 @@ func (t *Txn) Discard() {
 func (t *Txn) Commit(steps []Step) error {
 	made := map[string]bool{}
 	for _, step := range steps {
-		if now, err := edits.List(step.Dest); err != nil {
+		now, err := edits.List(step.Dest)
+		if err != nil {
 			return err
-		} else if now.Fingerprint != step.Before {
+		}
+		if now.Fingerprint != step.Before {
 			return changedMeanwhile(step.Dest)
 		}
-		if parent := filepath.Dir(step.Dest); !made[parent] && (step.Staged != "" || step.Link != "") {
+
+		parent := filepath.Dir(step.Dest)
+		creates := step.Staged != "" || step.Link != ""
+		if creates && !made[parent] {
 			if err := os.MkdirAll(parent, 0o755); err != nil {
 				return err
 			}
@@ -178,7 +183,7 @@ func (r record) finish(journal string, take func(s Step, aside string) error) er
 	return err
 }
 
-// retake is [Step.take] after dying at any point.
+// retake is [Step.take] for a step that a crash may have interrupted at any point.
 func (s Step) retake(aside string) error {
 	if s.Staged != "" {
 		switch staged, err := edits.List(s.Staged); {
