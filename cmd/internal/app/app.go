@@ -8,7 +8,6 @@ package app
 import (
 	"bufio"
 	"os"
-	"regexp"
 	"sync"
 
 	"golang.org/x/term"
@@ -32,7 +31,7 @@ type App struct {
 	Reported bool     // stdout already holds a result, so errors go to stderr
 	Changing bool     // the command can change the project
 
-	GlobalCommands *regexp.Regexp // nil without --global
+	GlobalCommands []string // the commands that take --global, if it was given
 
 	located  sync.Once // the project is named only once
 	progress progressLine

@@ -1,28 +1,38 @@
 package app
 
 import (
-	"regexp"
+	"slices"
 	"strings"
-
-	"github.com/spf13/cobra"
+	"unicode"
 )
 
-// GlobalCommands matches each mention of a command that takes --global.
-func GlobalCommands(root *cobra.Command) *regexp.Regexp {
-	var names []string
-	for _, cmd := range root.Commands() {
-		if cmd.Flags().Lookup("global") != nil {
-			names = append(names, cmd.Name())
-		}
-	}
-	return regexp.MustCompile(`\b(shelf (?:` + strings.Join(names, "|") + `))\b(?: --global\b| -g\b)?`)
-}
-
-// Scoped puts --global, if it was given, into the commands that advice names.
-// Typed without it, they would change the project instead.
+// Scoped adds --global, if it was given, to each command that advice names and
+// that takes the flag. Typed without it, they would change the project instead.
+// So a library can advise "shelf update NAME" without knowing of the flag.
 func (a *App) Scoped(advice string) string {
-	if a.GlobalCommands == nil {
+	const program, flag = "shelf ", " --global"
+
+	if len(a.GlobalCommands) == 0 {
 		return advice
 	}
-	return a.GlobalCommands.ReplaceAllString(advice, "$1 --global")
+
+	// Every part but the first follows the program's name.
+	parts := strings.Split(advice, program)
+	for i := 1; i < len(parts); i++ {
+		rest := strings.TrimLeftFunc(parts[i], isWordRune)
+		command := strings.TrimSuffix(parts[i], rest)
+
+		insideWord := strings.TrimRightFunc(parts[i-1], isWordRune) != parts[i-1] // as in "bookshelf"
+		takesFlag := slices.Contains(a.GlobalCommands, command)
+		hasFlag := strings.HasPrefix(rest, flag)
+		if takesFlag && !hasFlag && !insideWord {
+			parts[i] = command + flag + rest
+		}
+	}
+
+	return strings.Join(parts, program)
+}
+
+func isWordRune(r rune) bool {
+	return unicode.IsLetter(r) || unicode.IsDigit(r) || r == '_'
 }

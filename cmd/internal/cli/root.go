@@ -82,7 +82,7 @@ func newRoot(a *app.App) *cobra.Command {
 
 			a.Started = true
 			if a.Global {
-				a.GlobalCommands = app.GlobalCommands(cmd.Root())
+				a.GlobalCommands = cmdutil.GlobalCommands(cmd.Root())
 			}
 
 			a.Changing = cmdutil.MayChangeProject(cmd)

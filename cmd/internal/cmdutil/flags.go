@@ -27,3 +27,14 @@ func HiddenTextFlag(cmd *cobra.Command, allow *bool) {
 func RegistryFlag(a *app.App, cmd *cobra.Command) {
 	cmd.Flags().StringVar(&a.Registry, "registry", "", "where bare names live: `HOST/NAMESPACE` or a folder")
 }
+
+// GlobalCommands lists the names of root's commands that take --global.
+func GlobalCommands(root *cobra.Command) []string {
+	var names []string
+	for _, cmd := range root.Commands() {
+		if cmd.Flags().Lookup("global") != nil {
+			names = append(names, cmd.Name())
+		}
+	}
+	return names
+}
