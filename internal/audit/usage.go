@@ -1,13 +1,14 @@
 package audit
 
 import (
+	"github.com/shelf-skills/shelf/internal/agent/locate"
+
 	"context"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/shelf-skills/shelf/internal/agent/transcript"
 	"github.com/shelf-skills/shelf/internal/base/text"
 )
 
@@ -28,7 +29,7 @@ type Usage struct {
 	UnusedTokens int `json:"unused_tokens"` // the part of ListedTokens for skills never used
 
 	// Unread may hide a use of any skill, so while it has entries none is called unused.
-	Unread []transcript.Unread `json:"unread,omitempty"`
+	Unread []locate.Unread `json:"unread,omitempty"`
 }
 
 // A Period is what was spent in the conversations that were read.

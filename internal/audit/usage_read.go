@@ -1,6 +1,10 @@
 package audit
 
 import (
+	"github.com/shelf-skills/shelf/internal/agent"
+
+	"github.com/shelf-skills/shelf/internal/agent/locate"
+
 	"context"
 	"errors"
 	"fmt"
@@ -85,7 +89,7 @@ func (r *run) readLogs(ctx context.Context) ([]usageLog, error) {
 }
 
 // holdsNoConversation reports whether a file that failed can hide no use.
-func (r *run) holdsNoConversation(file transcript.File, failure error) bool {
+func (r *run) holdsNoConversation(file locate.File, failure error) bool {
 	if errors.Is(failure, transcript.ErrEmpty) || errors.Is(failure, fs.ErrNotExist) {
 		return true
 	}
@@ -97,7 +101,7 @@ func (r *run) holdsNoConversation(file transcript.File, failure error) bool {
 }
 
 // noteUnread ignores what was last written before the period.
-func (r *run) noteUnread(unread transcript.Unread) {
+func (r *run) noteUnread(unread locate.Unread) {
 	if !unread.Modified.IsZero() && unread.Modified.Before(r.History.Since) {
 		return
 	}
@@ -112,9 +116,9 @@ func (r *run) noteUnread(unread transcript.Unread) {
 	}
 }
 
-func (r *run) transcripts(ctx context.Context) (files []transcript.File, err error) {
+func (r *run) transcripts(ctx context.Context) (files []locate.File, err error) {
 	if len(r.History.Paths) == 0 {
-		found, err := transcript.Locate(ctx, transcript.Search{Project: r.Root, Home: r.Home, Cache: r.Cache})
+		found, err := locate.Find(ctx, locate.Search{Project: r.Root, Home: r.Home, Cache: r.Cache})
 		if err != nil {
 			return nil, err
 		}
@@ -126,7 +130,7 @@ func (r *run) transcripts(ctx context.Context) (files []transcript.File, err err
 	}
 
 	for _, path := range r.History.Paths {
-		found, err := transcript.Walk(path)
+		found, err := locate.Walk(path)
 		if err != nil {
 			return nil, err
 		}
@@ -134,7 +138,7 @@ func (r *run) transcripts(ctx context.Context) (files []transcript.File, err err
 	}
 
 	seen := map[string]bool{}
-	return slices.DeleteFunc(files, func(file transcript.File) bool {
+	return slices.DeleteFunc(files, func(file locate.File) bool {
 		again := seen[file.Path]
 		seen[file.Path] = true
 		return again || file.Modified.Before(r.History.Since)
@@ -148,7 +152,7 @@ type cachedTranscript struct {
 }
 
 // cachedLogs ignores failures of the cache, which cost only time.
-func cachedLogs(cache string, file transcript.File) ([]usageLog, error) {
+func cachedLogs(cache string, file locate.File) ([]usageLog, error) {
 	info, statErr := os.Stat(file.Path)
 	path, absErr := filepath.Abs(file.Path)
 	if cache == "" || statErr != nil || absErr != nil || !info.Mode().IsRegular() {
@@ -179,7 +183,7 @@ func cachedLogs(cache string, file transcript.File) ([]usageLog, error) {
 	return fresh.Logs, nil
 }
 
-func readUsage(file transcript.File) (logs []usageLog, err error) {
+func readUsage(file locate.File) (logs []usageLog, err error) {
 	conversations, err := transcript.ReadFile(file.Path)
 	if err != nil {
 		return nil, err
@@ -199,7 +203,8 @@ func readUsage(file transcript.File) (logs []usageLog, err error) {
 
 // showsUses reports whether a skill's absence from a conversation means anything.
 func showsUses(c *transcript.Conversation) bool {
-	return len(c.Uses) > 0 || slices.Contains([]string{"claude-code", "codex", "gemini-cli", "opencode", "cursor"}, c.Format)
+	_, fromAgent := agent.Find(c.Format)
+	return fromAgent || len(c.Uses) > 0
 }
 
 // logOf dates by the file whatever has no time of its own.

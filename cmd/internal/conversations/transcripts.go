@@ -1,12 +1,13 @@
 package conversations
 
 import (
+	"github.com/shelf-skills/shelf/internal/agent/locate"
+
 	"context"
 	"maps"
 	"slices"
 
 	"github.com/shelf-skills/shelf/cmd/internal/app"
-	"github.com/shelf-skills/shelf/internal/agent/transcript"
 	"github.com/shelf-skills/shelf/internal/base/home"
 	"github.com/shelf-skills/shelf/internal/base/text"
 	"github.com/shelf-skills/shelf/internal/learn/dream"
@@ -14,8 +15,8 @@ import (
 
 // projectTranscripts finds the conversations whose text is the project's own,
 // newest first, and names those that it leaves out.
-func projectTranscripts(ctx context.Context, a *app.App, root string, dirs home.Dirs) ([]transcript.File, error) {
-	found, err := transcript.Locate(ctx, transcript.Search{Project: root, Home: dirs.User, Cache: dirs.Cache})
+func projectTranscripts(ctx context.Context, a *app.App, root string, dirs home.Dirs) ([]locate.File, error) {
+	found, err := locate.Find(ctx, locate.Search{Project: root, Home: dirs.User, Cache: dirs.Cache})
 	if err != nil {
 		return nil, err
 	}
@@ -30,7 +31,7 @@ func projectTranscripts(ctx context.Context, a *app.App, root string, dirs home.
 		a.Warn("skipped %d more that could not be read", more)
 	}
 
-	var own []transcript.File
+	var own []locate.File
 	doubted := map[string][]string{} // paths, by the reason
 	for _, file := range found.Files {
 		if file.Doubt == "" {
@@ -48,7 +49,7 @@ func projectTranscripts(ctx context.Context, a *app.App, root string, dirs home.
 
 // Gather reads the transcripts at paths, or without any, the project's.
 func Gather(ctx context.Context, a *app.App, root string, dirs home.Dirs, paths []string) ([]dream.Source, dream.Stats, error) {
-	var files []transcript.File
+	var files []locate.File
 	var err error
 	if len(paths) == 0 {
 		files, err = projectTranscripts(ctx, a, root, dirs)
@@ -58,7 +59,7 @@ func Gather(ctx context.Context, a *app.App, root string, dirs home.Dirs, paths 
 	}
 
 	for _, path := range paths {
-		found, err := transcript.Walk(dirs.Expand(path))
+		found, err := locate.Walk(dirs.Expand(path))
 		if err != nil {
 			return nil, dream.Stats{}, err
 		}

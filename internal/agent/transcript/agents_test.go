@@ -44,8 +44,8 @@ func TestOtherAgentsSamples(t *testing.T) {
 			"user: Fix the docs skill", "cat skills/docs/SKILL.md -> ok 0 Body", "skills/docs/SKILL.md -> ok 0 Success.",
 			" -> ok 0 Script completed", "make docs -> failed 3 no rule", "cat skills/gone/SKILL.md -> failed 1 no such file",
 		}, nil, nil, 1, 0},
-		{"gemini.json", "gemini-cli", geminiEvents, []string{"docs"}, nil, 2, 0},
-		{"gemini.jsonl", "gemini-cli", geminiEvents, []string{"docs"}, nil, 2, 0},
+		{"gemini.json", "gemini", geminiEvents, []string{"docs"}, nil, 2, 0},
+		{"gemini.jsonl", "gemini", geminiEvents, []string{"docs"}, nil, 2, 0},
 		{"opencode.json", "opencode", []string{
 			"user: Build the docs", " -> ok 0 Body", "make docs -> failed 2 no rule", "make serve -> unfinished 0 ",
 			"make deploy -> refused 0 ", "user! Never deploy.",

@@ -1,6 +1,8 @@
 package transcript
 
 import (
+	"github.com/shelf-skills/shelf/internal/agent/replay"
+
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -17,11 +19,9 @@ const (
 	maxCommand   = 1 << 20
 	maxWords     = 1 << 20
 
-	maxFile       = 1 << 20
-	maxAllFiles   = 16 << 20
-	maxInput      = 4 << 20 // of one call that changes files
-	maxShown      = 8 << 20 // files' texts from results; the oldest give way
-	maxReplayWork = 1 << 30
+	maxFile  = replay.MaxFile
+	maxInput = 4 << 20 // of one call that changes files
+	maxShown = 8 << 20 // files' texts from results; the oldest give way
 
 	maxKept       = 32 << 20 // events of one conversation
 	maxExportKept = 64 << 20 // events of all in one input
@@ -33,7 +33,7 @@ const (
 )
 
 // Gap stands where the middle of a long text was left out.
-const Gap = "\n[…]\n"
+const Gap = replay.Gap
 
 // clip copies s as valid UTF-8, keeping only its start and end if it is over limit.
 func clip(s string, limit int) string {

@@ -1,6 +1,8 @@
 package transcript
 
 import (
+	"github.com/shelf-skills/shelf/internal/agent"
+
 	"cmp"
 	"slices"
 	"strings"
@@ -173,9 +175,9 @@ func (b *builder) settle(c *Call, outcome Outcome, exitCode int, output string) 
 	case asksPerson(c.Tool):
 		b.user(answersOf(c.input, output), false)
 		c.input = "" // a log may repeat the result
-	case c.Tool == "Read", c.Tool == "read", c.Tool == "read_file" && b.Format == "gemini-cli" && !c.partial:
+	case c.Tool == "Read", c.Tool == "read", c.Tool == "read_file" && b.Format == agent.Gemini && !c.partial:
 		b.keepShown(c, output)
-	case b.Format == "codex" && hasAnyPrefix(c.Command, "cat ", "sed -n "): // it has no tool for reading
+	case b.Format == agent.Codex && hasAnyPrefix(c.Command, "cat ", "sed -n "): // it has no tool for reading
 		b.keepShown(c, output)
 	}
 }

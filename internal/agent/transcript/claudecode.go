@@ -1,6 +1,8 @@
 package transcript
 
 import (
+	"github.com/shelf-skills/shelf/internal/agent"
+
 	"hash/maphash"
 	"strings"
 
@@ -9,7 +11,7 @@ import (
 
 func claudeCodeFormat() format {
 	return format{
-		name: "claude-code",
+		name: agent.ClaudeCode,
 		matches: func(record gjson.Result) bool {
 			switch record.Get("type").Str {
 			case "user", "assistant":

@@ -1,6 +1,8 @@
 package transcript
 
 import (
+	"github.com/shelf-skills/shelf/internal/agent"
+
 	"cmp"
 	"hash/crc32"
 	"slices"
@@ -12,7 +14,7 @@ import (
 
 func codexFormat() format {
 	return format{
-		name: "codex",
+		name: agent.Codex,
 		matches: func(record gjson.Result) bool {
 			return slices.Contains([]string{"session_meta", "turn_context", "response_item", "event_msg"}, record.Get("type").Str) &&
 				record.Get("payload").IsObject()

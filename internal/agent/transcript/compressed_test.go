@@ -1,6 +1,7 @@
 package transcript
 
 import (
+	"fmt"
 	"io"
 	"strings"
 	"testing"
@@ -49,4 +50,8 @@ func TestBadCompressedInputIsAnError(t *testing.T) {
 
 	_, err := io.ReadAll(&unpacker{ReadCloser: io.NopCloser(strings.NewReader("abc")), left: 2})
 	assert.ErrorIs(t, err, errUnpacksTooLarge)
+}
+
+func claudeRow(dir, branch string) string {
+	return fmt.Sprintf(`{"type":"user","cwd":%q,"gitBranch":%q,"message":{"content":"Go on."}}`+"\n", dir, branch)
 }

@@ -10,7 +10,7 @@ import "time"
 
 // A Conversation is one chat between a person and an agent.
 type Conversation struct {
-	Format string // such as "claude-code"
+	Format string // an agent's ID, or another source such as "chatgpt" or "text"
 	ID     string // the producer's own, if it has one
 	Title  string
 	File   string // where it was read from

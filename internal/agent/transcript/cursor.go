@@ -1,6 +1,8 @@
 package transcript
 
 import (
+	"github.com/shelf-skills/shelf/internal/agent"
+
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -8,7 +10,7 @@ import (
 
 func cursorFormat() format {
 	return format{
-		name: "cursor",
+		name: agent.Cursor,
 		matches: func(record gjson.Result) bool {
 			role := record.Get("role").Str
 			return (role == "user" || role == "assistant") && record.Get("message.content").Exists()

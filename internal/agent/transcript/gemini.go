@@ -1,6 +1,8 @@
 package transcript
 
 import (
+	"github.com/shelf-skills/shelf/internal/agent"
+
 	"cmp"
 	"slices"
 	"strconv"
@@ -11,7 +13,7 @@ import (
 
 func geminiFormat() format {
 	return format{
-		name: "gemini-cli",
+		name: agent.Gemini,
 		matches: func(record gjson.Result) bool {
 			return record.Get("sessionId").Exists() && record.Get("projectHash").Exists()
 		},

@@ -1,6 +1,8 @@
 package transcript
 
 import (
+	"github.com/shelf-skills/shelf/internal/agent"
+
 	"cmp"
 	"strings"
 
@@ -10,7 +12,7 @@ import (
 // openCodeFormat is what `opencode export` prints.
 func openCodeFormat() format {
 	return format{
-		name: "opencode",
+		name: agent.OpenCode,
 		matches: func(doc gjson.Result) bool {
 			return doc.Get("info").IsObject() && doc.Get("messages.0.parts").IsArray()
 		},

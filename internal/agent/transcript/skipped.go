@@ -54,7 +54,8 @@ func (c *Conversation) Skipped() string {
 		add(text.Count(c.Dropped, "event") + " past the limit on memory")
 	}
 	if c.mayOutgrowFiles() {
-		add(c.replay().overLimit.describe("part of what was written past 1 MiB a file or 16 MiB in all"))
+		_, overLimit := c.replayCalls()
+		add(overLimit.describe("part of what was written past 1 MiB a file or 16 MiB in all"))
 	}
 
 	if len(parts) == 0 {

@@ -1,6 +1,8 @@
 package transcript
 
 import (
+	"github.com/shelf-skills/shelf/internal/agent/replay"
+
 	"cmp"
 	"strconv"
 	"strings"
@@ -70,7 +72,7 @@ func callOf(tool string, input gjson.Result) Call {
 	if c.Action == Edit {
 		c.input = input.Raw
 	}
-	if c.Action == View && field(input, "pattern", "query").Exists() {
+	if c.Action == View && replay.Field(input, "pattern", "query").Exists() {
 		c.Purpose = shortInput(input)
 	}
 	return c

@@ -1,6 +1,8 @@
 package mcp
 
 import (
+	"github.com/shelf-skills/shelf/internal/agent/locate"
+
 	"context"
 	"errors"
 	"path/filepath"
@@ -72,7 +74,7 @@ func (s *server) conversationBehind(ctx context.Context, answer distill.Answer, 
 		return nil, err
 	}
 
-	found, err := transcript.Locate(ctx, transcript.Search{Project: s.project.Root(), Home: dirs.User, Cache: dirs.Cache})
+	found, err := locate.Find(ctx, locate.Search{Project: s.project.Root(), Home: dirs.User, Cache: dirs.Cache})
 	if err != nil {
 		return nil, err
 	}

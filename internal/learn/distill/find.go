@@ -1,6 +1,8 @@
 package distill
 
 import (
+	"github.com/shelf-skills/shelf/internal/agent/locate"
+
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,12 +15,12 @@ import (
 
 // Conversations are those that the agents keep of one project.
 type Conversations struct {
-	Files []transcript.File // newest first
-	Warn  func(error)       // told of each file that cannot be read
+	Files []locate.File // newest first
+	Warn  func(error)   // told of each file that cannot be read
 }
 
 // each visits the conversations in which a person spoke, newest first, until visit returns false.
-func (all Conversations) each(wanted func(transcript.File) bool, visit func(*transcript.Conversation) bool) {
+func (all Conversations) each(wanted func(locate.File) bool, visit func(*transcript.Conversation) bool) {
 	for _, file := range all.Files {
 		if file.SubAgent || file.Doubt != "" || !wanted(file) {
 			continue
@@ -38,7 +40,7 @@ func (all Conversations) each(wanted func(transcript.File) bool, visit func(*tra
 	}
 }
 
-func anyFile(transcript.File) bool { return true }
+func anyFile(locate.File) bool { return true }
 
 // Recent returns the newest conversations.
 func (all Conversations) Recent(limit int) []*transcript.Conversation {
@@ -61,7 +63,7 @@ func (all Conversations) WithID(id string) *transcript.Conversation {
 	}
 
 	// Most agents put the ID in the file's name.
-	all.each(func(file transcript.File) bool { return strings.Contains(filepath.Base(file.Path), id) }, keepLooking)
+	all.each(func(file locate.File) bool { return strings.Contains(filepath.Base(file.Path), id) }, keepLooking)
 	if found == nil {
 		all.each(anyFile, keepLooking)
 	}
@@ -113,7 +115,7 @@ func (all Conversations) authorOf(answer Answer) *transcript.Conversation {
 	}
 
 	var author *transcript.Conversation
-	all.each(func(file transcript.File) bool { return time.Since(file.Modified) < maxAge }, func(c *transcript.Conversation) bool {
+	all.each(func(file locate.File) bool { return time.Since(file.Modified) < maxAge }, func(c *transcript.Conversation) bool {
 		for _, written := range c.WrittenFiles() {
 			if dir, err := fsx.Resolve(filepath.Dir(written.Path)); err == nil && dir == answer.dir {
 				author = c

@@ -1,6 +1,8 @@
 package dream
 
 import (
+	"github.com/shelf-skills/shelf/internal/agent/locate"
+
 	"encoding/json"
 	"fmt"
 	"os"
@@ -11,7 +13,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/shelf-skills/shelf/internal/agent/transcript"
 	"github.com/shelf-skills/shelf/internal/base/home"
 )
 
@@ -72,7 +73,7 @@ func (s *sleeper) chat(turns ...string) {
 }
 
 func (s *sleeper) gather() ([]Source, Stats) {
-	files, err := transcript.Walk(s.chats)
+	files, err := locate.Walk(s.chats)
 	require.NoError(s.tb, err)
 	sources, stats, err := Gather(s.tb.Context(), files, s.Dirs.Cache)
 	require.NoError(s.tb, err)

@@ -1,6 +1,8 @@
 package dream
 
 import (
+	"github.com/shelf-skills/shelf/internal/agent/locate"
+
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -57,14 +59,14 @@ type pointer struct {
 // Gather returns the conversations in files, in their order.
 // It parses only content that the cache, under the user's cacheDir, lacks. A
 // file that cannot be read is reported in the stats and stops nothing.
-func Gather(ctx context.Context, files []transcript.File, cacheDir string) ([]Source, Stats, error) {
+func Gather(ctx context.Context, files []locate.File, cacheDir string) ([]Source, Stats, error) {
 	// Earlier releases kept text here that may hold passwords.
 	if err := os.RemoveAll(filepath.Join(cacheDir, "evidence")); err != nil {
 		return nil, Stats{}, err
 	}
 
 	listed := len(files)
-	files = slices.DeleteFunc(slices.Clone(files), func(f transcript.File) bool { return f.SubAgent })
+	files = slices.DeleteFunc(slices.Clone(files), func(f locate.File) bool { return f.SubAgent })
 
 	cache := sourceCache(filepath.Join(cacheDir, "conversations"))
 	found, failures := make([][]Source, len(files)), make([]error, len(files))
@@ -157,7 +159,7 @@ func (c sourceCache) sources(path string) ([]Source, bool, error) {
 
 func extract(r io.Reader, path string) ([]Source, error) {
 	conversations, err := transcript.Read(r, path)
-	otherFile := fault.CodeOf(err) == fault.NotAConversation && !transcript.File{Path: path}.NamedAsTranscript()
+	otherFile := fault.CodeOf(err) == fault.NotAConversation && !locate.File{Path: path}.NamedAsTranscript()
 	if otherFile || errors.Is(err, transcript.ErrEmpty) {
 		return nil, nil
 	}

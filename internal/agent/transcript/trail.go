@@ -3,83 +3,33 @@ package transcript
 import (
 	"bufio"
 	"cmp"
-	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
 	"net/url"
 	"path/filepath"
-	"runtime"
 	"strings"
-	"time"
 
 	"github.com/tidwall/gjson"
-	"golang.org/x/sync/errgroup"
 
-	"github.com/shelf-skills/shelf/internal/base/diskcache"
 	"github.com/shelf-skills/shelf/internal/base/fsx"
 	"github.com/shelf-skills/shelf/internal/base/text"
 )
 
-// A trail is where a conversation of Claude Code or Codex was held.
-type trail struct {
-	Stamp    fsx.Stamp
+// A Trail is where a conversation of Claude Code or Codex was held. It is much
+// quicker to read than the conversation.
+type Trail struct {
 	Dirs     []string // that the agent worked in, in order
 	Skills   []string // the folders of the skills that it loaded
 	SubAgent bool
 
-	// What git said of the first folder.
+	// What git said of the first folder. Remote is a [RemoteDigest].
 	Branch, Commit, Remote string
-
-	err error // why the file could not be read to its end
 }
 
-// readTrails reads each file whole, since a conversation can move at any point.
-// The cache, one file for each store, makes that a cost of changed files only.
-func readTrails(ctx context.Context, files []File, cache diskcache.Entry) []trail {
-	known, _ := diskcache.Load[map[string]trail](cache, 256<<20)
-
-	settled := time.Now().Add(-2 * time.Second).UnixNano() // a newer file could change again unseen
-
-	trails := make([]trail, len(files))
-	changed := false
-	var group errgroup.Group
-	group.SetLimit(min(runtime.GOMAXPROCS(0), 4)) // each reader may hold a long record
-	for i, file := range files {
-		stamp := fsx.StampAt(file.Path)
-		if cached, found := known[file.Path]; found && cached.Stamp == stamp {
-			trails[i] = cached
-			continue
-		}
-
-		changed = true
-		group.Go(func() error {
-			if err := ctx.Err(); err != nil {
-				return err
-			}
-
-			trails[i].Stamp = stamp
-			trails[i].err = trails[i].read(file.Path)
-			return nil
-		})
-	}
-
-	if group.Wait() == nil && changed {
-		keep := map[string]trail{}
-		for i, t := range trails {
-			if t.err == nil && t.Stamp.Newest() < settled {
-				keep[files[i].Path] = t
-			}
-		}
-
-		_ = diskcache.Save(cache, keep) // failure costs only time
-	}
-
-	return trails
-}
-
-func (t *trail) read(path string) error {
+// Read fills t from a log. After an error, t holds what was read until then.
+func (t *Trail) Read(path string) error {
 	file, _, err := fsx.Open(path)
 	if err != nil {
 		return err
@@ -109,7 +59,7 @@ func (t *trail) read(path string) error {
 }
 
 // add takes folders only from a record's own fields, never from a tool's output.
-func (t *trail) add(line string, seen map[string]bool) {
+func (t *Trail) add(line string, seen map[string]bool) {
 	const (
 		maxFolders = 10_000
 		maxPath    = 4 << 10
@@ -136,7 +86,7 @@ func (t *trail) add(line string, seen map[string]bool) {
 		t.SubAgent = record.Get("payload.source.subagent").Exists()
 		t.Branch = start(cmp.Or(record.Get("gitBranch").Str, record.Get("payload.git.branch").Str), maxName)
 		t.Commit = start(record.Get("payload.git.commit_hash").Str, maxName)
-		t.Remote = remoteDigest(record.Get("payload.git.repository_url").Str)
+		t.Remote = RemoteDigest(record.Get("payload.git.repository_url").Str)
 	}
 
 	t.Dirs = appendNew(t.Dirs, dir)
@@ -166,12 +116,10 @@ func codexDir(payload gjson.Result) string {
 	return filepath.FromSlash(address.Path)
 }
 
-// remoteDigest stands for a remote's address, which may hold a token.
-func remoteDigest(address string) string {
+// RemoteDigest stands for a remote's address, which may hold a token.
+func RemoteDigest(address string) string {
 	if address == "" {
 		return ""
 	}
-	return sha256Hex(address)
+	return fmt.Sprintf("%x", sha256.Sum256([]byte(address)))
 }
-
-func sha256Hex(s string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(s))) }

@@ -1,4 +1,4 @@
-package transcript
+package locate
 
 import (
 	"bytes"
@@ -26,7 +26,7 @@ func (l *locator) openCode(_ context.Context, store string) {
 	}
 
 	for _, file := range newestFirst(files) {
-		named, err := namesFolder(file.Path, l.spellings())
+		named, err := namesFolder(file.Path, l.paths())
 		if err != nil {
 			l.Unread = append(l.Unread, unreadable(file.Path, err))
 			return
@@ -52,20 +52,20 @@ func namesFolder(path string, dirs []string) (bool, error) {
 	}
 	defer file.Close()
 
-	var spellings []string
+	var paths []string
 	for _, dir := range dirs {
-		spellings = append(spellings, dir, filepath.ToSlash(dir), strings.ReplaceAll(dir, `\`, `\\`))
+		paths = append(paths, dir, filepath.ToSlash(dir), strings.ReplaceAll(dir, `\`, `\\`))
 	}
 
-	slices.Sort(spellings)
-	spellings = slices.Compact(spellings)
+	slices.Sort(paths)
+	paths = slices.Compact(paths)
 
 	const overlap = 8 << 10 // longer than a path, which may span two reads
 
 	window := make([]byte, 128<<10)
 	for offset := int64(0); ; offset += int64(len(window) - overlap) {
 		n, err := file.ReadAt(window, offset)
-		if slices.ContainsFunc(spellings, func(dir string) bool { return containsFolder(window[:n], dir) }) {
+		if slices.ContainsFunc(paths, func(dir string) bool { return containsFolder(window[:n], dir) }) {
 			return true, nil
 		}
 		if errors.Is(err, io.EOF) {

@@ -1,6 +1,8 @@
-package transcript
+package locate
 
 import (
+	"github.com/shelf-skills/shelf/internal/agent/transcript"
+
 	"context"
 	"errors"
 	"fmt"
@@ -157,7 +159,7 @@ func (r *repository) hasCommit(ctx context.Context, commit, remote string) bool 
 		return false
 	}
 
-	sameRemote := slices.ContainsFunc(r.remotes(), func(address string) bool { return remoteDigest(address) == remote })
+	sameRemote := slices.ContainsFunc(r.remotes(), func(address string) bool { return transcript.RemoteDigest(address) == remote })
 	neitherHasOne := remote == "" && len(r.remotes()) == 0
 	if !sameRemote && !neitherHasOne {
 		return false

@@ -1,6 +1,8 @@
-package transcript
+package locate
 
 import (
+	"github.com/shelf-skills/shelf/internal/agent"
+
 	"crypto/sha256"
 	"fmt"
 	"os"
@@ -23,18 +25,18 @@ func locatedNames(files []File) map[string]bool {
 	return subAgent
 }
 
-func TestLocateTakesOnlyThisProject(t *testing.T) {
+func TestFindTakesOnlyThisProject(t *testing.T) {
 	unsetAgentHomes(t)
 	home, project := t.TempDir(), filepath.Join(t.TempDir(), "my 应用")
 	beneath, sibling := filepath.Join(project, "v2"), project+"-v2"
-	require.Equal(t, claudeSlug(beneath), claudeSlug(sibling))
+	require.Equal(t, agent.ClaudeSlug(beneath), agent.ClaudeSlug(sibling))
 	claude := func(dir string) string {
 		return fmt.Sprintf("{\"type\":\"summary\"}\n{\"text\":%q,\"cwd\":%q}\n", strings.Repeat("x", 100_000), dir)
 	}
 	codex := func(dir, source string) string {
 		return fmt.Sprintf(`{"type":"session_meta","payload":{"cwd":%q,"source":%s}}`, dir, source)
 	}
-	own, shared := ".claude/projects/"+claudeSlug(project), ".claude/projects/"+claudeSlug(sibling)
+	own, shared := ".claude/projects/"+agent.ClaudeSlug(project), ".claude/projects/"+agent.ClaudeSlug(sibling)
 	hashed := fmt.Sprintf(".gemini/tmp/%x", sha256.Sum256([]byte(project)))
 	testenv.WriteFiles(t, home, map[string]string{
 		own + "/own.jsonl":                        claude(project),

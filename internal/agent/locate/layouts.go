@@ -1,13 +1,14 @@
-package transcript
+package locate
 
 import (
+	"github.com/shelf-skills/shelf/internal/agent"
+
 	"context"
 	"errors"
 	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
-	"unicode/utf16"
 
 	"github.com/shelf-skills/shelf/internal/base/fsx"
 )
@@ -32,15 +33,15 @@ func (l *locator) claude(ctx context.Context, store string) {
 	var rest []int
 	for i, file := range files {
 		folder, session := claudeSession(store, file.Path)
-		found, belongs := l.judge(ctx, file, trails[i])
+		found, belongs := l.belongs(ctx, file, trails[i])
 		if !belongs {
-			foreign[folder] = foreign[folder] || (len(trails[i].Dirs) > 0 && !l.mayLeadHere(trails[i].Dirs[0]))
+			foreign[folder] = foreign[folder] || (len(trails[i].Dirs) > 0 && !l.isInsideOrAbove(trails[i].Dirs[0]))
 			rest = append(rest, i)
 			continue
 		}
 
 		l.Files = append(l.Files, found)
-		visited[folder] = visited[folder] || l.holds(trails[i].Dirs[0])
+		visited[folder] = visited[folder] || l.contains(trails[i].Dirs[0])
 		if !file.SubAgent {
 			ours[session] = found
 		}
@@ -62,11 +63,11 @@ func (l *locator) claude(ctx context.Context, store string) {
 			}
 			l.Files = append(l.Files, file)
 		case placed:
-			l.cutShort(file, trails[i])
-		case slices.ContainsFunc(l.spellings(), func(dir string) bool { return claudeSlug(dir) == folder }):
+			l.reportCutShort(file, trails[i])
+		case slices.ContainsFunc(l.paths(), func(dir string) bool { return agent.ClaudeSlug(dir) == folder }):
 			l.Files = append(l.Files, file)
 		case visited[folder], l.claudeFolderIsNear(folder) && !foreign[folder]:
-			l.unplaced(file)
+			l.reportUnplaced(file)
 		}
 	}
 }
@@ -85,24 +86,11 @@ func claudeSession(store, path string) (folder, session string) {
 // in it or one above it.
 func (l *locator) claudeFolderIsNear(name string) bool {
 	const longestSlug = 200 // a longer one is cut, and given a hash
-	return slices.ContainsFunc(l.spellings(), func(dir string) bool {
-		slug := claudeSlug(dir)
+	return slices.ContainsFunc(l.paths(), func(dir string) bool {
+		slug := agent.ClaudeSlug(dir)
 		beneath := strings.HasPrefix(name, slug[:min(len(slug), longestSlug)]+"-")
 		return beneath || strings.HasPrefix(slug+"-", name+"-")
 	})
-}
-
-// claudeSlug has one character for each UTF-16 unit, as in JavaScript.
-func claudeSlug(dir string) string {
-	var slug []byte
-	for _, unit := range utf16.Encode([]rune(dir)) {
-		if ('a' <= unit && unit <= 'z') || ('A' <= unit && unit <= 'Z') || ('0' <= unit && unit <= '9') {
-			slug = append(slug, byte(unit))
-		} else {
-			slug = append(slug, '-')
-		}
-	}
-	return string(slug)
 }
 
 // codex keeps all projects' rollouts together, so any that is unreadable may be this one's.
@@ -117,14 +105,14 @@ func (l *locator) codex(ctx context.Context, store string) {
 	})
 
 	for i, t := range readTrails(ctx, files, l.cacheOf(store)) {
-		file, belongs := l.judge(ctx, files[i], t)
+		file, belongs := l.belongs(ctx, files[i], t)
 		switch {
 		case belongs:
 			l.Files = append(l.Files, file)
 		case len(t.Dirs) == 0:
-			l.unplaced(file)
+			l.reportUnplaced(file)
 		default:
-			l.cutShort(file, t)
+			l.reportCutShort(file, t)
 		}
 	}
 }
@@ -148,7 +136,7 @@ func (l *locator) gemini(_ context.Context, store string) {
 			owner = hashes[filepath.Base(folder)]
 		}
 
-		if !l.holds(owner) {
+		if !l.contains(owner) {
 			continue
 		}
 
@@ -169,7 +157,7 @@ func (l *locator) cursor(_ context.Context, store string) {
 		if slugs == nil {
 			slugs = l.foldersBy(cursorSlug)
 		}
-		if !l.holds(slugs[cursorSlug(filepath.Base(folder))]) {
+		if !l.contains(slugs[cursorSlug(filepath.Base(folder))]) {
 			continue
 		}
 
@@ -185,7 +173,7 @@ func (l *locator) cursor(_ context.Context, store string) {
 }
 
 func cursorSlug(dir string) string {
-	words := strings.FieldsFunc(claudeSlug(dir), func(r rune) bool { return r == '-' })
+	words := strings.FieldsFunc(agent.ClaudeSlug(dir), func(r rune) bool { return r == '-' })
 	return strings.ToLower(strings.Join(words, "-"))
 }
 

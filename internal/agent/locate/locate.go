@@ -1,7 +1,14 @@
-package transcript
+// Package locate finds the files that hold agents' conversations.
+//
+// [Find] searches every agent's store for the conversations of one project, and
+// names whatever it could not read. [Walk] lists a path that the user gave.
+// Package transcript reads the files.
+package locate
 
 import (
-	"cmp"
+	"github.com/shelf-skills/shelf/internal/agent"
+	"github.com/shelf-skills/shelf/internal/agent/transcript"
+
 	"context"
 	"errors"
 	"os"
@@ -25,9 +32,9 @@ type Found struct {
 	Unread []Unread
 }
 
-// Locate finds the conversations that were held in a project or beneath it, in
+// Find finds the conversations that were held in a project or beneath it, in
 // any of its git worktrees, wherever each began.
-func Locate(ctx context.Context, search Search) (Found, error) {
+func Find(ctx context.Context, search Search) (Found, error) {
 	dir, err := filepath.Abs(search.Project)
 	if err != nil {
 		return Found{}, err
@@ -43,20 +50,11 @@ func Locate(ctx context.Context, search Search) (Found, error) {
 		})
 	}
 
-	for _, store := range []struct {
-		env, dir, sub string // env moves dir, which is in the home folder
-		find          func(ctx context.Context, store string)
-	}{
-		{"CLAUDE_CONFIG_DIR", ".claude", "projects", l.claude},
-		{"CODEX_HOME", ".codex", "sessions", l.codex},
-		{"CODEX_HOME", ".codex", "archived_sessions", l.codex},
-		{"GEMINI_CLI_HOME", "", ".gemini/tmp", l.gemini},
-		{"", ".cursor", "projects", l.cursor},
-		{"XDG_DATA_HOME", ".local/share", "opencode", l.openCode},
-	} {
-		moved := os.Getenv(store.env)
-		if moved != "" || search.Home != "" {
-			store.find(ctx, filepath.Join(cmp.Or(moved, filepath.Join(search.Home, store.dir)), store.sub))
+	for _, a := range agent.All() {
+		for _, store := range a.Transcripts {
+			if folder := store.Folder(search.Home); folder != "" {
+				l.search(ctx, store.Layout, folder)
+			}
 		}
 	}
 
@@ -64,29 +62,46 @@ func Locate(ctx context.Context, search Search) (Found, error) {
 	return l.Found, ctx.Err()
 }
 
-// A locator is one search under way. It has a method for each agent's store.
+// A locator is one search under way. It has a method for each layout of store.
 type locator struct {
 	*project
 	Found
 	cache string
 }
 
+func (l *locator) search(ctx context.Context, layout agent.Layout, store string) {
+	switch layout {
+	case agent.ClaudeLayout:
+		l.claude(ctx, store)
+	case agent.CodexLayout:
+		l.codex(ctx, store)
+	case agent.GeminiLayout:
+		l.gemini(ctx, store)
+	case agent.CursorLayout:
+		l.cursor(ctx, store)
+	case agent.OpenCodeLayout:
+		l.openCode(ctx, store)
+	default:
+		l.Unread = append(l.Unread, Unread{Path: store, Problem: "the layout of " + store + " is not known", Hint: "name its transcripts yourself"})
+	}
+}
+
 const doubtShared = "it began elsewhere, and worked in another project too"
 
-// judge reports whether a conversation is the project's, by where it was held.
-func (l *locator) judge(ctx context.Context, file File, t trail) (File, bool) {
+// belongs reports whether a conversation is the project's, by where it was held.
+func (l *locator) belongs(ctx context.Context, file File, t trail) (File, bool) {
 	file.SubAgent = file.SubAgent || t.SubAgent
 	if len(t.Dirs) == 0 {
 		return file, false
 	}
 
 	switch began := t.Dirs[0]; {
-	case l.holds(began):
-	case slices.ContainsFunc(t.Dirs, l.holds):
+	case l.contains(began):
+	case slices.ContainsFunc(t.Dirs, l.contains):
 		if slices.ContainsFunc(t.Dirs, l.inOtherProject) {
 			file.Doubt = doubtShared
 		}
-	case slices.ContainsFunc(t.Skills, l.holds):
+	case slices.ContainsFunc(t.Skills, l.contains):
 		file.Doubt = "it used a skill of this project, but was held elsewhere"
 	case !l.repo.couldBeRemovedWorktree(began):
 		return file, false
@@ -101,15 +116,15 @@ func (l *locator) judge(ctx context.Context, file File, t trail) (File, bool) {
 	return file, true
 }
 
-// mayLeadHere reports whether dir is in the project or above it.
-func (l *locator) mayLeadHere(dir string) bool {
-	return l.holds(dir) || slices.ContainsFunc(l.spellings(), func(root string) bool { return fsx.Within(dir, root) })
+// isInsideOrAbove reports whether dir is in the project or above it.
+func (l *locator) isInsideOrAbove(dir string) bool {
+	return l.contains(dir) || slices.ContainsFunc(l.paths(), func(root string) bool { return fsx.Within(dir, root) })
 }
 
-// unplaced reports a file that does not say where it was held, unless nothing was said in it.
-func (l *locator) unplaced(file File) {
-	_, err := ReadFile(file.Path)
-	if errors.Is(err, ErrEmpty) || isGone(file.Path) {
+// reportUnplaced reports a file that does not say where it was held, unless nothing was said in it.
+func (l *locator) reportUnplaced(file File) {
+	_, err := transcript.ReadFile(file.Path)
+	if errors.Is(err, transcript.ErrEmpty) || isGone(file.Path) {
 		return
 	}
 	if err == nil {
@@ -119,10 +134,10 @@ func (l *locator) unplaced(file File) {
 	l.Unread = append(l.Unread, file.Unread(err))
 }
 
-// cutShort reports a file that began above the project, and may have moved in
+// reportCutShort reports a file that began above the project, and may have moved in
 // past the point where reading failed.
-func (l *locator) cutShort(file File, t trail) {
-	if t.err != nil && l.mayLeadHere(t.Dirs[0]) {
+func (l *locator) reportCutShort(file File, t trail) {
+	if t.err != nil && l.isInsideOrAbove(t.Dirs[0]) {
 		l.Unread = append(l.Unread, file.Unread(t.err))
 	}
 }

@@ -1,6 +1,12 @@
-package transcript
+package locate
 
 import (
+	"io"
+
+	"github.com/klauspost/compress/zstd"
+
+	"github.com/shelf-skills/shelf/internal/agent"
+
 	"fmt"
 	"os"
 	"os/exec"
@@ -22,7 +28,7 @@ func unsetAgentHomes(t *testing.T) {
 
 func located(t *testing.T, home, project string) Found {
 	t.Helper()
-	found, err := Locate(t.Context(), Search{Project: project, Home: home})
+	found, err := Find(t.Context(), Search{Project: project, Home: home})
 	require.NoError(t, err)
 	return found
 }
@@ -78,7 +84,7 @@ func (w workspace) talk(name string, dirs ...string) {
 		codex += fmt.Sprintf(`{"type":"turn_context","payload":{"cwd":%q}}`+"\n", w.path(dir))
 	}
 
-	w.write(".claude/projects/"+claudeSlug(w.path(dirs[0]))+"/"+name+".jsonl", claude)
+	w.write(".claude/projects/"+agent.ClaudeSlug(w.path(dirs[0]))+"/"+name+".jsonl", claude)
 	w.write(".codex/archived_sessions/"+name+".jsonl.zst", compressed(w.T, codex))
 }
 
@@ -98,7 +104,7 @@ func (w workspace) names(project string) (names []string) {
 
 func twice(names ...string) []string { return append(names, names...) }
 
-func TestLocateCoversEveryWorktree(t *testing.T) {
+func TestFindCoversEveryWorktree(t *testing.T) {
 	w := newWorkspace(t)
 	for _, dir := range []string{"app-fix", "far/away/tree", "app/.trees/inner", "deleted", "reused"} {
 		w.worktree(dir)
@@ -126,15 +132,15 @@ func TestLocateCoversEveryWorktree(t *testing.T) {
 	assert.ElementsMatch(t, twice("other"), w.names("app-other"))
 }
 
-func TestLocateFollowsAConversationThatMoved(t *testing.T) {
+func TestFindFollowsAConversationThatMoved(t *testing.T) {
 	w := newWorkspace(t)
 	w.repository("other")
 	w.talk("arrived", ".", "app/api")
 	w.talk("left", "app", "scratch")
 	w.talk("both", ".", "other", "app")
 	w.talk("passed", ".", "other")
-	w.write(".claude/projects/"+claudeSlug(w.code)+"/arrived/subagents/agent-a.jsonl", claudeRow(w.code, ""))
-	w.write(".claude/projects/"+claudeSlug(w.code)+"/passed/subagents/agent-b.jsonl", claudeRow(w.code, ""))
+	w.write(".claude/projects/"+agent.ClaudeSlug(w.code)+"/arrived/subagents/agent-a.jsonl", claudeRow(w.code, ""))
+	w.write(".claude/projects/"+agent.ClaudeSlug(w.code)+"/passed/subagents/agent-b.jsonl", claudeRow(w.code, ""))
 	w.write(".claude/projects/x/quoted.jsonl", fmt.Sprintf(`{"type":"user","toolUseResult":{"cwd":%q},"cwd":%q}`, w.path("app"), w.code))
 	w.write(".codex/sessions/command.jsonl", fmt.Sprintf(`{"type":"session_meta","payload":{"cwd":%q}}
 {"type":"response_item","payload":{"arguments":%q}}`, w.code, fmt.Sprintf(`{"workdir":%q}`, w.path("app"))))
@@ -144,7 +150,7 @@ func TestLocateFollowsAConversationThatMoved(t *testing.T) {
 	assert.ElementsMatch(t, append(twice("arrived", "left", "both?"), "agent-a", "command", "borrowed?"), w.names("app"))
 }
 
-func TestLocateResolvesLinks(t *testing.T) {
+func TestFindResolvesLinks(t *testing.T) {
 	w := newWorkspace(t)
 	w.repository("other")
 	if err := os.Symlink(w.path("app"), w.path("shortcut")); err != nil {
@@ -160,7 +166,7 @@ func TestLocateResolvesLinks(t *testing.T) {
 	assert.ElementsMatch(t, twice("linked", "direct"), w.names("shortcut"))
 }
 
-func TestLocateRecognisesARemovedWorktree(t *testing.T) {
+func TestFindRecognisesARemovedWorktree(t *testing.T) {
 	w := newWorkspace(t)
 	w.git("app", "remote", "add", "origin", "https://example.com/app")
 	w.worktree("fix-tides")
@@ -181,7 +187,7 @@ func TestLocateRecognisesARemovedWorktree(t *testing.T) {
 	assert.ElementsMatch(t, []string{"removed", "branch?"}, w.names("app"))
 }
 
-func TestLocateFindsGeminiAndCursorInWorktrees(t *testing.T) {
+func TestFindFindsGeminiAndCursorInWorktrees(t *testing.T) {
 	w := newWorkspace(t)
 	w.worktree("app-fix")
 	w.repository("other")
@@ -190,13 +196,13 @@ func TestLocateFindsGeminiAndCursorInWorktrees(t *testing.T) {
 		w.write(".gemini/tmp/"+name+"/.project_root", dir)
 		w.write(".gemini/tmp/"+name+"/chats/marked-"+name+".jsonl", "{}")
 		w.write(".gemini/tmp/"+sha256Hex(dir)+"/chats/hashed-"+name+".json", "{}")
-		w.write(".cursor/projects/"+strings.Trim(claudeSlug(dir), "-")+"/agent-transcripts/id/cursor-"+name+".jsonl", "{}")
+		w.write(".cursor/projects/"+strings.Trim(agent.ClaudeSlug(dir), "-")+"/agent-transcripts/id/cursor-"+name+".jsonl", "{}")
 	}
 
 	assert.ElementsMatch(t, []string{"marked-app-fix", "hashed-app-fix", "cursor-app-fix?"}, w.names("app"))
 }
 
-func TestLocateNamesWhatItCannotPlace(t *testing.T) {
+func TestFindNamesWhatItCannotPlace(t *testing.T) {
 	w := newWorkspace(t)
 	w.write(".codex/sessions/empty.jsonl", "")
 	w.write(".claude/projects/-elsewhere/garbled.jsonl", "\x00\x01")
@@ -207,7 +213,7 @@ func TestLocateNamesWhatItCannotPlace(t *testing.T) {
 	w.write(".codex/sessions/parent.jsonl.zst", compressed(t, claudeRow(w.code, ""))+"garbled")
 	w.write(".codex/sessions/cut.jsonl.zst", compressed(t, claudeRow("", ""))[:12])
 	w.write(".codex/sessions/future.jsonl", `{"kind":"turn","text":"Go on."}`+"\n")
-	w.write(".claude/projects/"+claudeSlug(w.path("app/api"))+"/garbled.jsonl", "\x00\x01")
+	w.write(".claude/projects/"+agent.ClaudeSlug(w.path("app/api"))+"/garbled.jsonl", "\x00\x01")
 	w.write(".local/share/opencode/opencode.db-wal", strings.Repeat("\x00", 128<<10-5)+w.path("app")+"A title")
 
 	var names []string
@@ -219,7 +225,7 @@ func TestLocateNamesWhatItCannotPlace(t *testing.T) {
 	assert.ElementsMatch(t, []string{"parent.jsonl.zst", "cut.jsonl.zst", "future.jsonl", "garbled.jsonl", "opencode.db-wal"}, names)
 }
 
-func TestLocateSaysWhenWorktreesCannotBeListed(t *testing.T) {
+func TestFindSaysWhenWorktreesCannotBeListed(t *testing.T) {
 	w := newWorkspace(t)
 	w.worktree("app-fix")
 	t.Setenv("PATH", "")
@@ -227,4 +233,14 @@ func TestLocateSaysWhenWorktreesCannotBeListed(t *testing.T) {
 	unread := located(t, w.home, w.path("app")).Unread
 	require.Len(t, unread, 1)
 	assert.Contains(t, unread[0].Problem, "could not be listed")
+}
+
+func compressed(t *testing.T, content string) string {
+	var packed strings.Builder
+	w, err := zstd.NewWriter(&packed, zstd.WithEncoderConcurrency(1))
+	require.NoError(t, err)
+	_, err = io.WriteString(w, content)
+	require.NoError(t, err)
+	require.NoError(t, w.Close())
+	return packed.String()
 }

@@ -1,4 +1,4 @@
-package transcript
+package replay
 
 import (
 	"path"
@@ -11,7 +11,7 @@ import (
 
 // A shellReplay follows what one command line did to files. It runs nothing.
 type shellReplay struct {
-	*replay
+	*Replay
 	call   *Call
 	failed bool
 	last   *syntax.Stmt // whose status was the line's
@@ -20,21 +20,22 @@ type shellReplay struct {
 // carriageReturn stands for "\r" while parsing, since the parser drops those.
 const carriageReturn = "\U0010FFFD"
 
-func (r *replay) shell(c *Call, failed bool) {
+func (r *Replay) Shell(c *Call, failed bool) {
 	mayWrite := strings.Contains(strings.NewReplacer("2>&1", "", ">/dev/null", "").Replace(c.Command), ">") || strings.Contains(c.Command, "<<")
-	if (!mayWrite && len(r.files) == 0 && c.shown == "") || nestsTooDeep(c.Command) {
+	nothingToLearn := !mayWrite && len(r.files) == 0 && c.Shown == ""
+	if nothingToLearn || nestsTooDeep(c.Command) {
 		return
 	}
 
 	script, err := syntax.NewParser().Parse(strings.NewReader(strings.ReplaceAll(c.Command, "\r", carriageReturn)), "")
 	if err != nil || len(script.Stmts) == 0 { // PowerShell, perhaps
 		if mayWrite || strings.Contains(c.Command, "-Content") {
-			r.blurMentioned(c.Command)
+			r.markMentionedUnknown(c.Command)
 		}
 		return
 	}
 
-	s := shellReplay{replay: r, call: c, failed: failed, last: script.Stmts[len(script.Stmts)-1]}
+	s := shellReplay{Replay: r, call: c, failed: failed, last: script.Stmts[len(script.Stmts)-1]}
 	for chain, ok := s.last.Cmd.(*syntax.BinaryCmd); ok && chain.Op != syntax.Pipe; chain, ok = s.last.Cmd.(*syntax.BinaryCmd) {
 		s.last = chain.Y
 	}
@@ -43,13 +44,15 @@ func (r *replay) shell(c *Call, failed bool) {
 		s.statement(statement, true)
 	}
 
-	if c.shown != "" && !failed && len(script.Stmts) == 1 {
+	if c.Shown != "" && !failed && len(script.Stmts) == 1 {
 		s.printed(script.Stmts[0])
 	}
 }
 
 // nestsTooDeep keeps the parser's recursion within bounds.
 func nestsTooDeep(command string) bool {
+	const maxDepth = 1000
+
 	depth := 0
 	for i := 0; i < len(command) && depth <= maxDepth; i++ {
 		switch command[i] {
@@ -135,23 +138,23 @@ func (s *shellReplay) simple(statement *syntax.Stmt, piped shellText, certain bo
 	case program == "git" && changesWorktree(flags, operands):
 		for _, name := range s.named([]string{"."}) {
 			if !s.files[name].created { // git leaves new files alone
-				s.blur(name)
+				s.markUnknown(name)
 			}
 		}
 	case program == "mv", program == "rm" && !certain, rewritesInPlace(program, flags, operands):
 		for _, name := range s.named(operands) {
 			if strings.HasSuffix(name, formatterExtension(program)) {
-				s.blur(name)
+				s.markUnknown(name)
 			}
 		}
 	case hasAnyPrefix(program, "python", "node", "ruby", "perl"):
 		code := strings.Join(operands, " ") + inputOf(statement, piped).text
 		inline := slices.Contains(flags, "-c") || slices.Contains(flags, "-e") || len(operands) == 0
 		if inline && (strings.Contains(code, "write") || strings.Contains(code, "dump(")) {
-			s.blurMentioned(code)
+			s.markMentionedUnknown(code)
 		}
 	case program == "patch", program == "git" && slices.Contains(operands, "apply"):
-		s.blurMentioned(s.call.Command + s.call.Output)
+		s.markMentionedUnknown(s.call.Command + s.call.Output)
 	}
 }
 
@@ -206,12 +209,12 @@ func rewritesInPlace(program string, flags, operands []string) bool {
 	return slices.Contains(flags, "--write") || slices.Contains(flags, "--fix") || slices.Contains(flags, "--in-place")
 }
 
-func (r *replay) blurMentioned(code string) {
-	if !r.afford(len(code) * len(r.files)) {
+func (r *Replay) markMentionedUnknown(code string) {
+	if !r.spendWork(len(code) * len(r.files)) {
 		return
 	}
 	for _, name := range r.matching(func(name string) bool { return strings.Contains(code, path.Base(name)) }) {
-		r.blur(name)
+		r.markUnknown(name)
 	}
 }
 
@@ -286,7 +289,7 @@ func (s *shellReplay) store(operand string, output shellText, appends, certain b
 
 	switch {
 	case !certain || !output.known:
-		s.blur(name)
+		s.markUnknown(name)
 		return
 	case appends:
 		s.appendTo(name, output.text)
@@ -295,7 +298,7 @@ func (s *shellReplay) store(operand string, output shellText, appends, certain b
 	}
 
 	if !output.exact {
-		s.blur(name)
+		s.markUnknown(name)
 	}
 }
 
@@ -338,7 +341,7 @@ func (s *shellReplay) output(statement *syntax.Stmt, piped shellText) shellText 
 
 // printed takes a file's text from a command that did nothing but print all of it.
 func (s *shellReplay) printed(statement *syntax.Stmt) {
-	words, shown := wordsOf(statement), s.call.shown
+	words, shown := wordsOf(statement), s.call.Shown
 	cut := strings.Contains(shown, " truncated") || strings.Contains(shown, "Total output lines: ")
 	if cut || len(statement.Redirs) > 0 || len(words) < 2 {
 		return
@@ -352,6 +355,6 @@ func (s *shellReplay) printed(statement *syntax.Stmt) {
 	}
 
 	if all {
-		s.saw(s.resolve(words[len(words)-1].text), shown)
+		s.setText(s.resolve(words[len(words)-1].text), shown)
 	}
 }

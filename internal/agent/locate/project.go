@@ -1,4 +1,4 @@
-package transcript
+package locate
 
 import (
 	"context"
@@ -18,7 +18,7 @@ type project struct {
 	roots []string // its folder in each worktree, with links resolved
 	repo  *repository
 
-	held       map[string]bool // answers of holds
+	held       map[string]bool // answers of contains
 	subfolders func() []string
 }
 
@@ -49,11 +49,11 @@ func realPath(path string) string {
 	return resolved
 }
 
-// spellings are the project's folders as an agent may have recorded them.
-func (p *project) spellings() []string { return append([]string{p.given}, p.roots...) }
+// paths are the project's folders as an agent may have recorded them.
+func (p *project) paths() []string { return append([]string{p.given}, p.roots...) }
 
-// holds reports whether dir is in the project, in any of its worktrees.
-func (p *project) holds(dir string) bool {
+// contains reports whether dir is in the project, in any of its worktrees.
+func (p *project) contains(dir string) bool {
 	if !filepath.IsAbs(dir) {
 		return false
 	}
@@ -96,7 +96,7 @@ func (p *project) inOtherRepository(root, dir string) bool {
 // inOtherProject reports whether dir belongs to some other project, as a parent
 // of this one or a scratch folder does not.
 func (p *project) inOtherProject(dir string) bool {
-	if !filepath.IsAbs(dir) || p.holds(dir) {
+	if !filepath.IsAbs(dir) || p.contains(dir) {
 		return false
 	}
 
@@ -118,7 +118,7 @@ func (p *project) listSubfolders() []string {
 	const limit = 20_000 // for each worktree; the shallowest come first
 
 	var all []string
-	for _, root := range slices.Compact(p.spellings()) {
+	for _, root := range slices.Compact(p.paths()) {
 		dirs := []string{root}
 		for i := 0; i < len(dirs) && len(dirs) < limit; i++ {
 			entries, _ := os.ReadDir(dirs[i]) // no agent worked where none can read

@@ -1,4 +1,4 @@
-package transcript
+package replay
 
 import (
 	"slices"
@@ -6,7 +6,7 @@ import (
 )
 
 // patch replays the input of apply_patch, which may change several files.
-func (r *replay) patch(patch string) {
+func (r *Replay) patch(patch string) {
 	var header string
 	var body []string
 	for line := range strings.SplitSeq(patch, "\n") {
@@ -22,7 +22,7 @@ func (r *replay) patch(patch string) {
 	r.patchFile(header, body)
 }
 
-func (r *replay) patchFile(header string, body []string) {
+func (r *Replay) patchFile(header string, body []string) {
 	action, name, found := strings.Cut(header, ": ")
 	if !found {
 		return
@@ -55,7 +55,7 @@ type hunk struct {
 	atEnd         bool
 }
 
-func (r *replay) updateFile(name string, body []string) {
+func (r *Replay) updateFile(name string, body []string) {
 	hunks, movedTo := []hunk{{}}, ""
 	for _, line := range body {
 		h := &hunks[len(hunks)-1]
@@ -97,7 +97,7 @@ func (r *replay) updateFile(name string, body []string) {
 	}
 }
 
-func (r *replay) applyHunks(text string, hunks []hunk) (string, bool) {
+func (r *Replay) applyHunks(text string, hunks []hunk) (string, bool) {
 	var rest, done, appended []string
 	if text != "" {
 		rest = strings.Split(strings.TrimSuffix(text, "\n"), "\n")
@@ -136,7 +136,7 @@ func (r *replay) applyHunks(text string, hunks []hunk) (string, bool) {
 }
 
 // findLines looks for an exact match first, and then ignores outer spaces, as Codex does.
-func (r *replay) findLines(lines, wanted []string) int {
+func (r *Replay) findLines(lines, wanted []string) int {
 	const costOfLine = 16
 
 	for _, tidy := range []func(string) string{func(s string) string { return s }, strings.TrimSpace} {
@@ -149,7 +149,7 @@ func (r *replay) findLines(lines, wanted []string) int {
 			if n == len(wanted) {
 				return at
 			}
-			if !r.afford((n + 1) * costOfLine) {
+			if !r.spendWork((n + 1) * costOfLine) {
 				return -1
 			}
 		}

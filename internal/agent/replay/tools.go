@@ -1,4 +1,4 @@
-package transcript
+package replay
 
 import (
 	"cmp"
@@ -9,8 +9,8 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// field gives the first of keys that an object has, since agents spell them differently.
-func field(object gjson.Result, keys ...string) gjson.Result {
+// Field gives the first of keys that an object has, since agents spell them differently.
+func Field(object gjson.Result, keys ...string) gjson.Result {
 	for _, key := range keys {
 		if value := object.Get(key); value.Exists() {
 			return value
@@ -19,14 +19,14 @@ func field(object gjson.Result, keys ...string) gjson.Result {
 	return gjson.Result{}
 }
 
-// edit replays a call of a tool that changes files.
-func (r *replay) edit(c *Call) {
-	if !strings.HasPrefix(c.input, "{") && strings.Contains(c.input, "*** ") {
-		r.patch(c.input)
+// Edit replays a call of a tool that changes files.
+func (r *Replay) Edit(c *Call) {
+	if !strings.HasPrefix(c.Input, "{") && strings.Contains(c.Input, "*** ") {
+		r.patch(c.Input)
 		return
 	}
 
-	input := gjson.Parse(c.input)
+	input := gjson.Parse(c.Input)
 	if strings.HasPrefix(c.Tool, "canmore.") {
 		r.editCanvas(input)
 		return
@@ -41,10 +41,10 @@ func (r *replay) edit(c *Call) {
 		name = r.artifactName(c.Path, input)
 	}
 
-	result := gjson.Parse(c.shown)
-	original := field(result, "originalFile", "originalFileContents", "originalContent", "filediff.before")
+	result := gjson.Parse(c.Shown)
+	original := Field(result, "originalFile", "originalFileContents", "originalContent", "filediff.before")
 	if original.Str != "" {
-		r.saw(name, original.Str)
+		r.setText(name, original.Str)
 	}
 
 	overwrote := result.Get("type").Str == "update" || result.Get("exists").Bool() ||
@@ -55,17 +55,17 @@ func (r *replay) edit(c *Call) {
 
 	r.applyInput(name, c, input)
 	if result.Get("userModified").Bool() {
-		r.blur(name)
+		r.markUnknown(name)
 	}
 }
 
-func (r *replay) applyInput(name string, c *Call, input gjson.Result) {
-	content := field(input, "content", "contents", "file_text")
+func (r *Replay) applyInput(name string, c *Call, input gjson.Result) {
+	content := Field(input, "content", "contents", "file_text")
 	switch {
 	case strings.HasPrefix(strings.ToLower(c.Tool), "delete"):
 		r.remove(name)
 	case !input.IsObject(): // pasted text shows only a part
-		r.replace(name, "", c.input, false)
+		r.replace(name, "", c.Input, false)
 	case content.Type == gjson.String && input.Get("command").Str != "update":
 		r.write(name, content.Str)
 	case input.Get("edits").IsArray():
@@ -73,25 +73,25 @@ func (r *replay) applyInput(name string, c *Call, input gjson.Result) {
 			r.applyReplacement(name, edit)
 		}
 	case input.Get("insert_line").Exists():
-		r.insert(name, int(input.Get("insert_line").Int()), field(input, "insert_text", "new_str").Str)
+		r.insert(name, int(input.Get("insert_line").Int()), Field(input, "insert_text", "new_str").Str)
 	default:
 		r.applyReplacement(name, input)
 	}
 }
 
-func (r *replay) applyReplacement(name string, edit gjson.Result) {
-	old := field(edit, "old_string", "oldString", "old_str")
-	replacement := field(edit, "new_string", "newString", "new_str", "new_source", "code_edit").Str
+func (r *Replay) applyReplacement(name string, edit gjson.Result) {
+	old := Field(edit, "old_string", "oldString", "old_str")
+	replacement := Field(edit, "new_string", "newString", "new_str", "new_source", "code_edit").Str
 	if old.Exists() && old.Str == "" {
 		r.write(name, replacement)
 		return
 	}
 
-	all := field(edit, "replace_all", "replaceAll", "allow_multiple").Bool() || edit.Get("expected_replacements").Int() > 1
+	all := Field(edit, "replace_all", "replaceAll", "allow_multiple").Bool() || edit.Get("expected_replacements").Int() > 1
 	r.replace(name, old.Str, replacement, all)
 }
 
-func (r *replay) insert(name string, after int, passage string) {
+func (r *Replay) insert(name string, after int, passage string) {
 	known := r.file(name).whole
 	r.change(name, passage, func(text string) (string, bool) {
 		lines := strings.SplitAfter(text, "\n")
@@ -102,8 +102,8 @@ func (r *replay) insert(name string, after int, passage string) {
 	})
 }
 
-// view takes a file's text from a call that read all of it.
-func (r *replay) view(c *Call) {
+// View takes a file's text from a call that read all of it.
+func (r *Replay) View(c *Call) {
 	name := r.resolve(c.Path)
 	f := r.file(name)
 
@@ -112,7 +112,7 @@ func (r *replay) view(c *Call) {
 	// Numbered lines do not always show how a file ends.
 	same := f.whole && strings.TrimRight(f.text, "\n") == strings.TrimRight(text, "\n")
 	if ok && !same {
-		r.saw(name, text)
+		r.setText(name, text)
 	}
 }
 
@@ -120,14 +120,14 @@ func textShown(c *Call) (text string, whole bool) {
 	const defaultLines, defaultWidth = 2000, 2000
 
 	switch {
-	case c.shown == "":
+	case c.Shown == "":
 		return "", false
 	case c.Tool == "read_file":
-		return c.shown, !strings.Contains(c.shown, "has been truncated") && !hasAnyPrefix(c.shown, "[File content truncated", "Binary content", "Cannot display")
+		return c.Shown, !strings.Contains(c.Shown, "has been truncated") && !hasAnyPrefix(c.Shown, "[File content truncated", "Binary content", "Cannot display")
 	}
 
 	var lines []string
-	for line := range strings.SplitSeq(c.shown, "\n") {
+	for line := range strings.SplitSeq(c.Shown, "\n") {
 		rest, ok := strings.CutPrefix(strings.TrimLeft(line, " 0"), strconv.Itoa(len(lines)+1))
 		if !ok {
 			continue
@@ -144,22 +144,22 @@ func textShown(c *Call) (text string, whole bool) {
 	text = strings.Join(lines, "\n")
 
 	if c.Tool == "read" { // OpenCode
-		complete := strings.Contains(c.shown, "(End of file - total "+strconv.Itoa(len(lines))+" lines)")
+		complete := strings.Contains(c.Shown, "(End of file - total "+strconv.Itoa(len(lines))+" lines)")
 		return strings.TrimSuffix(text, "\n") + "\n", complete
 	}
 
-	allNumbered := len(lines) == strings.Count(strings.TrimRight(c.shown, "\n"), "\n")+1
-	return text, allNumbered && len(lines) < defaultLines && !c.partial
+	allNumbered := len(lines) == strings.Count(strings.TrimRight(c.Shown, "\n"), "\n")+1
+	return text, allNumbered && len(lines) < defaultLines && !c.Partial
 }
 
 // artifactName gives a Claude.ai artifact a file name. Only its first call has its type.
-func (r *replay) artifactName(id string, input gjson.Result) string {
+func (r *Replay) artifactName(id string, input gjson.Result) string {
 	id = documentName(id, "")
 	known := r.matching(func(name string) bool { return name == id || strings.HasPrefix(name, id+".") })
 	if len(known) > 0 {
 		return known[0]
 	}
-	return documentName(id, field(input, "language", "type").Str)
+	return documentName(id, Field(input, "language", "type").Str)
 }
 
 // documentName makes a file name of a document's title and its type or language.
@@ -176,7 +176,7 @@ func documentName(title, kind string) string {
 }
 
 // editCanvas creates a ChatGPT canvas document, or changes the open one.
-func (r *replay) editCanvas(input gjson.Result) {
+func (r *Replay) editCanvas(input gjson.Result) {
 	if content := input.Get("content"); content.Exists() {
 		r.canvas = documentName(input.Get("name").Str, input.Get("type").Str)
 		r.write(r.canvas, content.Str)
@@ -194,7 +194,7 @@ func (r *replay) editCanvas(input gjson.Result) {
 		r.change(name, replacement, func(text string) (string, bool) {
 			const costOfRegexp = 8
 
-			if !r.afford(len(text) * len(pattern) * costOfRegexp) {
+			if !r.spendWork(len(text) * len(pattern) * costOfRegexp) {
 				return "", false
 			}
 			return substitute(text, pattern, replacement, update.Get("multiple").Bool())
@@ -226,7 +226,7 @@ func substitute(text, pattern, replacement string, all bool) (string, bool) {
 	var out []byte
 	end := 0
 	for _, match := range matches {
-		if len(out)+strings.Count(template, "${")*(match[1]-match[0]) > 2*maxFile {
+		if len(out)+strings.Count(template, "${")*(match[1]-match[0]) > 2*MaxFile {
 			return "", false
 		}
 

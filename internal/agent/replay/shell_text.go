@@ -1,4 +1,4 @@
-package transcript
+package replay
 
 import (
 	"strings"
@@ -142,7 +142,7 @@ func formatted(format shellText, arguments []shellText) shellText {
 	unquote := strings.NewReplacer(`\\`, `\`, `\n`, "\n", `\t`, "\t", `\r`, "\r", "%%", "%")
 	before, after, hasVerb := strings.Cut(format.text, "%s")
 	plain := strings.NewReplacer(`\\`, "", `\n`, "", `\t`, "", `\r`, "", "%%", "").Replace(before + after)
-	if strings.ContainsAny(plain, `\%`) || len(arguments)*len(format.text) > maxFile {
+	if strings.ContainsAny(plain, `\%`) || len(arguments)*len(format.text) > MaxFile {
 		return shellText{}
 	}
 
