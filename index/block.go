@@ -26,7 +26,8 @@ type Block struct {
 	File    string `json:"file"`
 	Changed bool   `json:"changed"` // the file did not hold this listing
 
-	target, content string
+	target  fsx.Confined
+	content string
 }
 
 // Block prepares the listing of skills for a file in the project, which need
@@ -43,7 +44,12 @@ func (ix *Index) Block(file string, skills []Entry, opts ListingOptions) (*Block
 			WithHint("name a real file in %s, or redirect the output of: shelf index", ix.root)
 	}
 
-	old, err := fsx.ReadFile(target, maxInstructionsSize)
+	confined := fsx.Confined{Path: target}
+	if !ix.user {
+		confined.Root = ix.root
+	}
+
+	old, err := confined.ReadFile(maxInstructionsSize)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
@@ -61,7 +67,7 @@ func (ix *Index) Block(file string, skills []Entry, opts ListingOptions) (*Block
 	if err != nil {
 		return nil, err
 	}
-	return &Block{File: file, Changed: content != string(old), target: target, content: content}, nil
+	return &Block{File: file, Changed: content != string(old), target: confined, content: content}, nil
 }
 
 // Save replaces the file in one step, if it would change.
@@ -69,7 +75,7 @@ func (b *Block) Save() error {
 	if !b.Changed {
 		return nil
 	}
-	return fsx.WriteFile(b.target, []byte(b.content), 0o644)
+	return b.target.WriteFile([]byte(b.content), 0o644)
 }
 
 // In an instructions file, agents read @path as "include that file".

@@ -20,7 +20,8 @@ func searchHint(omitted int) string {
 // fit returns the fullest rendering that it finds within the budget. Token
 // counts do not add up across joins, so each candidate is counted whole.
 func fit(skills []Entry, budget int, render func(kept []Entry, omitted int) string) (string, bool) {
-	if whole := render(skills, 0); budget == 0 || Count(whole) <= budget {
+	whole := render(skills, 0)
+	if budget == 0 || Count(whole) <= budget {
 		return whole, true
 	}
 
@@ -43,7 +44,8 @@ func fit(skills []Entry, budget int, render func(kept []Entry, omitted int) stri
 	})
 }
 
-// fullest bisects candidates 0 to last, and returns only one that it has counted.
+// fullest finds the longest of the candidates 0 to last that fits, by binary
+// search. It returns only a candidate whose tokens it has counted.
 func fullest(last, budget int, candidate func(int) string) (best string, found bool) {
 	for low, high := 0, last; low <= high; {
 		middle := (low + high) / 2
@@ -95,7 +97,9 @@ func sentenceEnds(s string) []int {
 		}
 
 		following, _ := utf8.DecodeRuneInString(rest[1:])
-		if r >= utf8.RuneSelf || (rest[0] == ' ' && !unicode.IsLower(following) && !endsInAbbreviation(s[:i])) {
+		fullWidthStop := r >= utf8.RuneSelf
+		endsSentence := fullWidthStop || (rest[0] == ' ' && !unicode.IsLower(following) && !endsInAbbreviation(s[:i]))
+		if endsSentence {
 			ends = append(ends, next)
 		}
 	}

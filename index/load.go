@@ -69,7 +69,7 @@ func (e Entry) ReadFile(name string) ([]byte, error) {
 		files, _ := e.Files() // only for a better hint
 		return nil, fault.New(fault.NotFound, "the skill %s has no file %q", e.Name, name).WithHint("%s", text.Suggest(name, files, listThem))
 	}
-	return fsx.ReadFile(path, skill.MaxSize)
+	return fsx.Confined{Root: e.realDir, Path: path}.ReadFile(skill.MaxSize)
 }
 
 // locate resolves a name in the skill. path is empty if nothing has the name.

@@ -86,7 +86,7 @@ func (s *scanner) first(resolved string) bool {
 	return !seen
 }
 
-// children lists the folders in a group that have not been met yet.
+// children lists the folders in a group that have not been seen yet.
 func (s *scanner) children(group folder) []folder {
 	found, err := os.ReadDir(group.resolved)
 	if err != nil {
@@ -107,7 +107,7 @@ func (s *scanner) children(group folder) []folder {
 	}
 
 	for _, dir := range linked {
-		// Most links lead straight to a folder already met, which one call shows.
+		// Most links lead straight to a folder already seen, and one system call shows that.
 		if target, err := os.Readlink(dir.resolved); err == nil && s.seen[filepath.Join(group.resolved, target)] {
 			continue
 		}

@@ -66,12 +66,17 @@ func readCorpus(entry diskcache.Entry) *corpus {
 
 	data = data[len(corpusMagic):end]
 	for _, list := range []*[]watched{&c.skills, &c.others} {
-		*list, data = make([]watched, order.Uint32(data)), data[4:]
+		*list = make([]watched, order.Uint32(data))
+		data = data[4:]
+
 		for i := range *list {
 			n := func(field int) uint64 { return order.Uint64(data[8*field:]) }
 			stamp := fsx.Stamp{Size: int64(n(0)), Modified: int64(n(1)), Changed: int64(n(2)), Inode: n(3), Mode: fs.FileMode(n(4))}
+			shelved := data[watchedSize-1] == 1
 			next := watchedSize + n(5)
-			(*list)[i], data = watched{string(data[watchedSize:next]), stamp, data[watchedSize-1] == 1}, data[next:]
+
+			(*list)[i] = watched{path: string(data[watchedSize:next]), stamp: stamp, shelved: shelved}
+			data = data[next:]
 		}
 	}
 

@@ -86,7 +86,7 @@ func (ix *Index) refresh(old *corpus) (*corpus, error) {
 
 	c := &corpus{}
 	for _, place := range ix.places {
-		ix.surroundings(place, 0, dirs, func(path string) { c.others = append(c.others, watch(path, false)) })
+		ix.visitUnseenPaths(place, 0, dirs, func(path string) { c.others = append(c.others, watch(path, false)) })
 	}
 
 	var keep []int
@@ -114,9 +114,9 @@ func (ix *Index) refresh(old *corpus) (*corpus, error) {
 	return c, nil
 }
 
-// surroundings visits the paths at and beneath dir, other than those
-// seen, where an edit could make a skill appear.
-func (ix *Index) surroundings(dir string, depth int, seen map[string]bool, visit func(path string)) {
+// visitUnseenPaths visits the paths at and beneath dir where an edit could make
+// a skill appear, other than those in seen.
+func (ix *Index) visitUnseenPaths(dir string, depth int, seen map[string]bool, visit func(path string)) {
 	visit(dir)
 	if name, _, err := document(dir); err == nil && depth > 0 {
 		visit(filepath.Join(dir, name))
@@ -131,8 +131,10 @@ func (ix *Index) surroundings(dir string, depth int, seen map[string]bool, visit
 	seen[resolved] = true
 	children, _ := os.ReadDir(dir) // the scan has warned of it
 	for _, child := range children {
-		if path := filepath.Join(dir, child.Name()); !seen[path] && !child.Type().IsRegular() && !fsx.Litter(child.Name()) {
-			ix.surroundings(path, depth+1, seen, visit)
+		path := filepath.Join(dir, child.Name())
+		mayBeSkill := !child.Type().IsRegular() && !fsx.Litter(child.Name())
+		if mayBeSkill && !seen[path] {
+			ix.visitUnseenPaths(path, depth+1, seen, visit)
 		}
 	}
 }

@@ -2,17 +2,12 @@ package resolver
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/json"
 	"fmt"
-	"os"
-	"path/filepath"
-	"time"
 
 	"github.com/shelf-skills/shelf/index"
 	"github.com/shelf-skills/shelf/internal/agent/builtin"
+	"github.com/shelf-skills/shelf/internal/base/diskcache"
 	"github.com/shelf-skills/shelf/internal/base/fault"
-	"github.com/shelf-skills/shelf/internal/base/fsx"
 	"github.com/shelf-skills/shelf/resolver/internal/graph"
 	"github.com/shelf-skills/shelf/resolver/internal/install"
 	"github.com/shelf-skills/shelf/resolver/internal/lock"
@@ -237,19 +232,13 @@ func currentContent(ctx context.Context, s *session, name string, entry lock.Ent
 }
 
 // measure caches by content and folder, which spares loading the vocabulary.
-func (p *Project) measure(bundle *skill.Bundle) (tokens index.Tokens) {
-	const maxAge = 24 * time.Hour // the cache is pruned by age, so old entries are renewed
-
-	path := filepath.Join(p.dirs.Cache, "costs-v1", fmt.Sprintf("%x", sha256.Sum256([]byte(bundle.Hash()+bundle.Folder))))
-	if info, err := os.Stat(path); err == nil && time.Since(info.ModTime()) < maxAge {
-		if data, err := fsx.ReadFile(path, 1024); err == nil && json.Unmarshal(data, &tokens) == nil {
-			return tokens
-		}
+func (p *Project) measure(bundle *skill.Bundle) index.Tokens {
+	entry := diskcache.At(p.dirs.Cache, "costs-v1", diskcache.Key(bundle.Hash()+bundle.Folder))
+	if tokens, found := diskcache.Load[index.Tokens](entry, 1024); found {
+		return tokens
 	}
 
-	tokens = index.Measure(bundle)
-	if data, err := json.Marshal(tokens); err == nil {
-		_ = fsx.WriteCache(path, data) // it can be counted again
-	}
+	tokens := index.Measure(bundle)
+	_ = diskcache.Save(entry, tokens) // it can be counted again
 	return tokens
 }

@@ -9,12 +9,11 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"time"
 
-	"github.com/gofrs/flock"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/filelock"
 	"github.com/shelf-skills/shelf/internal/base/fsx"
 	"github.com/shelf-skills/shelf/internal/base/home"
 	"github.com/shelf-skills/shelf/internal/base/text"
@@ -92,27 +91,26 @@ func (p *Project) lockProject(ctx context.Context, layout *install.Layout) (rele
 		return nil, err
 	}
 
-	guard := flock.New(p.config, flock.SetFlag(os.O_RDONLY))
-	held, err := guard.TryLock()
+	waiting := func() { p.opts.Progress("Waiting for another shelf in this project", 0, 0) }
+	held, err := filelock.Acquire(ctx, p.config, filelock.Options{Folder: true, OnWait: waiting})
+	if err == nil {
+		return held.Release, nil
+	}
+	if errors.Is(err, ctx.Err()) {
+		return nil, err
+	}
+
+	// The folder cannot be locked here, so a file in it is.
+	path, err := layout.Resolve(filepath.Join(layout.Local, "lock"))
+	if err = errors.Join(err, layout.MakeLocal()); err != nil {
+		return nil, err
+	}
+
+	held, err = filelock.Acquire(ctx, path, filelock.Options{OnWait: waiting})
 	if err != nil {
-		path, err := layout.Resolve(filepath.Join(layout.Local, "lock"))
-		if err = errors.Join(err, layout.MakeLocal()); err != nil {
-			return nil, err
-		}
-
-		guard = flock.New(path)
-		if held, err = guard.TryLock(); err != nil {
-			return nil, err
-		}
+		return nil, err
 	}
-
-	if !held {
-		p.opts.Progress("Waiting for another shelf in this project", 0, 0)
-		if _, err := guard.TryLockContext(ctx, 10*time.Millisecond); err != nil {
-			return nil, err
-		}
-	}
-	return func() { _ = guard.Close() }, nil // the lock ends with the process anyway
+	return held.Release, nil
 }
 
 func (s *session) read(offline bool) (err error) {

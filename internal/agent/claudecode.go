@@ -14,6 +14,7 @@ import (
 
 	"github.com/shelf-skills/shelf/internal/agent/claudeconfig"
 	"github.com/shelf-skills/shelf/internal/base/fsx"
+	"github.com/shelf-skills/shelf/internal/base/text"
 )
 
 // ClaudeCode is the ID of Claude Code.
@@ -130,8 +131,8 @@ func claudeEntry(s Skill, limit int) string {
 	if s.WhenToUse != "" {
 		description += " - " + s.WhenToUse
 	}
-	if letters := []rune(description); limit > 0 && len(letters) > limit {
-		description = string(letters[:limit-1]) + "…"
+	if limit > 0 {
+		description = text.Clip(description, limit)
 	}
 	return ": " + claudeEscape(description)
 }

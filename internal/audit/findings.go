@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"github.com/shelf-skills/shelf/index"
+	"github.com/shelf-skills/shelf/internal/base/markdown"
 	"github.com/shelf-skills/shelf/internal/base/text"
 	"github.com/shelf-skills/shelf/skill"
 )
@@ -90,12 +91,12 @@ func sectionsToMove(s *skill.Skill, tokens int) []Section {
 
 	var sections []Section
 	var starts []int
-	offset, number, fenced := 0, s.BodyLine, false
+	var fence markdown.Fence
+	offset, number := 0, s.BodyLine
 	for line := range strings.Lines(s.Body) {
-		if trimmed := strings.TrimSpace(line); strings.HasPrefix(trimmed, "```") || strings.HasPrefix(trimmed, "~~~") {
-			fenced = !fenced
-		} else if !fenced && strings.HasPrefix(line, "## ") {
-			sections, starts = append(sections, Section{Heading: trimmed[2:], Line: number}), append(starts, offset)
+		inCode := fence.Scan(line)
+		if !inCode && strings.HasPrefix(line, "## ") {
+			sections, starts = append(sections, Section{Heading: strings.TrimSpace(line)[2:], Line: number}), append(starts, offset)
 		}
 		offset, number = offset+len(line), number+1
 	}

@@ -3,16 +3,16 @@ package audit
 import (
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/shelf-skills/shelf/internal/agent"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/shelf-skills/shelf/internal/base/fsx"
+	"github.com/shelf-skills/shelf/internal/base/lazy"
+	"github.com/shelf-skills/shelf/internal/base/markdown"
 	"github.com/shelf-skills/shelf/internal/base/text"
 	"github.com/shelf-skills/shelf/skill"
 )
@@ -176,17 +176,16 @@ func (s *instructionLoader) AddWithImports(first agent.InstructionFile, how agen
 }
 
 // importPattern also matches code spans, to pass over the mentions inside them.
-var importPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile("``.*?``|`[^`]*`|(?:^|\\s)@((?:\\\\ |[^\\s`])+)")
-})
+var importPattern = lazy.Regexp("``.*?``|`[^`]*`|(?:^|\\s)@((?:\\\\ |[^\\s`])+)")
 
 // scanInstruction drops block HTML comments and lists the @imports, leaving code alone.
 func scanInstruction(document string) (uncommented string, imports []string) {
 	var kept strings.Builder
-	fence, inComment := "", false
+	var fence markdown.Fence
+	inComment := false
 	for line := range strings.Lines(document) {
 		bare := strings.TrimSpace(line)
-		if fence == "" && (inComment || strings.HasPrefix(bare, "<!--")) {
+		if !fence.IsOpen() && (inComment || strings.HasPrefix(bare, "<!--")) {
 			_, rest, closed := strings.Cut(line, "-->")
 			inComment = !closed
 			if strings.TrimSpace(rest) == "" {
@@ -197,14 +196,8 @@ func scanInstruction(document string) (uncommented string, imports []string) {
 		}
 
 		kept.WriteString(line)
-		switch {
-		case fence != "":
-			if strings.HasPrefix(bare, fence) && strings.Trim(bare, fence[:1]) == "" {
-				fence = ""
-			}
-		case strings.HasPrefix(bare, "~~~"), strings.HasPrefix(bare, "```") && !strings.Contains(strings.TrimLeft(bare, "`"), "`"):
-			fence = strings.TrimSuffix(bare, strings.TrimLeft(bare, bare[:1]))
-		case strings.Contains(line, "@"):
+		inCode := fence.Scan(bare)
+		if !inCode && strings.Contains(line, "@") {
 			for _, match := range importPattern().FindAllStringSubmatch(line, -1) {
 				if name, _, _ := strings.Cut(match[1], "#"); name != "" {
 					imports = append(imports, strings.ReplaceAll(name, `\ `, " "))

@@ -90,13 +90,14 @@ func (s *Store) refresh(scope Scope, dir string) error {
 	}
 
 	path := filepath.Join(dir, IndexFile)
-	if err := s.checkInProject(scope, path); err != nil {
+	file, err := s.confine(scope, path)
+	if err != nil {
 		return err
 	}
 
 	// Another process may write an older index over ours, so check again after writing.
 	for range 5 {
-		old, err := fsx.ReadFile(path, MaxSize)
+		old, err := file.ReadFile(MaxSize)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
@@ -145,16 +146,17 @@ func indexFile(dir string, memories []Memory) string {
 // ignoreIndex keeps MEMORY.md out of git, where every two branches would conflict in it.
 func (s *Store) ignoreIndex(dir string) error {
 	path := filepath.Join(dir, ".gitignore")
-	if err := s.checkInProject(Team, path); err != nil {
+	file, err := s.confine(Team, path)
+	if err != nil {
 		return err
 	}
 
-	old, err := fsx.ReadFile(path, MaxSize)
+	old, err := file.ReadFile(MaxSize)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return fsx.WriteFile(path, []byte("/"+IndexFile+"\n/.gitignore\n"), 0o644)
+		return file.WriteFile([]byte("/"+IndexFile+"\n/.gitignore\n"), 0o644)
 	case err != nil || strings.Contains(string(old), IndexFile):
 		return err
 	}
-	return fsx.WriteFile(path, append(old, "\n/"+IndexFile+"\n"...), 0o644)
+	return file.WriteFile(append(old, "\n/"+IndexFile+"\n"...), 0o644)
 }

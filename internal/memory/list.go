@@ -1,9 +1,7 @@
 package memory
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -40,12 +38,9 @@ var (
 		`[-+]((?:\pL\pL|\p{Lo}|\p{Lu}['’ ]\pL).*)`,
 		`\*(\pL[^*]*)`,
 	}, "|") + `)$`)
-	leadingDate = sync.OnceValue(func() *regexp.Regexp {
-		const date = `\[(?:\d[\d/.年月日-]{3,}|\pL+\.? [\d, ]*\d{4}|(?i:(?:date )?unknown(?: date)?))\]`
-		return regexp.MustCompile(`^` + date + `(?:[.:：]|` + space + `+[-–—]` + space + `)?` + space + `*(\PZ.*)$`)
-	})
-	indexEntry = lazy.Regexp(`^\[[^\]]*\]\([^):]+\.md\)`)
-	heading    = lazy.Regexp(`^#(?:#|` + space + `)|[:：][*_]*$`)
+	leadingDate = lazy.Regexp(`^` + `\[(?:\d[\d/.年月日-]{3,}|\pL+\.? [\d, ]*\d{4}|(?i:(?:date )?unknown(?: date)?))\]` + `(?:[.:：]|` + space + `+[-–—]` + space + `)?` + space + `*(\PZ.*)$`)
+	indexEntry  = lazy.Regexp(`^\[[^\]]*\]\([^):]+\.md\)`)
+	heading     = lazy.Regexp(`^#(?:#|` + space + `)|[:：][*_]*$`)
 )
 
 // readList takes the marked items of a list with the lines that continue them,

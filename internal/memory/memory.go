@@ -151,7 +151,7 @@ func (s *Store) organisationFolders() ([]resolver.MemoryFolder, error) {
 
 func (s *Store) locateIn(c *Catalog, dir string, m Memory) {
 	var entries []os.DirEntry
-	err := s.checkInProject(m.Scope, dir)
+	_, err := s.confine(m.Scope, dir)
 	if err == nil {
 		entries, err = os.ReadDir(dir)
 	}
@@ -179,19 +179,18 @@ func isMemoryFile(name string) bool {
 		!strings.EqualFold(name, IndexFile) && !strings.EqualFold(name, "README.md")
 }
 
-// checkInProject refuses a shared memory's path if a link leads it out of the project.
+// confine refuses a shared memory's path if a link leads it out of the project.
 // Otherwise a cloned project could pull the user's files into a prompt.
-func (s *Store) checkInProject(scope Scope, path string) error {
+func (s *Store) confine(scope Scope, path string) (fsx.Confined, error) {
 	if scope == Private {
-		return nil
+		return fsx.Confined{Path: path}, nil
 	}
-
-	_, err := fsx.ResolveWithin(s.root, path)
-	return err
+	return fsx.Confine(s.root, path)
 }
 
 func (s *Store) read(m *Memory) error {
-	if err := s.checkInProject(m.Scope, m.Path); err != nil {
+	file, err := s.confine(m.Scope, m.Path)
+	if err != nil {
 		return err
 	}
 
@@ -201,7 +200,7 @@ func (s *Store) read(m *Memory) error {
 	}
 
 	m.Modified = info.ModTime().UTC().Truncate(time.Second)
-	data, err := fsx.ReadFile(m.Path, MaxSize)
+	data, err := file.ReadFile(MaxSize)
 	if err != nil {
 		return err
 	}

@@ -95,9 +95,9 @@ func (s *Store) pathFor(m Memory) string {
 
 // prepare returns the path of a memory that is about to be written, and first marks
 // the project if the path depends on that.
-func (s *Store) prepare(m Memory) (path string, err error) {
+func (s *Store) prepare(ctx context.Context, m Memory) (path string, err error) {
 	if m.Scope == Private && m.Type != User {
-		err = history.MarkProject(s.root, s.dirs)
+		err = history.MarkProject(ctx, s.root, s.dirs)
 	}
 	return s.pathFor(m), err
 }
@@ -127,7 +127,7 @@ func (s *Store) Assign(ctx context.Context, name string) (Saved, error) {
 func (s *Store) moveToPrivate(ctx context.Context, m Memory) (Memory, error) {
 	moved := m
 	moved.Scope, moved.Name, moved.Unassigned, moved.OtherProject = Private, m.stem(), false, ""
-	path, err := s.prepare(moved)
+	path, err := s.prepare(ctx, moved)
 	if err != nil {
 		return m, err
 	}

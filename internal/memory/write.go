@@ -160,7 +160,7 @@ func (s *Store) Remove(ctx context.Context, name, ifHash string, by Origin) (Sav
 
 // create saves a memory that must not exist yet.
 func (s *Store) create(ctx context.Context, m Memory, by Origin) (saved Saved, err error) {
-	m.Path, err = s.prepare(m)
+	m.Path, err = s.prepare(ctx, m)
 	if err != nil {
 		return Saved{}, err
 	}

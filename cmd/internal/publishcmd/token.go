@@ -1,6 +1,7 @@
 package publishcmd
 
 import (
+	"context"
 	"strings"
 	"time"
 
@@ -14,7 +15,7 @@ import (
 	"github.com/shelf-skills/shelf/internal/server/token"
 )
 
-type tokenAction func(a *app.App, store *token.Store, args []string) error
+type tokenAction func(ctx context.Context, a *app.App, store *token.Store, args []string) error
 
 func newTokenCmd(a *app.App) *cobra.Command {
 	var dir string
@@ -41,7 +42,7 @@ func newTokenCmd(a *app.App) *cobra.Command {
 				}
 				a.Warn("%s is a new folder; the token counts only for a shelf serve with that --dir", folder)
 			}
-			return action(a, token.Open(folder), args)
+			return action(child.Context(), a, token.Open(folder), args)
 		}}
 
 		cmd.AddCommand(child)
@@ -49,8 +50,8 @@ func newTokenCmd(a *app.App) *cobra.Command {
 	}
 
 	create := sub("create NAME", "Create a token, and print it once", cmd.Example+"\n  shelf token create anonymous --read 'org/**'",
-		func(a *app.App, store *token.Store, args []string) error {
-			return createToken(a, store, args[0], read, publish)
+		func(ctx context.Context, a *app.App, store *token.Store, args []string) error {
+			return createToken(ctx, a, store, args[0], read, publish)
 		})
 	create.Flags().StringSliceVar(&read, "read", nil, "allow reading the repositories that match `GLOB`")
 	create.Flags().StringSliceVar(&publish, "publish", nil, "allow publishing and yanking in, and reading, those that match `GLOB`")
@@ -65,8 +66,8 @@ type tokenResult struct {
 	Token string `json:"token,omitempty"`
 }
 
-func createToken(a *app.App, store *token.Store, name string, read, publish []string) error {
-	secret, err := store.Create(name, read, publish)
+func createToken(ctx context.Context, a *app.App, store *token.Store, name string, read, publish []string) error {
+	secret, err := store.Create(ctx, name, read, publish)
 	if err != nil {
 		return err
 	}
@@ -78,7 +79,7 @@ func createToken(a *app.App, store *token.Store, name string, read, publish []st
 	return a.Print(tokenResult{name, secret}, func(p *app.Page) { p.Line("%s", secret) })
 }
 
-func listTokens(a *app.App, store *token.Store, _ []string) error {
+func listTokens(_ context.Context, a *app.App, store *token.Store, _ []string) error {
 	tokens, err := store.List()
 	if err != nil {
 		return err
@@ -96,8 +97,8 @@ func listTokens(a *app.App, store *token.Store, _ []string) error {
 	})
 }
 
-func revokeToken(a *app.App, store *token.Store, args []string) error {
-	if err := store.Revoke(args[0]); err != nil {
+func revokeToken(ctx context.Context, a *app.App, store *token.Store, args []string) error {
+	if err := store.Revoke(ctx, args[0]); err != nil {
 		return err
 	}
 	return a.Print(tokenResult{Name: args[0]}, func(p *app.Page) { p.Line("Revoked %s", args[0]) })

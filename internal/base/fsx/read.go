@@ -15,8 +15,10 @@ import (
 
 // Open opens a regular file. A pipe or a device, which could block or never
 // end, is refused.
-func Open(path string) (*os.File, fs.FileInfo, error) {
-	file, err := os.OpenFile(path, os.O_RDONLY|openHint, 0)
+func Open(path string) (*os.File, fs.FileInfo, error) { return open(anywhere{}, path) }
+
+func open(dir folder, path string) (*os.File, fs.FileInfo, error) {
+	file, err := dir.OpenFile(path, os.O_RDONLY|openHint, 0)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -27,7 +29,7 @@ func Open(path string) (*os.File, fs.FileInfo, error) {
 func onlyRegular(file *os.File, path string) (*os.File, fs.FileInfo, error) {
 	info, err := file.Stat()
 	if err == nil && !info.Mode().IsRegular() {
-		err = fmt.Errorf("%s is not a regular file", path)
+		err = fmt.Errorf("%s is not a regular file", file.Name())
 	}
 
 	if err != nil {
@@ -38,8 +40,10 @@ func onlyRegular(file *os.File, path string) (*os.File, fs.FileInfo, error) {
 }
 
 // ReadFile reads a regular file of at most limit bytes.
-func ReadFile(path string, limit int64) ([]byte, error) {
-	file, info, err := Open(path)
+func ReadFile(path string, limit int64) ([]byte, error) { return readFile(anywhere{}, path, limit) }
+
+func readFile(dir folder, path string, limit int64) ([]byte, error) {
+	file, info, err := open(dir, path)
 	if err != nil {
 		return nil, err
 	}
@@ -78,7 +82,7 @@ func ReadFileIn(root, path string, limit int64) ([]byte, error) {
 
 func readAtMost(file *os.File, info fs.FileInfo, path string, limit int64) ([]byte, error) {
 	if info.Size() > limit {
-		return nil, fault.New(fault.Limit, "%s is larger than the limit of %s", path, Size(limit))
+		return nil, fault.New(fault.Limit, "%s is larger than the limit of %s", file.Name(), Size(limit))
 	}
 
 	data := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
@@ -92,7 +96,8 @@ func Size(n int64) string {
 		scale := int64(1) << (30 - 10*i)
 		if n >= scale && n%scale == 0 {
 			return fmt.Sprintf("%d %s", n/scale, unit)
-		} else if n >= scale {
+		}
+		if n >= scale {
 			return fmt.Sprintf("%.1f %s", float64(n)/float64(scale), unit)
 		}
 	}
@@ -140,32 +145,10 @@ func Within(root, path string) bool {
 	return err == nil && filepath.IsLocal(rel)
 }
 
-// ResolveWithin is [Resolve], and refuses a path that leads out of root or
-// into its .git folder.
+// ResolveWithin is [Confine] for a caller that needs only the resolved path.
 func ResolveWithin(root, path string) (string, error) {
-	root, err := Resolve(root)
-	if err != nil {
-		return "", err
-	}
-
-	resolved, err := Resolve(path)
-	if err != nil {
-		return "", err
-	}
-	if !Within(root, resolved) || insideGit(root, resolved) {
-		return "", fault.New(fault.UnsafePath, "%s leads to %s, which is not among the project's files", path, resolved).
-			WithHint("shelf never writes through such a path; replace the link with a real file or folder")
-	}
-	return resolved, nil
-}
-
-func insideGit(root, path string) bool {
-	for ; len(path) > len(root); path = filepath.Dir(path) {
-		if bytes.EqualFold([]byte(filepath.Base(path)), []byte(".git")) {
-			return true
-		}
-	}
-	return false
+	confined, err := Confine(root, path)
+	return confined.Path, err
 }
 
 // Exists reports whether anything, even a dangling link, is at path.

@@ -7,9 +7,9 @@ import (
 	"path/filepath"
 )
 
-// Walk visits everything beneath root but the folders that it enters, in order
-// of name, with its slash-separated path from root. enter is asked about each
-// folder's name. No link beneath root is followed, and what vanishes is passed over.
+// Walk calls visit for everything beneath root, in order of name, with its
+// slash-separated path from root. A folder is entered if enter accepts its name,
+// and visited otherwise. Links are not followed, and files that vanish are skipped.
 func Walk(root string, enter func(name string) bool, visit func(path string, stamp Stamp)) error {
 	return walk(root, enter, visit)
 }
@@ -22,17 +22,24 @@ func walkByPath(root, prefix string, enter func(string) bool, visit func(string,
 	}
 
 	for _, entry := range entries {
-		var info fs.FileInfo
-		if path := prefix + entry.Name(); entry.IsDir() && enter(entry.Name()) {
-			err = walkByPath(root, path+"/", enter, visit)
-		} else if info, err = entry.Info(); err == nil {
-			visit(path, StampOf(info))
-		}
-
+		err := visitEntry(root, prefix+entry.Name(), entry, enter, visit)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 	}
 
+	return nil
+}
+
+func visitEntry(root, path string, entry fs.DirEntry, enter func(string) bool, visit func(string, Stamp)) error {
+	if entry.IsDir() && enter(entry.Name()) {
+		return walkByPath(root, path+"/", enter, visit)
+	}
+
+	info, err := entry.Info()
+	if err != nil {
+		return err
+	}
+	visit(path, StampOf(info))
 	return nil
 }

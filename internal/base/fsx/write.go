@@ -18,37 +18,47 @@ const TempPrefix = ".tmp-"
 // folder if needed. An existing file keeps its permissions; a link at path is
 // replaced, not followed.
 func WriteFile(path string, data []byte, perm fs.FileMode) error {
-	if err := replace(path, data, perm, true); err != nil {
+	if err := replace(anywhere{}, path, data, perm, true); err != nil {
 		return err
 	}
 	return SyncDir(filepath.Dir(path))
 }
 
 // WriteCache is [WriteFile] without the flush, for data that can be rebuilt.
-func WriteCache(path string, data []byte) error { return replace(path, data, 0o644, false) }
+func WriteCache(path string, data []byte) error { return replace(anywhere{}, path, data, 0o644, false) }
 
-func replace(path string, data []byte, perm fs.FileMode, flush bool) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+// replace writes a temporary file beside path, and renames it into place.
+func replace(dir folder, path string, data []byte, perm fs.FileMode, flush bool) (err error) {
+	if err := dir.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err
 	}
 
 	temp := filepath.Join(filepath.Dir(path), TempPrefix+rand.Text())
-	err := Create(temp, data, perm, flush)
-	if info, statErr := os.Lstat(path); err == nil && statErr == nil && info.Mode().IsRegular() {
-		err = os.Chmod(temp, info.Mode().Perm())
+	defer func() {
+		if err != nil {
+			_ = dir.Remove(temp)
+		}
+	}()
+
+	if err := create(dir, temp, data, perm, flush); err != nil {
+		return err
 	}
-	if err == nil {
-		err = os.Rename(temp, path)
+
+	if old, err := dir.Lstat(path); err == nil && old.Mode().IsRegular() {
+		if err := dir.Chmod(temp, old.Mode().Perm()); err != nil {
+			return err
+		}
 	}
-	if err != nil {
-		_ = os.Remove(temp)
-	}
-	return err
+	return dir.Rename(temp, path)
 }
 
 // Create writes a file that must not exist yet, so it never follows a link.
 func Create(path string, data []byte, perm fs.FileMode, flush bool) error {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL|openHint, perm)
+	return create(anywhere{}, path, data, perm, flush)
+}
+
+func create(dir folder, path string, data []byte, perm fs.FileMode, flush bool) error {
+	file, err := dir.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL|openHint, perm)
 	if err != nil {
 		return err
 	}

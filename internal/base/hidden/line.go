@@ -52,7 +52,7 @@ func scanLine(content string) line {
 			if common || (region != "" && rareFlags <= maxRareFlags) {
 				i += len(region) + 1
 			}
-		case !isInvisible(r) || shapes(l.at(i-1), r, l.at(i+1)):
+		case !isInvisible(r) || isOrdinaryUse(l.at(i-1), r, l.at(i+1)):
 		case rightToLeft && unicode.Is(unicode.Bidi_Control, r) && !isOverride(r):
 		default:
 			l.hidden = append(l.hidden, i)
@@ -117,16 +117,17 @@ func isInvisible(r rune) bool {
 		!unicode.Is(unicode.Prepended_Concatenation_Mark, r)
 }
 
-// shapes reports whether r does its ordinary job in an emoji or a script.
-func shapes(before, r, after rune) bool {
-	foreign := before >= utf8.RuneSelf && !isInvisible(before)
+// isOrdinaryUse reports whether r does its ordinary job in an emoji or a script.
+func isOrdinaryUse(before, r, after rune) bool {
+	afterNonASCII := before >= utf8.RuneSelf && !isInvisible(before)
 	switch {
 	case r >= selectorBase:
 		return unicode.Is(unicode.Variation_Selector, r) && unicode.Is(unicode.Han, before)
 	case unicode.Is(unicode.Variation_Selector, r):
-		return foreign || (r == emojiSelector && strings.ContainsRune("#*0123456789", before))
+		return afterNonASCII || (r == emojiSelector && strings.ContainsRune("#*0123456789", before))
 	case r == joiner || r == nonJoiner:
-		return foreign || (before == emojiSelector && !isInvisible(after)) || unicode.Is(unicode.Arabic, after)
+		joinsEmoji := before == emojiSelector && !isInvisible(after)
+		return afterNonASCII || joinsEmoji || unicode.Is(unicode.Arabic, after)
 	case r == zeroWidthSpace: // these scripts mark the ends of words with it
 		return unicode.In(before, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar)
 	}

@@ -65,7 +65,8 @@ func (d Dirs) Project(root string) string {
 
 // Expand replaces a leading ~ with the home folder.
 func (d Dirs) Expand(path string) string {
-	if d.User != "" && (path == "~" || strings.HasPrefix(path, "~/") || strings.HasPrefix(path, `~\`)) {
+	startsAtHome := path == "~" || strings.HasPrefix(path, "~/") || strings.HasPrefix(path, `~\`)
+	if startsAtHome && d.User != "" {
 		return filepath.Join(d.User, path[1:])
 	}
 	return path

@@ -30,8 +30,8 @@ func (r retrying) RoundTrip(req *http.Request) (*http.Response, error) {
 	repeatable := req.Body == nil || req.Body == http.NoBody || req.GetBody != nil
 	for attempt := 1; ; attempt++ {
 		resp, err := r.next.RoundTrip(req)
-		passing := (err == nil && !r.keepStatus && passingStatus(resp.StatusCode)) || (err != nil && passingError(err))
-		if !passing || !repeatable || spent(attempt, err) {
+		passing := (err == nil && !r.keepStatus && isTransientStatus(resp.StatusCode)) || (err != nil && isTransientError(err))
+		if !passing || !repeatable || outOfAttempts(attempt, err) {
 			return resp, err
 		}
 
@@ -64,7 +64,7 @@ func (r retrying) RoundTrip(req *http.Request) (*http.Response, error) {
 func Retry(ctx context.Context, fetch func() error) error {
 	for attempt := 1; ; attempt++ {
 		err := fetch()
-		if _, cut := errors.AsType[*cutError](err); !cut || spent(attempt, err) {
+		if _, cut := errors.AsType[*cutError](err); !cut || outOfAttempts(attempt, err) {
 			return err
 		}
 		if err := sleep(ctx, backoff(attempt)); err != nil {
@@ -73,18 +73,19 @@ func Retry(ctx context.Context, fetch func() error) error {
 	}
 }
 
-// spent gives a stalled request, which has already been waited for, only one more try.
-func spent(attempt int, err error) bool {
+// outOfAttempts reports whether to give up. A stalled request has already been
+// waited for, so it gets only one more try.
+func outOfAttempts(attempt int, err error) bool {
 	return attempt >= maxAttempts || (attempt >= 2 && errors.Is(err, errStalled))
 }
 
-func passingStatus(status int) bool {
+func isTransientStatus(status int) bool {
 	return status == http.StatusRequestTimeout || status == http.StatusTooManyRequests ||
 		(status >= 500 && status != http.StatusNotImplemented && status != http.StatusHTTPVersionNotSupported)
 }
 
-// passingError tells a connection that was lost from one that cannot be made.
-func passingError(err error) bool {
+// isTransientError tells a connection that was lost from one that cannot be made.
+func isTransientError(err error) bool {
 	if failed, ok := errors.AsType[*net.OpError](err); ok {
 		return failed.Op == "read" || failed.Op == "write" || failed.Op == "readfrom"
 	}

@@ -109,7 +109,8 @@ func slide(a, b []string, hunks []hunk) []hunk {
 			limit = hunks[i+1].Start
 		}
 
-		for h.End < limit && (h.Start == h.End || h.ReplStart == h.ReplEnd) && a[h.Start] == b[h.ReplStart] {
+		onlyAddsOrRemoves := h.Start == h.End || h.ReplStart == h.ReplEnd
+		for onlyAddsOrRemoves && h.End < limit && a[h.Start] == b[h.ReplStart] {
 			h = hunk{Start: h.Start + 1, End: h.End + 1, ReplStart: h.ReplStart + 1, ReplEnd: h.ReplEnd + 1}
 		}
 

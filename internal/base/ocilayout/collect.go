@@ -63,7 +63,8 @@ func (l Layout) Collect(ctx context.Context, before time.Time, dryRun bool, garb
 	entries, err := l.Entries()
 
 	// A marker with no index is a repository that lost it, not one that never had any.
-	if err != nil && (!errors.Is(err, fs.ErrNotExist) || fsx.Exists(l.path(ocispec.ImageLayoutFile))) {
+	neverHadIndex := errors.Is(err, fs.ErrNotExist) && !fsx.Exists(l.path(ocispec.ImageLayoutFile))
+	if err != nil && !neverHadIndex {
 		return err
 	}
 

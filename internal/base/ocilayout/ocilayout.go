@@ -78,10 +78,15 @@ func (l Layout) PutBlob(data []byte) error {
 	}
 
 	err = fsx.WriteFile(path, data, 0o644)
-	if stored, _ := os.Stat(path); errors.Is(err, fs.ErrPermission) && stored != nil && stored.Size() == int64(len(data)) {
+	if errors.Is(err, fs.ErrPermission) && hasSize(path, int64(len(data))) {
 		return nil // Windows will not replace a blob that is being read
 	}
 	return err
+}
+
+func hasSize(path string, size int64) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Size() == size
 }
 
 // makeDurableDir flushes each folder that gains an entry, which os.MkdirAll does not.
@@ -118,7 +123,7 @@ func (l Layout) index() (ocispec.Index, error) {
 	return index, nil
 }
 
-// checkVersion passes a marker that cannot be read, since the index tells as much.
+// checkVersion ignores a marker that cannot be read, since reading the index will report the fault.
 func (l Layout) checkVersion() error {
 	var marker ocispec.ImageLayout
 	data, _ := fsx.ReadFile(l.path(ocispec.ImageLayoutFile), 4096)
@@ -162,7 +167,7 @@ func tagged(index ocispec.Index, tag string) (ocispec.Descriptor, bool) {
 	return ocispec.Descriptor{}, false
 }
 
-// Tag names a stored manifest for good. Of two writers that want one tag for
+// Tag gives a stored manifest a tag that never moves. Of two writers that want one tag for
 // different manifests, the second gets [ErrTagTaken].
 func (l Layout) Tag(ctx context.Context, manifest ocispec.Descriptor, tag string) error {
 	path, err := l.blobPath(manifest.Digest)

@@ -76,7 +76,9 @@ func (l Layout) CopyBlob(id digest.Digest, content io.Reader) (int64, error) {
 
 	if err := os.Rename(temp.Name(), path); err != nil {
 		// Windows will not replace a blob that is being read.
-		if stored, _ := l.BlobSize(id); !errors.Is(err, fs.ErrPermission) || stored != size {
+		stored, _ := l.BlobSize(id)
+		alreadyStored := errors.Is(err, fs.ErrPermission) && stored == size
+		if !alreadyStored {
 			return 0, err
 		}
 	}

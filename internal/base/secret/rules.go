@@ -161,7 +161,8 @@ func entropy(s string) float64 {
 
 	bits := 0.0
 	for _, count := range counts {
-		if share := float64(count) / float64(len(s)); count > 0 {
+		if count > 0 {
+			share := float64(count) / float64(len(s))
 			bits -= share * math.Log2(share)
 		}
 	}

@@ -36,7 +36,8 @@ func search(path, content string, guesses bool) []hit {
 
 		for _, f := range set.owners[number].finders {
 			for _, found := range f.find(content, keyword) {
-				if r := found.rule(content); guesses || !r.guess {
+				r := found.rule(content)
+				if guesses || !r.guess {
 					hits = append(hits, hit{found.span, r})
 				}
 			}

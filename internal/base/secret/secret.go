@@ -72,18 +72,24 @@ func Redact(text string) string {
 	return out.String() + text[done:]
 }
 
-// narrow gives one byte for each unit of UTF-16, so that offsets map back.
-// No key has a character beyond ASCII.
+// narrow turns UTF-16 into one byte for each unit, so that offsets map back to
+// the file, which decoding would lose. No key has a character beyond ASCII.
 func narrow(data []byte) (content string, width int) {
-	var low int
-	switch {
-	case len(data) < 4:
+	if len(data) < 4 {
 		return string(data), 1
-	case bytes.HasPrefix(data, []byte{0xFF, 0xFE}) || (data[0] != 0 && data[1] == 0 && data[2] != 0 && data[3] == 0):
-	case bytes.HasPrefix(data, []byte{0xFE, 0xFF}) || (data[0] == 0 && data[1] != 0 && data[2] == 0 && data[3] != 0):
+	}
+
+	zeroAtOdd := data[0] != 0 && data[1] == 0 && data[2] != 0 && data[3] == 0
+	zeroAtEven := data[0] == 0 && data[1] != 0 && data[2] == 0 && data[3] != 0
+	littleEndian := zeroAtOdd || bytes.HasPrefix(data, []byte{0xFF, 0xFE})
+	bigEndian := zeroAtEven || bytes.HasPrefix(data, []byte{0xFE, 0xFF})
+	if !littleEndian && !bigEndian {
+		return string(data), 1
+	}
+
+	low := 0 // where in a unit its low byte is
+	if bigEndian {
 		low = 1
-	default:
-		return string(data), 1
 	}
 
 	units := make([]byte, len(data)/2)

@@ -1,6 +1,7 @@
 package served
 
 import (
+	"context"
 	"crypto/rand"
 	"crypto/subtle"
 	"errors"
@@ -10,8 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/gofrs/flock"
-
+	"github.com/shelf-skills/shelf/internal/base/filelock"
 	"github.com/shelf-skills/shelf/internal/base/fsx"
 	"github.com/shelf-skills/shelf/internal/base/home"
 )
@@ -29,7 +29,7 @@ type Key struct {
 	Path string
 
 	secret string
-	lock   *flock.Flock
+	lock   *filelock.Lock
 }
 
 func keyPath(dirs home.Dirs, address net.Addr) string {
@@ -56,10 +56,12 @@ func NewKey(dirs home.Dirs, address net.Addr) (*Key, error) {
 		return nil, err
 	}
 
-	key.lock = flock.New(key.Path + lockSuffix)
-	if err := key.lock.Lock(); err != nil {
+	// Only a client that is looking at the lock can hold it, and only for a moment.
+	lock, err := filelock.Acquire(context.Background(), key.Path+lockSuffix, filelock.Options{})
+	if err != nil {
 		return nil, err
 	}
+	key.lock = lock
 	return key, nil
 }
 
@@ -71,9 +73,9 @@ func (k *Key) Matches(secret string) bool {
 // Withdraw stops clients from sending the key. Call it before giving up the
 // address. A file that it cannot remove is harmless without the lock.
 func (k *Key) Withdraw() {
-	_ = k.lock.Close()
+	k.lock.Release()
 	_ = os.Remove(k.Path)
-	_ = os.Remove(k.lock.Path())
+	_ = os.Remove(k.Path + lockSuffix)
 }
 
 // liveKey returns the key of this user's server at address, or "" if none runs there.
@@ -84,11 +86,7 @@ func liveKey(address net.Addr) string {
 	}
 
 	path := keyPath(dirs, address)
-
-	lock := flock.New(path+lockSuffix, flock.SetFlag(os.O_RDONLY))
-	defer lock.Close()
-	abandoned, err := lock.TryRLock()
-	if err != nil || abandoned {
+	if !filelock.Held(path + lockSuffix) {
 		return ""
 	}
 

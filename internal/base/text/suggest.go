@@ -13,7 +13,9 @@ func Nearest(typed string, names []string) []string {
 	var closest, partial []string
 	for _, name := range names {
 		lower := strings.ToLower(name)
-		if have := []rune(lower); max(len(have)-len(want), len(want)-len(have)) <= best {
+		have := []rune(lower)
+		lengthGap := max(len(have)-len(want), len(want)-len(have))
+		if lengthGap <= best {
 			if distance := editDistance(want, have); distance < best {
 				best, closest = distance, []string{name}
 			} else if distance == best {
@@ -21,7 +23,10 @@ func Nearest(typed string, names []string) []string {
 			}
 		}
 
-		if (len(typed) > 1 && strings.HasPrefix(lower, typed)) || (len(typed) > 2 && strings.Contains(lower, typed)) || strings.HasPrefix(typed, lower+"-") {
+		isStart := len(typed) > 1 && strings.HasPrefix(lower, typed)
+		isPart := len(typed) > 2 && strings.Contains(lower, typed)
+		extendsName := strings.HasPrefix(typed, lower+"-")
+		if isStart || isPart || extendsName {
 			partial = append(partial, name)
 		}
 	}

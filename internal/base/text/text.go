@@ -48,13 +48,13 @@ func Unstyled(s string) string {
 // control characters other than newline and tab, and direction overrides.
 func Printable(s string) string {
 	s = strings.ToValidUTF8(LF(s), "\uFFFD")
-	if !strings.ContainsFunc(s, steers) {
+	if !strings.ContainsFunc(s, controlsTerminal) {
 		return s
 	}
 
 	var out strings.Builder
 	for _, r := range s {
-		if steers(r) {
+		if controlsTerminal(r) {
 			fmt.Fprintf(&out, `\u%04x`, r)
 		} else {
 			out.WriteRune(r)
@@ -63,9 +63,11 @@ func Printable(s string) string {
 	return out.String()
 }
 
-func steers(r rune) bool {
-	return (unicode.IsControl(r) && r != '\n' && r != '\t') ||
-		(r >= 0x202A && r <= 0x202E) || (r >= 0x2066 && r <= 0x2069)
+func controlsTerminal(r rune) bool {
+	control := unicode.IsControl(r) && r != '\n' && r != '\t'
+	directionOverride := r >= 0x202A && r <= 0x202E
+	directionIsolate := r >= 0x2066 && r <= 0x2069
+	return control || directionOverride || directionIsolate
 }
 
 // Line folds s onto one printable line.

@@ -78,11 +78,11 @@ func (r *record) withoutFound(t target) target {
 
 // readText is empty for a file that cannot be read. Planning its change says why.
 func readText(root, name string) string {
-	path, err := fsx.ResolveWithin(root, filepath.Join(root, filepath.FromSlash(name)))
+	file, err := fsx.Confine(root, filepath.Join(root, filepath.FromSlash(name)))
 	if err != nil {
 		return ""
 	}
 
-	data, _ := fsx.ReadFile(path, maxFile)
+	data, _ := file.ReadFile(maxFile)
 	return strings.TrimPrefix(string(data), bom)
 }

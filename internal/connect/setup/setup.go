@@ -45,10 +45,11 @@ type Change struct {
 	Path string `json:"path"` // relative to the project
 	Diff string `json:"diff"`
 
-	real, before, after string
-	delete              bool
-	original            string // where the file's original is kept
-	keepOriginal        bool
+	file          fsx.Confined
+	before, after string
+	delete        bool
+	original      string // where the file's original is kept
+	keepOriginal  bool
 }
 
 // Run sets an agent up, or undoes that.
@@ -206,11 +207,11 @@ func usedSkillFolders(root string) []string {
 func (t target) plan(id, root string, remove bool) (c Change, err error) {
 	c.Path = t.path
 	path := filepath.Join(root, filepath.FromSlash(t.path))
-	if c.real, err = fsx.ResolveWithin(root, path); err != nil {
+	if c.file, err = fsx.Confine(root, path); err != nil {
 		return c, err
 	}
 
-	data, err := fsx.ReadFile(c.real, maxFile)
+	data, err := c.file.ReadFile(maxFile)
 	exists := err == nil
 	if !exists && !errors.Is(err, fs.ErrNotExist) {
 		return c, err
@@ -226,7 +227,7 @@ func (t target) plan(id, root string, remove bool) (c Change, err error) {
 	}
 
 	if remove {
-		if c.original, err = originalPath(id, c.real, c.before); err != nil {
+		if c.original, err = originalPath(id, c.file.Path, c.before); err != nil {
 			return c, err
 		}
 
@@ -246,7 +247,7 @@ func (t target) plan(id, root string, remove bool) (c Change, err error) {
 		}
 
 		c.keepOriginal = exists && without == c.before && (undone != c.before || undone == "")
-		if c.original, err = originalPath(id, c.real, c.after); err != nil {
+		if c.original, err = originalPath(id, c.file.Path, c.after); err != nil {
 			return c, err
 		}
 	}
@@ -284,12 +285,13 @@ func (c Change) save() error {
 	}
 
 	if !c.delete {
-		return fsx.WriteFile(c.real, []byte(c.after), 0o644)
+		return c.file.WriteFile([]byte(c.after), 0o644)
 	}
 
-	err := os.Remove(c.real)
+	err := c.file.Remove()
 	if strings.Contains(c.Path, "/") {
-		_ = os.Remove(filepath.Dir(c.real)) // only if it is empty
+		folder := fsx.Confined{Root: c.file.Root, Path: filepath.Dir(c.file.Path)}
+		_ = folder.Remove() // only if it is empty
 	}
 	return err
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/shelf-skills/shelf/internal/agent/transcript"
 	"github.com/shelf-skills/shelf/internal/base/fsx"
+	"github.com/shelf-skills/shelf/internal/base/lazy"
 	"github.com/shelf-skills/shelf/internal/base/secret"
 	"github.com/shelf-skills/shelf/internal/base/text"
 	"github.com/shelf-skills/shelf/internal/lint"
@@ -188,16 +189,16 @@ func (c *checker) checkCases(file skill.File) {
 }
 
 var (
-	bundledPath = lazyPattern("(?:^|[\\s`\"'(（：，]|\\$\\{CLAUDE_SKILL_DIR\\}/|\\./)((?:assets|scripts|references|templates|evals)/[\\pL\\pN_./-]*\\.[A-Za-z][A-Za-z0-9]*)($|[^\\w<{*/-])")
+	bundledPath = lazy.Regexp("(?:^|[\\s`\"'(（：，]|\\$\\{CLAUDE_SKILL_DIR\\}/|\\./)((?:assets|scripts|references|templates|evals)/[\\pL\\pN_./-]*\\.[A-Za-z][A-Za-z0-9]*)($|[^\\w<{*/-])")
 
 	oneOffs = []struct {
 		what    string
 		pattern func() *regexp.Regexp
 	}{
-		{"a hash", lazyPattern(`\b(?:[0-9]+[a-f][0-9a-f]*|[a-f]+[0-9][0-9a-f]*)\b`)},
-		{"the number of a pull request or an issue", lazyPattern(`(?i)(?:\bPR|pull request|issue) ?#?\d+\b|(?:^|[\s(])#\d{2,5}\b|/(?:pulls?|issues|merge_requests)/\d+|\bpr \w+ \d+\b`)},
-		{"a date", lazyPattern(`\b20\d\d[-/.]\d\d?[-/.]\d\d?\b|\b\d\d?/\d\d?/20\d\d\b|20\d\d ?年 ?\d\d? ?月|\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]* \d\d?, 20\d\d`)},
-		{"a temporary path", lazyPattern(`(?:/private)?(?:/tmp/|/var/folders/|\\Temp\\)[\w.-]+`)},
+		{"a hash", lazy.Regexp(`\b(?:[0-9]+[a-f][0-9a-f]*|[a-f]+[0-9][0-9a-f]*)\b`)},
+		{"the number of a pull request or an issue", lazy.Regexp(`(?i)(?:\bPR|pull request|issue) ?#?\d+\b|(?:^|[\s(])#\d{2,5}\b|/(?:pulls?|issues|merge_requests)/\d+|\bpr \w+ \d+\b`)},
+		{"a date", lazy.Regexp(`\b20\d\d[-/.]\d\d?[-/.]\d\d?\b|\b\d\d?/\d\d?/20\d\d\b|20\d\d ?年 ?\d\d? ?月|\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]* \d\d?, 20\d\d`)},
+		{"a temporary path", lazy.Regexp(`(?:/private)?(?:/tmp/|/var/folders/|\\Temp\\)[\w.-]+`)},
 	}
 )
 

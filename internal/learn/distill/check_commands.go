@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/shelf-skills/shelf/internal/base/lazy"
 	"github.com/shelf-skills/shelf/internal/base/shell"
 	"github.com/shelf-skills/shelf/internal/base/text"
 	"github.com/shelf-skills/shelf/skill"
@@ -13,7 +14,7 @@ import (
 // blank stands for a <placeholder> while a command is parsed, where the brackets would be redirections.
 const blank = "\uE000"
 
-var placeholder = lazyPattern(`<[^\s<>|&;(](?:[^<>\n&;]*[^\s<>&;])?>|\{\{[^{}\n]+\}\}|\[(?:REDACTED:[\w-]+|EMAIL)\]`)
+var placeholder = lazy.Regexp(`<[^\s<>|&;(](?:[^<>\n&;]*[^\s<>&;])?>|\{\{[^{}\n]+\}\}|\[(?:REDACTED:[\w-]+|EMAIL)\]`)
 
 func (c *checker) checkCommands() {
 	scripts := scriptsOf(c.bundle)
@@ -75,7 +76,7 @@ func onlyNamesAnInput(command shell.Command) bool {
 	return (command.Assigns || command.Words[0] == "cd") && strings.Contains(last, blank)
 }
 
-var interpreter = lazyPattern(`^(?:(?:ba|z)?sh|python[\d.]*|py|node|deno|bun|tsx|npx|ruby|perl|php|pwsh|powershell|osascript|Rscript|uv|go|awk|jq|source|\.)$`)
+var interpreter = lazy.Regexp(`^(?:(?:ba|z)?sh|python[\d.]*|py|node|deno|bun|tsx|npx|ruby|perl|php|pwsh|powershell|osascript|Rscript|uv|go|awk|jq|source|\.)$`)
 
 func (c *checker) runsBundledScript(command shell.Command) bool {
 	words := command.Words

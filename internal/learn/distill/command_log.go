@@ -8,6 +8,7 @@ import (
 
 	"github.com/shelf-skills/shelf/internal/agent/record"
 	"github.com/shelf-skills/shelf/internal/agent/transcript"
+	"github.com/shelf-skills/shelf/internal/base/lazy"
 	"github.com/shelf-skills/shelf/internal/base/secret"
 	"github.com/shelf-skills/shelf/internal/base/shell"
 )
@@ -171,7 +172,7 @@ func exitIsAnswer(command shell.Command, call *transcript.Call) bool {
 	return slices.Contains([]string{"grep", "rg", "diff", "cmp", "test", "["}, command.Words[0])
 }
 
-var codeSpan = lazyPattern("`+([^`\n]+)`+")
+var codeSpan = lazy.Regexp("`+([^`\n]+)`+")
 
 // addTyped takes code spans and whole lines as commands. The rest is kept as
 // words, since people also type a command in the middle of a sentence.
@@ -227,7 +228,7 @@ func (h *commandLog) verdictOn(command shell.Command) verdict {
 	return best
 }
 
-var variable = lazyPattern(`\$\w+|\$\{\w+\}`)
+var variable = lazy.Regexp(`\$\w+|\$\{\w+\}`)
 
 func patternOf(key string) *regexp.Regexp {
 	quoted := regexp.QuoteMeta(strings.ToValidUTF8(key, "?"))

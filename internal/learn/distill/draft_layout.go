@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/shelf-skills/shelf/index"
+	"github.com/shelf-skills/shelf/internal/base/lazy"
 	"github.com/shelf-skills/shelf/skill"
 )
 
@@ -146,8 +147,8 @@ func (s section) render(pieces []piece) string {
 // Claude Code runs or fills in these as it loads a body, even inside a fence.
 // Text that has any stays exact in a reference file instead.
 var (
-	changesOnLoad    = lazyPattern("(?:^|\\s)!`|```!|\\$(?:ARGUMENTS|\\{CLAUDE_)")
-	numberedArgument = lazyPattern(`\$\d\d?\b`)
+	changesOnLoad    = lazy.Regexp("(?:^|\\s)!`|```!|\\$(?:ARGUMENTS|\\{CLAUDE_)")
+	numberedArgument = lazy.Regexp(`\$\d\d?\b`)
 )
 
 // escapePrices keeps a price such as $5 from being taken for an argument.

@@ -4,25 +4,20 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 
 	"github.com/shelf-skills/shelf/internal/agent/builtin"
 	"github.com/shelf-skills/shelf/internal/agent/record"
 	"github.com/shelf-skills/shelf/internal/base/fault"
 	"github.com/shelf-skills/shelf/internal/base/fsx"
+	"github.com/shelf-skills/shelf/internal/base/lazy"
 	"github.com/shelf-skills/shelf/internal/base/rank"
 	"github.com/shelf-skills/shelf/skill"
 )
 
 const maxNameLength = 64
-
-func lazyPattern(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
-}
 
 // CheckName refuses a name that a skill cannot have.
 func CheckName(name string) error {
@@ -50,7 +45,7 @@ func wordsOf(s string) []string {
 }
 
 // Addresses, paths, tags, placeholders and the ends of contractions say nothing about a job.
-var notProse = lazyPattern(`\S*[/\\@]\S*|<[^<>]*>|\[[^\[\]]*\]|['’][a-z]{1,2}\b`)
+var notProse = lazy.Regexp(`\S*[/\\@]\S*|<[^<>]*>|\[[^\[\]]*\]|['’][a-z]{1,2}\b`)
 
 // nameOf makes a skill name from the first meaningful words of the title, or else of
 // the request.

@@ -8,6 +8,8 @@ import (
 
 	"github.com/shelf-skills/shelf/internal/base/fault"
 	"github.com/shelf-skills/shelf/internal/base/fsx"
+	"github.com/shelf-skills/shelf/internal/base/lazy"
+	"github.com/shelf-skills/shelf/internal/base/markdown"
 	"github.com/shelf-skills/shelf/internal/base/text"
 	"github.com/shelf-skills/shelf/skill"
 )
@@ -40,7 +42,7 @@ func ParseReply(data []byte) (Answer, error) {
 	return Answer{files: withoutFolder(files)}, nil
 }
 
-var frontmatterStart = lazyPattern(`^---[ \t]*\r?\n(?:[ \t]*\r?\n)*[\w-]+:`)
+var frontmatterStart = lazy.Regexp(`^---[ \t]*\r?\n(?:[ \t]*\r?\n)*[\w-]+:`)
 
 func opensAsSkill(s string) bool {
 	return frontmatterStart().MatchString(s) && strings.Contains(s, "description:")
@@ -83,14 +85,16 @@ func filesIn(lines []string, unwrap bool) ([]skill.File, error) {
 
 type fence struct{ indent, marks, info string }
 
-var fenceLine = lazyPattern("^( {0,8})(`{3,}|~{3,})[ \t]*([^`\r\n]*?)\\s*$")
-
 func fenceAt(line string) (fence, bool) {
-	match := fenceLine().FindStringSubmatch(line)
-	if match == nil {
+	const maxIndent = 8
+
+	indent := line[:len(line)-len(strings.TrimLeft(line, " "))]
+	marks, info := markdown.ParseFence(line)
+	onlySpacesBefore := strings.HasPrefix(line[len(indent):], marks)
+	if marks == "" || !onlySpacesBefore || len(indent) > maxIndent || strings.ContainsAny(info, "`\r") {
 		return fence{}, false
 	}
-	return fence{match[1], match[2], match[3]}, true
+	return fence{indent, marks, info}, true
 }
 
 func (f fence) dedent(lines []string) string {
@@ -146,10 +150,10 @@ const pathPattern = `((?:[\pL\pN_.-]+/)*[\pL\pN_.-]*[\pL\pN_-]\.[A-Za-z][A-Za-z0
 
 var (
 	// The path alone, perhaps as a heading, in bold or in code, or after a word such as "File:".
-	labelLine = lazyPattern("^[\\s#*=>`<!-]*(?:\\d+[.)]\\s*)?(?:\\pL+\\s*\\d*\\s*[:：]\\s*)?[\\s*`]*(/?)" + pathPattern + "[\\s*`:：=>-]*(?:[(（].*[)）])?[\\s*:]*$")
+	labelLine = lazy.Regexp("^[\\s#*=>`<!-]*(?:\\d+[.)]\\s*)?(?:\\pL+\\s*\\d*\\s*[:：]\\s*)?[\\s*`]*(/?)" + pathPattern + "[\\s*`:：=>-]*(?:[(（].*[)）])?[\\s*:]*$")
 	// A sentence that ends by naming the file.
-	labelSentence = lazyPattern("(/?)`" + pathPattern + "`[*]*[:：]\\s*$")
-	labelInfo     = lazyPattern(`(?:^|[\s:="'])(/?)` + pathPattern + `["']?$`)
+	labelSentence = lazy.Regexp("(/?)`" + pathPattern + "`[*]*[:：]\\s*$")
+	labelInfo     = lazy.Regexp(`(?:^|[\s:="'])(/?)` + pathPattern + `["']?$`)
 )
 
 // labelOf returns the path that a block is given, or "".

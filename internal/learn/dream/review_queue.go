@@ -9,12 +9,10 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 	"unicode"
 
-	"github.com/gofrs/flock"
-
 	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/filelock"
 	"github.com/shelf-skills/shelf/internal/base/fsx"
 	"github.com/shelf-skills/shelf/internal/base/home"
 )
@@ -239,11 +237,15 @@ func (q *Queue) update(ctx context.Context, change func(*queueFile) error) error
 		return err
 	}
 
-	lock := flock.New(q.path + ".lock")
-	if _, err := lock.TryLockContext(ctx, 5*time.Millisecond); err != nil {
+	if err := ctx.Err(); err != nil {
 		return err
 	}
-	defer lock.Close()
+
+	lock, err := filelock.Acquire(ctx, q.path+".lock", filelock.Options{})
+	if err != nil {
+		return err
+	}
+	defer lock.Release()
 
 	file, err := q.read()
 	if err != nil {

@@ -128,9 +128,5 @@ func ending(s string) string {
 
 // abridge gives s on one line of at most limit characters.
 func abridge(s string, limit int) string {
-	runes := []rune(text.Line(s))
-	if len(runes) > limit {
-		return string(runes[:limit-1]) + "…"
-	}
-	return string(runes)
+	return text.Clip(text.Line(s), limit)
 }

@@ -83,7 +83,7 @@ func (s *Store) Read(path string) (data []byte, hash string, err error) {
 }
 
 func (f file) read() ([]byte, string, error) {
-	data, err := fsx.ReadFile(f.path, skill.MaxDocumentSize)
+	data, err := f.confined().ReadFile(skill.MaxDocumentSize)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, Absent, nil
 	}
@@ -106,7 +106,7 @@ func (s *Store) Write(ctx context.Context, change Change) (hash string, err erro
 	}
 
 	if !f.private {
-		if err := s.followMove(); err != nil {
+		if err := s.followMove(ctx); err != nil {
 			return "", err
 		}
 		f.history = filepath.Join(s.historyAt(s.root), filepath.Base(f.history))
@@ -145,14 +145,14 @@ func (s *Store) Write(ctx context.Context, change Change) (hash string, err erro
 		return "", err
 	}
 	if change.Delete {
-		return hash, os.Remove(f.path)
+		return hash, f.confined().Remove()
 	}
 
 	mode := f.mode()
 	if f.inSkill && bytes.HasPrefix(change.Data, []byte("#!")) {
 		mode = 0o755
 	}
-	return hash, fsx.WriteFile(f.path, change.Data, mode)
+	return hash, f.confined().WriteFile(change.Data, mode)
 }
 
 func (f file) mode() fs.FileMode {

@@ -56,11 +56,11 @@ func (s *Store) Move(ctx context.Context, from, to string) error {
 	if err := target.appendHistory(source, versionNumbers); err != nil {
 		return err
 	}
-	if err := fsx.WriteFile(target.path, data, target.mode()); err != nil {
+	if err := target.confined().WriteFile(data, target.mode()); err != nil {
 		return err
 	}
 
-	if err := os.Remove(source.path); err != nil {
+	if err := source.confined().Remove(); err != nil {
 		return err
 	}
 

@@ -1,6 +1,7 @@
 package history
 
 import (
+	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -34,7 +35,7 @@ func (s *Store) projectHistory() string {
 }
 
 // followMove brings a moved project's history to its present path.
-func (s *Store) followMove() error {
+func (s *Store) followMove(ctx context.Context) error {
 	own := s.historyAt(s.root)
 	if former := s.projectHistory(); former != own {
 		if err := os.MkdirAll(filepath.Dir(own), 0o700); err != nil {
@@ -48,7 +49,7 @@ func (s *Store) followMove() error {
 	}
 
 	if s.rootRecord() == "" {
-		_ = MarkProject(s.root, s.dirs) // an agent's sandbox may protect .git, which must not stop the write
+		_ = MarkProject(ctx, s.root, s.dirs) // an agent's sandbox may protect .git, which must not stop the write
 	}
 
 	record := s.rootRecord()

@@ -1,6 +1,7 @@
 package history
 
 import (
+	"context"
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/json"
@@ -9,8 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/gofrs/flock"
-
+	"github.com/shelf-skills/shelf/internal/base/filelock"
 	"github.com/shelf-skills/shelf/internal/base/fsx"
 	"github.com/shelf-skills/shelf/internal/base/home"
 	"github.com/shelf-skills/shelf/skill"
@@ -65,7 +65,7 @@ func ProjectMemory(root string, dirs home.Dirs) []string {
 
 // MarkProject gives the project's repository its mark, unless it has one or
 // there is no repository.
-func MarkProject(root string, dirs home.Dirs) error {
+func MarkProject(ctx context.Context, root string, dirs home.Dirs) error {
 	top, gitDir := findRepository(root, dirs)
 	if gitDir == "" {
 		return nil
@@ -75,11 +75,11 @@ func MarkProject(root string, dirs home.Dirs) error {
 		return err
 	}
 
-	lock := flock.New(filepath.Join(AllProjectMemory(dirs), ".lock"))
-	if err := lock.Lock(); err != nil {
+	lock, err := filelock.Acquire(ctx, filepath.Join(AllProjectMemory(dirs), ".lock"), filelock.Options{})
+	if err != nil {
 		return err
 	}
-	defer lock.Close()
+	defer lock.Release()
 
 	path := filepath.Join(gitDir, markFile)
 	if fsx.Exists(path) {

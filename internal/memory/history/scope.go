@@ -30,11 +30,15 @@ func Notes(root string) string { return filepath.Join(root, ".agent-notes") }
 // A file is a path with its links resolved, and where its versions are kept.
 type file struct {
 	path    string
+	root    string // the folder that path must stay in
 	name    string // for people: from the root, where it is in the project
 	history string
 
 	private, inSkill bool
 }
+
+// confined is the way to read, write or remove the file.
+func (f file) confined() fsx.Confined { return fsx.Confined{Root: f.root, Path: f.path} }
 
 func (s *Store) locate(name string) (f file, err error) {
 	if !filepath.IsAbs(name) {
@@ -54,9 +58,12 @@ func (s *Store) locate(name string) (f file, err error) {
 	if f.private {
 		base, histories = private, filepath.Join(s.dirs.Data, "history")
 	}
-	if f.path, err = fsx.ResolveWithin(base, name); err != nil {
+
+	confined, err := fsx.Confine(base, name)
+	if err != nil {
 		return f, err
 	}
+	f.root, f.path = confined.Root, confined.Path
 
 	rel, err := filepath.Rel(base, f.path)
 	f.name = filepath.ToSlash(rel)

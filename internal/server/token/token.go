@@ -6,6 +6,7 @@ package token
 
 import (
 	"cmp"
+	"context"
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/json"
@@ -18,9 +19,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/gofrs/flock"
-
 	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/filelock"
 	"github.com/shelf-skills/shelf/internal/base/fsx"
 	"github.com/shelf-skills/shelf/internal/base/text"
 	"github.com/shelf-skills/shelf/skill"
@@ -157,7 +157,7 @@ func (s *Store) List() ([]Token, error) {
 }
 
 // Create adds a token and returns its secret, which is not kept. The anonymous name has none.
-func (s *Store) Create(name string, read, publish []string) (secret string, err error) {
+func (s *Store) Create(ctx context.Context, name string, read, publish []string) (secret string, err error) {
 	switch {
 	case !skill.SafeName(name):
 		return "", fault.Usage("%q cannot be a token's name: use letters, digits, -, _ and . only", name)
@@ -179,7 +179,7 @@ func (s *Store) Create(name string, read, publish []string) (secret string, err 
 		t.Hash = hash(secret)
 	}
 
-	return secret, s.update(func(f *file) error {
+	return secret, s.update(ctx, func(f *file) error {
 		if slices.ContainsFunc(f.Tokens, named(name)) {
 			return fault.New(fault.Exists, "there is a token named %s already", name).
 				WithHint("choose another name, or first revoke that one in %s", s.path)
@@ -191,8 +191,8 @@ func (s *Store) Create(name string, read, publish []string) (secret string, err 
 }
 
 // Revoke removes a token.
-func (s *Store) Revoke(name string) error {
-	return s.update(func(f *file) error {
+func (s *Store) Revoke(ctx context.Context, name string) error {
+	return s.update(ctx, func(f *file) error {
 		if !slices.ContainsFunc(f.Tokens, named(name)) {
 			names := make([]string, len(f.Tokens))
 			for i, t := range f.Tokens {
@@ -207,16 +207,16 @@ func (s *Store) Revoke(name string) error {
 	})
 }
 
-func (s *Store) update(change func(*file) error) error {
+func (s *Store) update(ctx context.Context, change func(*file) error) error {
 	if err := os.MkdirAll(filepath.Dir(s.path), 0o755); err != nil {
 		return err
 	}
 
-	guard := flock.New(s.path + ".lock")
-	if err := guard.Lock(); err != nil {
+	lock, err := filelock.Acquire(ctx, s.path+".lock", filelock.Options{})
+	if err != nil {
 		return err
 	}
-	defer guard.Close()
+	defer lock.Release()
 
 	f, err := s.read()
 	if err == nil {

@@ -30,9 +30,9 @@ func TestARunningServerFollowsChanges(t *testing.T) {
 	require.NoError(t, err)
 	assert.False(t, inUse)
 
-	secret, err := admin.Create("ci", nil, []string{"team-a/**"})
+	secret, err := admin.Create(t.Context(), "ci", nil, []string{"team-a/**"})
 	require.NoError(t, err)
-	_, err = admin.Create(AnonymousName, []string{"org/**"}, nil)
+	_, err = admin.Create(t.Context(), AnonymousName, []string{"org/**"}, nil)
 	require.NoError(t, err)
 	access, err := server.Authenticate(secret)
 	require.NoError(t, err)
@@ -41,7 +41,7 @@ func TestARunningServerFollowsChanges(t *testing.T) {
 	require.NoError(t, err)
 	assert.NotContains(t, string(data), secret)
 
-	require.NoError(t, admin.Revoke("ci"))
+	require.NoError(t, admin.Revoke(t.Context(), "ci"))
 	_, err = server.Authenticate(secret)
 	assert.ErrorIs(t, err, ErrUnknown)
 	require.NoError(t, os.Remove(admin.path))
