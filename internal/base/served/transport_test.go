@@ -84,7 +84,7 @@ func TestTheKeyFollowsNoRedirect(t *testing.T) {
 func TestTheKeyOfADeadServerIsNotSent(t *testing.T) {
 	successor := start(t, echoPassword)
 	key := newKey(t, successor.Listener.Addr())
-	require.NoError(t, key.lock.Close()) // as when the process is killed
+	key.lock.Release() // as when the process is killed
 
 	assert.FileExists(t, key.Path)
 	assert.Empty(t, send(t, http.MethodPut, successor.URL))
