@@ -160,6 +160,17 @@ linters:
           files: ["${config-path}/internal/**"]
           deny:
             - {pkg: github.com/shelf-skills/shelf/cmd, desc: nothing imports the commands}
+        commands:
+          list-mode: lax
+          files: ["${config-path}/cmd/internal/**", "!${config-path}/cmd/internal/cli/**"]
+          allow:
+            - github.com/shelf-skills/shelf/cmd/internal/app
+            - github.com/shelf-skills/shelf/cmd/internal/changes
+            - github.com/shelf-skills/shelf/cmd/internal/cmdutil
+            - github.com/shelf-skills/shelf/cmd/internal/complete
+            - github.com/shelf-skills/shelf/cmd/internal/conversations
+          deny:
+            - {pkg: github.com/shelf-skills/shelf/cmd/, desc: only cli imports a group of commands}
         offline:
           list-mode: lax
           files: ["${config-path}/skill/**", "${config-path}/index/**"]
