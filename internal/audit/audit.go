@@ -27,7 +27,7 @@ const (
 type run struct {
 	Options
 	*Report
-	entries  []index.Entry // in step with Report.Skills, until those are sorted
+	entries  []index.Entry // in the order of Report.Skills, until that is sorted
 	plugins  []index.Entry
 	heads    map[string]*skill.Skill // by the path of SKILL.md
 	realDirs map[string]string       // folders with their links resolved
@@ -43,7 +43,7 @@ func Run(ctx context.Context, opts Options) (*Report, error) {
 	}
 
 	r := &run{Options: opts, Report: report, heads: map[string]*skill.Skill{}, realDirs: map[string]string{}, alone: map[string]bool{}}
-	if err := r.gather(); err != nil {
+	if err := r.scanAll(); err != nil {
 		return nil, err
 	}
 	if err := r.measure(ctx); err != nil {
@@ -60,7 +60,7 @@ func Run(ctx context.Context, opts Options) (*Report, error) {
 
 func (r *run) hasUser() bool { return r.Home != "" && r.Home != r.Root }
 
-func (r *run) gather() error {
+func (r *run) scanAll() error {
 	if err := r.scan(ScopeProject, r.Root, index.Open); err != nil {
 		return err
 	}

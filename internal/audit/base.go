@@ -105,7 +105,7 @@ func installMissing(ctx context.Context, opts resolver.Options, root, scratch st
 	if missing, err := project.Missing(); err != nil || len(missing) == 0 {
 		return err
 	}
-	if err := lendSources(root, opts.Dir, scratch); err != nil {
+	if err := linkSources(root, opts.Dir, scratch); err != nil {
 		return err
 	}
 

@@ -59,9 +59,9 @@ func exportRef(ctx context.Context, root, ref, scratch string) (string, error) {
 	return fsx.ResolveWithin(scratch, filepath.Join(mirror, prefix))
 }
 
-// lendSources links into the exported project the relative sources and folder
+// linkSources links into the exported project the relative sources and folder
 // registries that its manifest names but git does not hold.
-func lendSources(root, exported, scratch string) error {
+func linkSources(root, exported, scratch string) error {
 	manifest, err := fsx.ReadFile(filepath.Join(exported, "shelf.toml"), 16<<20)
 	if err != nil {
 		return err

@@ -32,7 +32,8 @@ func (r *run) listings() []Agent {
 			continue
 		}
 
-		if asked || (r.Detect && r.isInUse(known)) {
+		detected := !asked && r.Detect && r.isInUse(known)
+		if asked || detected {
 			listings = append(listings, r.listingOf(known))
 		}
 	}

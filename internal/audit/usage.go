@@ -74,7 +74,7 @@ func (u *Usage) LastDay(s Skill) string {
 
 func day(t time.Time) string { return t.Local().Format(time.DateOnly) }
 
-// countUses runs while Skills and entries are still in step.
+// countUses must run before Skills is sorted, while it has the order of entries.
 func (r *run) countUses(ctx context.Context) error {
 	if r.History == nil {
 		return nil
@@ -129,19 +129,19 @@ type tally struct {
 func (t *tally) add(log usageLog) {
 	events, uses := 0, 0
 	for _, event := range log.Events {
-		if t.admit(event) {
+		if t.include(event) {
 			events++
 		}
 	}
 
 	for _, use := range log.Uses {
-		if t.admit(use.mark) {
+		if t.include(use.mark) {
 			uses++
-			t.credit(use)
+			t.countUse(use)
 		}
 	}
 
-	// Only now, since the events of one record share a key.
+	// Mark them as seen only after counting, because the events of one record share a key.
 	for _, event := range log.Events {
 		t.seen[event.Key] = true
 	}
@@ -158,8 +158,8 @@ func (t *tally) add(log usageLog) {
 	}
 }
 
-// admit reports whether a mark is new and in the period, and widens the period to it.
-func (t *tally) admit(m mark) bool {
+// include reports whether a mark is new and in the period, and widens the period to it.
+func (t *tally) include(m mark) bool {
 	if m.Time < t.since || t.seen[m.Key] {
 		return false
 	}
@@ -174,7 +174,7 @@ func (t *tally) admit(m mark) bool {
 	return true
 }
 
-func (t *tally) credit(use loggedUse) {
+func (t *tally) countUse(use loggedUse) {
 	s := t.byName[use.Skill]
 	if s == nil {
 		if !use.Command {
@@ -195,7 +195,8 @@ func (t *tally) credit(use loggedUse) {
 func unusedFindings(r *Report) []Finding {
 	finding := Finding{Kind: "unused", Per: "request"}
 	for _, s := range r.Unused() {
-		finding.Skills, finding.Saves = append(finding.Skills, s.Name), finding.Saves+s.AlwaysOn
+		finding.Skills = append(finding.Skills, s.Name)
+		finding.Saves += s.AlwaysOn
 	}
 
 	if len(finding.Skills) == 0 {

@@ -72,7 +72,7 @@ func printListing(p *app.Page, listing audit.Agent) {
 	p.Styled(app.Plain, fmt.Sprintf(" lists %s in %d characters", text.Count(listing.Skills, "skill"), listing.Characters))
 	if listing.Budget == 0 {
 		p.Line(", with no limit")
-	} else if listing.ID == "claude-code" {
+	} else if listing.OwnSkills {
 		p.Line("; with its own skills, %d of %d", listing.Listing, listing.Budget)
 	} else {
 		p.Line(" of %d", listing.Budget)
@@ -84,7 +84,7 @@ func printListing(p *app.Page, listing audit.Agent) {
 		}
 	}
 
-	if listing.ID != "codex" { // its note says it of all
+	if !listing.NamesOnly { // otherwise its note says that it drops them all
 		name("It drops "+text.Count(len(listing.Dropped), "description"), listing.Dropped)
 	}
 

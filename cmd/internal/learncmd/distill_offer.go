@@ -6,6 +6,8 @@ import (
 	"os/exec"
 	"path/filepath"
 
+	"github.com/shelf-skills/shelf/internal/agent"
+
 	"github.com/shelf-skills/shelf/cmd/internal/app"
 	"github.com/shelf-skills/shelf/internal/agent/transcript"
 	"github.com/shelf-skills/shelf/internal/base/fsx"
@@ -17,7 +19,8 @@ const noWriter = "none"
 
 // writerOf names the program that held a conversation, if shelf can ask it.
 func writerOf(c *transcript.Conversation) string {
-	return map[string]string{"claude-code": "claude", "codex": "codex"}[c.Format]
+	known, _ := agent.Find(c.Format)
+	return known.Program.Name
 }
 
 // writerChoices remembers, for each program, whether it may write skills.

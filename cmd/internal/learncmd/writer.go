@@ -4,6 +4,8 @@ import (
 	"io"
 	"os"
 
+	"github.com/shelf-skills/shelf/internal/agent"
+
 	"github.com/spf13/cobra"
 
 	"github.com/shelf-skills/shelf/cmd/internal/app"
@@ -23,7 +25,7 @@ func addWriterFlags(a *app.App, cmd *cobra.Command, w *writerFlags, what string)
 	flags.BoolVar(&w.request, "request", false, "print a request for any chat or agent to write "+what)
 	flags.StringVar(&w.answer, "answer", "", "take the reply to --request from `PATH`")
 	flags.StringVar(&w.model, "model", "", "have `MODEL` write "+what+": claude, codex, anthropic[:NAME] or openai[:NAME]")
-	complete.Flag(a, cmd, "model", complete.OneOf("claude", "codex"))
+	complete.Flag(a, cmd, "model", complete.OneOf(agent.ProgramNames()...))
 	cmd.MarkFlagsMutuallyExclusive("request", "answer", "model")
 }
 

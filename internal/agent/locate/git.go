@@ -114,7 +114,8 @@ func (r *repository) worktrees(ctx context.Context) ([]string, error) {
 		top := realPath(filepath.FromSlash(path))
 		gitDir := gitDirOf(top)
 		pointsBack := gitDir != "" && fsx.Within(r.common, gitDir)
-		if top != r.top && (pointsBack || isGone(top)) {
+		isOurs := pointsBack || isGone(top)
+		if top != r.top && isOurs {
 			tops = append(tops, top)
 		}
 	}

@@ -13,7 +13,7 @@ import (
 	"github.com/shelf-skills/shelf/internal/base/fsx"
 )
 
-// claude asks each file where it was held. A folder's name says only where its
+// claude reads the working directories in each file. A folder's name says only where its
 // conversations began, and app/v2 and app-v2 share one.
 func (l *locator) claude(ctx context.Context, store string) {
 	var files []File
@@ -35,7 +35,8 @@ func (l *locator) claude(ctx context.Context, store string) {
 		folder, session := claudeSession(store, file.Path)
 		found, belongs := l.belongs(ctx, file, trails[i])
 		if !belongs {
-			foreign[folder] = foreign[folder] || (len(trails[i].Dirs) > 0 && !l.isInsideOrAbove(trails[i].Dirs[0]))
+			beganElsewhere := len(trails[i].Dirs) > 0 && !l.isInsideOrAbove(trails[i].Dirs[0])
+			foreign[folder] = foreign[folder] || beganElsewhere
 			rest = append(rest, i)
 			continue
 		}
@@ -150,7 +151,8 @@ func (l *locator) gemini(_ context.Context, store string) {
 	}
 }
 
-// cursor records no folder but in a name that app/v2 and app-v2 share.
+// cursor goes by the name of each folder, which is all that Cursor records. The
+// name is ambiguous: app/v2 and app-v2 get the same one.
 func (l *locator) cursor(_ context.Context, store string) {
 	var slugs map[string]string // of the project's folders
 	for _, folder := range l.folders(store) {

@@ -33,7 +33,7 @@ func openProgram(command agent.Program, model string) (speaker, error) {
 }
 
 func (p program) reply(ctx context.Context, request Request) (string, error) {
-	// An empty folder has no hooks or instructions to pick up.
+	// Run it in an empty folder, so that it loads no project's hooks or instructions.
 	dir, err := os.MkdirTemp("", "shelf-model-")
 	if err != nil {
 		return "", err
@@ -73,7 +73,7 @@ func (p program) claude(ctx context.Context, dir string, request Request) (strin
 
 	unreadable := json.Unmarshal([]byte(stdout), &result) != nil
 	if err != nil || unreadable || result.Failed || strings.HasPrefix(result.Subtype, "error") {
-		said := cmp.Or(result.Result, result.Subtype, lastWords(stdout), lastWords(stderr))
+		said := cmp.Or(result.Result, result.Subtype, outputTail(stdout), outputTail(stderr))
 		return "", p.explain(request, result.Status, said, err)
 	}
 
@@ -102,7 +102,7 @@ func (p program) codex(ctx context.Context, dir string, request Request) (string
 		if start := strings.LastIndex(stderr, "ERROR: "); start >= 0 {
 			stderr = stderr[start+len("ERROR: "):]
 		}
-		return "", p.explain(request, 0, cmp.Or(lastWords(stderr), lastWords(stdout)), err)
+		return "", p.explain(request, 0, cmp.Or(outputTail(stderr), outputTail(stdout)), err)
 	}
 
 	answer, _ := os.ReadFile(filepath.Join(dir, "answer.json")) // it is on stdout too
@@ -133,14 +133,15 @@ func (p program) explain(request Request, status int, said string, exit error) e
 	}
 
 	failed := newFailure(p.name, status, said, "")
-	if failed.cause == tooLong || (failed.cause == overCap && failed.namesWindow()) {
+	overWindow := failed.cause == overCap && failed.namesWindow()
+	if failed.cause == tooLong || overWindow {
 		return newWindowError(failed.window, Estimate(request.System+request.Prompt))
 	}
 	return failed.explain("run " + p.name + " once by hand, to see that it is logged in")
 }
 
-// lastWords returns the end of a program's output, where the cause of a failure is.
-func lastWords(output string) string {
+// outputTail returns the end of a program's output, where the cause of a failure is.
+func outputTail(output string) string {
 	output = strings.TrimSpace(output)
 	return strings.ToValidUTF8(output[max(len(output)-300, 0):], "")
 }

@@ -41,7 +41,7 @@ func looksLikeLimit(tokens int) bool {
 	return tokens >= minWindow/2 && (tokens+1)%1024 <= 5
 }
 
-// fewestTokens is a count that even a thrifty tokenizer reaches: one token for
+// fewestTokens is a count that any tokenizer reaches: one token for
 // a word, and one for three characters of Chinese, Japanese or Korean.
 func fewestTokens(text string) int {
 	words, wide, inWord := 0, 0, false

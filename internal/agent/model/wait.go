@@ -22,7 +22,7 @@ var sleep = func(ctx context.Context, wait time.Duration) error {
 	}
 }
 
-// waitWhileBusy repeats attempt until its patience is spent. A wait that the
+// waitWhileBusy repeats attempt while the server is busy, up to a limit. A wait that the
 // server asks for is kept in full, provided that it ends before ctx does.
 func waitWhileBusy(ctx context.Context, notify notifier, attempt func() error) error {
 	var waited time.Duration

@@ -110,7 +110,7 @@ func (s *shellReplay) simple(statement *syntax.Stmt, piped shellText, certain bo
 	s.redirect(statement, output, certain)
 
 	words := wordsOf(statement)
-	if len(words) > 1 && (words[0].text == "sudo" || (words[0].text == "git" && (words[1].text == "mv" || words[1].text == "rm"))) {
+	if hasWrapper(words) {
 		words = words[1:]
 	}
 	if len(words) == 0 {
@@ -150,7 +150,8 @@ func (s *shellReplay) simple(statement *syntax.Stmt, piped shellText, certain bo
 	case hasAnyPrefix(program, "python", "node", "ruby", "perl"):
 		code := strings.Join(operands, " ") + inputOf(statement, piped).text
 		inline := slices.Contains(flags, "-c") || slices.Contains(flags, "-e") || len(operands) == 0
-		if inline && (strings.Contains(code, "write") || strings.Contains(code, "dump(")) {
+		mayWrite := strings.Contains(code, "write") || strings.Contains(code, "dump(")
+		if inline && mayWrite {
 			s.markMentionedUnknown(code)
 		}
 	case program == "patch", program == "git" && slices.Contains(operands, "apply"):
@@ -159,6 +160,18 @@ func (s *shellReplay) simple(statement *syntax.Stmt, piped shellText, certain bo
 }
 
 // changesWorktree reports whether a git command may change any tracked file.
+// hasWrapper reports whether a command does the same to files without its first word.
+func hasWrapper(words []shellText) bool {
+	if len(words) < 2 {
+		return false
+	}
+
+	if words[0].text == "git" {
+		return words[1].text == "mv" || words[1].text == "rm"
+	}
+	return words[0].text == "sudo"
+}
+
 func changesWorktree(flags, operands []string) bool {
 	if len(operands) == 0 {
 		return false

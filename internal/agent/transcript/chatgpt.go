@@ -85,7 +85,8 @@ func readChatGPTMessage(b *builder, message gjson.Result) {
 		b.user(withAttachments(words, message.Get("metadata.attachments.#.name").Array()), false)
 	case role == "tool":
 		outcome := Succeeded
-		if kind == "system_error" || (canvas && hasAnyPrefix(words, "Failed", "Error", `{"error"`)) || strings.Contains(words, "Traceback (most recent call last)") {
+		canvasFailed := canvas && hasAnyPrefix(words, "Failed", "Error", `{"error"`)
+		if kind == "system_error" || canvasFailed || strings.Contains(words, "Traceback (most recent call last)") {
 			outcome = Failed
 		}
 		b.result(message.Get("author.name").Str, outcome, 0, words)

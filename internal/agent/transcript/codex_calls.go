@@ -102,7 +102,8 @@ func (r *codex) commandEnd(id string, end gjson.Result) {
 
 func (r *codex) output(id, output string) {
 	c := r.calls[id]
-	if c == nil || (c.ended && c.Output != "") {
+	hasResult := c != nil && c.ended && c.Output != ""
+	if c == nil || hasResult {
 		return
 	}
 

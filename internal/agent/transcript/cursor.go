@@ -81,7 +81,11 @@ func cursorTextTurn(b *builder, lines []string) {
 	var last *Call
 	for len(lines) > 0 {
 		marked, n := isCursorMarker(lines[0]), 1
-		for n < len(lines) && !isCursorMarker(lines[n]) && (!marked || lines[n] == "" || hasAnyPrefix(lines[n], " ", "\t")) {
+		for n < len(lines) && !isCursorMarker(lines[n]) {
+			indentedOrEmpty := lines[n] == "" || hasAnyPrefix(lines[n], " ", "\t")
+			if marked && !indentedOrEmpty {
+				break
+			}
 			n++
 		}
 

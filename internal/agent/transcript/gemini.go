@@ -251,7 +251,8 @@ func geminiExitCode(output string) int {
 			return code
 		}
 
-		if i < 0 || (line != "" && !hasAnyPrefix(line, "Signal:", "Background PIDs:", "Process Group PGID:", "</")) {
+		inFooter := line == "" || hasAnyPrefix(line, "Signal:", "Background PIDs:", "Process Group PGID:", "</")
+		if i < 0 || !inFooter {
 			return 0
 		}
 

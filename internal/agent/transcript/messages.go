@@ -90,11 +90,12 @@ func (r *apiMessages) function(id string, function gjson.Result) {
 	r.toolUse(id, function.Get("name").Str, arguments)
 }
 
-// output settles a call. OpenAI has no error flag, so only a stated failure is one.
+// output settles a call. OpenAI has no error flag, so a call has failed only if its output says so.
 func (r *apiMessages) output(id, output string) {
 	code, rest, stated := leadingExitCode(output)
 	outcome := Succeeded
-	if code != 0 || (!stated && hasAnyPrefix(strings.TrimSpace(output), "Error:", "Traceback (most recent call last)")) {
+	startsWithError := !stated && hasAnyPrefix(strings.TrimSpace(output), "Error:", "Traceback (most recent call last)")
+	if code != 0 || startsWithError {
 		outcome = Failed
 	}
 

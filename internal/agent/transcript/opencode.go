@@ -42,7 +42,9 @@ func readOpenCode(b *builder, doc gjson.Result) {
 		message.Get("parts").ForEach(func(_, part gjson.Result) bool {
 			b.at(part)
 			b.stamp(part.Get("id").Str, created)
-			if standing < 0 && undoneFrom != "" && (undoneFrom == id || undoneFrom == b.id) {
+
+			undoStartsHere := undoneFrom == id || undoneFrom == b.id
+			if standing < 0 && undoneFrom != "" && undoStartsHere {
 				standing = len(b.Events)
 			}
 			if summary.Type != gjson.True { // a summary retells what is above it

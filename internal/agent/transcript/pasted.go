@@ -72,8 +72,10 @@ func readPasted(b *builder, s *splitter) error {
 	if invalid > valid {
 		return errNotUTF8
 	}
-	if (!p.asked || !p.answered) && p.style != styleSpecStory {
-		b.Events = nil // a lone "> " or "user:" is in many files that are no chat
+
+	bothSpoke := p.asked && p.answered
+	if !bothSpoke && p.style != styleSpecStory {
+		b.Events = nil // a lone "> " or "user:" appears in many files that are not chats
 	}
 	return nil
 }

@@ -55,10 +55,12 @@ func (s *skillReads) mentioned(name string) bool {
 
 // observe looks at a call that did not fail.
 func (s *skillReads) observe(c *Call) {
+	readsFile := c.Tool == "view" || strings.HasPrefix(strings.ToLower(c.Tool), "read")
+
 	switch {
 	case c.Action == Edit:
 		s.edited(c.Path)
-	case c.Action == View && (c.Tool == "view" || strings.HasPrefix(strings.ToLower(c.Tool), "read")):
+	case c.Action == View && readsFile:
 		s.read(c.Path)
 	case c.Action == Run && strings.Contains(c.Command, "SKILL.md"):
 		for command := range strings.FieldsFuncSeq(c.Command, func(r rune) bool { return strings.ContainsRune(";&|\n", r) }) {

@@ -172,7 +172,8 @@ func withoutTags(s string, tags ...string) string {
 			}
 
 			_, after, closed := strings.Cut(rest, closing)
-			if !closed && (out.Len() > 0 || strings.TrimSpace(before) != "") {
+			followsText := out.Len() > 0 || strings.TrimSpace(before) != ""
+			if !closed && followsText {
 				break
 			}
 

@@ -43,7 +43,7 @@ func (s *server) distill(ctx context.Context, in distillInput) (reply, error) {
 		return reply{}, err
 	}
 
-	conversation, err := s.conversationBehind(ctx, answer, in.Conversation)
+	conversation, err := s.findConversation(ctx, answer, in.Conversation)
 	if err != nil {
 		return reply{}, err
 	}
@@ -68,7 +68,7 @@ func (s *server) distill(ctx context.Context, in distillInput) (reply, error) {
 	return reply{text: report}, nil
 }
 
-func (s *server) conversationBehind(ctx context.Context, answer distill.Answer, id string) (*transcript.Conversation, error) {
+func (s *server) findConversation(ctx context.Context, answer distill.Answer, id string) (*transcript.Conversation, error) {
 	dirs, err := home.Find()
 	if err != nil {
 		return nil, err
@@ -79,7 +79,7 @@ func (s *server) conversationBehind(ctx context.Context, answer distill.Answer, 
 		return nil, err
 	}
 
-	// The reply names the conversation that was used, so one that is unreadable needs no word.
+	// Unreadable files are not reported here, because the reply names the conversation that was used.
 	kept := distill.Conversations{Files: found.Files, Warn: func(error) {}}
 	if id == "" {
 		return kept.Behind(answer, distill.PinOf(s.project.Root(), dirs)), nil

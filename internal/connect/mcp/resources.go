@@ -57,7 +57,8 @@ func (s *server) listResources(cursor string) (sdk.Result, error) {
 	return result, nil
 }
 
-// page returns skills from the cursor on. That is a name, so it outlasts edits.
+// page returns skills from the cursor on. The cursor is a skill's name, so it
+// stays valid when skills are added or removed.
 func (s *server) page(cursor string) (entries []index.Entry, next string, err error) {
 	catalog, err := s.index.Scan()
 	if err != nil {

@@ -38,7 +38,8 @@ func clientName(req *sdk.CallToolRequest) string {
 	return "an MCP client"
 }
 
-// write only creates unless it has a hash, so a client replaces nothing unread.
+// write replaces a file only if given its hash, so a client cannot overwrite
+// what it has not read.
 func (s *server) write(ctx context.Context, author string, in writeInput) (reply, error) {
 	written, err := s.recall.Write(ctx, s.index, recall.Edit{
 		Name: in.Name, File: in.Path, Text: []byte(in.Text), Old: in.Old, IfHash: cmp.Or(in.IfHash, history.Absent), Author: author,

@@ -104,7 +104,7 @@ func (e jsonEntry) add(source string) (string, error) {
 	depth := len(chain) - 1
 	container, key, value := chain[depth], e.key, e.value
 	items := itemsOf(container)
-	if depth == len(e.path) && slices.ContainsFunc(items, e.standsIn) {
+	if depth == len(e.path) && slices.ContainsFunc(items, e.isSatisfiedBy) {
 		return source, nil
 	}
 
@@ -152,8 +152,8 @@ func (e jsonEntry) add(source string) (string, error) {
 	return head + strings.ReplaceAll("\n"+indent+value, "\n", newline) + tail, nil
 }
 
-// standsIn reports whether it is the entry, or the user's own version of it.
-func (e jsonEntry) standsIn(it item) bool {
+// isSatisfiedBy reports whether it is the entry, or the user's own version of it.
+func (e jsonEntry) isSatisfiedBy(it item) bool {
 	if e.key != "" {
 		return it.key == e.key
 	}
@@ -178,7 +178,9 @@ func (e jsonEntry) remove(source string) (string, error) {
 		container := chain[depth]
 		rest := cut(source, items, i)
 		inside := rest[container.StartOffset+1 : container.EndOffset-1-(len(source)-len(rest))]
-		if strings.Trim(inside, space) != "" || (depth == 0 && strings.Trim(rest, space+"{}") != "") {
+		containerHasMore := strings.Trim(inside, space) != ""
+		fileHasMore := depth == 0 && strings.Trim(rest, space+"{}") != ""
+		if containerHasMore || fileHasMore {
 			return rest, nil
 		}
 
