@@ -6,7 +6,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
-	"encoding/json"
 	"errors"
 	"io"
 	"os"
@@ -19,6 +18,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/shelf-skills/shelf/internal/agent/transcript"
+	"github.com/shelf-skills/shelf/internal/base/diskcache"
 	"github.com/shelf-skills/shelf/internal/base/fault"
 	"github.com/shelf-skills/shelf/internal/base/fsx"
 )
@@ -68,7 +68,7 @@ func Gather(ctx context.Context, files []locate.File, cacheDir string) ([]Source
 	listed := len(files)
 	files = slices.DeleteFunc(slices.Clone(files), func(f locate.File) bool { return f.SubAgent })
 
-	cache := sourceCache(filepath.Join(cacheDir, "conversations"))
+	cache := sourceCache(cacheDir)
 	found, failures := make([][]Source, len(files)), make([]error, len(files))
 	var read atomic.Int64
 	var group errgroup.Group
@@ -110,7 +110,7 @@ func Gather(ctx context.Context, files []locate.File, cacheDir string) ([]Source
 	return all, stats, nil
 }
 
-// A sourceCache is a folder of entries and pointers.
+// A sourceCache is the user's cache folder, in which it keeps entries and pointers.
 type sourceCache string
 
 // sources returns the conversations in one file, and whether it had to be parsed.
@@ -127,10 +127,10 @@ func (c sourceCache) sources(path string) ([]Source, bool, error) {
 		return nil, false, err
 	}
 
-	sum := sha256.Sum256([]byte(absolute))
-	name, stamp := "path-"+hex.EncodeToString(sum[:16]), fsx.StampOf(info)
-	var p pointer
-	if c.load(name, &p) && p.Version == cacheVersion && p.Stamp == stamp {
+	pointerFile := c.file("path-" + diskcache.Key(absolute)[:32])
+	stamp := fsx.StampOf(info)
+	p, _ := diskcache.Load[pointer](pointerFile, maxEntry)
+	if p.Version == cacheVersion && p.Stamp == stamp {
 		if sources, ok := c.entry(p.Hash); ok {
 			return sources, false, nil
 		}
@@ -148,11 +148,11 @@ func (c sourceCache) sources(path string) ([]Source, bool, error) {
 		if sources, err = extract(io.NewSectionReader(f, 0, info.Size()), path); err != nil {
 			return nil, false, err
 		}
-		c.save(hash, entry{cacheVersion, sources})
+		_ = diskcache.Save(c.file(hash), entry{cacheVersion, sources}) // failure costs only time
 	}
 
 	if stamp.Newest() < began.Add(-minFileAge).UnixNano() {
-		c.save(name, pointer{cacheVersion, stamp, hash})
+		_ = diskcache.Save(pointerFile, pointer{cacheVersion, stamp, hash})
 	}
 	return sources, !known, nil
 }
@@ -175,29 +175,15 @@ func extract(r io.Reader, path string) ([]Source, error) {
 }
 
 func (c sourceCache) entry(hash string) ([]Source, bool) {
-	var e entry
-	ok := c.load(hash, &e) && e.Version == cacheVersion
+	e, _ := diskcache.Load[entry](c.file(hash), maxEntry)
+	ok := e.Version == cacheVersion
 	for _, s := range e.Sources {
 		ok = ok && len(s.Marks) > 0
 	}
 	return e.Sources, ok
 }
 
-func (c sourceCache) load(name string, into any) bool {
-	path := filepath.Join(string(c), name+".json")
-	data, err := fsx.ReadFile(path, maxEntry)
-	if err != nil || json.Unmarshal(data, into) != nil {
-		return false
-	}
-	if info, err := os.Stat(path); err == nil && time.Since(info.ModTime()) > 24*time.Hour {
-		_ = os.Chtimes(path, time.Time{}, time.Now()) // pruning goes by age
-	}
-	return true
-}
-
-// save may fail, which costs only time. The folder is private, as transcripts are.
-func (c sourceCache) save(name string, value any) {
-	if data, err := json.Marshal(value); err == nil && os.MkdirAll(string(c), 0o700) == nil {
-		_ = fsx.WriteCache(filepath.Join(string(c), name+".json"), data)
-	}
+// file names an entry or a pointer. The folder is private, as transcripts are.
+func (c sourceCache) file(name string) diskcache.Entry {
+	return diskcache.At(string(c), "conversations", name+".json").Private()
 }
