@@ -67,7 +67,8 @@ func (p *Project) Diff(ctx context.Context, names []string, opts DiffOptions) ([
 	diffs := []Diff{}
 	for _, spelled := range names {
 		name, to := spelled, opts.To
-		if _, whole := s.locked[spelled]; !whole && strings.ContainsAny(spelled, "@#") {
+		_, isName := s.locked[spelled]
+		if !isName && strings.ContainsAny(spelled, "@#") {
 			at := strings.IndexAny(spelled, "@#")
 			name, to = spelled[:at], spelled[at:]
 		}
@@ -152,7 +153,8 @@ func (s *session) diffVersions(ctx context.Context, name, to string) (Diff, erro
 
 	matches := origin.Matcher(track.Range)
 	i := slices.IndexFunc(offers, func(version string) bool {
-		return matches(version) && (track.Range != "" || len(offers) == 1 || !origin.Prerelease(version))
+		unaskedPrerelease := track.Range == "" && len(offers) > 1 && origin.Prerelease(version)
+		return matches(version) && !unaskedPrerelease
 	})
 	if i < 0 {
 		return diff, fault.New(fault.NotFound, "no version matches %s", strings.TrimPrefix(to, "@")).
@@ -181,14 +183,19 @@ func (s *session) diffVersions(ctx context.Context, name, to string) (Diff, erro
 	return diff, nil
 }
 
-// trackTo reads @RANGE, @latest or #REF. With no sign, whatever is no range is a ref.
+// trackTo reads @RANGE, @latest or #REF. Without @ or #, it is a range if it parses as one, and else a ref.
 func trackTo(entry lock.Entry, ranged bool, to string) (origin.Track, error) {
 	track := origin.Track{Range: strings.TrimPrefix(to, "@")}
+	isRef := to[0] == '#'
+	if !isRef && to[0] != '@' {
+		isRef = track.Check() != nil
+	}
+
 	switch {
 	case track.Range == "latest":
 		return latestTrack(entry, ranged), nil
-	case to[0] == '#' || (to[0] != '@' && track.Check() != nil):
-		track = (origin.Track{Ref: strings.TrimPrefix(to, "#")})
+	case isRef:
+		track = origin.Track{Ref: strings.TrimPrefix(to, "#")}
 		if !entry.Traits().Refs {
 			return track, fmt.Errorf("%s has no branches or tags", entry.Source)
 		}
@@ -198,11 +205,13 @@ func trackTo(entry lock.Entry, ranged bool, to string) (origin.Track, error) {
 
 // latestTrack leads to the newest release, or for a git branch or commit to a branch's tip.
 func latestTrack(entry lock.Entry, ranged bool) origin.Track {
-	_, notRelease := semver.StrictNewVersion(strings.TrimPrefix(entry.Ref, "v"))
+	_, err := semver.StrictNewVersion(strings.TrimPrefix(entry.Ref, "v"))
+	atVersionTag := err == nil
+
 	switch {
 	case !entry.Traits().VersionTags:
 		return origin.Track{}
-	case ranged || notRelease == nil:
+	case ranged || atVersionTag:
 		return origin.Track{Range: "*"}
 	case strings.HasPrefix(entry.Commit, entry.Ref):
 		return origin.Track{}

@@ -27,14 +27,14 @@ type pick struct {
 	name string
 }
 
-// A finding is what some typed sources stand for.
+// A finding holds the skills that the typed sources resolve to, and notes for the user.
 type finding struct {
 	picks    []pick
 	notes    []string
-	registry string // that of bare names, if any were typed
+	registry string // where bare names were looked up, if any were typed
 }
 
-// parse reads a typed source, and places it as seen from the project's root.
+// parse reads a typed source, and makes its path relative to the project's root.
 func (s *session) parse(spelled string) (origin.Typed, error) {
 	typed, err := origin.Parse(spelled)
 	info, statErr := os.Stat(filepath.Join(s.opts.Dir, spelled))
@@ -80,7 +80,8 @@ func (s *session) findAll(ctx context.Context, spellings []string, selection Sel
 
 	all := &finding{notes: []string{}}
 	for _, found := range each {
-		all.picks, all.notes = append(all.picks, found.picks...), append(all.notes, found.notes...)
+		all.picks = append(all.picks, found.picks...)
+		all.notes = append(all.notes, found.notes...)
 		all.registry = max(all.registry, found.registry)
 	}
 	return all, nil
@@ -127,10 +128,17 @@ func (s *session) newestRelease(ctx context.Context, typed origin.Typed) (*sourc
 
 	matches := origin.Matcher(typed.Range)
 	i := slices.IndexFunc(offers, func(version string) bool {
-		return typed.Ref != "" || (matches(version) && (typed.Range != "" || !origin.Prerelease(version)))
+		if typed.Ref != "" {
+			return true
+		}
+
+		unaskedPrerelease := typed.Range == "" && origin.Prerelease(version)
+		return matches(version) && !unaskedPrerelease
 	})
-	if err := s.refuseYanked(typed, offers); i < 0 && err != nil {
-		return nil, err
+	if i < 0 {
+		if err := s.refuseYanked(typed, offers); err != nil {
+			return nil, err
+		}
 	}
 
 	if len(offers) == 0 {
@@ -184,13 +192,16 @@ func (s *session) findInNamespace(ctx context.Context, typed origin.Typed, selec
 		group.Go(func() error {
 			one := origin.Typed{Source: origin.InRegistry(typed.Location, name), Track: typed.Track}
 			release, err := s.newestRelease(ctx, one)
-			if err == nil {
-				choices[i] = choice{Choice: Choice{Name: release.Folder, Description: release.Claim.Description}, source: one.Source, track: typed.Track}
-			} else if code := fault.CodeOf(err); code == fault.NotFound || code == fault.NoSolution || code == fault.NotASkill || code == fault.Yanked {
+			if isUnavailable(err) {
 				choices[i] = choice{Choice: Choice{Name: name}, skip: err.Error()}
 				return nil
 			}
-			return err
+			if err != nil {
+				return err
+			}
+
+			choices[i] = choice{Choice: Choice{Name: release.Folder, Description: release.Claim.Description}, source: one.Source, track: typed.Track}
+			return nil
 		})
 	}
 
@@ -206,14 +217,15 @@ func (s *session) findInTree(ctx context.Context, asked origin.Typed, selection 
 		return err
 	}
 
-	choices, notes := s.offer(typed, snapshot)
+	choices, notes := s.listChoices(typed, snapshot)
 	found.notes = append(found.notes, notes...)
 	if len(choices) == 0 && typed.IsSite() {
 		_, address, _ := strings.Cut(typed.Location, "://")
 		return fault.New(fault.NoSkill, "%s holds no skill", typed.Source).WithHint("if it is in a registry, leave out the scheme: %s", text.ShellWord(address))
 	}
 
-	if dir := s.from.Folder(typed.Source); len(choices) == 0 && dir != "" && fsx.Exists(filepath.Join(dir, "HEAD")) && fsx.Exists(filepath.Join(dir, "objects")) {
+	dir := s.from.Folder(typed.Source)
+	if len(choices) == 0 && isBareRepository(dir) {
 		return fault.New(fault.NoSkill, "%s is a bare git repository", typed.Source).
 			WithHint("add it as %s", text.ShellWord("file:///"+strings.TrimPrefix(filepath.ToSlash(dir), "/")))
 	}
@@ -226,18 +238,32 @@ func (s *session) findInTree(ctx context.Context, asked origin.Typed, selection 
 	return nil
 }
 
-// keepTracks lets skills that are in the manifest go on following what they do,
-// where nobody typed another range.
+// isUnavailable reports whether err means that a repository has no skill to install.
+func isUnavailable(err error) bool {
+	if err == nil {
+		return false
+	}
+
+	code := fault.CodeOf(err)
+	return code == fault.NotFound || code == fault.NoSolution || code == fault.NotASkill || code == fault.Yanked
+}
+
+func isBareRepository(dir string) bool {
+	return dir != "" && fsx.Exists(filepath.Join(dir, "HEAD")) && fsx.Exists(filepath.Join(dir, "objects"))
+}
+
+// keepTracks clears the track of each pick that is already in the manifest, so
+// that a range which shelf chose does not replace the one written there.
 func (s *session) keepTracks(picks []pick) {
-	entered := map[string]bool{}
+	inManifest := map[string]bool{}
 	for _, entry := range s.manifest.Skills {
 		if entry.Traits().VersionTags {
-			entered[s.from.ID(entry.Source)] = true
+			inManifest[s.from.ID(entry.Source)] = true
 		}
 	}
 
 	for i, picked := range picks {
-		if entered[s.from.ID(picked.Source)] {
+		if inManifest[s.from.ID(picked.Source)] {
 			picks[i].Track = origin.Track{}
 		}
 	}
@@ -254,7 +280,8 @@ func (s *session) openTree(ctx context.Context, typed origin.Typed, selection Se
 	}
 
 	if typed.Traits().VersionTags && typed.Track == (origin.Track{}) {
-		if tagged, snapshot, err := s.openNewestTag(ctx, typed, selection); snapshot != nil || err != nil {
+		tagged, snapshot, err := s.openNewestTag(ctx, typed, selection)
+		if snapshot != nil || err != nil {
 			return tagged, snapshot, err
 		}
 	}
@@ -276,16 +303,18 @@ func (s *session) openNewestTag(ctx context.Context, typed origin.Typed, selecti
 	if err != nil {
 		return typed, nil, err
 	}
-	if choices, _ := s.offer(typed, snapshot); !selection.metBy(choices) {
+
+	choices, _ := s.listChoices(typed, snapshot)
+	if !selection.metBy(choices) {
 		snapshot = nil
 	}
 	return typed, snapshot, nil
 }
 
-// choices lists the skills that can be read from the snapshot itself.
-func (s *session) choices(typed origin.Typed, snapshot *source.Snapshot) []choice {
-	choices, _ := s.offer(typed, snapshot)
-	return slices.DeleteFunc(choices, func(c choice) bool { return c.elsewhere != nil })
+// localChoices lists the skills that can be read from the snapshot itself.
+func (s *session) localChoices(typed origin.Typed, snapshot *source.Snapshot) []choice {
+	choices, _ := s.listChoices(typed, snapshot)
+	return slices.DeleteFunc(choices, func(c choice) bool { return c.external != nil })
 }
 
 // skillChoices lists the skills at or beneath a typed source.
@@ -299,11 +328,12 @@ func (s *session) skillChoices(typed origin.Typed, snapshot *source.Snapshot) []
 
 		c := choice{
 			Choice: Choice{Name: f.Folder, Description: f.Description, Dir: f.Dir},
-			source: s.from.Spell(from), track: typed.Track, written: f.Name, root: from == typed.Source, err: f.Err,
+			source: s.from.Spell(from), track: typed.Track, declaredName: f.Name, root: from == typed.Source, err: f.Err,
 		}
 
 		c.nested = f.Nested && !c.root
-		if within := typed.Dir == "" || strings.HasPrefix(f.DuplicateOf+"/", typed.Dir+"/"); f.DuplicateOf != "" && within && !c.root {
+		originalListed := typed.Dir == "" || strings.HasPrefix(f.DuplicateOf+"/", typed.Dir+"/")
+		if f.DuplicateOf != "" && originalListed && !c.root {
 			c.skip = f.DuplicateOf + " has the same name"
 		}
 		if fault.Is(f.Err, fault.Incomplete) && !c.root {

@@ -131,7 +131,7 @@ func (s *session) treeInfo(ctx context.Context, typed origin.Typed, skills []str
 		return nil, err
 	}
 
-	choices := s.choices(typed, snapshot)
+	choices := s.localChoices(typed, snapshot)
 	hasRoot := slices.ContainsFunc(choices, func(c choice) bool { return c.root })
 	chosen, err := Selection{Skills: skills, All: !hasRoot}.choose(typed.Source.String(), choices)
 	if err != nil {
@@ -185,14 +185,16 @@ func bundleInfo(bundle *skill.Bundle, source string) *Info {
 	return info
 }
 
-// namespaceInfo lists the skills at an address that failed as a skill's, or returns that failure.
+// namespaceInfo treats an address where no skill was found as a namespace, and lists
+// its skills. If there are none it returns failure, the first error.
 func (s *session) namespaceInfo(ctx context.Context, typed origin.Typed, failure error) (*Info, error) {
 	if !fault.Withheld(failure) || typed.Name != "" || typed.Track != (origin.Track{}) {
 		return nil, failure
 	}
 
 	entries, err := s.from.Client.Catalog(ctx, s.from.Address(typed.Location))
-	if err != nil && !fault.Withheld(err) && !fault.Is(err, fault.NoCatalog) && typed.Host() != "" {
+	noCatalog := fault.Withheld(err) || fault.Is(err, fault.NoCatalog)
+	if err != nil && !noCatalog && typed.Host() != "" {
 		return nil, err
 	}
 	if len(entries) == 0 {

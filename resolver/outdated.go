@@ -39,7 +39,7 @@ func (p *Project) Outdated(ctx context.Context) ([]Outdated, error) {
 		return nil, err
 	}
 
-	names, ranges := s.locked.Names(), s.rangesInForce()
+	names, ranges := s.locked.Names(), s.applicableRanges()
 	all := make([]Outdated, len(names))
 	var group errgroup.Group
 	group.SetLimit(source.Parallel)
@@ -47,7 +47,7 @@ func (p *Project) Outdated(ctx context.Context) ([]Outdated, error) {
 		group.Go(func() error {
 			entry := s.locked[name]
 			o := Outdated{Name: name, Source: entry.Source.String(), Current: label(entry)}
-			if err := s.compare(ctx, entry, ranges[name], &o); err != nil {
+			if err := s.findNewer(ctx, entry, ranges[name], &o); err != nil {
 				o.Wanted, o.Latest, o.Error = "", "", err.Error()
 			}
 
@@ -72,14 +72,15 @@ func (p *Project) Outdated(ctx context.Context) ([]Outdated, error) {
 	}), nil
 }
 
-// rangesInForce lists the ranges on each skill, the manifest's first. A sibling
+// applicableRanges lists the ranges on each skill, the manifest's first. A sibling
 // in git follows the tags of the skill that requires it.
-func (s *session) rangesInForce() map[string][]string {
+func (s *session) applicableRanges() map[string][]string {
 	ranges := map[string][]string{}
 	var queue []string
 	for _, name := range s.locked.Names() {
 		if root, ok := s.manifest.Skills[name]; ok {
-			ranges[name], queue = []string{root.Range}, append(queue, name)
+			ranges[name] = []string{root.Range}
+			queue = append(queue, name)
 		}
 	}
 
@@ -103,9 +104,10 @@ func (s *session) rangesInForce() map[string][]string {
 	return ranges
 }
 
-func (s *session) compare(ctx context.Context, entry lock.Entry, ranges []string, o *Outdated) error {
+// findNewer fills in o with what the source of a locked skill has now.
+func (s *session) findNewer(ctx context.Context, entry lock.Entry, ranges []string, o *Outdated) error {
 	o.Wanted, o.Latest = o.Current, o.Current
-	if entry.Hash == "" { // it is being worked on here
+	if entry.Hash == "" { // a linked skill has no locked version
 		return nil
 	}
 
@@ -161,13 +163,17 @@ func newerThan(current string, versions, ranges []string) string {
 	floor, err := semver.NewVersion(current)
 	above := func(version string) bool {
 		parsed, parseErr := semver.NewVersion(version)
-		return parseErr == nil && (err != nil || parsed.GreaterThan(floor))
+		if parseErr != nil {
+			return false
+		}
+		return err != nil || parsed.GreaterThan(floor) // any version is above none
 	}
 
 	asked := slices.ContainsFunc(ranges, func(r string) bool { return r != "" })
 	for _, version := range versions {
 		outside := slices.ContainsFunc(ranges, func(r string) bool { return !origin.Matcher(r)(version) })
-		if above(version) && !outside && (asked || !origin.Prerelease(version)) {
+		unaskedPrerelease := !asked && origin.Prerelease(version)
+		if above(version) && !outside && !unaskedPrerelease {
 			return version
 		}
 	}

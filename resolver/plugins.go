@@ -17,9 +17,9 @@ import (
 	"github.com/shelf-skills/shelf/resolver/internal/source/marketplace"
 )
 
-// offer lists a tree's skills and, if it is a marketplace, one choice for each
+// listChoices lists a tree's skills and, if it is a marketplace, one choice for each
 // plugin that is elsewhere. notes say what in the marketplace cannot be read.
-func (s *session) offer(typed origin.Typed, snapshot *source.Snapshot) (choices []choice, notes []string) {
+func (s *session) listChoices(typed origin.Typed, snapshot *source.Snapshot) (choices []choice, notes []string) {
 	choices = s.skillChoices(typed, snapshot)
 	plugins, err := marketplace.Read(snapshot, typed.Dir)
 	if err != nil {
@@ -38,7 +38,7 @@ func (s *session) offer(typed origin.Typed, snapshot *source.Snapshot) (choices 
 		}
 
 		if plugin.Refused != nil || elsewhere {
-			c := choice{Choice: Choice{Name: plugin.Name, Description: plugin.Description}, elsewhere: &plugin, plugins: []string{plugin.Name}}
+			c := choice{Choice: Choice{Name: plugin.Name, Description: plugin.Description}, external: &plugin, plugins: []string{plugin.Name}}
 			if plugin.Refused != nil {
 				c.skip = fmt.Sprintf("the plugin %s: %v", plugin.Name, plugin.Refused)
 			}
@@ -61,15 +61,23 @@ func (s *session) offer(typed origin.Typed, snapshot *source.Snapshot) (choices 
 	return choices, notes
 }
 
-// distance ranks a source: on this disk, on loopback, or beyond.
+// How far a source is from this machine, nearest first.
+const (
+	distanceDisk = iota
+	distanceLoopback
+	distanceRemote
+)
+
 func distance(from origin.Source) int {
 	if from.Traits().OnDisk || strings.HasPrefix(from.Location, "file://") {
-		return 0
+		return distanceDisk
 	}
-	if address, err := url.Parse(from.Location); err == nil && httpx.Loopback(address.Host) {
-		return 1
+
+	address, err := url.Parse(from.Location)
+	if err == nil && httpx.Loopback(address.Host) {
+		return distanceLoopback
 	}
-	return 2
+	return distanceRemote
 }
 
 // openPlugins replaces each chosen plugin that is elsewhere by its skills.
@@ -78,16 +86,16 @@ func (s *session) openPlugins(ctx context.Context, chosen []choice, selection Se
 	var group errgroup.Group
 	group.SetLimit(source.Parallel)
 	for i, c := range chosen {
-		if c.elsewhere != nil {
+		if c.external != nil {
 			group.Go(func() error {
-				skills[i], errs[i] = s.pluginSkills(ctx, *c.elsewhere)
+				skills[i], errs[i] = s.pluginSkills(ctx, *c.external)
 				return nil
 			})
 		}
 	}
 
 	_ = group.Wait() // each error is kept with its plugin
-	opened := slices.DeleteFunc(slices.Clone(chosen), func(c choice) bool { return c.elsewhere != nil })
+	opened := slices.DeleteFunc(slices.Clone(chosen), func(c choice) bool { return c.external != nil })
 	taken := map[string]origin.Source{}
 	for _, c := range opened {
 		taken[c.Name] = c.source
@@ -97,16 +105,19 @@ func (s *session) openPlugins(ctx context.Context, chosen []choice, selection Se
 		if errs[i] != nil {
 			return nil, fmt.Errorf("the plugin %s: %w", c.Name, errs[i])
 		}
-		if c.elsewhere != nil && len(skills[i]) == 0 {
+		if c.external != nil && len(skills[i]) == 0 {
 			found.notes = append(found.notes, "the plugin "+c.Name+" holds no skill")
 		}
 
 		for _, one := range skills[i] {
-			if first, clash := taken[one.Name]; clash && selection.All {
+			first, clash := taken[one.Name]
+			if clash && selection.All {
 				found.notes = append(found.notes, fmt.Sprintf("skipped %s: %s has the same name", one.source, first))
 				continue
 			}
-			opened, taken[one.Name] = append(opened, one), one.source
+
+			opened = append(opened, one)
+			taken[one.Name] = one.source
 		}
 	}
 

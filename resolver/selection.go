@@ -34,20 +34,21 @@ type Choice struct {
 
 type choice struct {
 	Choice
-	source  origin.Source
-	track   origin.Track
-	written string // the name in its frontmatter
-	root    bool
-	nested  bool
-	skip    string // why it is taken only when its folder is named
-	err     error
+	source       origin.Source
+	track        origin.Track
+	declaredName string // the name in its frontmatter
+	root         bool
+	nested       bool
+	skip         string // why it is skipped, unless its folder is named
+	err          error
 
-	plugins   []string            // those of a marketplace that hold it
-	elsewhere *marketplace.Plugin // set if it stands for a whole plugin, not yet fetched
+	plugins  []string            // those of a marketplace that hold it
+	external *marketplace.Plugin // set if it stands for a whole plugin, not yet fetched
 }
 
 func (s Selection) many() bool { return s.All || len(s.Skills) > 0 }
 
+// metBy reports whether the choices hold all that is selected.
 func (s Selection) metBy(choices []choice) bool {
 	_, err := Selection{All: true, Skills: s.Skills}.choose("", choices)
 	return err == nil
@@ -59,7 +60,9 @@ func (s *session) choose(ctx context.Context, typed origin.Typed, choices []choi
 	if err != nil {
 		return err
 	}
-	if chosen, err = s.openPlugins(ctx, chosen, selection, f); err != nil {
+
+	chosen, err = s.openPlugins(ctx, chosen, selection, f)
+	if err != nil {
 		return err
 	}
 
@@ -75,9 +78,11 @@ func (s *session) choose(ctx context.Context, typed origin.Typed, choices []choi
 
 	var nested, others []string
 	for _, c := range choices {
+		taken := c.Dir != "" && dirs[c.Dir]
+		wanted := selection.All || names[c.Name]
 		switch {
-		case c.Dir != "" && dirs[c.Dir]:
-		case c.skip != "" && (selection.All || names[c.Name]):
+		case taken:
+		case c.skip != "" && wanted:
 			f.notes = append(f.notes, "skipped "+strings.TrimPrefix(c.Dir+": ", ": ")+c.skip)
 		case c.nested && selection.All:
 			nested = append(nested, c.Name)
@@ -102,7 +107,7 @@ func (s Selection) choose(from string, choices []choice) ([]choice, error) {
 	switch {
 	case len(s.Skills) > 0 && len(choices) > 0:
 		return s.match(from, choices)
-	case len(top) == 0 && len(choices) > 0 && choices[0].elsewhere != nil:
+	case len(top) == 0 && len(choices) > 0 && choices[0].external != nil:
 		return nil, fault.New(fault.NoSkill, "%s holds no skill; skipped %s", from, choices[0].skip)
 	case len(top) == 0:
 		return nil, fault.New(fault.NoSkill, "%s holds no skill", from).WithHint("a skill is a folder with a %s; make one with: shelf new NAME", skill.FileName)
@@ -148,7 +153,8 @@ func (s Selection) match(from string, choices []choice) ([]choice, error) {
 
 		matched := false
 
-		// Each is tried only where those before it match nothing, so a name never takes a duplicate too.
+		// Try names, then plugins, then folders, and stop at the first that matches.
+		// Otherwise a name would also take a duplicate whose folder has that name.
 		for _, matches := range []func(choice, string) bool{choice.hasName, choice.inPlugin, choice.hasDir} {
 			for i, c := range choices {
 				if matches(c, glob) {
@@ -175,18 +181,30 @@ func (s Selection) match(from string, choices []choice) ([]choice, error) {
 }
 
 func (c choice) hasName(glob string) bool {
-	return c.skip == "" && (glob == c.Name || glob == c.written || (!c.nested && doublestar.MatchUnvalidated(glob, c.Name)))
+	if c.skip != "" {
+		return false
+	}
+
+	exact := glob == c.Name || glob == c.declaredName
+	byPattern := !c.nested && doublestar.MatchUnvalidated(glob, c.Name)
+	return exact || byPattern
 }
 
 func (c choice) inPlugin(glob string) bool {
 	return slices.ContainsFunc(c.plugins, func(name string) bool {
-		return glob == name || (c.skip == "" && doublestar.MatchUnvalidated(glob, name))
+		byPattern := c.skip == "" && doublestar.MatchUnvalidated(glob, name)
+		return glob == name || byPattern
 	})
 }
 
 func (c choice) hasDir(glob string) bool {
 	glob = strings.TrimSuffix(strings.TrimPrefix(glob, "./"), "/")
-	return c.Dir != "" && (glob == c.Dir || (!c.nested && doublestar.MatchUnvalidated(glob, c.Dir)))
+	if c.Dir == "" {
+		return false
+	}
+
+	byPattern := !c.nested && doublestar.MatchUnvalidated(glob, c.Dir)
+	return glob == c.Dir || byPattern
 }
 
 func namesOf(choices []choice) []string {

@@ -56,15 +56,17 @@ type graph struct {
 	lockedAs map[string]string // source ID to folder
 	roots    []solve.Requirement
 
-	ahead   sync.WaitGroup
-	permits chan struct{}
+	prefetches sync.WaitGroup
+	permits    chan struct{}
 }
 
 // Resolve picks one version of each skill.
 func Resolve(ctx context.Context, sources *source.Sources, request Request) (*Result, error) {
 	g := &graph{Request: request, sources: sources, nodes: map[string]*node{}, lockedAs: map[string]string{}, permits: make(chan struct{}, source.Parallel)}
 	for name, entry := range g.Lock {
-		if id := sources.ID(entry.Source); g.complete(entry) && (g.lockedAs[id] == "" || name < g.lockedAs[id]) {
+		id := sources.ID(entry.Source)
+		sortsFirst := g.lockedAs[id] == "" || name < g.lockedAs[id]
+		if sortsFirst && g.locatesSiblings(entry) {
 			g.lockedAs[id] = name
 		}
 	}
@@ -83,8 +85,9 @@ func Resolve(ctx context.Context, sources *source.Sources, request Request) (*Re
 		if slices.ContainsFunc(slices.Collect(maps.Values(g.nodes)), func(n *node) bool { return n.missing }) {
 			hint = "a name under shelf.requires in a SKILL.md must be that of a skill in the same tree\nor " + hint
 		}
-		return nil, fault.New(fault.NoSolution, "no set of versions fits:\n%w%s", conflict, g.yanks()).WithHint("%s", hint)
-	} else if err != nil {
+		return nil, fault.New(fault.NoSolution, "no set of versions fits:\n%w%s", conflict, g.describeYanks()).WithHint("%s", hint)
+	}
+	if err != nil {
 		return nil, err
 	}
 
@@ -94,19 +97,19 @@ func Resolve(ctx context.Context, sources *source.Sources, request Request) (*Re
 	}
 
 	// Every fetch that was started is remembered, so none may be cut short.
-	g.ahead.Wait()
+	g.prefetches.Wait()
 	return result, err
 }
 
-// yanks names, a line each, the newest yanked versions, which the solver never saw.
-func (g *graph) yanks() string {
-	const most = 3
+// describeYanks lists the newest yanked versions, one a line. The solver is never offered them.
+func (g *graph) describeYanks() string {
+	const limit = 3
 
-	g.ahead.Wait()
+	g.prefetches.Wait()
 	var lines strings.Builder
 	for _, id := range slices.Sorted(maps.Keys(g.nodes)) {
 		yanked := g.sources.Yanked(g.nodes[id].source)
-		for _, version := range yanked[:min(len(yanked), most)] {
+		for _, version := range yanked[:min(len(yanked), limit)] {
 			lines.WriteString("\n" + source.SayYanked(g.Name(id), version))
 		}
 	}
@@ -130,7 +133,7 @@ func (g *graph) addRoots(ctx context.Context) error {
 			n.locked = nil
 		}
 
-		if n.keeps() {
+		if n.keepsLocked() {
 			kept = append(kept, requirement)
 		} else {
 			moving = append(moving, requirement)
@@ -146,7 +149,7 @@ func (g *graph) addRoots(ctx context.Context) error {
 	}
 
 	for _, n := range nodes {
-		g.fetchAhead(ctx, n, n.track.Range)
+		g.prefetch(ctx, n, n.track.Range)
 	}
 	return nil
 }
@@ -157,21 +160,29 @@ func (g *graph) solve(ctx context.Context) (map[string]string, error) {
 	for {
 		picked, err := solve.Solve(ctx, g, g.roots)
 		_, conflict := errors.AsType[*solve.NoSolutionError](err)
-		if g.Frozen || (!conflict && (err != nil || !g.Newest || len(g.behind(picked)) == 0)) {
+		heldBack := err == nil && g.Newest && len(g.behind(picked)) > 0
+		worthRetrying := conflict || heldBack
+		if g.Frozen || !worthRetrying {
 			return picked, err
 		}
-		if !g.widen(ctx, func(n *node) bool { return n.wanted }) && (!conflict || !g.widen(ctx, func(*node) bool { return true })) {
+
+		widened := g.widen(ctx, func(n *node) bool { return n.wanted })
+		if !widened && conflict {
+			widened = g.widen(ctx, func(*node) bool { return true })
+		}
+		if !widened {
 			return picked, err
 		}
 	}
 }
 
+// widen lets the chosen locked skills offer all their versions, and reports whether there were any.
 func (g *graph) widen(ctx context.Context, which func(*node) bool) bool {
 	widened := false
 	for _, n := range g.nodes {
-		if n.keeps() && !n.open && which(n) {
-			n.open, widened = true, true
-			g.fetchAhead(ctx, n, n.track.Range)
+		if n.keepsLocked() && !n.widened && which(n) {
+			n.widened, widened = true, true
+			g.prefetch(ctx, n, n.track.Range)
 		}
 	}
 	return widened
@@ -191,12 +202,12 @@ func (g *graph) behind(picked map[string]string) []*node {
 }
 
 func (g *graph) explainHeldBack(ctx context.Context, picked map[string]string) ([]HeldBack, error) {
-	const most = 20 // each costs a whole solve
+	const limit = 20 // each costs a whole solve
 	var held []HeldBack
 	for i, n := range g.behind(picked) {
 		newest := n.newest()
 		why := "it would hold back another skill"
-		if i >= most {
+		if i >= limit {
 			why = "shelf update " + g.Name(n.id) + " says why"
 		} else {
 			trial := solve.Requirement{Package: n.id, Range: newest, Allows: func(v string) bool { return v == newest }}
@@ -218,17 +229,19 @@ func withoutTrial(explanation, trial string) string {
 	return strings.Join(slices.DeleteFunc(strings.Split(explanation, "\n"), func(line string) bool { return line == trial }), "\n")
 }
 
-// fetchAhead asks, in the background, what the solver will most likely ask next.
-func (g *graph) fetchAhead(ctx context.Context, n *node, versions string) {
-	if g.Frozen || n.missing || n.linked || n.asked || (n.keeps() && !n.open) {
+// prefetch asks, in the background, what the solver will most likely ask next.
+func (g *graph) prefetch(ctx context.Context, n *node, versions string) {
+	lockedOnly := n.keepsLocked() && !n.widened
+	needsNoFetch := g.Frozen || n.missing || n.linked || lockedOnly
+	if needsNoFetch || n.prefetched {
 		return
 	}
 
-	n.asked = true
-	keeps, matches := n.keeps(), origin.Matcher(versions)
-	g.ahead.Add(1)
+	n.prefetched = true
+	keeps, matches := n.keepsLocked(), origin.Matcher(versions)
+	g.prefetches.Add(1)
 	g.sources.Go(ctx, func(ctx context.Context) {
-		defer g.ahead.Done()
+		defer g.prefetches.Done()
 		g.permits <- struct{}{}
 		defer func() { <-g.permits }()
 		if ctx.Err() != nil { // the command failed while this waited for its turn

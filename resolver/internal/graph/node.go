@@ -19,19 +19,19 @@ import (
 
 // A node is one source, as a package for the solver.
 type node struct {
-	id     string
-	source origin.Source
-	track  origin.Track
-	folder string // from the manifest or the lock, if it is in either
-	called string // the name that it was required by
-	locked *lock.Entry
+	id         string
+	source     origin.Source
+	track      origin.Track
+	folder     string // from the manifest or the lock, if it is in either
+	requiredAs string // the name that it was required by
+	locked     *lock.Entry
 
-	refresh bool // the newest is preferred to the locked
-	open    bool // it offers more than the locked version
-	wanted  bool // a version that is not locked requires it
-	asked   bool // it was fetched ahead
-	linked  bool
-	missing bool // a sibling that its tree lacks
+	refresh    bool // the newest is preferred to the locked
+	widened    bool // it offers more than the locked version
+	wanted     bool // a version that is not locked requires it
+	prefetched bool
+	linked     bool
+	missing    bool // a sibling that its tree lacks
 
 	offers   []string
 	versions map[string]*version
@@ -50,7 +50,8 @@ type edge struct {
 	solver solve.Requirement
 }
 
-func (n *node) keeps() bool { return n.locked != nil && !n.refresh }
+// keepsLocked reports whether the locked version is preferred to the newest.
+func (n *node) keepsLocked() bool { return n.locked != nil && !n.refresh }
 
 // node finds or adds the node of a source. folder is set for a root.
 func (g *graph) node(from origin.Source, track origin.Track, folder string) *node {
@@ -61,7 +62,8 @@ func (g *graph) node(from origin.Source, track origin.Track, folder string) *nod
 
 	n := &node{id: id, source: from, track: track, folder: folder, linked: g.sources.Linked(from) != "", versions: map[string]*version{}}
 	if name := g.lockedAs[id]; name != "" {
-		if entry := g.Lock[name]; entry.Ref == track.Ref && entry.Hash != "" && !n.linked {
+		entry := g.Lock[name]
+		if entry.Ref == track.Ref && entry.Hash != "" && !n.linked {
 			n.locked = &entry
 		}
 		if _, taken := g.Roots[name]; !taken {
@@ -74,8 +76,8 @@ func (g *graph) node(from origin.Source, track origin.Track, folder string) *nod
 	return n
 }
 
-// complete reports whether the lock says where each sibling of a tree's skill is.
-func (g *graph) complete(entry lock.Entry) bool {
+// locatesSiblings reports whether the lock says where each sibling of a tree's skill is.
+func (g *graph) locatesSiblings(entry lock.Entry) bool {
 	if entry.Traits().Registry { // the name alone locates a sibling
 		return true
 	}
@@ -103,10 +105,14 @@ func (g *graph) sameTree(a, b origin.Source) bool {
 func (n *node) allows(versions string, declared bool) func(string) bool {
 	matches := origin.Matcher(versions)
 	return func(label string) bool {
-		if versions == "" && n.source.Traits().Registry && n.track.Ref == "" && origin.Prerelease(label) {
+		// A registry's pre-release is allowed only by a range that asks for it.
+		followsVersions := n.source.Traits().Registry && n.track.Ref == ""
+		if versions == "" && followsVersions && origin.Prerelease(label) {
 			return n.track.Range != "" && origin.Matcher(n.track.Range)(label)
 		}
-		if known := n.versions[label]; declared && known != nil {
+
+		known := n.versions[label]
+		if declared && known != nil {
 			label = cmp.Or(known.pin.Declared, label)
 		}
 		return matches(label)
@@ -123,7 +129,7 @@ func (n *node) newest() string {
 // Name implements [solve.Source].
 func (g *graph) Name(id string) string {
 	n := g.nodes[id]
-	return cmp.Or(n.folder, n.called, n.source.Base())
+	return cmp.Or(n.folder, n.requiredAs, n.source.Base())
 }
 
 // Versions implements [solve.Source].
@@ -134,25 +140,17 @@ func (g *graph) Versions(ctx context.Context, id string) ([]string, error) {
 		return nil, nil
 	case g.Frozen && n.locked == nil && !n.linked:
 		return nil, Stale(g.Name(id) + " is not locked at the source and version asked for")
-	case n.keeps() && !n.open:
+	case n.keepsLocked() && !n.widened:
 		n.offers = []string{n.locked.Version}
 	default:
-		offers, err := g.sources.Offers(ctx, n.source, n.track)
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", g.Name(id), err)
-		}
-		n.offers = slices.Clone(offers)
-		if n.keeps() {
-			n.offers = slices.Insert(n.offers, 0, n.locked.Version)
-		} else if n.locked != nil && len(offers) == 0 && len(g.sources.Yanked(n.source)) == 0 {
-			return nil, fault.New(fault.NotFound, "%s: %s no longer has any version", g.Name(id), n.source)
-		} else if n.locked != nil && !slices.Contains(offers, n.locked.Version) {
-			n.offers = append(n.offers, n.locked.Version)
-			n.versions[n.locked.Version] = &version{pin: n.locked.Pin}
+		if err := g.loadOffers(ctx, n); err != nil {
+			return nil, err
 		}
 	}
 
-	if !n.source.Traits().Registry { // allows needs what these declare, and they cost nothing more
+	// allows needs the version that a tree's skill declares. The tree is already
+	// open, so reading it costs no request.
+	if !n.source.Traits().Registry {
 		for _, label := range n.offers {
 			if _, err := g.version(ctx, n, label); err != nil {
 				return nil, err
@@ -162,12 +160,33 @@ func (g *graph) Versions(ctx context.Context, id string) ([]string, error) {
 	return n.offers, nil
 }
 
+// loadOffers sets n.offers to what its source has now, and its locked version.
+func (g *graph) loadOffers(ctx context.Context, n *node) error {
+	offers, err := g.sources.Offers(ctx, n.source, n.track)
+	if err != nil {
+		return fmt.Errorf("%s: %w", g.Name(n.id), err)
+	}
+
+	n.offers = slices.Clone(offers)
+	switch {
+	case n.locked == nil:
+	case n.keepsLocked():
+		n.offers = slices.Insert(n.offers, 0, n.locked.Version)
+	case len(offers) == 0 && len(g.sources.Yanked(n.source)) == 0:
+		return fault.New(fault.NotFound, "%s: %s no longer has any version", g.Name(n.id), n.source)
+	case !slices.Contains(offers, n.locked.Version): // it stays as the last resort
+		n.offers = append(n.offers, n.locked.Version)
+		n.versions[n.locked.Version] = &version{pin: n.locked.Pin}
+	}
+	return nil
+}
+
 func (g *graph) version(ctx context.Context, n *node, label string) (*version, error) {
 	if n.versions[label] != nil {
 		return n.versions[label], nil
 	}
 
-	if n.keeps() && label == n.locked.Version {
+	if n.keepsLocked() && label == n.locked.Version {
 		n.versions[label] = &version{pin: n.locked.Pin}
 		return n.versions[label], nil
 	}
@@ -194,7 +213,8 @@ func (g *graph) Requires(ctx context.Context, id, label string) ([]solve.Require
 		written = n.locked.Requires
 	} else {
 		for _, requirement := range v.fresh.Requires {
-			if r := (lock.Requirement{Requirement: requirement}); !slices.Contains(written, r) {
+			r := lock.Requirement{Requirement: requirement}
+			if !slices.Contains(written, r) {
 				written = append(written, r)
 			}
 		}
@@ -209,8 +229,9 @@ func (g *graph) Requires(ctx context.Context, id, label string) ([]solve.Require
 		}
 
 		e.to.wanted = e.to.wanted || v.fresh != nil
-		g.fetchAhead(ctx, e.to, e.solver.Range)
-		v.requires, requirements = append(v.requires, e), append(requirements, e.solver)
+		g.prefetch(ctx, e.to, e.solver.Range)
+		v.requires = append(v.requires, e)
+		requirements = append(requirements, e.solver)
 	}
 	return requirements, nil
 }
@@ -221,22 +242,37 @@ func (g *graph) follow(ctx context.Context, from *node, r lock.Requirement) (edg
 		return g.followReference(ctx, from, r)
 	}
 
-	var to *node
-	if entry := g.Lock[r.Folder]; r.Folder != "" && !from.source.Traits().Registry {
-		to = g.node(entry.Source, origin.Track{Range: tagRange(from), Ref: entry.Ref}, "")
-	} else if sibling, ok, err := g.sources.Sibling(ctx, from.source, from.track, r.Name); err != nil {
+	to, err := g.siblingNode(ctx, from, r)
+	if err != nil {
 		return edge{}, err
-	} else if !ok {
-		to = &node{id: "missing " + from.id + " " + r.Name, missing: true}
-		g.nodes[to.id] = to
-	} else if from.source.Traits().Registry {
-		to = g.node(sibling, origin.Track{}, "")
-	} else {
-		to = g.node(sibling, origin.Track{Range: tagRange(from), Ref: from.track.Ref}, "")
 	}
 
-	to.called = r.Name
+	to.requiredAs = r.Name
 	return edge{r.Requirement, to, solve.Requirement{Package: to.id, Range: r.Range, Allows: to.allows(r.Range, true)}}, nil
+}
+
+// siblingNode finds the node of a requirement that is a bare name.
+func (g *graph) siblingNode(ctx context.Context, from *node, r lock.Requirement) (*node, error) {
+	inRegistry := from.source.Traits().Registry
+	if r.Folder != "" && !inRegistry {
+		entry := g.Lock[r.Folder]
+		return g.node(entry.Source, origin.Track{Range: tagRange(from), Ref: entry.Ref}, ""), nil
+	}
+
+	sibling, found, err := g.sources.Sibling(ctx, from.source, from.track, r.Name)
+	if err != nil {
+		return nil, err
+	}
+	if !found {
+		missing := &node{id: "missing " + from.id + " " + r.Name, missing: true}
+		g.nodes[missing.id] = missing
+		return missing, nil
+	}
+
+	if inRegistry {
+		return g.node(sibling, origin.Track{}, ""), nil
+	}
+	return g.node(sibling, origin.Track{Range: tagRange(from), Ref: from.track.Ref}, ""), nil
 }
 
 // tagRange is the range of git tags that a skill's siblings follow with it.
@@ -255,26 +291,42 @@ func (g *graph) followReference(ctx context.Context, from *node, r lock.Requirem
 	if typed.Host() == "" && !from.linked { // such as .hidden/name, which would be read from disk
 		return edge{}, fault.New(fault.ForeignHost, "%s is a path, not an OCI reference", typed.Location).WithHint("ask the skill's publisher for a new version")
 	}
-	if host := typed.Host(); !from.linked && host != hostOf(from.source) && !slices.Contains(g.Hosts, host) {
+
+	host := typed.Host()
+	knownHost := host == hostOf(from.source) || slices.Contains(g.Hosts, host)
+	if !from.linked && !knownHost {
 		return edge{}, fault.New(fault.ForeignHost, "%s is neither its own host nor one that %s names", host, manifest.FileName).
 			WithHint("if you trust it, add it yourself: shelf add %s", typed.Location)
 	}
 
 	to := g.node(typed.Source, origin.Track{Ref: typed.Ref}, "")
 	requirement := solve.Requirement{Package: to.id, Range: typed.Range, Allows: to.allows(typed.Range, true)}
-	if typed.Ref != "" && typed.Ref != to.track.Ref { // it is followed another way, and must be at this ref's version
-		var exact string
-		if r.Folder != "" && to.keeps() {
-			exact = to.locked.Version
-		} else if release, err := g.sources.Release(ctx, typed.Source, typed.Track, ""); err != nil {
+
+	// If the node follows another ref or a range, it must be at this ref's version.
+	if typed.Ref != "" && typed.Ref != to.track.Ref {
+		exact, err := g.versionAtRef(ctx, to, typed, r.Folder != "")
+		if err != nil {
 			return edge{}, err
-		} else {
-			exact = release.Version
 		}
-		requirement.Range, requirement.Allows = cmp.Or(exact, typed.Ref), func(label string) bool { return label == exact }
+
+		requirement.Range = cmp.Or(exact, typed.Ref)
+		requirement.Allows = func(label string) bool { return label == exact }
 	}
 
 	return edge{r.Requirement, to, requirement}, nil
+}
+
+// versionAtRef is the version that a requirement's tag or digest stands for.
+func (g *graph) versionAtRef(ctx context.Context, to *node, typed origin.Typed, fromLock bool) (string, error) {
+	if fromLock && to.keepsLocked() {
+		return to.locked.Version, nil
+	}
+
+	release, err := g.sources.Release(ctx, typed.Source, typed.Track, "")
+	if err != nil {
+		return "", err
+	}
+	return release.Version, nil
 }
 
 func hostOf(from origin.Source) string {

@@ -12,7 +12,7 @@ import (
 	"github.com/shelf-skills/shelf/resolver/internal/source"
 )
 
-// result gives each picked version its folder, and writes them down as a lock.
+// result gives each picked version its folder, and returns them as a lock.
 func (g *graph) result(picked map[string]string) (*Result, error) {
 	if len(picked) > manifest.MaxSkills {
 		return nil, fault.New(fault.Limit, "these are %d skills, and a project holds at most %d", len(picked), manifest.MaxSkills)
@@ -45,7 +45,7 @@ func (g *graph) result(picked map[string]string) (*Result, error) {
 	for n, folder := range folders {
 		v := n.versions[picked[n.id]]
 		entry := lock.Entry{Source: n.source, Pin: v.pin, Ref: n.track.Ref}
-		if n.linked { // its author raises it at will, which must not outdate the lock
+		if n.linked { // editing a linked skill's version must not make the lock stale
 			entry.Version = ""
 		}
 

@@ -60,10 +60,12 @@ func Parse(data []byte) (Lock, error) {
 	}
 
 	root := doc.Root
-	if format := root.Get("version").Count(); format > formatVersion {
+	format := root.Get("version").Count()
+	if format > formatVersion {
 		return nil, fault.New(fault.NewerFormat, "%s has format version %d, and this shelf reads up to %d", FileName, format, formatVersion).
 			WithHint("upgrade shelf")
-	} else if format == 0 && len(root.Items) > 0 {
+	}
+	if format == 0 && len(root.Items) > 0 {
 		root.Fail("the format version is missing")
 	}
 
@@ -159,7 +161,8 @@ func (e Entry) missingKey() string {
 func readHex(value *tomldoc.Value, prefix string, lengths ...int) string {
 	digest := value.Text()
 	digits, ok := strings.CutPrefix(digest, prefix)
-	if value != nil && (!ok || !slices.Contains(lengths, len(digits)) || strings.Trim(digits, "0123456789abcdef") != "") {
+	valid := ok && slices.Contains(lengths, len(digits)) && strings.Trim(digits, "0123456789abcdef") == ""
+	if value != nil && !valid {
 		value.Fail("%s must be %s%d hexadecimal digits", value.Key, strings.Replace(prefix, ":", ": and ", 1), lengths[0])
 	}
 	return digest

@@ -85,9 +85,12 @@ func (m *Manifest) Encode() ([]byte, error) {
 	}
 
 	for name, entry := range m.Skills {
-		if before, ok := old.Skills[name]; ok && before == entry {
+		before, existed := old.Skills[name]
+		if existed && before == entry {
 			continue
-		} else if doc.Root.Get("skills").Get(name).HasLines() {
+		}
+
+		if doc.Root.Get("skills").Get(name).HasLines() {
 			doc.Set([]string{"skills", name}, entry.section())
 		} else {
 			skills[name] = entry.literal()

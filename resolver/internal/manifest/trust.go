@@ -47,7 +47,8 @@ func readTrust(table *tomldoc.Value) []Trust {
 	return rules
 }
 
-// canMatch catches a glob that would protect nothing, in silence.
+// canMatch reports whether a glob could match any repository. One that cannot
+// would silently protect nothing.
 func canMatch(glob string) bool {
 	if !doublestar.ValidatePattern(glob) {
 		return false
@@ -55,5 +56,7 @@ func canMatch(glob string) bool {
 
 	host, path, _ := strings.Cut(glob, "/")
 	_, err := origin.Registry(strings.ToLower(host))
-	return origin.IsPath(glob) || ((err == nil || strings.ContainsAny(host, "*{")) && !strings.ContainsAny(path, ":@ "))
+	validHost := err == nil || strings.ContainsAny(host, "*{")
+	validRepository := validHost && !strings.ContainsAny(path, ":@ ")
+	return origin.IsPath(glob) || validRepository
 }

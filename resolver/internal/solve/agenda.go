@@ -22,7 +22,7 @@ func (a *agenda) update(n *node) {
 func (a *agenda) Len() int { return len(*a) }
 
 // Less puts packages with one version left first: deciding them costs the
-// others nothing, and brings their requirements to light early.
+// others nothing, and reveals their requirements early.
 func (a *agenda) Less(i, j int) bool {
 	m, n := (*a)[i], (*a)[j]
 	if m.forced != n.forced {

@@ -24,7 +24,7 @@ type NoSolutionError struct {
 // conclusion. Requirements that play no part in the conflict are left out.
 func (e *NoSolutionError) Error() string { return strings.Join(e.lines, "\n") }
 
-// An explainer words the facts of a proof.
+// An explainer turns the facts of a proof into sentences.
 type explainer struct {
 	source Source
 	names  map[*node]string
@@ -174,7 +174,7 @@ func (e *explainer) clashes(facts []*fact) []string {
 	return distinct(lines)
 }
 
-// exclusive words the ranges of one package that can apply at once but share no
+// exclusive describes the ranges of one package that can apply at once but share no
 // version: in pairs or, failing that, all together.
 func exclusive(facts []*fact) []string {
 	var clashes []string

@@ -110,7 +110,7 @@ func (s *solver) learn(conflict *incompatibility) error {
 			return explain(s.source, inc)
 		}
 
-		latest, othersLevel := s.culprit(inc)
+		latest, othersLevel := s.satisfier(inc)
 		if othersLevel == latest.level {
 			s.promote(latest.cause)
 			inc = resolve(inc, latest.cause, latest.node)
@@ -127,9 +127,9 @@ func (s *solver) learn(conflict *incompatibility) error {
 	}
 }
 
-// culprit returns the assignment that made the last of inc's terms hold, and
+// satisfier returns the assignment that made the last of inc's terms hold, and
 // the level by which all the others held.
-func (s *solver) culprit(inc *incompatibility) (latest assignment, othersLevel int) {
+func (s *solver) satisfier(inc *incompatibility) (latest assignment, othersLevel int) {
 	last, previous := -1, -1
 	for _, t := range inc.terms {
 		at := s.heldSince(t)
@@ -150,7 +150,8 @@ func (s *solver) heldSince(t term) int {
 	})]
 }
 
-// promote moves inc's packages up the agenda, once patience has run out.
+// promote moves inc's packages up the agenda, once there have been more than
+// orderlyConflicts conflicts.
 func (s *solver) promote(inc *incompatibility) {
 	if s.conflicts <= s.patience {
 		return

@@ -100,10 +100,13 @@ func (s *solver) solve(ctx context.Context, root []Requirement) (map[string]stri
 		}
 
 		f := &fact{on: on, written: r.Range, allowed: on.matching(r)}
-		if inc := (&incompatibility{terms: f.terms(), fact: f}); s.apply(inc) {
-			return nil, s.learn(inc) // with no decision to undo, this explains
+		inc := &incompatibility{terms: f.terms(), fact: f}
+		conflict := s.apply(inc)
+		if conflict {
+			return nil, s.learn(inc) // there is no decision to undo, so learn returns the explanation
 		}
 	}
+
 	for {
 		if err := s.propagate(ctx); err != nil {
 			return nil, err
@@ -181,8 +184,8 @@ func (s *solver) load(ctx context.Context, pkg string) (*node, error) {
 	return n, nil
 }
 
-// solution needs no pruning: a package is decided only once earlier decisions
-// imply that it is needed.
+// solution returns the decided versions. All are needed, because a package is
+// decided only once earlier decisions require it.
 func (s *solver) solution() map[string]string {
 	chosen := make(map[string]string, s.level)
 	for pkg, n := range s.nodes {

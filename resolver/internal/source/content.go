@@ -21,12 +21,13 @@ type fileTree interface {
 	LoadAsIs(dir string) (*skill.Bundle, error)
 }
 
-// LoadLocked reads the skill in a folder so that it has the hash, if it can. A
-// lock may be from a release of shelf that left no private file out.
+// LoadLocked reads the skill in a folder. If it lacks the locked hash, it is read
+// again with its private files, which an older shelf may have locked with it.
 func (s *Snapshot) LoadLocked(dir, hash string) (*skill.Bundle, error) {
 	bundle, err := s.Load(dir)
 	files, isTree := s.tree.(fileTree)
-	if !isTree || (err == nil && bundle.Hash() == hash) {
+	matches := err == nil && bundle.Hash() == hash
+	if matches || !isTree {
 		return bundle, err
 	}
 

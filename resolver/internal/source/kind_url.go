@@ -135,7 +135,8 @@ func (w web) get(ctx context.Context, link *url.URL, limit int64) ([]byte, *url.
 	err = address.MaskError(err, link.String(), final.String())
 
 	status, answered := errors.AsType[*httpx.StatusError](err)
-	if answered && (status.Status == http.StatusUnauthorized || status.Status == http.StatusForbidden) {
+	denied := answered && (status.Status == http.StatusUnauthorized || status.Status == http.StatusForbidden)
+	if denied {
 		err = fault.New(fault.Unauthorized, "%w", err).WithHint("if it needs a credential, %s", urlCredentialAdvice)
 	}
 	return data, final, err

@@ -76,13 +76,14 @@ func (w web) openSite(ctx context.Context) (*site, error) {
 		data, final, err := w.get(ctx, place, maxIndexSize)
 		document := strings.TrimSpace(text.Decode(data))
 
-		// Storage buckets answer 403 for what they lack, and single-page sites their page.
-		if status, ok := errors.AsType[*httpx.StatusError](err); ok && slices.Contains([]int{http.StatusNotFound, http.StatusGone, http.StatusForbidden}, status.Status) {
+		if isAbsent(err) {
 			tried = append(tried, err.Error())
 			continue
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, err
-		} else if strings.HasPrefix(document, "<") {
+		}
+		if strings.HasPrefix(document, "<") { // a single-page site answers every address with its page
 			tried = append(tried, redacted(place)+" is a web page")
 			continue
 		}
@@ -104,6 +105,12 @@ func (w web) openSite(ctx context.Context) (*site, error) {
 		WithHint("an archive's URL ends in .zip, .skill or .tar.gz, and a git repository's starts with git+ or ends in .git")
 }
 
+// isAbsent reports whether a server has nothing at an address. Storage buckets say so with 403.
+func isAbsent(err error) bool {
+	answer, ok := errors.AsType[*httpx.StatusError](err)
+	return ok && slices.Contains([]int{http.StatusNotFound, http.StatusGone, http.StatusForbidden}, answer.Status)
+}
+
 func parseSite(document string, link *url.URL) (*site, error) {
 	var index struct {
 		Schema string      `json:"$schema"`
@@ -121,7 +128,9 @@ func parseSite(document string, link *url.URL) (*site, error) {
 
 	s := &site{index: link, digests: index.Schema != "", entries: map[string]siteEntry{}}
 	for _, entry := range index.Skills {
-		if _, seen := s.entries[entry.Name]; !seen && (!s.digests || entry.Type == typeDocument || entry.Type == typeArchive) {
+		_, seen := s.entries[entry.Name]
+		knownType := !s.digests || entry.Type == typeDocument || entry.Type == typeArchive
+		if knownType && !seen {
 			s.entries[entry.Name] = entry
 		}
 	}
@@ -143,7 +152,8 @@ func (s *site) Skills() []skill.Found {
 
 // Load downloads one skill.
 func (s *site) Load(name string) (*skill.Bundle, error) {
-	switch entry, ok := s.entries[name]; {
+	entry, ok := s.entries[name]
+	switch {
 	case !ok || !skill.SafeName(name):
 		return nil, fault.New(fault.NotFound, "%s lists no skill %s", redacted(s.index), name).
 			WithHint("it has %s", text.Some(slices.Sorted(maps.Keys(s.entries)), 30))
@@ -203,7 +213,7 @@ func (s *site) loadFiles(entry siteEntry) (*skill.Bundle, error) {
 			}
 
 			data, err := s.get(s.index.ResolveReference(&url.URL{Path: entry.Name + "/" + name}), skill.MaxSize)
-			files[i] = (skill.File{Path: name, Data: data})
+			files[i] = skill.File{Path: name, Data: data}
 			if size.Add(int64(len(data))) > skill.MaxSize {
 				return fault.New(fault.Limit, "%s is larger than the limit of %s", entry.Name, fsx.Size(skill.MaxSize))
 			}

@@ -26,7 +26,7 @@ func (s *Sources) Yank(source origin.Source, version string) (registry.Version, 
 	return registry.Version{}, false
 }
 
-// SayYanked words a yank for people.
+// SayYanked describes a yank in a message.
 func SayYanked(name string, yanked registry.Version) string {
 	return fmt.Sprintf("%s %s was yanked: %s", name, yanked.Version, yanked.Reason)
 }

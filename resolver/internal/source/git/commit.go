@@ -48,7 +48,7 @@ type blobReader struct {
 }
 
 func (c *Client) blobs(repository string) (*blobReader, error) {
-	dir, err := c.enter()
+	dir, err := c.addProcess()
 	if err != nil {
 		return nil, err
 	}

@@ -55,8 +55,8 @@ func (c *Client) Close() {
 	}
 }
 
-// enter counts a process that Close must wait for, and returns its working folder.
-func (c *Client) enter() (string, error) {
+// addProcess counts a process that Close must wait for, and returns its working folder.
+func (c *Client) addProcess() (string, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if err := c.closed.Err(); err != nil {
@@ -64,7 +64,7 @@ func (c *Client) enter() (string, error) {
 	}
 
 	if c.dir == "" {
-		c.sweep()
+		c.removeAbandoned()
 		parent, err := filepath.Abs(c.parent)
 		if err = errors.Join(err, os.MkdirAll(parent, 0o755)); err != nil {
 			return "", err
@@ -78,7 +78,7 @@ func (c *Client) enter() (string, error) {
 	return c.dir, nil
 }
 
-func (c *Client) sweep() {
+func (c *Client) removeAbandoned() {
 	entries, _ := os.ReadDir(c.parent)
 	for _, entry := range entries {
 		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > abandonedAfter {

@@ -17,7 +17,7 @@ import (
 	"github.com/shelf-skills/shelf/internal/base/text"
 )
 
-// A remote is a repository, and the terms on which git may talk to it.
+// A remote is a repository, with the protocols and settings that git may use for it.
 type remote struct {
 	url       string // for messages
 	whole     string // for git, with any credential
@@ -42,9 +42,11 @@ func (c *Client) remote(ctx context.Context, location string) (*remote, error) {
 	r := &remote{url: address.Clean(location), whole: location, idle: idle, settings: []string{"http.lowSpeedLimit=1", fmt.Sprintf("http.lowSpeedTime=%.0f", math.Ceil(idle.Seconds()))}}
 	r.rewritten = strings.TrimSpace(rewritten)
 	protocols := []string{"https", "ssh", "file"}
-	if target, err := url.Parse(r.rewritten); err == nil && target.Scheme == "http" && httpx.Loopback(target.Host) {
-		// git cannot keep a redirect on loopback, so it follows none.
-		protocols, r.settings = append(protocols, "http"), append(r.settings, "http.followRedirects=false")
+	target, err := url.Parse(r.rewritten)
+	if err == nil && target.Scheme == "http" && httpx.Loopback(target.Host) {
+		// Plain http is allowed only on loopback. A redirect could leave it, so none is followed.
+		protocols = append(protocols, "http")
+		r.settings = append(r.settings, "http.followRedirects=false")
 	}
 	if own, set := os.LookupEnv("GIT_ALLOW_PROTOCOL"); set {
 		protocols = slices.DeleteFunc(protocols, func(name string) bool { return !slices.Contains(strings.Split(own, ":"), name) })
@@ -114,7 +116,8 @@ func (c *Client) refs(ctx context.Context, r *remote) ([]Ref, error) {
 	for line := range strings.Lines(listing) {
 		id, name, _ := strings.Cut(strings.TrimSpace(line), "\t")
 		name, peeled := strings.CutSuffix(name, "^{}")
-		if last := len(refs) - 1; peeled && last >= 0 && refs[last].Name == name {
+		last := len(refs) - 1
+		if peeled && last >= 0 && refs[last].Name == name {
 			refs[last].ID = id
 		} else if IsID(id) {
 			refs = append(refs, Ref{name, id})

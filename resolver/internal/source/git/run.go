@@ -70,18 +70,18 @@ func (k call) command(ctx context.Context, dir string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, "git", append(args, k.args...)...)
 	cmd.Dir, cmd.WaitDelay = dir, time.Second
 	cmd.Env = append(environment(), "LC_ALL=C", "GIT_ALLOW_PROTOCOL="+protocols)
-	if !k.mayAsk() {
+	if !k.mayPrompt() {
 		cmd.Env = append(cmd.Env, "GIT_TERMINAL_PROMPT=0", "GCM_INTERACTIVE=never")
 		detach(cmd)
 	}
 	return cmd
 }
 
-func (k call) mayAsk() bool { return k.remote != nil && interactive() }
+func (k call) mayPrompt() bool { return k.remote != nil && interactive() }
 
-// run returns what git prints. If git itself says no, the error is a *failure.
+// run returns what git prints. If git exits with an error, the error is a *failure.
 func (c *Client) run(ctx context.Context, k call) (string, error) {
-	dir, err := c.enter()
+	dir, err := c.addProcess()
 	if err != nil {
 		return "", err
 	}
@@ -92,7 +92,7 @@ func (c *Client) run(ctx context.Context, k call) (string, error) {
 	defer context.AfterFunc(c.closed, func() { cancel(nil) })()
 
 	alive := func() {}
-	if k.remote != nil && !k.mayAsk() { // silence may be someone typing a password
+	if k.remote != nil && !k.mayPrompt() { // silence may be someone typing a password
 		timer := time.AfterFunc(k.remote.idle, func() { cancel(k.remote.stalled()) })
 		defer timer.Stop()
 		alive = func() { timer.Reset(k.remote.idle) }
@@ -101,7 +101,7 @@ func (c *Client) run(ctx context.Context, k call) (string, error) {
 	var stdout strings.Builder
 	var stderr []byte
 	cmd := k.command(ctx, dir)
-	cmd.Stdout = sink(func(data []byte) {
+	cmd.Stdout = writerFunc(func(data []byte) {
 		alive()
 		if stdout.Len() > maxOutput {
 			cancel(fault.New(fault.OverLimit, "the repository's listing is larger than the limit of %s", fsx.Size(maxOutput)))
@@ -110,7 +110,7 @@ func (c *Client) run(ctx context.Context, k call) (string, error) {
 		stdout.Write(data)
 	})
 
-	cmd.Stderr = sink(func(data []byte) {
+	cmd.Stderr = writerFunc(func(data []byte) {
 		const kept = 4096
 
 		alive()
@@ -125,7 +125,7 @@ func (c *Client) run(ctx context.Context, k call) (string, error) {
 	case errors.Is(err, exec.ErrNotFound):
 		return "", fault.New(fault.NoGit, "this source needs git, which is not installed or not on PATH").WithHint("install git, and run it again")
 	case exited:
-		return "", &failure{cmp.Or(complaint(stderr), fmt.Sprintf("git %s: %v", k.args[0], err))}
+		return "", &failure{cmp.Or(summarizeStderr(stderr), fmt.Sprintf("git %s: %v", k.args[0], err))}
 	case errors.Is(err, exec.ErrWaitDelay): // a shared ssh connection of the user's holds the pipes
 		err = nil
 	}
@@ -133,34 +133,34 @@ func (c *Client) run(ctx context.Context, k call) (string, error) {
 	return stdout.String(), err
 }
 
-type sink func([]byte)
+type writerFunc func([]byte)
 
-func (s sink) Write(data []byte) (int, error) {
+func (s writerFunc) Write(data []byte) (int, error) {
 	s(data)
 	return len(data), nil
 }
 
-// A failure is what git said when it gave up.
-type failure struct{ said string }
+// A failure is git's own message when it exits with an error.
+type failure struct{ message string }
 
-func (f *failure) Error() string { return f.said }
+func (f *failure) Error() string { return f.message }
 
 func (f *failure) mentions(phrases ...string) bool {
-	said := strings.ToLower(f.said)
-	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(said, phrase) })
+	message := strings.ToLower(f.message)
+	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(message, phrase) })
 }
 
-// complaint puts git's messages on one line, without progress and general advice.
-func complaint(stderr []byte) string {
-	var said []string
+// summarizeStderr puts git's messages on one line, without progress and general advice.
+func summarizeStderr(stderr []byte) string {
+	var messages []string
 	for line := range bytes.Lines(stderr) {
 		message := strings.TrimSpace(string(line))
-		if message == "" && len(said) > 0 {
+		if message == "" && len(messages) > 0 {
 			break
 		}
 		if message != "" && !strings.Contains(message, "\r") && !strings.HasSuffix(message, "done.") {
-			said = append(said, strings.TrimPrefix(strings.TrimPrefix(message, "fatal: "), "error: "))
+			messages = append(messages, strings.TrimPrefix(strings.TrimPrefix(message, "fatal: "), "error: "))
 		}
 	}
-	return text.Line(strings.Join(said, "; "))
+	return text.Line(strings.Join(messages, "; "))
 }

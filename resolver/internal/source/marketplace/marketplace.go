@@ -184,8 +184,11 @@ func (p Plugin) Skills(files Files, all []string) ([]string, error) {
 			continue
 		}
 		for _, dir := range all {
-			if place := path.Join(root, path.Base(dir)); place == dir || (!isSkill[place] && linksTo(files, place, dir)) {
-				held, isSkill[place] = append(held, dir), true
+			place := path.Join(root, path.Base(dir))
+			linked := !isSkill[place] && linksTo(files, place, dir)
+			if place == dir || linked {
+				held = append(held, dir)
+				isSkill[place] = true
 			}
 		}
 	}
