@@ -20,7 +20,7 @@ const (
 	advisedBody = 5000
 )
 
-// findings come with what is paid on every request first, then by their saving.
+// findings lists savings on every request first, then those on each use, largest first.
 func findings(r *Report) []Finding {
 	found := append(dropFindings(r), overlaps(r.Skills)...)
 	found = append(found, unusedFindings(r)...)
@@ -115,12 +115,12 @@ func sectionsToMove(s *skill.Skill, tokens int) []Section {
 }
 
 // overlaps pairs each listed skill with a more costly one that says nearly the same.
-// Only the latest few holders of each word are compared, which keeps it linear.
+// For each word, only the last few skills that have it are compared, which keeps the time linear.
 func overlaps(skills []Skill) []Finding {
 	const compared, enough = 16, 0.6
 	var found []Finding
 	numbers := map[string]int{}
-	var holders [][]int // by a word's number, the skills that have it
+	var skillsWith [][]int // by a word's number, the skills that have it
 	words, shared := make([][]int, len(skills)), make([]int, len(skills))
 	for i, s := range skills {
 		if s.AlwaysOn == 0 {
@@ -131,25 +131,30 @@ func overlaps(skills []Skill) []Finding {
 		for _, word := range wordsOf(s.description) {
 			n, known := numbers[word]
 			if !known {
-				n, numbers[word], holders = len(holders), len(holders), append(holders, nil)
+				n = len(skillsWith)
+				numbers[word] = n
+				skillsWith = append(skillsWith, nil)
 			}
 
-			for _, other := range holders[n][max(len(holders[n])-compared, 0):] {
+			for _, other := range skillsWith[n][max(len(skillsWith[n])-compared, 0):] {
 				shared[other]++
 				if shared[other] == 1 {
 					candidates = append(candidates, other)
 				}
 			}
 
-			words[i], holders[n] = append(words[i], n), append(holders[n], i)
+			words[i] = append(words[i], n)
+			skillsWith[n] = append(skillsWith[n], i)
 		}
 
 		slices.Sort(words[i])
-		best, likeness := -1, enough
+		best, bestScore := -1, enough
 		for _, other := range candidates {
 			if shared[other]*4 >= len(words[i]) && skills[other].Name != s.Name {
-				if score := jaccard(words[i], words[other]); score > likeness || (score == likeness && other > best) {
-					best, likeness = other, score
+				score := jaccard(words[i], words[other])
+				winsTie := score == bestScore && other > best
+				if score > bestScore || winsTie {
+					best, bestScore = other, score
 				}
 			}
 			shared[other] = 0

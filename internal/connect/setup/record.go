@@ -48,9 +48,9 @@ func (r *record) save() error {
 
 func entryName(t target, i int) string { return fmt.Sprintf("%s#%d", t.path, i) }
 
-// survey notes whose each of a file's entries is, before setup changes the file.
+// recordOwners notes whose each of a file's entries is, before setup changes the file.
 // If the agent is set up already, as in a clone, none counts as the user's.
-func (r *record) survey(t target, root string, alreadySetUp bool) {
+func (r *record) recordOwners(t target, root string, alreadySetUp bool) {
 	source := readText(root, t.path)
 	for i, e := range t.edits {
 		name := entryName(t, i)

@@ -74,7 +74,7 @@ func Run(ctx context.Context, project *resolver.Project, name string, opts Optio
 	entries := readRecord(dirs, root, a.ID)
 	for i, t := range targets {
 		if !opts.Remove {
-			entries.survey(t, root, noted)
+			entries.recordOwners(t, root, noted)
 		}
 		targets[i] = entries.withoutFound(t)
 	}
@@ -107,7 +107,7 @@ func Run(ctx context.Context, project *resolver.Project, name string, opts Optio
 	}
 
 	if !opts.Remove {
-		report.Warnings = obstacles(a, root)
+		report.Warnings = setupWarnings(a, root)
 	}
 	if opts.DryRun {
 		return report, nil
@@ -156,8 +156,8 @@ func anotherIsSetUp(id, root string) bool {
 	})
 }
 
-// obstacles warns of what would keep the set-up from working.
-func obstacles(a agent.Agent, root string) []string {
+// setupWarnings warns of what would keep the set-up from working.
+func setupWarnings(a agent.Agent, root string) []string {
 	warnings := []string{}
 	if _, err := exec.LookPath("shelf"); err != nil {
 		warnings = append(warnings, "shelf is not on PATH, so the agent cannot start it; add its folder to PATH")
