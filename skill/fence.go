@@ -77,7 +77,8 @@ func (s *Skill) openingFence(document string) int {
 	return -1
 }
 
-// Given anything else, the library makes a reader of its own for each file.
+// Unless it is given a bufio.Reader, the frontmatter library makes one for each
+// file. The comment on heads says what the pool saves.
 var lineReaders = sync.Pool{New: func() any { return bufio.NewReader(nil) }}
 
 // blockSize measures the text up to the closing fence.
