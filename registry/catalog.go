@@ -153,7 +153,7 @@ func (c *Client) listRemote(ctx context.Context, namespace string) (names, catal
 func skillSegments(listed []string, prefix string) []string {
 	var names []string
 	for _, each := range listed {
-		if name, ok := strings.CutPrefix(each, prefix); ok && plainSegment(name) && name != CatalogRepository {
+		if name, ok := strings.CutPrefix(each, prefix); ok && validSegment(name) && name != CatalogRepository {
 			names = append(names, name)
 		}
 	}

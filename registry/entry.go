@@ -99,7 +99,13 @@ func (r *Repository) entryAt(ctx context.Context, tag string) (CatalogEntry, err
 	if err != nil {
 		return CatalogEntry{}, err
 	}
-	return CatalogEntry{Name: release.Name, Repository: r.location, Version: release.Version, Description: release.Description, Tokens: release.Tokens}, nil
+	return CatalogEntry{
+		Name:        release.Name,
+		Repository:  r.location,
+		Version:     release.Version,
+		Description: release.Description,
+		Tokens:      release.Tokens,
+	}, nil
 }
 
 // updateCatalog makes the catalog's entry match the repository. Registries have no

@@ -36,7 +36,9 @@ func ParseReference(s string) (Reference, error) {
 
 	var ref Reference
 	rest, wanted, hasWanted := strings.Cut(strings.TrimPrefix(s, scheme), "@")
-	if slash, colon := strings.Index(rest, "/"), strings.LastIndex(rest, ":"); slash >= 0 && colon > strings.LastIndex(rest, "/") {
+	slash, colon := strings.LastIndex(rest, "/"), strings.LastIndex(rest, ":")
+	hasTag := slash >= 0 && colon > slash // a colon before the path belongs to a port
+	if hasTag {
 		rest, ref.Tag = rest[:colon], rest[colon+1:]
 		if !validTag(ref.Tag) {
 			return Reference{}, badReference(s, fmt.Sprintf("%q is not a tag; a range goes after @", ref.Tag))
@@ -79,7 +81,8 @@ func badReference(s, why string) error {
 		WithHint("write a registry as HOST/NAMESPACE, and a skill as HOST/NAMESPACE/NAME, then @RANGE, :TAG or @sha256:HEX if needed")
 }
 
-// refuseCredential comes before any message that would repeat s.
+// refuseCredential returns an error if s holds a password or token. Call it before
+// building any message that repeats s.
 func refuseCredential(s string) error {
 	if !address.HasCredential(s) {
 		return nil
@@ -105,7 +108,7 @@ func splitNamespace(s string) (host, path string, err error) {
 	}
 
 	for segment := range strings.SplitSeq(path, "/") {
-		if nested && !plainSegment(segment) {
+		if nested && !validSegment(segment) {
 			return "", "", badReference(s, fmt.Sprintf("%q is not lower-case letters and digits joined by -, _ or a dot", segment))
 		}
 	}
@@ -129,19 +132,20 @@ var (
 	derivedPattern = lazy.Regexp(`__[0-9a-f]{16}$`)
 )
 
-func plainSegment(s string) bool { return segmentPattern().MatchString(s) }
+func validSegment(s string) bool { return segmentPattern().MatchString(s) }
 
 // RepositoryName is the last segment of the repository that holds a skill. It is
 // the name itself where registries allow that. Otherwise it is the name's ASCII
 // words, "__" and 16 hex digits of its SHA-256, the same in every release. A skill
 // whose own name has that ending cannot be published, so no two share a repository.
 func RepositoryName(skillFolder string) string {
-	if plainSegment(skillFolder) {
+	if validSegment(skillFolder) {
 		return skillFolder
 	}
 
 	name := norm.NFC.String(skillFolder)
-	words := strings.Join(strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') }), "-")
+	isSeparator := func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') }
+	words := strings.Join(strings.FieldsFunc(strings.ToLower(name), isSeparator), "-")
 	words = strings.TrimRight(words[:min(len(words), 40)], "-")
 	if words == "" {
 		words = "skill"

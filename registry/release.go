@@ -87,9 +87,10 @@ func (r *Repository) Release(ctx context.Context, tagOrDigest string) (*Release,
 		release.Name = filepath.Base(r.location)
 	}
 
+	declared := cmp.Or(config.Version, notes.get(toolHivePrefix+"version", ocispec.AnnotationVersion))
 	if version := versionOf(tagOrDigest); version != nil {
 		release.Version = version.String()
-	} else if version, err := semver.NewVersion(cmp.Or(config.Version, notes.get(toolHivePrefix+"version", ocispec.AnnotationVersion))); err == nil {
+	} else if version, err := semver.NewVersion(declared); err == nil {
 		release.Version = version.String()
 	}
 

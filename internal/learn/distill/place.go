@@ -148,7 +148,14 @@ func (j *Job) planChange(result *Result, name string, before, after []byte) erro
 		return err
 	}
 
-	change := history.Change{Path: file, Data: after, Delete: after == nil, IfHash: history.Hash(before), Conversation: result.Conversation, Reason: "distilled"}
+	change := history.Change{
+		Path:         file,
+		Data:         after,
+		Delete:       after == nil,
+		IfHash:       history.Hash(before),
+		Conversation: result.Conversation,
+		Reason:       "distilled",
+	}
 	from, to := "a/"+filepath.ToSlash(relative), "b/"+filepath.ToSlash(relative)
 	if before == nil {
 		from, change.IfHash = "/dev/null", history.Absent

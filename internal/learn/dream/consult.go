@@ -157,7 +157,7 @@ func (c Consultation) Ask(ctx context.Context, writer model.Model) (*Answer, err
 func (c Consultation) readParts(ctx context.Context, writer model.Model, p plan) (string, error) {
 	parts := p.parts
 	for {
-		findings, err := c.note(ctx, writer, p, parts)
+		findings, err := c.collectFindings(ctx, writer, p, parts)
 		if err != nil {
 			return "", err
 		}
@@ -183,8 +183,8 @@ func (c Consultation) readParts(ctx context.Context, writer model.Model, p plan)
 	}
 }
 
-// note asks the model for the findings of each part, several parts at a time.
-func (c Consultation) note(ctx context.Context, writer model.Model, p plan, parts []string) ([]finding, error) {
+// collectFindings asks the model for the findings of each part, several parts at a time.
+func (c Consultation) collectFindings(ctx context.Context, writer model.Model, p plan, parts []string) ([]finding, error) {
 	const atOnce = 4
 
 	var mu sync.Mutex

@@ -113,8 +113,8 @@ func (d *document) scan() {
 			d.entries, itemIndent = append(d.entries, e), indent
 		} else if level, words := d.headingAt(i, line); level > 0 {
 			within = d.addHeading(within, heading{sectionOf(words), i, level}, words)
-		} else if last := len(d.entries) - 1; last >= 0 && d.entries[last].end == i && d.entries[last].marker == "" && within.section == Goal {
-			d.entries[last].end++
+		} else if within.section == Goal && d.continuesParagraph(i) {
+			d.entries[len(d.entries)-1].end++
 		} else {
 			d.entries = append(d.entries, entry{section: within.section, under: within.section, start: i, end: i + 1, first: bare})
 		}
@@ -126,6 +126,16 @@ func (d *document) scan() {
 	}
 
 	d.entries = slices.DeleteFunc(d.entries, func(e entry) bool { return e.section == "" || isPlaceholder(e.text) })
+}
+
+// continuesParagraph reports whether line i comes straight after an entry that is a paragraph.
+func (d *document) continuesParagraph(i int) bool {
+	if len(d.entries) == 0 {
+		return false
+	}
+
+	last := d.entries[len(d.entries)-1]
+	return last.end == i && last.marker == ""
 }
 
 // afterFrontmatter is the index of the body's first line. Fences that are never
