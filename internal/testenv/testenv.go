@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -40,10 +39,19 @@ func Program(t testing.TB, name string) string {
 	return path
 }
 
-// Repository returns the root of the checkout.
+// A test starts in its package's folder, and may leave it.
+var startDir, _ = os.Getwd()
+
+// Repository returns the root of the checkout. It asks no source path, which -trimpath takes away.
 func Repository() string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Dir(filepath.Dir(filepath.Dir(file)))
+	dir := startDir
+	for dir != filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			break
+		}
+		dir = filepath.Dir(dir)
+	}
+	return dir
 }
 
 // Data unpacks NAME.tar.gz from the folder that SHELF_TEST_DATA names, by
