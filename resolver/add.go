@@ -32,7 +32,9 @@ type AddOptions struct {
 // Add puts skills in the manifest, creating it if need be, and installs them
 // with what they require.
 func (p *Project) Add(ctx context.Context, sources []string, opts AddOptions) (*Report, error) {
-	if (opts.Shelved && opts.Listed) || (opts.Memory && opts.NoMemory) {
+	shelvedAndListed := opts.Shelved && opts.Listed
+	memoryAndNone := opts.Memory && opts.NoMemory
+	if shelvedAndListed || memoryAndNone {
 		return nil, fault.Usage("a setting cannot be both on and off")
 	}
 
@@ -93,7 +95,8 @@ func solveAdd(ctx context.Context, s *session, found *finding, opts AddOptions) 
 
 	for name := range named {
 		entry := s.manifest.Skills[name]
-		if version := solved.Lock[name].Version; entry.Traits().Registry && entry.Track == (origin.Track{}) && origin.Matcher("^"+version)(version) {
+		version := solved.Lock[name].Version
+		if entry.Traits().Registry && entry.Track == (origin.Track{}) && origin.Matcher("^"+version)(version) {
 			entry.Range = "^" + version
 			s.manifest.Skills[name] = entry
 		}
@@ -131,7 +134,9 @@ func takeOver(ctx context.Context, s *session, c *change, name string) error {
 	if err != nil {
 		return err
 	}
-	if differs := edits.Changed(bundle.Files, files); len(differs) > 0 && !c.Force {
+
+	differs := edits.Changed(bundle.Files, files)
+	if len(differs) > 0 && !c.Force {
 		return fault.New(fault.NameTaken, "%s differs from %s in %s", s.layout.Rel(home), entry.Source, text.Some(differs, 10)).
 			WithHint("--force replaces the folder, and keeps a backup\n--as NAME keeps both")
 	}
@@ -187,7 +192,8 @@ func addToManifest(s *session, picks []pick, opts AddOptions) (map[string]bool, 
 		}
 
 		other, taken := roots[name]
-		if dir := s.inPlace(other.Source); taken && name != before && dir != "" {
+		dir := s.inPlace(other.Source)
+		if taken && name != before && dir != "" {
 			taken = named[name] || dir != s.layout.Home(name, false) || s.from.Linked(picked.Source) != ""
 			if taken {
 				return nil, fault.New(fault.NameTaken, "%s and %s both want the folder %s", other.Source, picked.Source, name).
@@ -210,7 +216,10 @@ func addToManifest(s *session, picks []pick, opts AddOptions) (map[string]bool, 
 		entry.Memory = opts.Memory || (entry.Memory && !opts.NoMemory)
 		delete(roots, before)
 		delete(s.manifest.Skills, before)
-		roots[name], enteredAs[id], named[name] = entry, name, true
+		roots[name] = entry
+		enteredAs[id] = name
+		named[name] = true
+
 		if s.manifest.Registry != "" && entry.Source == origin.InRegistry(s.manifest.Registry, name) {
 			entry.Location = ""
 		}

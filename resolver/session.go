@@ -114,8 +114,8 @@ func (p *Project) lockProject(ctx context.Context, layout *install.Layout) (rele
 }
 
 func (s *session) read(offline bool) (err error) {
-	var beside errgroup.Group
-	beside.Go(func() (err error) {
+	var manifestRead errgroup.Group
+	manifestRead.Go(func() (err error) {
 		s.manifest, s.manifestFile, err = s.readManifest()
 		return err
 	})
@@ -124,7 +124,7 @@ func (s *session) read(offline bool) (err error) {
 	if err == nil {
 		s.locked, err = lock.Parse(s.lockFile.Data)
 	}
-	if err := cmp.Or(beside.Wait(), err); err != nil {
+	if err := cmp.Or(manifestRead.Wait(), err); err != nil {
 		return err
 	}
 	if s.layout, err = install.NewLayout(s.root, s.opts.Global, s.manifest.Agents, s.dirs); err != nil {
@@ -177,7 +177,8 @@ func (p *Project) readFile(name string) (file install.File, err error) {
 		return file, nil
 	}
 
-	if path := filepath.Join(p.config, name); p.opts.Global {
+	path := filepath.Join(p.config, name)
+	if p.opts.Global {
 		file.Path, err = fsx.Resolve(path)
 	} else {
 		file.Path, err = fsx.ResolveWithin(p.root, path)
@@ -193,7 +194,12 @@ func (p *Project) readFile(name string) (file install.File, err error) {
 	}
 
 	file.Before = listing.Fingerprint
-	file.Data, err = fsx.ReadFile(file.Path, maxSize)
+	if p.opts.Global {
+		file.Data, err = fsx.ReadFile(file.Path, maxSize)
+	} else {
+		file.Data, err = fsx.ReadFileIn(p.root, file.Path, maxSize)
+	}
+
 	if errors.Is(err, fs.ErrNotExist) {
 		err = nil
 	}
@@ -216,7 +222,8 @@ func (s *session) needManifest() error {
 func (s *session) needLocked(names ...string) error {
 	for _, name := range names {
 		_, isLocked := s.locked[name]
-		if _, isRoot := s.manifest.Skills[name]; !isLocked && !isRoot {
+		_, isRoot := s.manifest.Skills[name]
+		if !isLocked && !isRoot {
 			hint := "it has none yet"
 			if len(s.locked) > 0 {
 				hint = "it has " + text.Some(s.locked.Names(), 20)

@@ -8,7 +8,7 @@ package adopt
 import (
 	"bytes"
 	"cmp"
-	"crypto/sha1" //nolint:gosec // it is how git names a tree
+	"crypto/sha1"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
@@ -42,20 +42,30 @@ type Record struct {
 	TreeHash   string `json:"skillFolderHash"`
 }
 
+func readLock(root string, user bool) (path string, data []byte, err error) {
+	const maxSize = 64 << 20
+
+	if user {
+		path = filepath.Join(root, ".agents", ".skill-lock.json")
+		data, err = fsx.ReadFile(path, maxSize)
+		return path, data, err
+	}
+
+	path, err = fsx.ResolveWithin(root, filepath.Join(root, "skills-lock.json"))
+	if err != nil {
+		return "", nil, err
+	}
+
+	data, err = fsx.ReadFileIn(root, path, maxSize)
+	return path, data, err
+}
+
 // ReadRecords reads the lock of a project, or of a home folder, by skill name.
 // Where there is none, there are no records.
 func ReadRecords(root string, user bool) (map[string]Record, error) {
-	const maxSize, newest = 64 << 20, 3
+	const newest = 3
 
-	file := filepath.Join(root, ".agents", ".skill-lock.json")
-	if !user {
-		var err error
-		if file, err = fsx.ResolveWithin(root, filepath.Join(root, "skills-lock.json")); err != nil {
-			return nil, err
-		}
-	}
-
-	data, err := fsx.ReadFile(file, maxSize)
+	file, data, err := readLock(root, user)
 	if errors.Is(err, fs.ErrNotExist) {
 		return map[string]Record{}, nil
 	} else if err != nil {
@@ -123,7 +133,8 @@ func (r Record) Find(name string, found []skill.Found) (dir string, ok bool) {
 	i := slices.IndexFunc(found, func(f skill.Found) bool { return r.SkillPath != "" && f.Dir == path.Dir(r.SkillPath) })
 	if i < 0 {
 		i = slices.IndexFunc(found, func(f skill.Found) bool {
-			return f.DuplicateOf == "" && (strings.EqualFold(f.Folder, name) || f.Name == name)
+			sameName := strings.EqualFold(f.Folder, name) || f.Name == name
+			return f.DuplicateOf == "" && sameName
 		})
 	}
 
@@ -135,7 +146,10 @@ func (r Record) Find(name string, found []skill.Found) (dir string, ok bool) {
 
 // Matches reports whether files are those that the record was made from.
 func (r Record) Matches(files []skill.File) bool {
-	return (r.FilesHash != "" && r.FilesHash == filesHash(files)) || (r.TreeHash != "" && r.TreeHash == hex.EncodeToString(treeHash(files)))
+	if r.FilesHash != "" && r.FilesHash == filesHash(files) {
+		return true
+	}
+	return r.TreeHash != "" && r.TreeHash == hex.EncodeToString(treeHash(files))
 }
 
 // filesHash orders paths as JavaScript's localeCompare does.

@@ -131,7 +131,8 @@ func (p Policy) covers(glob string, from origin.Source) bool {
 
 	realBase, baseErr := fsx.Resolve(base)
 	realRepository, err := fsx.Resolve(repository)
-	return below(base, repository) || (baseErr == nil && err == nil && below(realBase, realRepository))
+	reallyBelow := baseErr == nil && err == nil && below(realBase, realRepository)
+	return below(base, repository) || reallyBelow
 }
 
 func (p Policy) rules() ([]Rule, error) {
@@ -152,6 +153,19 @@ func (p Policy) rules() ([]Rule, error) {
 	return rules, nil
 }
 
+func (p Policy) readKeyFile(path string) ([]byte, error) {
+	if p.Within == "" {
+		return fsx.ReadFile(path, maxKeySize)
+	}
+
+	path, err := fsx.ResolveWithin(p.Within, path)
+	if err != nil {
+		return nil, err
+	}
+	return fsx.ReadFileIn(p.Within, path, maxKeySize)
+}
+
+// readKey takes a key's text or its path.
 func (p Policy) readKey(spelled string) (key *registry.PublicKey, err error) {
 	if strings.Contains(spelled, "-----BEGIN") {
 		return registry.ParsePublicKey([]byte(spelled))
@@ -162,13 +176,7 @@ func (p Policy) readKey(spelled string) (key *registry.PublicKey, err error) {
 		path = filepath.Join(p.KeyDir, path)
 	}
 
-	if p.Within != "" {
-		if path, err = fsx.ResolveWithin(p.Within, path); err != nil {
-			return nil, err
-		}
-	}
-
-	data, err := fsx.ReadFile(path, maxKeySize)
+	data, err := p.readKeyFile(path)
 	if err != nil {
 		return nil, err
 	}
