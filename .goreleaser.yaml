@@ -14,7 +14,7 @@ archives:
   - formats: [tar.gz]
     format_overrides:
       - {goos: windows, formats: [zip]}
-    files: [README.md, CONTRIBUTING.md, docs]
+    files: [README.md, CHANGELOG.md, CONTRIBUTING.md, docs]
 
 checksum:
   name_template: checksums.txt
