@@ -111,7 +111,7 @@ func (s *Server) serveAPI(w http.ResponseWriter, r *http.Request) error {
 
 	w.Header().Set("Content-Type", "application/json")
 	w.Header().Set("Content-Security-Policy", "sandbox; default-src 'none'")
-	s.api.ServeHTTP(w, r)
+	s.api.ServeHTTP(w, markFirstChunk(r))
 	return nil
 }
 

@@ -9,6 +9,8 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"strconv"
+	"strings"
 
 	oci "cuelabs.dev/go/oci/ociregistry"
 	"github.com/opencontainers/go-digest"
@@ -75,13 +77,33 @@ func (f *folder) PushBlobChunked(ctx context.Context, repository string, _ int) 
 	return f.openUpload(ctx, repository, rand.Text(), os.O_CREATE|os.O_EXCL)
 }
 
-// PushBlobChunkedResume appends at an offset of 0 too, which is what a request with no range gives.
+type firstChunkKey struct{}
+
+// markFirstChunk notes that a request says it starts at byte 0. ociserver gives the
+// same offset for a request with no range, which continues wherever the upload is.
+func markFirstChunk(r *http.Request) *http.Request {
+	start, end, _ := strings.Cut(r.Header.Get("Content-Range"), "-")
+	offset, err := strconv.ParseInt(start, 10, 64)
+	if err != nil || offset != 0 {
+		return r
+	}
+
+	// ociserver takes 0-0 for no bytes, and so would refuse a chunk of one.
+	if end == "0" && r.ContentLength == 1 {
+		r.Header.Del("Content-Range")
+	}
+	return r.WithContext(context.WithValue(r.Context(), firstChunkKey{}, true))
+}
+
+// PushBlobChunkedResume refuses a chunk that is repeated or out of order.
 func (f *folder) PushBlobChunkedResume(ctx context.Context, repository, id string, offset int64, length int) (oci.BlobWriter, error) {
+	statesOffset := offset > 0 || (offset == 0 && ctx.Value(firstChunkKey{}) != nil)
+
 	u, err := f.openUpload(ctx, repository, id, 0)
 	switch {
 	case err != nil:
 		return nil, err
-	case offset > 0 && offset != u.size:
+	case statesOffset && offset != u.size:
 		return nil, errors.Join(fmt.Errorf("%w: the upload continues at byte %d", oci.ErrRangeInvalid, u.size), u.Close())
 	case u.size+int64(length) > u.limit:
 		return nil, errors.Join(tooLarge(u.limit), u.Cancel())
