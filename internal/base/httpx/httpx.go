@@ -3,8 +3,9 @@
 // Start with [NewClient]. No request waits for ever: one that moves no byte for
 // the idle limit fails, in its body too. A request that meets 408, 429, a passing
 // 5xx or a cut connection is sent again, after the wait that Retry-After asks
-// for. A redirect never leads from HTTPS to HTTP. A body that is cut short can be
-// fetched again only by its reader: see [Retry] and [Get].
+// for. A 429 also slows all of the client's requests to that host. A redirect
+// never leads from HTTPS to HTTP. A body that is cut short can be fetched again
+// only by its reader: see [Retry] and [Get].
 package httpx
 
 import (
@@ -76,7 +77,7 @@ func NewClient(opts Options) (*http.Client, error) {
 	if opts.Wrap != nil {
 		attempt = opts.Wrap(base)
 	}
-	return &http.Client{Transport: retrying{watched{attempt, idle}, opts.KeepStatus}, CheckRedirect: checkRedirect}, nil
+	return &http.Client{Transport: &retrying{next: watched{attempt, idle}, keepStatus: opts.KeepStatus}, CheckRedirect: checkRedirect}, nil
 }
 
 // IdleLimit is how long a transfer may move no byte.

@@ -57,7 +57,7 @@ func TestRetries(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				attempts, start := 0, time.Now()
-				client := http.Client{Transport: retrying{next: roundTripFunc(func(r *http.Request) (*http.Response, error) {
+				client := http.Client{Transport: &retrying{next: roundTripFunc(func(r *http.Request) (*http.Response, error) {
 					attempts++
 					body, _ := io.ReadAll(r.Body)
 					assert.Equal(t, "sent", string(body))

@@ -24,28 +24,60 @@ const (
 type retrying struct {
 	next       http.RoundTripper
 	keepStatus bool
+	paces      paces
 }
 
-func (r retrying) RoundTrip(req *http.Request) (*http.Response, error) {
+func (r *retrying) RoundTrip(req *http.Request) (*http.Response, error) {
 	repeatable := req.Body == nil || req.Body == http.NoBody || req.GetBody != nil
+	pace := r.paces.of(req.URL.Host)
+	failures, refusedBefore := 0, false // a 429 is not counted as a failure
+
 	for attempt := 1; ; attempt++ {
+		if err := pace.wait(req.Context()); err != nil {
+			closeBody(req)
+			return nil, err
+		}
+
+		sent := time.Now()
 		resp, err := r.next.RoundTrip(req)
 		passing := (err == nil && !r.keepStatus && isTransientStatus(resp.StatusCode)) || (err != nil && isTransientError(err))
-		if !passing || !repeatable || outOfAttempts(attempt, err) {
+
+		var asked time.Duration
+		if resp != nil {
+			asked = RetryAfter(resp.Header, time.Now())
+		}
+
+		limited := passing && err == nil && resp.StatusCode == http.StatusTooManyRequests
+		paced := false
+		if limited && asked <= maxRetryAfter {
+			paced = pace.refused(sent, asked) && attempt < maxPacedAttempts
+		} else if err == nil && !limited {
+			pace.answered(refusedBefore)
+		}
+
+		refusedBefore = refusedBefore || limited
+		if !limited {
+			failures++
+		}
+
+		giveUp := outOfAttempts(failures, err)
+		if limited {
+			giveUp = !paced && attempt >= maxAttempts
+		}
+		if !passing || !repeatable || giveUp {
 			return resp, err
 		}
 
-		wait := backoff(attempt)
 		if resp != nil {
 			_, _ = io.CopyN(io.Discard, resp.Body, 4<<10) // so that the connection is kept
 			_ = resp.Body.Close()
-			wait = max(wait, RetryAfter(resp.Header, time.Now()))
-			if wait > maxRetryAfter {
-				return nil, fault.New(fault.RateLimited, "%s answered %d and asks for a wait of %s, past the limit of %s", req.URL.Host, resp.StatusCode, wait.Round(time.Second), maxRetryAfter).
-					WithHint("try again after that time")
-			}
+		}
+		if asked > maxRetryAfter {
+			return nil, fault.New(fault.RateLimited, "%s answered %d and asks for a wait of %s, past the limit of %s", req.URL.Host, resp.StatusCode, asked.Round(time.Second), maxRetryAfter).
+				WithHint("try again after that time")
 		}
 
+		wait := max(asked, backoff(min(attempt, maxAttempts)))
 		if err := sleep(req.Context(), wait); err != nil {
 			return nil, err
 		}
@@ -56,6 +88,13 @@ func (r retrying) RoundTrip(req *http.Request) (*http.Response, error) {
 				return nil, err
 			}
 		}
+	}
+}
+
+// closeBody does what a RoundTripper must, even for a request that it never sends.
+func closeBody(req *http.Request) {
+	if req.Body != nil {
+		_ = req.Body.Close()
 	}
 }
 
