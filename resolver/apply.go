@@ -64,6 +64,11 @@ func apply(ctx context.Context, s *session, c *change) (*Report, error) {
 		return nil, err
 	}
 
+	var tags []Tag
+	if c.op.adds() || c.op == opUpdate {
+		tags = s.followedTags(ctx, c.Lock, slices.Collect(maps.Keys(c.Fresh)))
+	}
+
 	var commitNotes []string
 	if !c.DryRun {
 		commitNotes, err = commit(ctx, s, c, plan, files)
@@ -73,7 +78,9 @@ func apply(ctx context.Context, s *session, c *change) (*Report, error) {
 	}
 
 	notes := slices.Concat(c.notes, plan.notes, checked.notes, commitNotes, editNotes(plan.Plan), yanks.Finish())
-	return newReport(s, c, plan.lockedOutcomes(), checked, notes), nil
+	report := newReport(s, c, plan.lockedOutcomes(), checked, notes)
+	report.Tags = tags
+	return report, nil
 }
 
 // staged is a change that is downloaded and ready to be swapped in. Close it when done.

@@ -98,5 +98,5 @@ func checkSourcesOnDisk(ctx context.Context, from *source.Sources, locked lock.L
 	}
 
 	return fault.Check(fault.StaleLock, "a fresh install of %s would fail:\n%s", lock.FileName, strings.Join(faults, "\n")).
-		WithHint("put the source back as it was, or lock what is there now: shelf update %s", strings.Join(names, " "))
+		WithHint("put the source back as it was, or lock what is there now: shelf update %s\nto drop a skill that was deleted: shelf remove NAME", strings.Join(names, " "))
 }

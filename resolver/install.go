@@ -107,7 +107,8 @@ type UpdateOptions struct {
 }
 
 // Update moves the named skills, or all, to the newest versions that the
-// manifest allows, merging local edits into them.
+// manifest allows, merging local edits into them. A skill that moved in its
+// source is followed, and one that is gone from it is kept, with a warning.
 func (p *Project) Update(ctx context.Context, names []string, opts UpdateOptions) (*Report, error) {
 	s, err := p.begin(ctx, opts.access())
 	if err != nil {
@@ -127,11 +128,19 @@ func (p *Project) Update(ctx context.Context, names []string, opts UpdateOptions
 		refresh = setOf(slices.AppendSeq(s.locked.Names(), maps.Keys(s.manifest.Skills)))
 	}
 
-	solved, err := s.resolve(ctx, graph.Request{Refresh: refresh, Newest: true})
+	c, vanished, err := solveUpdate(ctx, s, refresh)
 	if err != nil {
 		return nil, err
 	}
-	return apply(ctx, s, &change{ChangeOptions: opts.ChangeOptions, Result: solved, op: opUpdate, named: named, markConflicts: opts.Merge})
+
+	c.ChangeOptions, c.named, c.markConflicts = opts.ChangeOptions, named, opts.Merge
+	report, err := apply(ctx, s, c)
+	if err != nil {
+		return nil, err
+	}
+
+	report.Unchecked = vanished
+	return report, nil
 }
 
 // Remove takes skills out of the manifest, and uninstalls what nothing needs any more.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/shelf-skills/shelf/internal/base/fault"
 	"github.com/shelf-skills/shelf/resolver/internal/lock"
+	"github.com/shelf-skills/shelf/resolver/internal/manifest"
 	"github.com/shelf-skills/shelf/resolver/internal/origin"
 	"github.com/shelf-skills/shelf/resolver/internal/source"
 )
@@ -23,11 +24,29 @@ type Outdated struct {
 	Latest  string `json:"latest,omitempty"` // the newest of all
 	Yanked  string `json:"yanked,omitempty"` // why the current version was yanked
 	Error   string `json:"error,omitempty"`  // why it could not be checked
+
+	MovedTo string `json:"moved_to,omitempty"` // its new place in its source, which an update follows
+	Gone    string `json:"gone,omitempty"`     // why an update can only keep it as it is
+}
+
+// Upstream is what the sources of a project's skills have now.
+type Upstream struct {
+	Skills []Outdated `json:"skills"`         // as from [Project.Outdated]
+	Tags   []Tag      `json:"tags,omitempty"` // the git tags that the skills follow
 }
 
 // Outdated asks each locked skill's source for something newer, and changes
 // nothing. The result is sorted by name, and leaves out what is up to date.
 func (p *Project) Outdated(ctx context.Context) ([]Outdated, error) {
+	upstream, err := p.Upstream(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return upstream.Skills, nil
+}
+
+// Upstream is [Project.Outdated], with what default branches have beyond the tags that skills follow.
+func (p *Project) Upstream(ctx context.Context) (*Upstream, error) {
 	s, err := p.begin(ctx, access{readOnly: true})
 	if err != nil {
 		return nil, err
@@ -39,7 +58,7 @@ func (p *Project) Outdated(ctx context.Context) ([]Outdated, error) {
 		return nil, err
 	}
 
-	names, ranges := s.locked.Names(), s.applicableRanges()
+	names, ranges, taken := s.locked.Names(), applicableRanges(s.manifest, s.locked), s.lockedSources()
 	all := make([]Outdated, len(names))
 	var group errgroup.Group
 	group.SetLimit(source.Parallel)
@@ -47,7 +66,7 @@ func (p *Project) Outdated(ctx context.Context) ([]Outdated, error) {
 		group.Go(func() error {
 			entry := s.locked[name]
 			o := Outdated{Name: name, Source: entry.Source.String(), Current: label(entry)}
-			if err := s.findNewer(ctx, entry, ranges[name], &o); err != nil {
+			if err := s.findNewer(ctx, entry, ranges[name], taken, &o); err != nil {
 				o.Wanted, o.Latest, o.Error = "", "", err.Error()
 			}
 
@@ -67,31 +86,34 @@ func (p *Project) Outdated(ctx context.Context) ([]Outdated, error) {
 	}
 
 	slices.SortFunc(all, func(a, b Outdated) int { return cmp.Compare(a.Name, b.Name) })
-	return slices.DeleteFunc(all, func(o Outdated) bool {
-		return o.Error == "" && o.Yanked == "" && o.Wanted == o.Current && o.Latest == o.Current
-	}), nil
+	all = slices.DeleteFunc(all, func(o Outdated) bool {
+		inPlace := o.MovedTo == "" && o.Gone == ""
+		return inPlace && o.Error == "" && o.Yanked == "" && o.Wanted == o.Current && o.Latest == o.Current
+	})
+
+	return &Upstream{Skills: all, Tags: s.followedTags(ctx, s.locked, names)}, ctx.Err()
 }
 
 // applicableRanges lists the ranges on each skill, the manifest's first. A sibling
 // in git follows the tags of the skill that requires it.
-func (s *session) applicableRanges() map[string][]string {
+func applicableRanges(m *manifest.Manifest, locked lock.Lock) map[string][]string {
 	ranges := map[string][]string{}
 	var queue []string
-	for _, name := range s.locked.Names() {
-		if root, ok := s.manifest.Skills[name]; ok {
+	for _, name := range locked.Names() {
+		if root, ok := m.Skills[name]; ok {
 			ranges[name] = []string{root.Range}
 			queue = append(queue, name)
 		}
 	}
 
 	for ; len(queue) > 0; queue = queue[1:] {
-		for _, r := range s.locked[queue[0]].Requires {
+		for _, r := range locked[queue[0]].Requires {
 			if ranges[r.Folder] == nil {
 				queue = append(queue, r.Folder)
 			}
 
 			versions := r.Range
-			if s.locked[r.Folder].Traits().VersionTags {
+			if locked[r.Folder].Traits().VersionTags {
 				versions = ranges[queue[0]][0]
 			} else if typed, err := origin.ParseOCI(r.Reference); r.Reference != "" && err == nil {
 				versions = typed.Range
@@ -104,18 +126,23 @@ func (s *session) applicableRanges() map[string][]string {
 	return ranges
 }
 
+// trackOf is what a locked skill follows, given its applicable ranges.
+func trackOf(entry lock.Entry, ranges []string) origin.Track {
+	track := origin.Track{Ref: entry.Ref}
+	if len(ranges) > 0 {
+		track.Range = ranges[0]
+	}
+	return track
+}
+
 // findNewer fills in o with what the source of a locked skill has now.
-func (s *session) findNewer(ctx context.Context, entry lock.Entry, ranges []string, o *Outdated) error {
+func (s *session) findNewer(ctx context.Context, entry lock.Entry, ranges []string, taken func(origin.Source) bool, o *Outdated) error {
 	o.Wanted, o.Latest = o.Current, o.Current
 	if entry.Hash == "" { // a linked skill has no locked version
 		return nil
 	}
 
-	track := origin.Track{Ref: entry.Ref}
-	if len(ranges) > 0 {
-		track.Range = ranges[0]
-	}
-
+	track := trackOf(entry, ranges)
 	if entry.Traits().Registry && entry.Ref == "" && entry.Version != "" {
 		offers, err := s.from.Offers(ctx, entry.Source, track)
 		if yanked, ok := s.from.Yank(entry.Source, entry.Version); ok { // even an older version is better
@@ -134,6 +161,18 @@ func (s *session) findNewer(ctx context.Context, entry lock.Entry, ranges []stri
 			o.Latest = o.Wanted
 		}
 		return err
+	}
+
+	departure, err := s.from.Departure(ctx, entry.Source, track, entry.Pin, o.Name, taken)
+	switch {
+	case err != nil:
+		return err
+	case departure == nil:
+	case departure.To == nil:
+		o.Wanted, o.Latest, o.Gone = "", "", sayGone(o.Name, entry, departure)
+		return nil
+	default:
+		entry.Source, o.MovedTo = *departure.To, departure.To.String()
 	}
 
 	release, err := s.from.Release(ctx, entry.Source, track, "")

@@ -22,6 +22,10 @@ type Report struct {
 	Edited   []string `json:"edited"`  // skills that keep local edits
 	Warnings []string `json:"warnings"`
 	DryRun   bool     `json:"dry_run"`
+	// Tags are the git tags that were taken for ranges of versions.
+	Tags []Tag `json:"tags,omitempty"`
+	// Unchecked are the skills that an update kept because their whole source was not found.
+	Unchecked []string `json:"unchecked,omitempty"`
 	// IndexTokens is what all listed skills cost afterwards. It is counted only under a budget or in a dry run.
 	IndexTokens *int `json:"index_tokens,omitempty"`
 }

@@ -271,7 +271,10 @@ func (s *session) resolve(ctx context.Context, request graph.Request) (_ *graph.
 		return nil, err
 	}
 
-	request.Lock = s.locked
+	if request.Lock == nil {
+		request.Lock = s.locked
+	}
+
 	request.Hosts = []string{origin.InRegistry(s.manifest.Registry, "any").Host()}
 	for _, entry := range request.Roots {
 		if !slices.Contains(request.Hosts, entry.Host()) {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/shelf-skills/shelf/cmd/internal/app"
 	"github.com/shelf-skills/shelf/cmd/internal/cmdutil"
+	"github.com/shelf-skills/shelf/internal/base/fault"
 	"github.com/shelf-skills/shelf/internal/base/text"
 	"github.com/shelf-skills/shelf/resolver"
 )
@@ -41,7 +42,15 @@ func Run(a *app.App, cmd *cobra.Command, operate func(context.Context, *resolver
 
 	a.WarnAll(report.Warnings)
 
-	if err := a.Print(report, func(p *app.Page) { Print(p, report) }); err != nil {
+	err = a.Print(report, func(p *app.Page) {
+		for _, tag := range report.Tags {
+			if len(report.Changes) > 0 || Lags(tag) {
+				PrintTag(a, p, tag)
+			}
+		}
+		Print(p, report)
+	})
+	if err != nil {
 		return err
 	}
 
@@ -49,6 +58,11 @@ func Run(a *app.App, cmd *cobra.Command, operate func(context.Context, *resolver
 		if len(change.Conflicts) > 0 && !report.DryRun {
 			a.Warn("%s has conflicts to resolve by hand in %s", change.Name, strings.Join(change.Conflicts, ", "))
 		}
+	}
+
+	if len(report.Unchecked) > 0 {
+		return fault.New(fault.Unchecked, "could not update %s", text.Some(report.Unchecked, 10)).
+			WithHint("check your access to the source; if it is gone for good: shelf remove NAME")
 	}
 	return nil
 }

@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/shelf-skills/shelf/cmd/internal/app"
+	"github.com/shelf-skills/shelf/cmd/internal/changes"
 	"github.com/shelf-skills/shelf/cmd/internal/cmdutil"
 	"github.com/shelf-skills/shelf/internal/base/fault"
 	"github.com/shelf-skills/shelf/internal/base/text"
@@ -27,11 +29,11 @@ func newOutdatedCmd(a *app.App) *cobra.Command {
 				return err
 			}
 
-			skills, err := project.Outdated(ctx)
+			upstream, err := project.Upstream(ctx)
 			if err != nil {
 				return err
 			}
-			return printOutdated(a, skills)
+			return printOutdated(a, upstream)
 		},
 	}
 
@@ -40,7 +42,10 @@ func newOutdatedCmd(a *app.App) *cobra.Command {
 	return cmd
 }
 
-func printOutdated(a *app.App, skills []resolver.Outdated) error {
+func printOutdated(a *app.App, upstream *resolver.Upstream) error {
+	skills := upstream.Skills
+	lagging := slices.DeleteFunc(slices.Clone(upstream.Tags), func(tag resolver.Tag) bool { return !changes.Lags(tag) })
+
 	var rows [][]string
 	unchecked := map[string][]string{}
 	for _, s := range skills {
@@ -48,18 +53,17 @@ func printOutdated(a *app.App, skills []resolver.Outdated) error {
 			unchecked[s.Error] = append(unchecked[s.Error], s.Name)
 		} else if s.Yanked != "" {
 			rows = append(rows, []string{s.Name, s.Current + " (yanked)", cmp.Or(s.Wanted, "none"), cmp.Or(s.Latest, "none"), s.Source})
+		} else if s.Gone != "" {
+			rows = append(rows, []string{s.Name, s.Current + " (gone)", "none", "none", s.Source})
 		} else {
 			rows = append(rows, []string{s.Name, s.Current, s.Wanted, s.Latest, s.Source})
 		}
 	}
 
-	result := struct {
-		Skills []resolver.Outdated `json:"skills"`
-	}{skills}
-	err := a.Print(result, func(p *app.Page) {
+	err := a.Print(upstream, func(p *app.Page) {
 		if len(rows) > 0 {
 			p.Table([]string{"NAME", "CURRENT", "IN RANGE", "LATEST", "SOURCE"}, rows)
-		} else if len(unchecked) == 0 {
+		} else if len(unchecked) == 0 && len(lagging) == 0 {
 			p.Line("Every skill is up to date")
 		}
 
@@ -71,6 +75,16 @@ func printOutdated(a *app.App, skills []resolver.Outdated) error {
 			if s.Yanked != "" {
 				p.Line("%s %s was yanked: %s", text.Line(s.Name), s.Current, text.Line(s.Yanked))
 			}
+			if s.MovedTo != "" {
+				p.Line("%s moved to %s, where an update follows it", text.Line(s.Name), text.Line(s.MovedTo))
+			}
+			if s.Gone != "" {
+				p.Line("%s: %s", text.Line(s.Name), text.Line(a.Scoped(strings.ReplaceAll(s.Gone, "\n", "; "))))
+			}
+		}
+
+		for _, tag := range lagging {
+			changes.PrintTag(a, p, tag)
 		}
 	})
 

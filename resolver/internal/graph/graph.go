@@ -27,6 +27,7 @@ type Request struct {
 	Lock    lock.Lock
 	Hosts   []string        // OCI hosts that the manifest names
 	Refresh map[string]bool // folders whose locked version is not to be preferred
+	Keep    map[string]bool // folders that stay at their locked version, whatever else moves
 	Newest  bool            // move other skills where that lets those in Refresh be newer
 	Frozen  bool            // use the lock alone
 }
@@ -180,7 +181,7 @@ func (g *graph) solve(ctx context.Context) (map[string]string, error) {
 func (g *graph) widen(ctx context.Context, which func(*node) bool) bool {
 	widened := false
 	for _, n := range g.nodes {
-		if n.keepsLocked() && !n.widened && which(n) {
+		if n.keepsLocked() && !n.widened && !g.Keep[n.folder] && which(n) {
 			n.widened, widened = true, true
 			g.prefetch(ctx, n, n.track.Range)
 		}

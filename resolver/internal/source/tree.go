@@ -131,7 +131,7 @@ func (s treeReader) release(ctx context.Context, source origin.Source, track ori
 	bundle, err := snapshot.Load(source.Dir)
 	if fault.Is(err, fault.NoSkill) && source.Dir != "" {
 		return nil, fault.New(fault.NoSkill, "%s has no skill in %s", source.Tree(), source.Dir).
-			WithHint("if it has moved, shelf remove it and add it again; shelf update NAME moves the other skills meanwhile")
+			WithHint("if it has moved since it was locked, shelf update follows it; otherwise correct its folder in shelf.toml")
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", source, err)
