@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"path"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/shelf-skills/shelf/internal/base/fault"
 	"github.com/shelf-skills/shelf/internal/base/fsx"
@@ -23,6 +24,10 @@ const maxArchiveEntries = 20 * MaxFiles
 // and replaces name. The whole archive is refused if any entry is a link or has
 // an unsafe path.
 func OpenArchive(data []byte, name string) (*Tree, error) {
+	if len(data) == 0 {
+		return nil, unreadableArchive(data, name, io.EOF)
+	}
+
 	archive := archiveReader{folders: map[string]bool{}}
 	var err error
 	if bytes.HasPrefix(data, []byte("PK\x03\x04")) || bytes.HasPrefix(data, []byte("PK\x05\x06")) {
@@ -34,7 +39,7 @@ func OpenArchive(data []byte, name string) (*Tree, error) {
 	if _, explained := errors.AsType[*fault.Error](err); explained {
 		return nil, err
 	} else if err != nil {
-		return nil, fault.New(fault.BadArchive, "%s is not a readable zip or tar.gz archive: %w", name, err)
+		return nil, unreadableArchive(data, name, err)
 	}
 
 	prefix := ""
@@ -78,6 +83,9 @@ type archiveReader struct {
 
 // checkEntry checks an entry's header, and returns its path, or "" if it is to be skipped.
 func (a *archiveReader) checkEntry(name string, mode fs.FileMode, size int64) (string, error) {
+	if !utf8.ValidString(name) {
+		return "", nameNotUTF8(name)
+	}
 	if strings.Count(name, "/") > 2*MaxDepth { // a skill may itself lie deep in the archive
 		return "", overLimit("the archive has a path deeper than the limit of %d folders", MaxDepth)
 	}
@@ -175,10 +183,14 @@ func (a *archiveReader) readZip(data []byte) error {
 			continue
 		}
 
+		if err := checkZipMethod(file); err != nil {
+			return err
+		}
+
 		a.entries = append(a.entries, Entry{Path: name, Size: size, Exec: file.Mode()&0o100 != 0, Read: func() ([]byte, error) {
 			data, err := unzip(file)
 			if err != nil {
-				return nil, fault.New(fault.BadArchive, "the archive is damaged or encrypted: %w", err)
+				return nil, fault.New(fault.BadArchive, "the archive is damaged at %q: %w", name, err).WithHint(fetchHint)
 			}
 			return data, nil
 		}})
