@@ -183,6 +183,7 @@ func (r *run) finish(ctx context.Context, j *job) error {
 		warnYanked(ctx, j)
 	} else {
 		warnProblems(j)
+		warnOutside(j)
 	}
 	return nil
 }

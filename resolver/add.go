@@ -27,6 +27,10 @@ type AddOptions struct {
 	// A skill that is added again keeps its settings, unless these turn them off.
 	Listed   bool // the opposite of Shelved
 	NoMemory bool // the opposite of Memory
+
+	// Offer, if set, is asked whether to add the skills that one refers to by a
+	// path such as ../sibling/SKILL.md. Those that are not added are named in a warning.
+	Offer func(name string, siblings []string) bool
 }
 
 // Add puts skills in the manifest, creating it if need be, and installs them
@@ -56,6 +60,10 @@ func (p *Project) Add(ctx context.Context, sources []string, opts AddOptions) (*
 	}
 	if opts.As != "" && len(found.picks) != 1 {
 		return nil, fault.Usage("--as names one skill, and these are %d", len(found.picks))
+	}
+
+	if opts.Offer != nil && opts.As == "" {
+		found.picks = s.offerSiblings(ctx, found.picks, opts.Offer)
 	}
 
 	c, err := solveAdd(ctx, s, found, opts)

@@ -58,6 +58,7 @@ func verify(ctx context.Context, s *session, c *change, plan *staged) (verified,
 	}
 
 	notes := append(hiddenNotes, credentialNotes(s.manifest, s.locked)...)
+	notes = append(notes, outsideNotes(ctx, s, c, findings)...)
 	return verified{findings: findings, cost: total, notes: notes}, ctx.Err()
 }
 

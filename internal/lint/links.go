@@ -3,7 +3,6 @@ package lint
 import (
 	"net/url"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/yuin/goldmark"
@@ -63,10 +62,9 @@ func (c *checker) checkLink(file string, line int, name string, all targets) {
 
 	outside, leaves := strings.CutPrefix(beside+"/", "../")
 	sibling, _, _ := strings.Cut(outside, "/")
-	isRequired := slices.ContainsFunc(c.Requires, func(r skill.Requirement) bool { return r.Name == sibling })
 
 	switch {
-	case leaves && (sibling == c.Folder || isRequired): // it will be installed beside this skill
+	case leaves && c.isBeside(sibling):
 	case leaves:
 		c.add(Warning, "outside-link", file, line, "the link to %s leaves the skill, so it breaks once installed; if that is a skill, name it in shelf.requires", name)
 	case spelling != "":

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/shelf-skills/shelf/internal/base/linediff"
+	"github.com/shelf-skills/shelf/internal/base/outside"
 	"github.com/shelf-skills/shelf/internal/base/secret"
 	"github.com/shelf-skills/shelf/internal/base/text"
 	"github.com/shelf-skills/shelf/skill"
@@ -50,7 +51,10 @@ func (f Finding) String() string {
 }
 
 // Check returns a skill's findings by file, relative to the skill, and line.
-func Check(bundle *skill.Bundle) []Finding {
+func Check(bundle *skill.Bundle) []Finding { return checkIn(bundle, nil) }
+
+// checkIn is [Check] for a skill whose surroundings are known.
+func checkIn(bundle *skill.Bundle, exists outside.Exists) []Finding {
 	c := checker{Bundle: bundle}
 	c.checkProblems()
 	c.checkSpec()
@@ -70,6 +74,7 @@ func Check(bundle *skill.Bundle) []Finding {
 		}
 		if content, ok := c.textOf(file); ok {
 			c.checkLinks(file.Path, content, targets)
+			c.checkOutside(file, exists)
 		}
 	}
 

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/outside"
 	"github.com/shelf-skills/shelf/skill"
 )
 
@@ -109,7 +110,7 @@ func checkFound(tree *skill.Tree, found skill.Found, root string) []Finding {
 		return []Finding{{Level: Error, Code: "unreadable", File: ".", Message: message}}
 	}
 
-	c := checker{Bundle: bundle, findings: Check(bundle)}
+	c := checker{Bundle: bundle, findings: checkIn(bundle, outside.OnDisk(filepath.Join(root, found.Dir)))}
 	for _, fix := range planRepair(bundle).fixes {
 		for i, f := range c.findings {
 			c.findings[i].Fixable = f.Fixable || (f.Code == fix.Code && f.Line == fix.Line)

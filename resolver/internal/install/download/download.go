@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/outside"
 	"github.com/shelf-skills/shelf/internal/base/text"
 	"github.com/shelf-skills/shelf/resolver/internal/graph"
 	"github.com/shelf-skills/shelf/resolver/internal/lock"
@@ -36,6 +37,7 @@ type Findings struct {
 type Arrival struct {
 	Problems []skill.Problem
 	Gains    []string // scripts, hooks and permissions that the old version did not have
+	Outside  []outside.Reference
 }
 
 // Get fetches and verifies the version in the next lock, and starts to look up
@@ -83,7 +85,7 @@ func (d Downloader) Verify(ctx context.Context, name string, bundle *skill.Bundl
 	findings := Findings{Notes: notes}
 	if d.Next.Fresh[name] != nil {
 		gained := gains(d.oldPowers(ctx, name), bundle.Powers())
-		findings.Arrival = &Arrival{Problems: bundle.Problems, Gains: gained}
+		findings.Arrival = &Arrival{Problems: bundle.Problems, Gains: gained, Outside: Outside(bundle)}
 	}
 	return findings, nil
 }
