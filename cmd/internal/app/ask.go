@@ -9,6 +9,7 @@ import (
 // Ask writes question to stderr, and returns the line that the user types,
 // trimmed. It returns io.EOF at the end of the input.
 func (a *App) Ask(question string) (string, error) {
+	a.clearProgress()
 	if _, err := a.Stderr.WriteString(question); err != nil {
 		return "", err
 	}
