@@ -201,6 +201,7 @@ func (s *session) findInNamespace(ctx context.Context, typed origin.Typed, selec
 			}
 
 			choices[i] = choice{Choice: Choice{Name: release.Folder, Description: release.Claim.Description}, source: one.Source, track: typed.Track}
+			choices[i].costFrom.claimed = release.Claim.Tokens
 			return nil
 		})
 	}
@@ -331,6 +332,7 @@ func (s *session) skillChoices(typed origin.Typed, snapshot *source.Snapshot) []
 			source: s.from.Spell(from), track: typed.Track, declaredName: f.Name, root: from == typed.Source, err: f.Err,
 		}
 
+		c.costFrom.snapshot = snapshot
 		c.nested = f.Nested && !c.root
 		originalListed := typed.Dir == "" || strings.HasPrefix(f.DuplicateOf+"/", typed.Dir+"/")
 		if f.DuplicateOf != "" && originalListed && !c.root {

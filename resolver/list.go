@@ -20,7 +20,8 @@ type Status struct {
 	Version    string   `json:"version"`
 	Source     string   `json:"source"`
 	Commit     string   `json:"commit,omitempty"`
-	Path       string   `json:"path"` // its folder, from the project's root
+	ShortID    string   `json:"short_id,omitempty"` // its commit or content hash, as a [Change] shows it for want of a version
+	Path       string   `json:"path"`               // its folder, from the project's root
 	Shelved    bool     `json:"shelved"`
 	Edited     bool     `json:"edited"`
 	Conflicts  []string `json:"conflicts,omitempty"` // edited files that still hold a merge's markers
@@ -51,7 +52,7 @@ func (p *Project) List(ctx context.Context) ([]Status, error) {
 		status := Status{
 			Name: name, Version: entry.Version, Source: entry.Source.String(), Commit: entry.Commit, Path: s.layout.Rel(home),
 			Shelved: s.shelved[name], Edited: outcomes[name].Edited, Installed: len(outcomes[name].Drift) == 0,
-			Linked: entry.Hash == "", Direct: direct, RequiredBy: dependants[name],
+			ShortID: shortID(entry), Linked: entry.Hash == "", Direct: direct, RequiredBy: dependants[name],
 		}
 
 		dir := s.from.Linked(entry.Source)

@@ -30,6 +30,8 @@ type Choice struct {
 	Name        string `json:"name"`
 	Description string `json:"description"`
 	Dir         string `json:"dir,omitempty"` // its folder in the source
+
+	cost *choiceCost // set only for Selection.Pick
 }
 
 type choice struct {
@@ -41,6 +43,7 @@ type choice struct {
 	nested       bool
 	skip         string // why it is skipped, unless its folder is named
 	err          error
+	costFrom     choiceCost
 
 	plugins  []string            // those of a marketplace that hold it
 	external *marketplace.Plugin // set if it stands for a whole plugin, not yet fetched
@@ -127,6 +130,7 @@ func (s Selection) ask(from string, choices []choice) ([]choice, error) {
 	shown := make([]Choice, len(choices))
 	for i, c := range choices {
 		shown[i] = c.Choice
+		shown[i].cost = &c.costFrom
 	}
 
 	indexes, err := s.Pick(from, shown)

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode"
 
+	"golang.org/x/term"
 	"golang.org/x/text/width"
 
 	"github.com/shelf-skills/shelf/internal/base/text"
@@ -80,13 +81,17 @@ type Page struct {
 	out      *bufio.Writer
 	Terminal bool
 	color    bool
+	width    int // the terminal's columns, or 0 if lines may be any length
 }
 
 func newPage(file *os.File) *Page {
 	terminal := IsTerminal(file)
 	colorAllowed := os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
-
-	return &Page{out: bufio.NewWriter(file), Terminal: terminal, color: terminal && colorAllowed}
+	p := &Page{out: bufio.NewWriter(file), Terminal: terminal, color: terminal && colorAllowed}
+	if terminal {
+		p.width, _, _ = term.GetSize(int(file.Fd())) // if it is unknown, nothing is wrapped
+	}
+	return p
 }
 
 // Line writes one line.
@@ -111,8 +116,8 @@ func (p *Page) Content(data []byte) {
 	}
 }
 
-// Table aligns rows under a heading, each cell on one line. A heading that
-// starts with ">" is that of a right-aligned column.
+// Table aligns rows under a heading, and wraps cells to fit a terminal. A
+// heading that starts with ">" is that of a right-aligned column.
 func (p *Page) Table(heading []string, rows [][]string) {
 	titles := make([]string, len(heading))
 	for i, title := range heading {
@@ -128,15 +133,21 @@ func (p *Page) Table(heading []string, rows [][]string) {
 		}
 	}
 
-	color := Dim
+	fitColumns(widths, rows, p.width)
+	var lines [][]string
 	for _, row := range rows {
+		lines = append(lines, wrapRow(row, widths)...)
+	}
+
+	color := Dim
+	for _, row := range lines {
 		var line strings.Builder
 		for i, cell := range row {
-			padding := strings.Repeat(" ", widths[i]-columns(cell))
+			padding := strings.Repeat(" ", max(widths[i]-columns(cell), 0))
 			if titles[i] != heading[i] {
 				cell, padding = padding+cell, ""
 			}
-			line.WriteString(cell + padding + "  ")
+			line.WriteString(cell + padding + columnGap)
 		}
 
 		p.Styled(color, strings.TrimRight(line.String(), " "))

@@ -9,29 +9,26 @@ import (
 	"strconv"
 	"strings"
 
-	"golang.org/x/term"
-
+	"github.com/shelf-skills/shelf/cmd/internal/app/picker"
 	"github.com/shelf-skills/shelf/internal/base/fault"
 )
 
-// Pick shows rows of a name and a description on the terminal, and returns the
-// indexes of those that the user types. An empty answer picks none.
-func (a *App) Pick(title string, rows [][]string, several bool) ([]int, error) {
+// Pick lets the user choose on the terminal, and returns the indexes of the
+// chosen items. It returns none if they cancel.
+func (a *App) Pick(title string, items []picker.Item, several bool) ([]int, error) {
 	a.clearProgress()
+	if os.Getenv("TERM") == "dumb" {
+		return a.pickByNumber(title, items, several)
+	}
+	return picker.Run(a.Stdin, a.Stderr, title, items, several)
+}
+
+// pickByNumber serves a terminal that cannot redraw, such as an editor's shell.
+func (a *App) pickByNumber(title string, items []picker.Item, several bool) ([]int, error) {
 	signal.Reset(os.Interrupt) // nothing is under way that needs cleaning up
-	width, _, err := term.GetSize(int(a.Stderr.Fd()))
-	if err != nil || width < 40 {
-		width = 80
-	}
-
-	nameWidth := 0
-	for _, row := range rows {
-		nameWidth = max(nameWidth, columns(row[0]))
-	}
-
-	numbered := make([][]string, len(rows))
-	for i, row := range rows {
-		numbered[i] = []string{strconv.Itoa(i + 1), row[0], Clip(row[1], max(width-nameWidth-10, 20))}
+	numbered := make([][]string, len(items))
+	for i, item := range items {
+		numbered[i] = []string{strconv.Itoa(i + 1), item.Name, Clip(item.About, 40)}
 	}
 
 	p := newPage(a.Stderr)
@@ -52,7 +49,7 @@ func (a *App) Pick(title string, rows [][]string, several bool) ([]int, error) {
 			return nil, fault.New(fault.NothingChosen, "nothing was chosen")
 		}
 
-		picked, err := parsePicks(answer, rows)
+		picked, err := parsePicks(answer, items)
 		if err == nil && !several && len(picked) > 1 {
 			err = errors.New("only one can be chosen")
 		}
@@ -64,22 +61,22 @@ func (a *App) Pick(title string, rows [][]string, several bool) ([]int, error) {
 	}
 }
 
-func parsePicks(answer string, rows [][]string) ([]int, error) {
+func parsePicks(answer string, items []picker.Item) ([]int, error) {
 	var picked []int
 	for _, word := range strings.FieldsFunc(answer, func(r rune) bool { return strings.ContainsRune(" \t,，", r) }) {
 		from, to, isRange := strings.Cut(word, "-")
 		first, _ := strconv.Atoi(from) // 0 is refused below
 		last, _ := strconv.Atoi(to)
-		if named := slices.IndexFunc(rows, func(row []string) bool { return row[0] == word }); named >= 0 {
+		if named := slices.IndexFunc(items, func(item picker.Item) bool { return item.Name == word }); named >= 0 {
 			first, last = named+1, named+1
 		} else if word == "all" {
-			first, last = 1, len(rows)
+			first, last = 1, len(items)
 		} else if !isRange {
 			last = first
 		}
 
-		if first < 1 || last < first || last > len(rows) {
-			return nil, fmt.Errorf("%s is not in the list, which goes from 1 to %d", word, len(rows))
+		if first < 1 || last < first || last > len(items) {
+			return nil, fmt.Errorf("%s is not in the list, which goes from 1 to %d", word, len(items))
 		}
 
 		for n := first; n <= last; n++ {

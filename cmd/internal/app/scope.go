@@ -8,13 +8,20 @@ import (
 
 // Scoped adds --global, if it was given, to each command that advice names and
 // that takes the flag. Typed without it, they would change the project instead.
-// So a library can advise "shelf update NAME" without knowing of the flag.
+// So a library can advise "shelf update NAME" without knowing of the flag. What
+// it says of the project is reworded too.
 func (a *App) Scoped(advice string) string {
 	const program, flag = "shelf ", " --global"
 
 	if len(a.GlobalCommands) == 0 {
 		return advice
 	}
+
+	advice = strings.NewReplacer(
+		"the project requires", "your shelf.toml requires",
+		"this project has it", "you have it",
+		"manages in this project", "manages in your home folder",
+	).Replace(advice)
 
 	// Every part but the first follows the program's name.
 	parts := strings.Split(advice, program)

@@ -15,6 +15,7 @@ func TestScopedAddsGlobalToCommandsThatTakeIt(t *testing.T) {
 		"shelf install --global":                                "shelf install --global",
 		"shelf lint pdf":                                        "shelf lint pdf",
 		"shelf installs a plugin's skills":                      "shelf installs a plugin's skills",
+		"the project requires pdf ^1":                           "your shelf.toml requires pdf ^1",
 		"bookshelf install":                                     "bookshelf install",
 	} {
 		assert.Equal(t, want, global.Scoped(advice))

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/shelf-skills/shelf/cmd/internal/app"
+	"github.com/shelf-skills/shelf/cmd/internal/app/picker"
 	"github.com/shelf-skills/shelf/internal/agent/transcript"
 	"github.com/shelf-skills/shelf/internal/base/fault"
 	"github.com/shelf-skills/shelf/internal/base/secret"
@@ -200,15 +201,15 @@ func numberedConversations(shown, all []*transcript.Conversation) string {
 }
 
 func pickConversation(a *app.App, title string, all []*transcript.Conversation) (*transcript.Conversation, error) {
-	rows := make([][]string, len(all))
+	items := make([]picker.Item, len(all))
 	for i, c := range all {
-		rows[i] = []string{c.Format, Title(c)}
+		items[i] = picker.Item{Name: c.Format, About: Title(c)}
 		if started := firstWords(c).Time; !started.IsZero() {
-			rows[i][0] += " " + started.Local().Format(time.DateOnly)
+			items[i].Name += " " + started.Local().Format(time.DateOnly)
 		}
 	}
 
-	picked, err := a.Pick(title, rows, false)
+	picked, err := a.Pick(title, items, false)
 	if err != nil {
 		return nil, err
 	}

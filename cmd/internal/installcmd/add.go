@@ -2,10 +2,12 @@ package installcmd
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
 	"github.com/shelf-skills/shelf/cmd/internal/app"
+	"github.com/shelf-skills/shelf/cmd/internal/app/picker"
 	"github.com/shelf-skills/shelf/cmd/internal/changes"
 	"github.com/shelf-skills/shelf/cmd/internal/cmdutil"
 	"github.com/shelf-skills/shelf/resolver"
@@ -34,11 +36,7 @@ A source is told by its spelling:
 			chosen := opts.All || len(opts.Skills) > 0
 			if a.Interactive() && !chosen {
 				opts.Pick = func(source string, choices []resolver.Choice) ([]int, error) {
-					rows := make([][]string, len(choices))
-					for i, choice := range choices {
-						rows[i] = []string{choice.Name, choice.Description}
-					}
-					return a.Pick(source+" holds these skills", rows, true)
+					return a.Pick("Skills in "+source, pickerItems(choices), true)
 				}
 			}
 
@@ -61,4 +59,20 @@ A source is told by its spelling:
 	cmdutil.ChangesProject(cmd)
 
 	return cmd
+}
+
+func pickerItems(choices []resolver.Choice) []picker.Item {
+	items := make([]picker.Item, len(choices))
+	for i, choice := range choices {
+		items[i] = picker.Item{Name: choice.Name, About: choice.Description, Detail: func() string { return describeCost(choice) }}
+	}
+	return items
+}
+
+func describeCost(choice resolver.Choice) string {
+	tokens, known := choice.Tokens()
+	if !known {
+		return "Tokens: not known until it is added"
+	}
+	return fmt.Sprintf("Tokens: %d always, %d on use, %d in other files", tokens.Index, tokens.Body, tokens.Resources)
 }

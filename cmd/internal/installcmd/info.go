@@ -69,14 +69,13 @@ func printInfo(p *app.Page, info *resolver.Info) {
 	p.Styled(app.Bold, text.Line(info.Folder+" "+info.Version))
 	p.Line("")
 	if info.Description != nil {
-		p.Line("%s", text.Line(*info.Description))
+		p.Wrapped("", *info.Description)
 	}
 
 	p.Line("")
 	field := func(label string, values ...string) {
 		if len(values) > 0 {
-			p.Styled(app.Dim, fmt.Sprintf("%-10s", label))
-			p.Line("%s", text.Line(text.Some(values, 12)))
+			p.Wrapped(fmt.Sprintf("%-10s", label), text.Some(values, 12))
 		}
 	}
 

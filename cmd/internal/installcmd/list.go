@@ -66,7 +66,7 @@ func printStatuses(p *app.Page, skills []resolver.Status) {
 		note(s.Shelved, "shelved")
 		note(s.Linked, "linked")
 		note(!s.Direct && len(s.RequiredBy) > 0, "required by "+text.Some(s.RequiredBy, 2))
-		rows[i] = []string{s.Name, cmp.Or(s.Version, s.Commit[:min(len(s.Commit), 7)], "-"), s.Source, strings.Join(notes, "; ")}
+		rows[i] = []string{s.Name, cmp.Or(s.Version, s.ShortID, "-"), s.Source, strings.Join(notes, "; ")}
 	}
 
 	p.Table([]string{"NAME", "VERSION", "SOURCE", "NOTES"}, rows)

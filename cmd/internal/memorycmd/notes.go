@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/shelf-skills/shelf/cmd/internal/app"
+	"github.com/shelf-skills/shelf/cmd/internal/app/picker"
 	"github.com/shelf-skills/shelf/cmd/internal/cmdutil"
 	"github.com/shelf-skills/shelf/cmd/internal/complete"
 	"github.com/shelf-skills/shelf/cmd/internal/conversations"
@@ -91,12 +92,12 @@ func (c *notesCommands) whichNote(book *notes.Book, args []string) (string, erro
 		return "", err
 	}
 
-	rows := make([][]string, len(unchosen.Notes))
+	items := make([]picker.Item, len(unchosen.Notes))
 	for i, note := range unchosen.Notes {
-		rows[i] = []string{note.Name, note.Summary()}
+		items[i] = picker.Item{Name: note.Name, About: note.Summary()}
 	}
 
-	picked, err := c.Pick("No task note is chosen in this checkout", rows, false)
+	picked, err := c.Pick("No task note is chosen in this checkout", items, false)
 	if err != nil {
 		return "", err
 	}

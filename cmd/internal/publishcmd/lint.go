@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/shelf-skills/shelf/cmd/internal/app"
+	"github.com/shelf-skills/shelf/cmd/internal/cmdutil"
 	"github.com/shelf-skills/shelf/internal/base/fault"
 	"github.com/shelf-skills/shelf/internal/base/text"
 	"github.com/shelf-skills/shelf/internal/lint"
@@ -21,8 +22,13 @@ func newLintCmd(a *app.App) *cobra.Command {
 		Long: `Check a skill, or every skill under a folder: the format's rules, links, secrets,
 hidden characters, what runs on load and what is left out. Exits 3 on an error.`,
 		Example: "  shelf lint skills/release-notes\n  shelf lint --fix --dry-run",
-		RunE: func(_ *cobra.Command, args []string) error {
-			report, err := lint.Run(append(args, ".")[0], opts)
+		RunE: func(cmd *cobra.Command, args []string) error {
+			dir := append(args, ".")[0]
+			if err := cmdutil.RefuseAddress(cmd, dir); err != nil {
+				return err
+			}
+
+			report, err := lint.Run(dir, opts)
 			if err != nil {
 				return err
 			}

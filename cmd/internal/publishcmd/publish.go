@@ -29,6 +29,10 @@ func newPublishCmd(a *app.App) *cobra.Command {
 			if len(args) > 0 {
 				dir = args[0]
 			}
+			if err := cmdutil.RefuseAddress(cmd, dir); err != nil {
+				return err
+			}
+
 			opts.Registry, err = a.RegistryLocation(opts.Registry)
 			if err != nil {
 				return err
