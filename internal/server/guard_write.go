@@ -16,7 +16,7 @@ func mayWrite(ctx context.Context, repository, tag string) error {
 		return denied(ctx, repository)
 	}
 	if !validRepository(repository) {
-		return clientError(http.StatusBadRequest, oci.ErrNameInvalid.Code(), "a name has at most %d characters, and no part index.json, oci-layout or blobs/sha256", maxNameLength)
+		return clientError(http.StatusBadRequest, oci.ErrNameInvalid.Code(), "a name has at most %d characters, and no part index.json, oci-layout, blobs/sha256 or blobs/sha512", maxNameLength)
 	}
 	return nil
 }
@@ -88,9 +88,12 @@ func (g guard) DeleteManifest(ctx context.Context, repository string, id oci.Dig
 	return g.inner.DeleteManifest(ctx, repository, id)
 }
 
-func (g guard) DeleteBlob(ctx context.Context, repository string, _ oci.Digest) error {
+func (g guard) DeleteBlob(ctx context.Context, repository string, id oci.Digest) error {
 	if err := mayWrite(ctx, repository, ""); err != nil {
 		return err
 	}
-	return clientError(http.StatusMethodNotAllowed, "NOT_ALLOWED", "blobs are removed only by shelf serve --gc, once no manifest needs them")
+	if !coversAllTags(callerOf(ctx).canPublish, repository) {
+		return denied(ctx, repository)
+	}
+	return g.inner.DeleteBlob(ctx, repository, id)
 }

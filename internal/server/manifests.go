@@ -1,6 +1,7 @@
 package server
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -10,7 +11,6 @@ import (
 
 	oci "cuelabs.dev/go/oci/ociregistry"
 	"github.com/Masterminds/semver/v3"
-	"github.com/opencontainers/go-digest"
 	ocispec "github.com/opencontainers/image-spec/specs-go/v1"
 
 	"github.com/shelf-skills/shelf/internal/base/ocilayout"
@@ -63,10 +63,20 @@ func parseManifest(data []byte, mediaType string) (ocilayout.Manifest, error) {
 	return manifest, nil
 }
 
+// storedElsewhere reports a non-distributable layer, which clients do not push.
+func storedElsewhere(part oci.Descriptor) bool {
+	return strings.HasPrefix(part.MediaType, "application/vnd.oci.image.layer.nondistributable.") ||
+		strings.HasPrefix(part.MediaType, "application/vnd.docker.image.rootfs.foreign.")
+}
+
 func checkParts(layout ocilayout.Layout, parts []oci.Descriptor) error {
 	for _, part := range parts {
 		if part.Digest.Validate() != nil {
 			return invalidManifest("%q is not a digest", part.Digest)
+		}
+
+		if storedElsewhere(part) {
+			continue
 		}
 
 		size, err := layout.BlobSize(part.Digest)
@@ -81,7 +91,7 @@ func checkParts(layout ocilayout.Layout, parts []oci.Descriptor) error {
 }
 
 func (f *folder) PushManifest(ctx context.Context, repository, tag string, data []byte, mediaType string) (oci.Descriptor, error) {
-	layout, self := f.layout(repository), oci.Descriptor{MediaType: mediaType, Digest: digest.FromBytes(data), Size: int64(len(data))}
+	layout, self := f.layout(repository), oci.Descriptor{MediaType: mediaType, Digest: manifestAlgorithm(ctx).FromBytes(data), Size: int64(len(data))}
 	manifest, err := parseManifest(data, mediaType)
 	if err != nil {
 		return self, err
@@ -96,7 +106,7 @@ func (f *folder) PushManifest(ctx context.Context, repository, tag string, data 
 	if err := checkParts(layout, manifest.Parts()); err != nil {
 		return self, err
 	}
-	if err := layout.PutBlob(data); err != nil {
+	if _, err := layout.CopyBlob(self.Digest, bytes.NewReader(data)); err != nil {
 		return self, err
 	}
 

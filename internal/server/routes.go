@@ -111,7 +111,13 @@ func (s *Server) serveAPI(w http.ResponseWriter, r *http.Request) error {
 
 	w.Header().Set("Content-Type", "application/json")
 	w.Header().Set("Content-Security-Policy", "sandbox; default-src 'none'")
-	s.api.ServeHTTP(w, markFirstChunk(r))
+
+	adapted, err := s.adapt(r)
+	if err != nil {
+		return err
+	}
+
+	s.api.ServeHTTP(w, adapted)
 	return nil
 }
 

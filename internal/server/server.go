@@ -57,6 +57,7 @@ type Server struct {
 	key         *served.Key // set if writes need the owner's key while there are no tokens
 	crossOrigin http.CrossOriginProtection
 	library     *catalog.Library
+	backend     oci.Interface // behind api, with access checked
 	api, pages  http.Handler
 }
 
@@ -98,7 +99,8 @@ func Listen(ctx context.Context, opts Options) (*Server, error) {
 		return nil, err
 	}
 
-	s.api = ociserver.New(guard{inner: backend}, &ociserver.Options{WriteError: s.writeError})
+	s.backend = guard{inner: backend}
+	s.api = ociserver.New(s.backend, &ociserver.Options{WriteError: s.writeError})
 	if s.listener, err = net.ListenTCP("tcp", address); err != nil {
 		s.library.Close()
 		return nil, fault.New(fault.CannotListen, "%w", err).WithHint("choose another address with --addr")

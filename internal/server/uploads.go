@@ -9,8 +9,6 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
-	"strconv"
-	"strings"
 
 	oci "cuelabs.dev/go/oci/ociregistry"
 	"github.com/opencontainers/go-digest"
@@ -28,7 +26,7 @@ func tooLarge(limit int64) error {
 func (f *folder) PushBlob(_ context.Context, repository string, blob oci.Descriptor, body io.Reader) (oci.Descriptor, error) {
 	size, err := f.layout(repository).CopyBlob(blob.Digest, body)
 	if errors.Is(err, ocilayout.ErrWrongDigest) {
-		err = fmt.Errorf("%w: its SHA-256 is not %s", oci.ErrDigestInvalid, blob.Digest)
+		err = fmt.Errorf("%w: its digest is not %s", oci.ErrDigestInvalid, blob.Digest)
 	}
 	return oci.Descriptor{MediaType: octetStream, Digest: blob.Digest, Size: size}, err
 }
@@ -41,6 +39,15 @@ func (f *folder) MountBlob(ctx context.Context, from, to string, id oci.Digest) 
 	}
 	defer blob.Close()
 	return f.PushBlob(ctx, to, blob.Descriptor(), blob)
+}
+
+// DeleteBlob keeps what a manifest needs, so that no version is ever broken.
+func (f *folder) DeleteBlob(ctx context.Context, repository string, id oci.Digest) error {
+	err := f.layout(repository).DeleteBlob(ctx, id)
+	if errors.Is(err, ocilayout.ErrBlobInUse) {
+		return clientError(http.StatusMethodNotAllowed, "NOT_ALLOWED", "a manifest needs %s, so it is kept", id)
+	}
+	return orUnknown(err, oci.ErrBlobUnknown)
 }
 
 // An upload is a blob that arrives in pieces. It outlives a restart.
@@ -75,24 +82,6 @@ func (f *folder) PushBlobChunked(ctx context.Context, repository string, _ int) 
 		return nil, err
 	}
 	return f.openUpload(ctx, repository, rand.Text(), os.O_CREATE|os.O_EXCL)
-}
-
-type firstChunkKey struct{}
-
-// markFirstChunk notes that a request says it starts at byte 0. ociserver gives the
-// same offset for a request with no range, which continues wherever the upload is.
-func markFirstChunk(r *http.Request) *http.Request {
-	start, end, _ := strings.Cut(r.Header.Get("Content-Range"), "-")
-	offset, err := strconv.ParseInt(start, 10, 64)
-	if err != nil || offset != 0 {
-		return r
-	}
-
-	// ociserver takes 0-0 for no bytes, and so would refuse a chunk of one.
-	if end == "0" && r.ContentLength == 1 {
-		r.Header.Del("Content-Range")
-	}
-	return r.WithContext(context.WithValue(r.Context(), firstChunkKey{}, true))
 }
 
 // PushBlobChunkedResume refuses a chunk that is repeated or out of order.

@@ -60,28 +60,70 @@ func (l Layout) Collect(ctx context.Context, before time.Time, dryRun bool, garb
 	}
 	defer lock.Release()
 
+	used, err := l.usedBlobs()
+	if err != nil {
+		return err
+	}
+
+	halfWritten := func(name string) bool { return strings.HasPrefix(name, fsx.TempPrefix) }
+	problems := []error{garbage.Sweep(string(l), before, dryRun, halfWritten)}
+	for _, algorithm := range algorithms {
+		problems = append(problems, garbage.Sweep(l.path(blobsFolder(algorithm)), before, dryRun, func(name string) bool {
+			id := digest.NewDigestFromEncoded(algorithm, name)
+			return halfWritten(name) || (id.Validate() == nil && !used[id])
+		}))
+	}
+	return errors.Join(problems...)
+}
+
+// ErrBlobInUse reports a blob that an entry leads to.
+var ErrBlobInUse = errors.New("a manifest needs the blob")
+
+// DeleteBlob removes a blob that no entry leads to, or fails with [ErrBlobInUse].
+func (l Layout) DeleteBlob(ctx context.Context, id digest.Digest) error {
+	path, err := l.blobPath(id)
+	if err != nil {
+		return err
+	}
+	if _, err := os.Stat(path); err != nil {
+		return err
+	}
+
+	lock, err := l.lock(ctx)
+	if err != nil {
+		return err
+	}
+	defer lock.Release()
+
+	used, err := l.usedBlobs()
+	if err != nil {
+		return err
+	}
+	if used[id] {
+		return ErrBlobInUse
+	}
+
+	if err := os.Remove(path); err != nil {
+		return err
+	}
+	return fsx.SyncDir(filepath.Dir(path))
+}
+
+// usedBlobs finds all that the entries lead to. The caller holds the lock.
+func (l Layout) usedBlobs() (map[digest.Digest]bool, error) {
 	entries, err := l.Entries()
 
 	// A marker with no index is a repository that lost it, not one that never had any.
 	neverHadIndex := errors.Is(err, fs.ErrNotExist) && !fsx.Exists(l.path(ocispec.ImageLayoutFile))
 	if err != nil && !neverHadIndex {
-		return err
+		return nil, err
 	}
 
 	used := map[digest.Digest]bool{}
-	if err := l.Walk(entries, func(self ocispec.Descriptor, manifest Manifest) {
+	err = l.Walk(entries, func(self ocispec.Descriptor, manifest Manifest) {
 		for _, part := range append(manifest.Parts(), self) {
 			used[part.Digest] = true
 		}
-	}); err != nil {
-		return err
-	}
-
-	halfWritten := func(name string) bool { return strings.HasPrefix(name, fsx.TempPrefix) }
-	return errors.Join(
-		garbage.Sweep(string(l), before, dryRun, halfWritten),
-		garbage.Sweep(l.path(blobsFolder), before, dryRun, func(name string) bool {
-			id := digest.NewDigestFromEncoded(digest.SHA256, name)
-			return halfWritten(name) || (id.Validate() == nil && !used[id])
-		}))
+	})
+	return used, err
 }

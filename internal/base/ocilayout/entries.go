@@ -120,12 +120,24 @@ func (l Layout) Walk(entries []Entry, visit func(ocispec.Descriptor, Manifest)) 
 	return nil
 }
 
-const blobsFolder = ocispec.ImageBlobsDir + "/sha256"
+// algorithms are those that the image specification registers for digests.
+var algorithms = []digest.Algorithm{digest.SHA256, digest.SHA512}
+
+func blobsFolder(algorithm digest.Algorithm) string {
+	return ocispec.ImageBlobsDir + "/" + algorithm.String()
+}
+
+// inBlobsFolder reports whether a path is, or is beneath, a repository's folder of blobs.
+func inBlobsFolder(name string) bool {
+	return slices.ContainsFunc(algorithms, func(algorithm digest.Algorithm) bool {
+		return strings.Contains(name+"/", "/"+blobsFolder(algorithm)+"/")
+	})
+}
 
 // Reserved reports whether a repository's name would put it among the files of another.
 func Reserved(name string) bool {
 	name = "/" + name + "/"
-	return strings.Contains(name, "/"+blobsFolder+"/") ||
+	return inBlobsFolder(name) ||
 		strings.Contains(name, "/"+ocispec.ImageIndexFile+"/") || strings.Contains(name, "/"+ocispec.ImageLayoutFile+"/")
 }
 
@@ -139,9 +151,9 @@ func Find(dir string, unfinished bool) ([]string, error) {
 			return err
 		case entry.IsDir() && strings.HasPrefix(entry.Name(), "."):
 			return fs.SkipDir
-		case entry.IsDir() && strings.HasSuffix(name, "/"+blobsFolder):
+		case entry.IsDir() && inBlobsFolder(name):
 			if unfinished {
-				names = append(names, strings.TrimSuffix(name, "/"+blobsFolder))
+				names = append(names, path.Dir(path.Dir(name)))
 			}
 			return fs.SkipDir
 		case entry.Name() == ocispec.ImageIndexFile && name != entry.Name() && fsx.Exists(filepath.Join(dir, path.Dir(name), ocispec.ImageLayoutFile)):

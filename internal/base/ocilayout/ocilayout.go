@@ -9,6 +9,7 @@ package ocilayout
 import (
 	"context"
 	_ "crypto/sha256" // go-digest links no hash of its own
+	_ "crypto/sha512" // as above
 	"encoding/json"
 	"errors"
 	"fmt"

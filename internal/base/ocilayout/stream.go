@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/opencontainers/go-digest"
 
@@ -44,10 +45,10 @@ func (l Layout) BlobSize(id digest.Digest) (int64, error) {
 	return info.Size(), nil
 }
 
-// CopyBlob stores a stream under its SHA-256 digest, or fails with [ErrWrongDigest].
+// CopyBlob stores a stream under its SHA-256 or SHA-512 digest, or fails with [ErrWrongDigest].
 func (l Layout) CopyBlob(id digest.Digest, content io.Reader) (int64, error) {
 	path, err := l.blobPath(id)
-	if err != nil || id.Algorithm() != digest.SHA256 {
+	if err != nil || !slices.Contains(algorithms, id.Algorithm()) {
 		return 0, ErrWrongDigest
 	}
 
