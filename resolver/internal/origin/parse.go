@@ -137,10 +137,11 @@ func CleanPath(s string) string {
 	return s
 }
 
-// IsArchive reports whether a path or URL names an archive.
+// IsArchive reports whether a path or URL names an archive. That includes formats
+// that cannot be read, so that the error names the format.
 func IsArchive(s string) bool {
 	s, _, _ = strings.Cut(strings.ToLower(s), "?")
-	for _, suffix := range []string{".zip", ".skill", ".tar.gz", ".tgz"} {
+	for _, suffix := range []string{".zip", ".skill", ".tar", ".tar.gz", ".tgz", ".tar.xz", ".tar.bz2", ".tar.zst", ".7z", ".rar"} {
 		if strings.HasSuffix(s, suffix) {
 			return true
 		}
