@@ -9,9 +9,9 @@ import (
 )
 
 // PublishAll publishes the skills under dir, several at once and each after the
-// siblings that it requires. It skips nested skills and duplicates. A skill that
-// fails is reported with its Err and does not stop the others, except those
-// whose requirement it leaves unmet.
+// siblings that it requires. It skips nested skills, duplicates and those not meant
+// for consumers. A skill that fails is reported with its Err and does not stop the
+// others, except those whose requirement it leaves unmet.
 func (c *Client) PublishAll(ctx context.Context, dir string, opts PublishOptions) ([]*Publication, error) {
 	if err := opts.check(); err != nil {
 		return nil, err
@@ -32,6 +32,8 @@ func (c *Client) PublishAll(ctx context.Context, dir string, opts PublishOptions
 			result.Status, result.Reason = Skipped, "it is inside another skill"
 		case found.DuplicateOf != "":
 			result.Status, result.Reason = Skipped, "it has the same name as "+filepath.Join(dir, found.DuplicateOf)
+		case found.Withheld != "":
+			result.Status, result.Reason = Skipped, found.Withheld+"; to publish it, name its folder"
 		default:
 			jobs = append(jobs, &job{load: loader(tree, found), result: result})
 		}

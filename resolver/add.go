@@ -34,7 +34,8 @@ type AddOptions struct {
 }
 
 // Add puts skills in the manifest, creating it if need be, and installs them
-// with what they require.
+// with what they require. If some of a marketplace's plugins cannot be fetched, it
+// adds the rest, and returns both the report and an error.
 func (p *Project) Add(ctx context.Context, sources []string, opts AddOptions) (*Report, error) {
 	shelvedAndListed := opts.Shelved && opts.Listed
 	memoryAndNone := opts.Memory && opts.NoMemory
@@ -77,7 +78,7 @@ func (p *Project) Add(ctx context.Context, sources []string, opts AddOptions) (*
 	}
 
 	report.Warnings = append(found.notes, report.Warnings...)
-	return report, nil
+	return report, found.failure()
 }
 
 // solveAdd puts the skills that were found in the manifest, in memory, and solves it.

@@ -31,6 +31,7 @@ type pick struct {
 type finding struct {
 	picks    []pick
 	notes    []string
+	failed   []pluginFailure
 	registry string // where bare names were looked up, if any were typed
 }
 
@@ -82,6 +83,7 @@ func (s *session) findAll(ctx context.Context, spellings []string, selection Sel
 	for _, found := range each {
 		all.picks = append(all.picks, found.picks...)
 		all.notes = append(all.notes, found.notes...)
+		all.failed = append(all.failed, found.failed...)
 		all.registry = max(all.registry, found.registry)
 	}
 	return all, nil
@@ -209,6 +211,8 @@ func (s *session) findInNamespace(ctx context.Context, typed origin.Typed, selec
 	if err := group.Wait(); err != nil {
 		return err
 	}
+
+	s.skipClashes(choices)
 	return s.choose(ctx, typed, choices, selection, found)
 }
 
@@ -334,6 +338,7 @@ func (s *session) skillChoices(typed origin.Typed, snapshot *source.Snapshot) []
 
 		c.costFrom.snapshot = snapshot
 		c.nested = f.Nested && !c.root
+		c.withheld, c.internal = f.Withheld, f.Internal
 		originalListed := typed.Dir == "" || strings.HasPrefix(f.DuplicateOf+"/", typed.Dir+"/")
 		if f.DuplicateOf != "" && originalListed && !c.root {
 			c.skip = f.DuplicateOf + " has the same name"
@@ -345,5 +350,11 @@ func (s *session) skillChoices(typed origin.Typed, snapshot *source.Snapshot) []
 		choices = append(choices, c)
 	}
 
+	// A folder that holds nothing else, such as .claude/skills, was named on purpose.
+	if !slices.ContainsFunc(choices, func(c choice) bool { return c.withheld == "" && !c.nested }) {
+		for i := range choices {
+			choices[i].offer()
+		}
+	}
 	return choices
 }

@@ -18,7 +18,7 @@ import (
 // A Selection says which skills to take from a source that has several. With
 // none given, it is the only one, or else the one at the source's root.
 type Selection struct {
-	All    bool     // all but nested skills and duplicates
+	All    bool     // all but nested skills, duplicates and those not meant for consumers
 	Skills []string // globs, for names, plugins or folders in the source
 	// Pick, if set, is asked when nothing else decides. It returns indexes.
 	Pick func(source string, choices []Choice) ([]int, error)
@@ -42,17 +42,22 @@ type choice struct {
 	root         bool
 	nested       bool
 	skip         string // why it is skipped, unless its folder is named
+	withheld     string // why it is taken only by name
+	internal     bool   // its author marked it so
 	err          error
 	costFrom     choiceCost
 
 	plugins  []string            // those of a marketplace that hold it
 	external *marketplace.Plugin // set if it stands for a whole plugin, not yet fetched
+	empty    bool                // it stands for a plugin that has no skills
+	leftOut  []string            // notes on what else its plugins have
 }
 
 func (s Selection) many() bool { return s.All || len(s.Skills) > 0 }
 
 // metBy reports whether the choices hold all that is selected.
 func (s Selection) metBy(choices []choice) bool {
+	choices = slices.DeleteFunc(slices.Clone(choices), func(c choice) bool { return c.empty })
 	_, err := Selection{All: true, Skills: s.Skills}.choose("", choices)
 	return err == nil
 }
@@ -60,6 +65,11 @@ func (s Selection) metBy(choices []choice) bool {
 // choose adds the selected choices to the finding, and notes what was passed over.
 func (s *session) choose(ctx context.Context, typed origin.Typed, choices []choice, selection Selection, f *finding) error {
 	chosen, err := selection.choose(typed.Source.String(), choices)
+	if err != nil {
+		return err
+	}
+
+	chosen, err = selection.skipWithheld(chosen, f)
 	if err != nil {
 		return err
 	}
@@ -77,6 +87,11 @@ func (s *session) choose(ctx context.Context, typed origin.Typed, choices []choi
 
 		f.picks = append(f.picks, pick{c.source, c.track, c.Name})
 		names[c.Name], dirs[c.Dir] = true, true
+		for _, note := range c.leftOut {
+			if !slices.Contains(f.notes, note) {
+				f.notes = append(f.notes, note)
+			}
+		}
 	}
 
 	var nested, others []string
@@ -85,7 +100,9 @@ func (s *session) choose(ctx context.Context, typed origin.Typed, choices []choi
 		wanted := selection.All || names[c.Name]
 		switch {
 		case taken:
-		case c.skip != "" && wanted:
+		case c.empty && selection.All:
+			f.notes = append(f.notes, c.skip)
+		case c.skip != "" && wanted && !c.empty:
 			f.notes = append(f.notes, "skipped "+strings.TrimPrefix(c.Dir+": ", ": ")+c.skip)
 		case c.nested && selection.All:
 			nested = append(nested, c.Name)
@@ -110,6 +127,8 @@ func (s Selection) choose(from string, choices []choice) ([]choice, error) {
 	switch {
 	case len(s.Skills) > 0 && len(choices) > 0:
 		return s.match(from, choices)
+	case len(top) == 0 && len(choices) == 1 && choices[0].empty:
+		return nil, noSkillIn(choices[0].skip)
 	case len(top) == 0 && len(choices) > 0 && choices[0].external != nil:
 		return nil, fault.New(fault.NoSkill, "%s holds no skill; skipped %s", from, choices[0].skip)
 	case len(top) == 0:

@@ -18,10 +18,13 @@ type Found struct {
 	Dir    string // "." for the tree's root
 	Nested bool   // it lies inside another skill, other than one at the root
 	// DuplicateOf is the Dir of a skill with the same name that is preferred: one
-	// that is not nested, then not in a dot folder, then nearest the root, then
-	// under skills/, then in a folder of its name, then first in order.
+	// that is not nested, then not withheld, then not in a dot folder, then nearest
+	// the root, then under skills/, then in a folder of its name, then first in order.
 	DuplicateOf string
-	Err         error // why it cannot be read; only Folder is then set
+	// Withheld says why the skill is not meant for those who take the whole tree:
+	// it is Internal or, beside other skills, lies among tests or in an agent's folder.
+	Withheld string
+	Err      error // why it cannot be read; only Folder is then set
 }
 
 // Skills lists the tree's skills, sorted by Dir. Those that are no duplicates
@@ -48,6 +51,7 @@ func (t *Tree) Skills() []Found {
 	}
 
 	_ = group.Wait() // each error is kept with its skill
+	markWithheld(found)
 	resolveNames(found)
 	found = append(found, t.missingSkills(t.root)...)
 	slices.SortFunc(found, func(a, b Found) int { return strings.Compare(a.Dir, b.Dir) })
@@ -147,6 +151,7 @@ func comparePreference(a, b Found) int {
 		}
 		return []int{
 			later(f.Nested),
+			later(f.Withheld != ""),
 			later(f.Dir != "." && strings.Contains("/"+f.Dir, "/.")),
 			strings.Count(f.Dir, "/"),
 			later(!strings.HasPrefix(f.Dir, "skills/")),

@@ -113,6 +113,10 @@ func (s *Skill) checkEncoding(data []byte, document string) {
 	}
 }
 
+func isTrue(field Field) bool {
+	return slices.Contains([]string{"true", "yes", "on", "1"}, strings.ToLower(field.Text))
+}
+
 func (s *Skill) readFields(folder string) {
 	metadata := s.Fields.Get("metadata").Items
 	s.readName(folder)
@@ -124,7 +128,8 @@ func (s *Skill) readFields(folder string) {
 	}
 
 	s.WhenToUse = strings.TrimSpace(s.Fields.Get("when_to_use").Text)
-	s.Hidden = slices.Contains([]string{"true", "yes", "on", "1"}, strings.ToLower(s.Fields.Get("disable-model-invocation").Text))
+	s.Hidden = isTrue(s.Fields.Get("disable-model-invocation"))
+	s.Internal = isTrue(metadata.Get("internal"))
 	tools := s.Fields.Get("allowed-tools")
 	for _, item := range append(Fields{tools}, tools.Items...) {
 		s.AllowedTools = append(s.AllowedTools, splitTools(item.Text)...)

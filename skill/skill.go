@@ -36,6 +36,7 @@ type Skill struct {
 
 	WhenToUse    string
 	Hidden       bool // disable-model-invocation: only the user can run it
+	Internal     bool // metadata.internal: it is for its authors' own use
 	AllowedTools []string
 	Requires     []Requirement
 

@@ -104,6 +104,25 @@ func (t *Tree) ReadFile(name string) (data []byte, ok bool, err error) {
 	return data, true, err
 }
 
+// Files lists the files and links at or beneath a path, without reading them.
+func (t *Tree) Files(name string) []string {
+	if start := t.resolve(name); start != nil {
+		return start.appendFiles(nil)
+	}
+	return nil
+}
+
+func (n *node) appendFiles(files []string) []string {
+	if n.Read != nil || n.Link != "" {
+		return append(files, n.Path)
+	}
+
+	for _, name := range n.names() {
+		files = n.children[name].appendFiles(files)
+	}
+	return files
+}
+
 // resolve follows a path and the links in it, and returns nil if it leads
 // nowhere or out of the tree.
 func (t *Tree) resolve(name string) *node {

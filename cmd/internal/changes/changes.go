@@ -26,7 +26,8 @@ func Flags(a *app.App, cmd *cobra.Command, opts *resolver.ChangeOptions) {
 	cmdutil.NetworkFlags(a, cmd)
 }
 
-// Run runs one operation on the project, and prints its report.
+// Run runs one operation on the project, and prints its report. An operation
+// that did only part of its work returns both a report and an error.
 func Run(a *app.App, cmd *cobra.Command, operate func(context.Context, *resolver.Project) (*resolver.Report, error)) error {
 	ctx, stop := cmdutil.Interruptible(cmd)
 	defer stop()
@@ -35,9 +36,9 @@ func Run(a *app.App, cmd *cobra.Command, operate func(context.Context, *resolver
 		return err
 	}
 
-	report, err := operate(ctx, project)
-	if err != nil {
-		return err
+	report, failure := operate(ctx, project)
+	if report == nil {
+		return failure
 	}
 
 	a.WarnAll(report.Warnings)
@@ -64,7 +65,7 @@ func Run(a *app.App, cmd *cobra.Command, operate func(context.Context, *resolver
 		return fault.New(fault.Unchecked, "could not update %s", text.Some(report.Unchecked, 10)).
 			WithHint("check your access to the source; if it is gone for good: shelf remove NAME")
 	}
-	return nil
+	return failure
 }
 
 // Print writes a line for each change in report, and a summary.

@@ -85,6 +85,14 @@ func (s *Snapshot) ReadFile(name string) (data []byte, ok bool, err error) {
 	return nil, false, nil
 }
 
+// Files is as [skill.Tree.Files].
+func (s *Snapshot) Files(name string) []string {
+	if files, ok := s.tree.(interface{ Files(string) []string }); ok {
+		return files.Files(name)
+	}
+	return nil
+}
+
 // Snapshot opens the tree that holds source.
 func (s *Sources) Snapshot(ctx context.Context, source origin.Source, track origin.Track) (*Snapshot, error) {
 	kind := kinds[source.Kind]

@@ -26,6 +26,7 @@ const marketplaceFile, pluginFile = ".claude-plugin/marketplace.json", ".claude-
 // Files is a tree, read as by skill.Tree.
 type Files interface {
 	ReadFile(name string) (data []byte, ok bool, err error)
+	Files(name string) []string
 }
 
 // A Plugin is a folder in the marketplace's tree, or in another repository.
@@ -38,6 +39,7 @@ type Plugin struct {
 	Refused     error  // why its source is not followed
 
 	listed     paths
+	parts      parts
 	entryAlone bool // plugin.json has no say
 	atTop      bool // it shares its folder with the marketplace
 }
@@ -47,6 +49,7 @@ type entry struct {
 	Source            json.RawMessage
 	Skills            paths
 	Strict            *bool
+	parts
 }
 
 // paths are written as one string or a list.
@@ -71,6 +74,7 @@ func readJSON[T any](files Files, name string) (value T, err error) {
 }
 
 // Read lists the plugins of the marketplace in the tree's folder dir, if there is one.
+// A folder that is itself a plugin gives that one.
 func Read(files Files, dir string) ([]Plugin, error) {
 	market, err := readJSON[struct {
 		Metadata struct{ PluginRoot string }
@@ -81,11 +85,15 @@ func Read(files Files, dir string) ([]Plugin, error) {
 		return nil, err
 	}
 
+	if len(market.Plugins) == 0 {
+		return readLone(files, dir)
+	}
+
 	plugins := make([]Plugin, len(market.Plugins))
 	for i, written := range market.Plugins {
 		var e entry
 		err := json.Unmarshal(written, &e) // one odd entry does not spoil the others
-		p := Plugin{Name: cmp.Or(e.Name, "(unnamed)"), Description: e.Description, listed: e.Skills, entryAlone: e.Strict != nil && !*e.Strict}
+		p := Plugin{Name: cmp.Or(e.Name, "(unnamed)"), Description: e.Description, listed: e.Skills, parts: e.parts, entryAlone: e.Strict != nil && !*e.Strict}
 		p.Refused = err
 		if err == nil {
 			p.Refused = p.locate(e.Source, dir, market.Metadata.PluginRoot)
@@ -95,6 +103,19 @@ func Read(files Files, dir string) ([]Plugin, error) {
 	}
 
 	return plugins, nil
+}
+
+func readLone(files Files, dir string) ([]Plugin, error) {
+	own, err := readJSON[*struct{ Name string }](files, path.Join(dir, pluginFile))
+	if own == nil || err != nil {
+		return nil, err
+	}
+	return []Plugin{{Name: cmp.Or(own.Name, "(unnamed)"), Dir: path.Clean(dir)}}, nil
+}
+
+// Encloses reports whether dir is in a folder that the plugin has to itself.
+func (p Plugin) Encloses(dir string) bool {
+	return !p.atTop && (p.Dir == "." || strings.HasPrefix(dir+"/", p.Dir+"/"))
 }
 
 func (p *Plugin) locate(written json.RawMessage, top, pluginRoot string) (err error) {
