@@ -3,6 +3,7 @@ package installcmd
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/shelf-skills/shelf/cmd/internal/app/picker"
 	"github.com/shelf-skills/shelf/cmd/internal/changes"
 	"github.com/shelf-skills/shelf/cmd/internal/cmdutil"
+	"github.com/shelf-skills/shelf/internal/base/text"
 	"github.com/shelf-skills/shelf/resolver"
 )
 
@@ -37,6 +39,13 @@ A source is told by its spelling:
 			if a.Interactive() && !chosen {
 				opts.Pick = func(source string, choices []resolver.Choice) ([]int, error) {
 					return a.Pick("Skills in "+source, pickerItems(choices), true)
+				}
+			}
+
+			if a.Interactive() && !opts.DryRun {
+				opts.Offer = func(name string, siblings []string) bool {
+					yes, _ := a.Confirm(text.Line("Also add " + strings.Join(siblings, ", ") + ", which " + name + " refers to?"))
+					return yes
 				}
 			}
 
