@@ -91,7 +91,7 @@ func (p *Project) lockProject(ctx context.Context, layout *install.Layout) (rele
 		return nil, err
 	}
 
-	waiting := func() { p.opts.Progress("Waiting for another shelf in this project", 0, 0) }
+	waiting := func() { p.opts.Progress("Waiting for another shelf to finish", 0, 0) }
 	held, err := filelock.Acquire(ctx, p.config, filelock.Options{Folder: true, OnWait: waiting})
 	if err == nil {
 		return held.Release, nil

@@ -40,7 +40,7 @@ func (a *App) writeStderr(color Style, label, message string) {
 	a.clearProgress()
 	p := newPage(a.Stderr)
 	p.Styled(color, label)
-	p.Line("%s", strings.ReplaceAll(a.Scoped(message), "\n", "\n  "))
+	p.Line("%s", layOutMessage(a.Scoped(message), columns(label), p.width))
 	_ = p.out.Flush() // nowhere is left to report it
 }
 

@@ -23,6 +23,38 @@ func (p *Page) Wrapped(label, s string) {
 	}
 }
 
+// layOutMessage indents the later lines of a message that starts at column used,
+// and breaks it between words if width is positive. A path or a line that names
+// a command stays whole, so that it can be copied.
+func layOutMessage(message string, used, width int) string {
+	const indent = "  "
+
+	var out strings.Builder
+	for n, line := range strings.Split(message, "\n") {
+		if n > 0 {
+			out.WriteString("\n" + indent)
+			used = len(indent)
+		}
+
+		mayBreak := width > 0 && !strings.Contains(line, "shelf ")
+		for i, word := range strings.Split(line, " ") {
+			switch {
+			case i == 0:
+			case mayBreak && used+1+columns(word) > width:
+				out.WriteString("\n" + indent)
+				used = len(indent)
+			default:
+				out.WriteString(" ")
+				used++
+			}
+
+			out.WriteString(word)
+			used += columns(word)
+		}
+	}
+	return out.String()
+}
+
 // wrap breaks s into lines of at most width columns, if width is positive.
 func wrap(s string, width int) []string {
 	var lines []string

@@ -21,6 +21,13 @@ func TestWrap(t *testing.T) {
 	}
 }
 
+func TestMessagesBreakBetweenWords(t *testing.T) {
+	const message = "it has pdf, internal-comms\nrun: shelf add internal-comms"
+
+	assert.Equal(t, "it has pdf,\n  internal-comms\n  run: shelf add internal-comms", layOutMessage(message, 6, 26))
+	assert.Equal(t, "it has pdf, internal-comms\n  run: shelf add internal-comms", layOutMessage(message, 6, 0))
+}
+
 func TestPageWrapsOnlyToATerminal(t *testing.T) {
 	render := func(width int) string {
 		var out strings.Builder

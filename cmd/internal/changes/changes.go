@@ -49,7 +49,7 @@ func Run(a *app.App, cmd *cobra.Command, operate func(context.Context, *resolver
 				PrintTag(a, p, tag)
 			}
 		}
-		Print(p, report)
+		Print(p, report, a.Global)
 	})
 	if err != nil {
 		return err
@@ -68,8 +68,9 @@ func Run(a *app.App, cmd *cobra.Command, operate func(context.Context, *resolver
 	return failure
 }
 
-// Print writes a line for each change in report, and a summary.
-func Print(p *app.Page, report *resolver.Report) {
+// Print writes a line for each change in report, and a summary of the
+// project, or of the user's own skills if global is set.
+func Print(p *app.Page, report *resolver.Report, global bool) {
 	counts := map[resolver.Action]int{}
 	for _, change := range report.Changes {
 		counts[change.Action]++
@@ -92,7 +93,12 @@ func Print(p *app.Page, report *resolver.Report) {
 		summary = "Nothing to change"
 	}
 
-	summary += "; the project has " + text.Count(report.Skills, "skill")
+	holder := "the project"
+	if global {
+		holder = "your home folder"
+	}
+
+	summary += "; " + holder + " has " + text.Count(report.Skills, "skill")
 	if report.DryRun {
 		summary = "Dry run, nothing written: " + strings.Replace(summary, " has ", " would have ", 1)
 	}

@@ -98,7 +98,7 @@ func printNewSkill(p *app.Page, r *distill.Result, c *transcript.Conversation, o
 	}
 
 	if r.Installed != nil {
-		changes.Print(p, r.Installed)
+		changes.Print(p, r.Installed, false)
 	} else if r.Written && !opts.Install {
 		p.Line("To install it: shelf add %s", text.ShellWord(dir))
 	}
