@@ -126,7 +126,7 @@ func (c *Client) listRemote(ctx context.Context, namespace string) (names, catal
 	}
 
 	cataloged = skillSegments(tags, "")
-	repositories, err := listPages(ctx, "repositories", registry.Repositories)
+	repositories, err := hostList{pages: registry.Repositories, prefix: prefix, hasCatalog: len(cataloged) > 0}.read(ctx)
 	err = c.explain(err, host, "the list of repositories")
 	if err == nil || (len(cataloged) > 0 && ctx.Err() == nil) {
 		names = slices.Concat(cataloged, skillSegments(repositories, prefix))
@@ -140,6 +140,15 @@ func (c *Client) listRemote(ctx context.Context, namespace string) (names, catal
 
 	if !fault.Withheld(err) {
 		return nil, nil, err
+	}
+	if fault.Is(catalogErr, fault.Unauthorized, fault.Denied) {
+		code := fault.NoCatalog
+		if fault.Is(err, fault.Unauthorized) {
+			code = fault.Unauthorized
+		}
+
+		return nil, nil, fault.New(code, "%s/%s%s is private or missing, and %s does not let you list its repositories", host, prefix, CatalogRepository, host).
+			WithHint("run shelf login %s, or name each skill in full: %s/%sNAME\nits owner can make %s public; on GHCR it is a package of its own, and starts private", host, host, prefix, CatalogRepository)
 	}
 	if fault.Is(err, fault.Unauthorized) && !fault.Is(catalogErr, fault.NotFound) {
 		return nil, nil, fault.New(fault.Unauthorized, "%s does not let you list its repositories", host).

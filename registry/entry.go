@@ -99,19 +99,24 @@ func (r *Repository) entryAt(ctx context.Context, tag string) (CatalogEntry, err
 	if err != nil {
 		return CatalogEntry{}, err
 	}
+	return r.entryOf(release), nil
+}
+
+func (r *Repository) entryOf(release *Release) CatalogEntry {
 	return CatalogEntry{
 		Name:        release.Name,
 		Repository:  r.location,
 		Version:     release.Version,
 		Description: release.Description,
 		Tokens:      release.Tokens,
-	}, nil
+	}
 }
 
 // updateCatalog makes the catalog's entry match the repository. Registries have no
 // conditional write, so it lists the versions again after writing. With several
-// writers, the last one therefore leaves the right entry.
-func (r *Repository) updateCatalog(ctx context.Context) error {
+// writers, the last one therefore leaves the right entry. known, if not nil, is a
+// release that need not be read again.
+func (r *Repository) updateCatalog(ctx context.Context, known *Release) error {
 	catalog := r.catalog()
 	if r.inFolder() && !fsx.Exists(catalog.location) {
 		return nil
@@ -124,8 +129,10 @@ func (r *Repository) updateCatalog(ctx context.Context) error {
 			return err
 		}
 
-		entry, err := r.entryAt(ctx, tag)
-		if err != nil {
+		var entry CatalogEntry
+		if known != nil && known.Version == tag {
+			entry = r.entryOf(known)
+		} else if entry, err = r.entryAt(ctx, tag); err != nil {
 			return err
 		}
 
@@ -148,7 +155,7 @@ func (r *Repository) setNote(ctx context.Context, note blob, tag string) error {
 	if !validTag(tag) {
 		return fault.New(fault.Limit, "%s is longer than the 128 characters of a tag", tag)
 	}
-	if _, id, err := r.store.manifest(ctx, tag); err == nil && id == note.Digest {
+	if r.tagged(ctx, tag, note.Digest) {
 		return nil
 	}
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
@@ -42,6 +43,8 @@ type job struct {
 	repository *Repository
 	bundle     *skill.Bundle
 	needs      []*need
+	existing   *Release // the version that has this content already, if one does
+	yanked     bool     // whether that version is yanked
 
 	after  []*job // the siblings that are pushed first
 	pushed chan struct{}
@@ -158,6 +161,8 @@ func (r *run) choose(ctx context.Context, j *job) error {
 	j.result.Version = version
 	if existing != nil {
 		j.result.Status, j.result.Digest = Unchanged, existing.Manifest
+		j.existing = existing
+		j.yanked = slices.ContainsFunc(published, func(v Version) bool { return v.Version == version && v.Yanked })
 		return nil
 	}
 
@@ -174,13 +179,13 @@ func (r *run) finish(ctx context.Context, j *job) error {
 	}
 
 	if !r.opts.DryRun {
-		if err := j.repository.updateCatalog(ctx); err != nil {
+		if err := j.repository.updateCatalog(ctx, j.existing); err != nil {
 			j.warn("%s", j.repository.catalogWarning(err))
 		}
 	}
 
 	if result.Status == Unchanged {
-		warnYanked(ctx, j)
+		warnYanked(j)
 	} else {
 		warnProblems(j)
 		warnOutside(j)
@@ -188,11 +193,10 @@ func (r *run) finish(ctx context.Context, j *job) error {
 	return nil
 }
 
-func warnYanked(ctx context.Context, j *job) {
+func warnYanked(j *job) {
 	name, version := j.result.Name, j.result.Version
 
-	fields, _ := j.repository.note(ctx, yankType, yankPrefix+version)
-	if fields[yankedAnnotation] == "true" {
+	if j.yanked {
 		j.warn("%s %s stays yanked; bring it back with: shelf yank %s --undo", name, version, text.ShellWord(j.repository.location+"@"+version))
 	}
 }

@@ -38,7 +38,7 @@ func (r *Repository) chooseVersion(ctx context.Context, published []Version, bun
 
 	if len(published) > 0 && (opts.Bump != "" || stated == "") {
 		for _, head := range latestVersions(published) {
-			release, err := r.releaseWith(ctx, head.Tag, bundle.Folder, hash)
+			release, err := r.releaseOfBundle(ctx, head, bundle, hash)
 			if err != nil || release != nil {
 				return head.Version, release, err
 			}
@@ -62,7 +62,7 @@ func (r *Repository) chooseVersion(ctx context.Context, published []Version, bun
 		return version, nil, nil
 	}
 
-	release, err := r.releaseWith(ctx, published[i].Tag, bundle.Folder, hash)
+	release, err := r.releaseOfBundle(ctx, published[i], bundle, hash)
 	if err == nil && release == nil {
 		err = versionExistsError(bundle.Folder, version)
 		if opts.Bump != "" {

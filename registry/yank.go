@@ -81,7 +81,7 @@ func (r *Repository) setYank(ctx context.Context, yank *Yank) (*Yank, error) {
 		err = r.flag(ctx)
 	}
 	if err == nil {
-		err = r.updateCatalog(ctx)
+		err = r.updateCatalog(ctx, nil)
 	}
 	if err != nil {
 		yank.Warnings = append(yank.Warnings, r.catalogWarning(err))

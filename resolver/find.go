@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -158,6 +159,9 @@ func (s *session) newestRelease(ctx context.Context, typed origin.Typed) (*sourc
 	return s.from.Release(ctx, typed.Source, typed.Track, offers[i])
 }
 
+// hintWait is how long a registry may take to list its names, for the sake of a hint.
+const hintWait = 5 * time.Second
+
 // hintForName guesses what was meant by a bare name that the registry lacks.
 func (s *session) hintForName(ctx context.Context, typed origin.Typed) string {
 	if fsx.Exists(filepath.Join(s.opts.Dir, typed.Name)) {
@@ -169,6 +173,9 @@ func (s *session) hintForName(ctx context.Context, typed origin.Typed) string {
 
 	names := s.locked.Names()
 	if s.from.NeedNetwork(typed.Source) == nil {
+		ctx, cancel := context.WithTimeout(ctx, hintWait)
+		defer cancel()
+
 		published, _ := s.from.Client.Names(ctx, s.from.Address(typed.Namespace())) // not every registry can tell
 		names = slices.Compact(slices.Sorted(slices.Values(append(names, published...))))
 	}
@@ -187,13 +194,17 @@ func (s *session) findInNamespace(ctx context.Context, typed origin.Typed, selec
 		return err
 	}
 
-	choices := make([]choice, len(names))
+	choices, denied := make([]choice, len(names)), make([]error, len(names))
 	var group errgroup.Group
 	group.SetLimit(source.Parallel)
 	for i, name := range names {
 		group.Go(func() error {
 			one := origin.Typed{Source: origin.InRegistry(typed.Location, name), Track: typed.Track}
 			release, err := s.newestRelease(ctx, one)
+			if isDenied(err) {
+				choices[i], denied[i] = choice{Choice: Choice{Name: name}, skip: name + ", which is private or deleted: " + err.Error()}, err
+				return nil
+			}
 			if isUnavailable(err) {
 				choices[i] = choice{Choice: Choice{Name: name}, skip: err.Error()}
 				return nil
@@ -213,6 +224,9 @@ func (s *session) findInNamespace(ctx context.Context, typed origin.Typed, selec
 	}
 
 	s.skipClashes(choices)
+	if err := checkDenied(choices, denied, selection, found); err != nil {
+		return err
+	}
 	return s.choose(ctx, typed, choices, selection, found)
 }
 
