@@ -157,13 +157,32 @@ func (p *Project) typedRegistry(typed string) (string, error) {
 
 // fromRoot respells a path that was typed in Dir, so that it holds from the root.
 func (p *Project) fromRoot(typed string) string {
+	if p.opts.Global {
+		return p.fromHome(typed)
+	}
 	if typed[0] != '.' {
 		return typed
 	}
 
 	path := filepath.Join(p.opts.Dir, typed)
-	if rel, err := filepath.Rel(p.root, path); err == nil && !p.opts.Global {
+	if rel, err := filepath.Rel(p.root, path); err == nil {
 		path = rel
+	}
+	return origin.CleanPath(path)
+}
+
+// fromHome spells a path for the global manifest: as ~/… if it is in the home
+// folder, so that it holds on another machine, and else in full.
+func (p *Project) fromHome(typed string) string {
+	path := typed
+	if typed[0] == '.' {
+		path = filepath.Join(p.opts.Dir, typed)
+	}
+
+	for _, userHome := range []string{p.dirs.User, p.root} { // they differ if HOME is a link
+		if rel, err := filepath.Rel(userHome, path); err == nil && filepath.IsLocal(rel) {
+			return origin.CleanPath("~/" + rel)
+		}
 	}
 	return origin.CleanPath(path)
 }

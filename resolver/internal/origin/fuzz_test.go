@@ -20,13 +20,14 @@ func FuzzSource(f *testing.F) {
 		"git+ext::sh -c id", "git+-u", "ssh://-oProxyCommand=x/r", "git@h.example:t/r.git#-x", "file:///r#^1",
 		"git+http://127.0.0.1:1/r", "http://h.example/r.git", "git+git://h.example/r", "https://h.example/a.zip",
 		"https://github.com/o/r/tree/main/skills/a", "gitlab.com/g/s/r/-/blob/v1/SKILL.md", "personal/a@1",
+		"deploy@h.example:t/r", "work:t/r.git", "https://h.example/o/_git/r?version=GB-x&path=/a",
 	} {
 		f.Add(seed)
 	}
 
 	// Git reads WORD::ADDRESS as a program to run, and a colon before any slash as ssh.
 	helper := regexp.MustCompile(`^[A-Za-z0-9+.-]*::`)
-	scp := regexp.MustCompile(`^[^/:@-][^/:@]*@([^/:-][^/:]*)?:`)
+	scp := regexp.MustCompile(`^[^/:-][^/:]*:`)
 	option := regexp.MustCompile(`^ssh://([^/@]*@)?\[?-`)
 	f.Fuzz(func(t *testing.T, spelled string) {
 		typed, err := origin.Parse(spelled)

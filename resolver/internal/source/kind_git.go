@@ -3,12 +3,9 @@ package source
 import (
 	"context"
 	"fmt"
-	"net/url"
 	"path"
 	"slices"
 	"strings"
-
-	"github.com/shelf-skills/shelf/internal/base/address"
 
 	"github.com/Masterminds/semver/v3"
 
@@ -19,11 +16,11 @@ import (
 	"github.com/shelf-skills/shelf/skill"
 )
 
-// gitKind is a git repository. The git package runs git itself.
+// gitKind is a git repository. Its spellings are in git_address.go, and the git package runs git itself.
 var gitKind = kind{
 	Traits: origin.Traits{
 		Kind:             origin.Git,
-		Explicit:         hasGitPrefix,
+		Explicit:         namesGit,
 		Implicit:         looksLikeGit,
 		Parse:            parseGit,
 		Check:            checkGit,
@@ -38,132 +35,6 @@ var gitKind = kind{
 	open:        (*Sources).gitSnapshot,
 	tagVersions: (*Sources).gitTagVersions,
 	canonical:   (*Sources).canonicalGit,
-}
-
-func hasGitPrefix(spelled string) bool {
-	return slices.ContainsFunc([]string{"git+", "git@", "ssh://", "file://"}, func(prefix string) bool {
-		return strings.HasPrefix(spelled, prefix)
-	})
-}
-
-// looksLikeGit accepts a URL that ends in .git, a page on a forge, and any
-// owner/repo or host/repo.git that the registry kind has passed over.
-func looksLikeGit(spelled string) bool {
-	full, isURL := asURL(spelled)
-	if !isURL {
-		return strings.Contains(spelled, "/")
-	}
-
-	link, err := url.Parse(full)
-	if err != nil {
-		return false
-	}
-
-	forgePage := isForge(link.Host) && !origin.IsArchive(link.Path)
-	return forgePage || endsInGit(link)
-}
-
-func endsInGit(link *url.URL) bool {
-	return strings.HasSuffix(strings.TrimSuffix(link.Path, "/"), ".git")
-}
-
-func parseGit(spelled string) (origin.Typed, error) {
-	if hasGitPrefix(spelled) {
-		return parseCloneURL(strings.TrimPrefix(spelled, "git+")), nil
-	}
-
-	if full, isURL := asURL(spelled); isURL {
-		link, err := parseLink(full)
-		if err != nil {
-			return origin.Typed{}, err
-		}
-		if endsInGit(link) {
-			return parseCloneURL(full), nil
-		}
-		return parseForge(link)
-	}
-
-	first, _, _ := strings.Cut(spelled, "/")
-	if origin.IsHost(first) {
-		return parseCloneURL("https://" + spelled), nil
-	}
-	return parseShorthand(spelled)
-}
-
-// parseShorthand reads owner/repo, which is on GitHub.
-func parseShorthand(spelled string) (origin.Typed, error) {
-	withoutRef, _, _ := strings.Cut(spelled, "#")
-	owner, repo, _ := strings.Cut(withoutRef, "/")
-	if !skill.SafeName(owner) || !skill.SafeName(repo) || origin.IsArchive(repo) {
-		return origin.Typed{}, fmt.Errorf("%q is not owner/repo, and a folder starts with ./", spelled)
-	}
-
-	typed := parseCloneURL("https://github.com/" + spelled)
-	typed.Location = strings.TrimSuffix(typed.Location, ".git") + ".git"
-	typed.Shorthand = true
-	return typed, nil
-}
-
-// parseCloneURL reads an address for git, then perhaps #REF or #RANGE.
-func parseCloneURL(s string) origin.Typed {
-	location, ref, _ := strings.Cut(s, "#")
-	typed := origin.Typed{Source: origin.Source{Kind: origin.Git, Location: strings.TrimSuffix(location, "/")}}
-	if ref != "" && strings.ContainsRune("^~<>=*", rune(ref[0])) { // no ref starts like a range
-		typed.Range = ref
-	} else {
-		typed.Ref = ref
-	}
-	return typed
-}
-
-// parseForge reads a repository's page on GitHub or GitLab.
-func parseForge(link *url.URL) (origin.Typed, error) {
-	repo, page, _ := strings.Cut(strings.Trim(link.Path, "/"), "/-/")
-	host := strings.TrimPrefix(strings.ToLower(link.Host), "www.")
-	parts := strings.SplitN(repo, "/", 3)
-	if len(parts) < 2 {
-		return origin.Typed{}, fmt.Errorf("%s names no repository", address.Clean(link.String()))
-	}
-	if host == "github.com" && len(parts) == 3 {
-		repo, page = parts[0]+"/"+parts[1], parts[2]
-	}
-
-	clone := url.URL{Scheme: "https", User: link.User, Host: host, Path: "/" + repo + ".git"}
-	view, rest, _ := strings.Cut(page, "/")
-	if view != "tree" && view != "blob" && view != "commit" {
-		return parseCloneURL(clone.String() + "#" + link.Fragment), nil
-	}
-	if strings.EqualFold(path.Base(rest), skill.FileName) {
-		rest = path.Dir(rest)
-	}
-	return origin.Typed{Source: origin.Source{Kind: origin.Git, Location: clone.String()}, RefAndDir: rest}, nil
-}
-
-func isForge(host string) bool {
-	host = strings.TrimPrefix(strings.ToLower(host), "www.")
-	return host == "github.com" || host == "gitlab.com"
-}
-
-// checkGit allows only transports that are safe to hand to git.
-func checkGit(source origin.Source) error {
-	scheme, rest, hasScheme := strings.Cut(source.Location, "://")
-	if !hasScheme {
-		scheme, rest = "", source.Location
-	}
-
-	authority, _, _ := strings.Cut(rest, "/")
-	user, host, _ := strings.Cut(authority, "@")
-	likeOption := strings.HasPrefix(source.Location, "-") || strings.HasPrefix(user, "-") || strings.HasPrefix(host, "-")
-	userAtHost := !hasScheme && skill.SafeName(user) && strings.Contains(host, ":") && !strings.Contains(host, "::")
-
-	switch {
-	case likeOption: // refused, whatever its scheme
-	case scheme == "https" || scheme == "http":
-		return origin.CheckWebURL(source.Location)
-	case scheme == "ssh" || scheme == "file" || userAtHost:
-		return nil
-	}
-	return fmt.Errorf("the git URL %q is refused: use https://, ssh://, user@host:path or file://", address.Clean(source.Location))
 }
 
 func missingCommit(pin origin.Pin) string {
@@ -268,7 +139,7 @@ func findRef(refs []git.Ref, name string) (git.Ref, bool) {
 func noRef(source origin.Source, name string, refs []git.Ref) error {
 	var names []string
 	for _, ref := range refs {
-		names = append(names, strings.TrimPrefix(strings.TrimPrefix(ref.Name, branchPrefix), tagPrefix))
+		names = append(names, shortName(ref.Name))
 	}
 
 	err := fault.New(fault.NotFound, "%s has no branch or tag %s", source.Location, name)
@@ -286,16 +157,29 @@ func (s *Sources) SplitRef(ctx context.Context, source origin.Source, refAndDir 
 	}
 
 	for end := len(refAndDir); end > 0; end = strings.LastIndexByte(refAndDir[:end], '/') {
-		if _, ok := findRef(refs, refAndDir[:end]); ok {
-			return refAndDir[:end], strings.TrimPrefix(refAndDir[end:], "/"), nil
+		if found, ok := findRef(refs, refAndDir[:end]); ok {
+			return shortestName(refs, found), strings.TrimPrefix(refAndDir[end:], "/"), nil
 		}
 	}
 
-	ref, dir, _ = strings.Cut(refAndDir, "/")
-	if ref != "HEAD" && !git.IsAbbreviation(ref) {
+	ref, dir, _ = strings.Cut(shortName(refAndDir), "/")
+	isCommit := ref == "HEAD" || git.IsAbbreviation(ref)
+	if !isCommit || shortName(refAndDir) != refAndDir {
 		return "", "", noRef(source, ref, refs)
 	}
 	return ref, dir, nil
+}
+
+func shortName(ref string) string {
+	return strings.TrimPrefix(strings.TrimPrefix(ref, branchPrefix), tagPrefix)
+}
+
+// shortestName is the full name only for a branch that a tag of its name hides.
+func shortestName(refs []git.Ref, ref git.Ref) string {
+	if found, _ := findRef(refs, shortName(ref.Name)); found != ref {
+		return ref.Name
+	}
+	return shortName(ref.Name)
 }
 
 // resolveTrack finds what a track means now, and the version of the tag if it is one.

@@ -13,6 +13,7 @@ import (
 	"github.com/shelf-skills/shelf/internal/base/address"
 	"github.com/shelf-skills/shelf/internal/base/fault"
 	"github.com/shelf-skills/shelf/internal/base/httpx"
+	"github.com/shelf-skills/shelf/internal/base/lazy"
 	"github.com/shelf-skills/shelf/resolver/internal/origin"
 	"github.com/shelf-skills/shelf/skill"
 )
@@ -35,12 +36,15 @@ const urlCredentialAdvice = "put the whole address, with the credential, in the 
 
 // asURL returns an argument as a URL, if it is one. A forge's address may leave out https://.
 func asURL(spelled string) (full string, ok bool) {
-	host, _, _ := strings.Cut(spelled, "/")
-	if isForge(host) {
+	if schemelessPage().MatchString(spelled) {
 		return "https://" + spelled, true
 	}
 	return spelled, strings.Contains(spelled, "://")
 }
+
+// schemelessPage fits a forge that is no registry, and elsewhere a path that only a forge has.
+var schemelessPage = lazy.Regexp(`^(?i:(?:www\.)?(?:github\.com|gitlab\.com|bitbucket\.org|git\.sr\.ht))(?:/|$)|` +
+	`^[\w-]+\.[\w.-]+(?::\d+)?/(?:[^/]+/)*(?:-|_git|src/(?:branch|tag|commit))/`)
 
 func looksLikeURL(spelled string) bool {
 	_, ok := asURL(spelled)
@@ -62,7 +66,9 @@ func parseURL(spelled string) (origin.Typed, error) {
 		return origin.Typed{}, err
 	}
 
-	link.Fragment = ""
+	if link.Fragment != "" {
+		return origin.Typed{}, fmt.Errorf("%s ends in #%s, but only a git repository has refs; leave it out", redacted(link), link.Fragment)
+	}
 	return origin.Typed{Source: origin.Source{Kind: origin.URL, Location: strings.TrimSuffix(link.String(), "/")}}, nil
 }
 

@@ -62,7 +62,7 @@ func New(config Config) *Sources {
 		Config: config,
 		Cache:  cache.Open(config.Dirs.Cache),
 		Client: registry.NewClient(config.Network),
-		git:    repositories{client: git.NewClient(config.Dirs.Cache)},
+		git:    repositories{client: git.NewClient(config.Dirs.Cache, config.Root)},
 	}
 
 	s.background.closed, s.background.close = context.WithCancel(context.Background())

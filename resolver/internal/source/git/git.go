@@ -26,19 +26,22 @@ const abandonedAfter = 24 * time.Hour
 
 // A Client is safe for concurrent use.
 type Client struct {
-	parent string
-	closed context.Context
-	close  context.CancelFunc
+	parent  string
+	project string
+	closed  context.Context
+	close   context.CancelFunc
 
-	mu      sync.Mutex
-	dir     string // made on first use
-	count   int
-	running sync.WaitGroup
+	mu       sync.Mutex
+	dir      string   // made on first use
+	settings []string // the environment from projectSettings, made with dir
+	count    int
+	running  sync.WaitGroup
 }
 
-// NewClient does no I/O. cache is the user's cache folder.
-func NewClient(cache string) *Client {
-	c := &Client{parent: filepath.Join(cache, Folder)}
+// NewClient does no I/O. cache is the user's cache folder, and project is
+// the folder for which the user's git settings are read.
+func NewClient(cache, project string) *Client {
+	c := &Client{parent: filepath.Join(cache, Folder), project: project}
 	c.closed, c.close = context.WithCancel(context.Background())
 	return c
 }
@@ -70,6 +73,9 @@ func (c *Client) addProcess() (string, error) {
 			return "", err
 		}
 		if c.dir, err = os.MkdirTemp(parent, ""); err != nil {
+			return "", err
+		}
+		if c.settings, err = projectSettings(c.closed, c.project, c.dir); err != nil {
 			return "", err
 		}
 	}

@@ -101,6 +101,7 @@ func (c *Client) run(ctx context.Context, k call) (string, error) {
 	var stdout strings.Builder
 	var stderr []byte
 	cmd := k.command(ctx, dir)
+	cmd.Env = append(cmd.Env, c.settings...)
 	cmd.Stdout = writerFunc(func(data []byte) {
 		alive()
 		if stdout.Len() > maxOutput {
