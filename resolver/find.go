@@ -290,6 +290,10 @@ func (s *session) keepTracks(picks []pick) {
 
 // openTree returns the tree that a typed source means, and the track to follow in it.
 func (s *session) openTree(ctx context.Context, typed origin.Typed, selection Selection) (origin.Typed, *source.Snapshot, error) {
+	if typed.IsSite() {
+		typed.Source = s.from.SiteOrRepository(ctx, typed.Source)
+	}
+
 	if typed.RefAndDir != "" {
 		ref, dir, err := s.from.SplitRef(ctx, typed.Source, typed.RefAndDir)
 		if err != nil {
