@@ -291,7 +291,11 @@ func (s *session) keepTracks(picks []pick) {
 // openTree returns the tree that a typed source means, and the track to follow in it.
 func (s *session) openTree(ctx context.Context, typed origin.Typed, selection Selection) (origin.Typed, *source.Snapshot, error) {
 	if typed.IsSite() {
-		typed.Source = s.from.SiteOrRepository(ctx, typed.Source)
+		meant, err := s.from.SiteOrRepository(ctx, typed.Source)
+		if err != nil {
+			return typed, nil, err
+		}
+		typed.Source = meant
 	}
 
 	if typed.RefAndDir != "" {

@@ -1,7 +1,6 @@
 package source
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"net/url"
@@ -10,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/shelf-skills/shelf/internal/base/address"
-	"github.com/shelf-skills/shelf/internal/base/fault"
 	"github.com/shelf-skills/shelf/internal/base/lazy"
 	"github.com/shelf-skills/shelf/resolver/internal/origin"
 	"github.com/shelf-skills/shelf/resolver/internal/source/forge"
@@ -130,24 +128,6 @@ func parsePage(link *url.URL) (origin.Typed, error) {
 		typed.RefAndDir = path.Dir(typed.RefAndDir)
 	}
 	return typed, nil
-}
-
-// SiteOrRepository returns the repository at a site's address, if there is one
-// and no index of skills. A self-hosted repository's URL looks like any other.
-func (s *Sources) SiteOrRepository(ctx context.Context, site origin.Source) origin.Source {
-	link, err := url.Parse(site.Location)
-	if err != nil || link.Path == "" || link.RawQuery != "" {
-		return site
-	}
-	if _, err := s.Snapshot(ctx, site, origin.Track{}); !fault.Is(err, fault.NotFound, fault.Unauthorized) {
-		return site
-	}
-
-	repository := origin.Source{Kind: origin.Git, Location: site.Location}
-	if refs, err := s.gitRefs(ctx, repository); err != nil || len(refs) == 0 {
-		return site // its own error says how to name a repository outright
-	}
-	return repository
 }
 
 // checkGit allows only transports that are safe to hand to git.

@@ -46,6 +46,7 @@ type siteEntry struct {
 type site struct {
 	index   *url.URL
 	digests bool // it is of version 0.2
+	ofHost  bool // the address has a path, and the index was found only above it
 	entries map[string]siteEntry
 	get     func(link *url.URL, limit int64) ([]byte, error)
 }
@@ -93,6 +94,7 @@ func (w web) openSite(ctx context.Context) (*site, error) {
 			return nil, err
 		}
 
+		opened.ofHost = !strings.HasPrefix(place.Path, w.start.Path)
 		w.start = final
 		opened.get = func(link *url.URL, limit int64) ([]byte, error) {
 			data, _, err := w.get(ctx, link, limit)
