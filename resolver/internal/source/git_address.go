@@ -20,9 +20,13 @@ var (
 	scpAddress = lazy.Regexp(`^(?:(\w[\w.+@-]*)@)?(\w[\w.-]*|\[[\da-fA-F:]+\]):([^:].*)$`)
 	// After a colon, these are a registry's port and a password.
 	portOrPassword = lazy.Regexp(`^(?:\d+(?:/|$)|[^/]*@)`)
+	// This is taken for git only so that it is refused without repeating the password.
+	scpWithPassword = lazy.Regexp(`^[^/:]+:[^/]+@[\w.-]+:\d*[^\d/][^/]*/`)
 )
 
-func namesGit(spelled string) bool { return hasGitPrefix(spelled) || looksLikeSCP(spelled) }
+func namesGit(spelled string) bool {
+	return hasGitPrefix(spelled) || looksLikeSCP(spelled) || scpWithPassword().MatchString(spelled)
+}
 
 func hasGitPrefix(spelled string) bool {
 	return slices.ContainsFunc([]string{"git+", "git@", "ssh://", "file://"}, func(prefix string) bool {
