@@ -155,7 +155,7 @@ func (r *Repository) setNote(ctx context.Context, note blob, tag string) error {
 	if !validTag(tag) {
 		return fault.New(fault.Limit, "%s is longer than the 128 characters of a tag", tag)
 	}
-	if r.tagged(ctx, tag, note.Digest) {
+	if _, same := r.tagged(ctx, tag, note); same {
 		return nil
 	}
 

@@ -50,7 +50,7 @@ func newNote(kind string, fields map[string]string) (blob, error) {
 // note returns nil where the tag names something of another kind.
 func (r *Repository) note(ctx context.Context, kind, tag string) (map[string]string, error) {
 	found, _, err := r.document(ctx, tag)
-	if err != nil || found.ArtifactType != kind {
+	if err != nil || found.kind() != kind {
 		return nil, err
 	}
 	if format := found.Annotations[formatAnnotation]; format != noteFormat {
@@ -62,11 +62,13 @@ func (r *Repository) note(ctx context.Context, kind, tag string) (map[string]str
 
 func (s remoteStore) putNote(ctx context.Context, note blob, tag string) error {
 	ctx = s.asWriter(ctx)
-	return s.do(ctx, tag, func(repository oras.Repository) error {
-		if err := pushBlob(ctx, repository, emptyBlob()); err != nil {
-			return err
-		}
-		return repository.PushReference(ctx, note.Descriptor, bytes.NewReader(note.data), tag)
+	return writeAccepted(note, func(manifest blob) error {
+		return s.do(ctx, tag, func(repository oras.Repository) error {
+			if err := pushBlob(ctx, repository, emptyBlob()); err != nil {
+				return err
+			}
+			return repository.PushReference(ctx, manifest.Descriptor, bytes.NewReader(manifest.data), tag)
+		})
 	})
 }
 

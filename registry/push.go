@@ -92,11 +92,13 @@ func (r *run) write(ctx context.Context, j *job) error {
 		return err
 	}
 
-	j.result.Digest = built.manifest.Digest.String()
-	if r.opts.DryRun {
-		return nil
-	}
+	return writeAccepted(built.manifest, func(manifest blob) (err error) {
+		j.result.Digest = manifest.Digest.String()
+		if r.opts.DryRun {
+			return nil
+		}
 
-	j.window, err = j.repository.store.push(ctx, []blob{built.layer, built.config}, built.manifest, j.result.Version)
-	return err
+		j.window, err = j.repository.store.push(ctx, []blob{built.layer, built.config}, manifest, j.result.Version)
+		return err
+	})
 }

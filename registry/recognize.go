@@ -13,12 +13,13 @@ import (
 // Docker Hub counts each GET of a manifest against a small allowance, and no HEAD.
 // Artifacts and notes are reproducible, so a digest is enough to know one again.
 
-// tagged reports whether the tag is known to name the manifest with that digest.
-func (r *Repository) tagged(ctx context.Context, tag string, want digest.Digest) bool {
+// tagged reports whether the tag is known to name the manifest, in either of its
+// forms, and under which digest.
+func (r *Repository) tagged(ctx context.Context, tag string, manifest blob) (digest.Digest, bool) {
 	remote, ok := r.store.(remoteStore)
 	if !ok {
 		_, id, err := r.store.manifest(ctx, tag)
-		return err == nil && id == want
+		return id, err == nil && eitherFormIs(manifest, id)
 	}
 
 	var id digest.Digest
@@ -27,7 +28,7 @@ func (r *Repository) tagged(ctx context.Context, tag string, want digest.Digest)
 		id = found.Digest
 		return err
 	})
-	return err == nil && id == want
+	return id, err == nil && eitherFormIs(manifest, id)
 }
 
 // mayCountPulls is false for a folder and for shelf serve, where reading is cheaper than packing.
@@ -47,7 +48,9 @@ func (r *Repository) releaseOfBundle(ctx context.Context, version Version, bundl
 	if err != nil {
 		return nil, err
 	}
-	if !r.tagged(ctx, version.Tag, built.manifest.Digest) {
+
+	id, same := r.tagged(ctx, version.Tag, built.manifest)
+	if !same {
 		return r.releaseWith(ctx, version.Tag, bundle.Folder, hash)
 	}
 
@@ -59,7 +62,7 @@ func (r *Repository) releaseOfBundle(ctx context.Context, version Version, bundl
 		Hash:        hash,
 		Requires:    bundle.Requires,
 		Tokens:      index.Measure(bundle),
-		Manifest:    built.manifest.Digest.String(),
+		Manifest:    id.String(),
 		Layer:       built.layer.Digest.String(),
 	}, nil
 }

@@ -55,7 +55,7 @@ func (r *Repository) Release(ctx context.Context, tagOrDigest string) (*Release,
 	if top.ArtifactType == collectionType {
 		return nil, notSkill(where, "it is a collection of skills")
 	}
-	if top.ArtifactType == entryType || top.ArtifactType == yankType {
+	if top.kind() == entryType || top.kind() == yankType {
 		return nil, notSkill(where, "it is a catalog entry or the record of a yank")
 	}
 

@@ -36,6 +36,7 @@ func (s remoteStore) do(ctx context.Context, tagOrDigest string, work func(oras.
 		return err
 	}
 
+	registry.Client = missingClient{next: registry.Client, store: s}
 	repository, err := registry.Repository(ctx, s.path)
 	if err != nil {
 		return err
@@ -111,7 +112,7 @@ func (s remoteStore) push(ctx context.Context, blobs []blob, manifest blob, tag 
 		// The protocol has no conditional write, so look as late as possible.
 		looked = time.Now()
 		switch existing, err := repository.Resolve(ctx, tag); {
-		case errors.Is(err, errdef.ErrNotFound):
+		case errors.Is(err, errdef.ErrNotFound), isForbidden(err) && s.hasNoTags(ctx, repository, blobs[0]):
 			err := repository.PushReference(ctx, manifest.Descriptor, bytes.NewReader(manifest.data), tag)
 			if answer, ok := errors.AsType[errcode.Error](err); ok && answer.Code == "TAG_IMMUTABLE" { // shelf serve refuses the second writer
 				return ocilayout.ErrTagTaken

@@ -11,7 +11,6 @@ import (
 	"github.com/shelf-skills/shelf/internal/base/fault"
 	"github.com/shelf-skills/shelf/internal/base/httpx"
 	"github.com/shelf-skills/shelf/internal/base/served"
-	"github.com/shelf-skills/shelf/internal/base/text"
 )
 
 // explain turns a registry's error into one that names its cause and has a hint. what
@@ -35,16 +34,12 @@ func (c *Client) explain(err error, host, what string) error {
 		return httpx.Explain(err, host)
 	}
 
-	said := http.StatusText(answer.StatusCode)
-	if len(answer.Errors) > 0 {
-		said = text.Line(answer.Errors[0].Code + " " + answer.Errors[0].Message)
-	}
-
+	said := reasonOf(answer)
 	switch status := answer.StatusCode; {
 	case status == http.StatusNotFound:
 		return notFound(what)
 	case status == http.StatusUnauthorized:
-		return fault.New(fault.Unauthorized, "%s needs a login that is valid for %s", host, what).
+		return fault.New(fault.Unauthorized, "%s needs a login that is valid for %s: %s", host, what, said).
 			WithHint("check the address, then run shelf login %s", host)
 	case status == http.StatusForbidden:
 		return fault.New(fault.Denied, "access to %s is denied: %s", what, said).
@@ -57,6 +52,8 @@ func (c *Client) explain(err error, host, what string) error {
 			WithHint("leave out --plain-http; for a loopback host or a private CA, pass --ca-file FILE")
 	case status >= http.StatusInternalServerError:
 		return fault.New(fault.RegistryFailed, "%s failed on %s: %d %s", host, what, status, said).WithHint("try again later")
+	case refusesMediaType(answer):
+		return fault.New(fault.Refused, "%s refused %s: %d %w", host, what, status, mediaTypeError(said))
 	default:
 		return fault.New(fault.Refused, "%s refused %s: %d %s", host, what, status, said)
 	}

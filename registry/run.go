@@ -149,7 +149,9 @@ func (r *run) plan(ctx context.Context, j *job) error {
 // choose sets the job's version, and the status that it has if all goes well.
 func (r *run) choose(ctx context.Context, j *job) error {
 	published, err := j.repository.Versions(ctx)
-	if err != nil && !errors.Is(err, ErrNotFound) {
+	if r.opts.DryRun && j.repository.mayBeNew(ctx, err) {
+		j.warn("%s is either new or hidden from you; this dry run takes it as new", j.repository.location)
+	} else if err != nil && !errors.Is(err, ErrNotFound) {
 		return err
 	}
 

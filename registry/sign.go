@@ -44,7 +44,7 @@ func (r *Repository) Signatures(ctx context.Context, manifestDigest string) ([]S
 	var signatures []Signature
 	for _, referrer := range referrers {
 		// Some writers list a referrer under its config's type, or under none.
-		if !slices.Contains([]string{cosign.BundleType, ocispec.MediaTypeEmptyJSON, ""}, referrer.ArtifactType) {
+		if !slices.Contains([]string{cosign.BundleType, ocispec.MediaTypeEmptyJSON, plainConfigType, ""}, referrer.ArtifactType) {
 			continue
 		}
 
@@ -74,7 +74,8 @@ func (r *Repository) bundle(ctx context.Context, referrer digest.Digest) ([]byte
 	}
 
 	layer := manifest.Layers[0]
-	if layer.MediaType != cosign.BundleType || layer.Size > maxBundleSize {
+	isBundle := layer.MediaType == cosign.BundleType || manifest.Annotations[typeAnnotation] == cosign.BundleType
+	if !isBundle || layer.Size > maxBundleSize {
 		return nil, nil
 	}
 	return r.blob(ctx, layer.Digest, maxBundleSize)
@@ -130,7 +131,9 @@ func (r *Repository) sign(ctx context.Context, bundle *skill.Bundle, opts Publis
 
 	manifest := newBlob(ocispec.MediaTypeImageManifest, data)
 	manifest.ArtifactType = cosign.BundleType
-	return r.store.attach(ctx, []blob{layer, empty}, manifest, subject.Digest)
+	return writeAccepted(manifest, func(form blob) error {
+		return r.store.attach(ctx, []blob{layer, empty}, form, subject.Digest)
+	})
 }
 
 // checkBeforeSigning verifies that the published artifact really holds the author's
