@@ -1,0 +1,102 @@
+package skill
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/shelf-skills/shelf/internal/base/text"
+)
+
+// A CapabilityKind is one sort of thing that a skill can do.
+type CapabilityKind string
+
+// The kinds of capability, and what the Value of each holds.
+const (
+	CapabilityScript        CapabilityKind = "script"         // the path of a program
+	CapabilityHost          CapabilityKind = "host"           // a host that code or a command contacts
+	CapabilityCredential    CapabilityKind = "credential"     // a variable or file that code or a command reads
+	CapabilityPipedDownload CapabilityKind = "piped-download" // an address, and the interpreter that runs what it returns
+	CapabilityHook          CapabilityKind = "hook"           // an event, and what Claude Code runs on it
+	CapabilityLoadCommand   CapabilityKind = "load-command"   // a command that Claude Code runs as it loads the skill
+	CapabilityTool          CapabilityKind = "tool"           // an entry of allowed-tools
+	CapabilityPlugin        CapabilityKind = "plugin"         // the manifest that makes the skill a plugin, or a server that it starts
+)
+
+var capabilityOrder = []CapabilityKind{
+	CapabilityScript, CapabilityHost, CapabilityCredential, CapabilityPipedDownload,
+	CapabilityHook, CapabilityLoadCommand, CapabilityTool, CapabilityPlugin,
+}
+
+// Asks reports whether a user should agree before a skill gains a capability
+// of this kind. A script alone does nothing until an agent is allowed to run it.
+func (k CapabilityKind) Asks() bool { return k != CapabilityScript }
+
+// A Capability is one thing that a skill can do, and a place that shows it.
+// Value and File are the skill's own text, so escape them where they are shown.
+type Capability struct {
+	Kind  CapabilityKind `json:"kind"`
+	Value string         `json:"value"`
+	File  string         `json:"file"`           // slash-separated, relative to the skill
+	Line  int            `json:"line,omitempty"` // 0 for the whole file
+}
+
+// String is one printable line, such as "host api.github.com (scripts/sync.sh:4)".
+func (c Capability) String() string {
+	line := string(c.Kind) + " " + c.Value
+	switch {
+	case c.Line > 0:
+		line += fmt.Sprintf(" (%s:%d)", c.File, c.Line)
+	case c.File != "" && c.File != c.Value:
+		line += " (" + c.File + ")"
+	}
+	return text.Line(line)
+}
+
+// Capabilities lists what the skill can do, by kind and then by place. Each kind
+// and value is listed once. It reads code and commands as text and runs nothing,
+// so it misses what they disguise, and whatever prose asks an agent to do.
+func (b *Bundle) Capabilities() []Capability {
+	var found []Capability
+	for _, file := range b.Files {
+		if file.script() {
+			found = append(found, Capability{Kind: CapabilityScript, Value: file.Path, File: file.Path})
+		}
+		if strings.EqualFold(file.Path, pluginManifest) {
+			found = append(found, Capability{Kind: CapabilityPlugin, Value: file.Path, File: file.Path})
+		}
+	}
+
+	for _, command := range b.LoadCommands() {
+		found = append(found, Capability{CapabilityLoadCommand, command.Text, b.Document, command.Line})
+	}
+	for _, tool := range b.AllowedTools {
+		found = append(found, Capability{CapabilityTool, tool, b.Document, b.Fields.Get("allowed-tools").Line})
+	}
+
+	slices.SortStableFunc(found, func(x, y Capability) int {
+		return cmp.Compare(slices.Index(capabilityOrder, x.Kind), slices.Index(capabilityOrder, y.Kind))
+	})
+	return Gained(nil, found)
+}
+
+// Gained returns the capabilities of after that before lacks, each once. It
+// compares kinds and values, so a line that only moved gains nothing.
+func Gained(before, after []Capability) []Capability {
+	known := make(map[Capability]bool, len(before))
+	for _, capability := range before {
+		known[capability.withoutPlace()] = true
+	}
+
+	var gained []Capability
+	for _, capability := range after {
+		if key := capability.withoutPlace(); !known[key] {
+			known[key] = true
+			gained = append(gained, capability)
+		}
+	}
+	return gained
+}
+
+func (c Capability) withoutPlace() Capability { return Capability{Kind: c.Kind, Value: c.Value} }
