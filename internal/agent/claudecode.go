@@ -43,7 +43,7 @@ func claudeCode() Agent {
 		ConfigDir: dir,
 		ConfigEnv: env,
 
-		Listing:      &Listing{Depth: 1, DotFolders: true, UserFirst: true, Plugins: true, OwnSkills: true, Build: claudeListing},
+		Listing:      &Listing{Depth: 1, Above: UpToRepositoryOrHome, DotFolders: true, UserFirst: true, Plugins: true, OwnSkills: true, Build: claudeListing},
 		Instructions: claudeInstructions,
 		Setup: []SetupFile{
 			{Path: ".mcp.json", JSON: mcpServersEntry()},
@@ -73,7 +73,7 @@ func claudeListing(found []Skill, session Session) ListingResult {
 	settings := ClaudeConfig(session.Root, session.Home).Settings()
 	result := ListingResult{Accepted: found, Used: claudeOwnSkills, Budget: claudeBudget(session.Window, settings)}
 
-	var described []Skill
+	var described []int // positions in Lines
 	taken := map[string]bool{}
 	for _, s := range found {
 		if taken[s.Folder] {
@@ -99,11 +99,14 @@ func claudeListing(found []Skill, session Session) ListingResult {
 		result.Characters += utf8.RuneCountInString(line) + 1
 		result.Used += claudeColumns(line) + 1
 		if override != "name-only" {
-			described = append(described, s)
+			described = append(described, len(result.Lines))
 		}
+		result.Lines = append(result.Lines, Line{s, line + "\n"})
 	}
 
-	for _, s := range described {
+	for _, i := range described {
+		line := &result.Lines[i]
+		s := line.Skill
 		description := claudeEntry(s, cmp.Or(settings.MaxDescription, claudeDescription))
 		columns := claudeColumns(description)
 		if result.Used+columns > result.Budget {
@@ -111,6 +114,7 @@ func claudeListing(found []Skill, session Session) ListingResult {
 			continue
 		}
 
+		line.Text = strings.TrimSuffix(line.Text, "\n") + description + "\n"
 		result.Characters += utf8.RuneCountInString(description)
 		result.Used += columns
 	}

@@ -20,7 +20,7 @@ func codex() Agent {
 		ConfigDir: dir,
 		ConfigEnv: env,
 
-		Listing:      &Listing{Depth: 6, NamesOnly: true, Build: codexListing},
+		Listing:      &Listing{Depth: 6, Above: UpToRepository, NamesOnly: true, Build: codexListing},
 		Instructions: codexInstructions,
 		Setup: []SetupFile{
 			{Path: ".codex/config.toml", TOMLServer: true},
@@ -48,6 +48,7 @@ func codexListing(found []Skill, session Session) ListingResult {
 			continue
 		}
 
+		result.Lines = append(result.Lines, Line{s, line})
 		result.Used += len(line)
 		result.Characters += utf8.RuneCountInString(line)
 		result.Dropped = append(result.Dropped, s.Folder)

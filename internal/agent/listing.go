@@ -14,12 +14,23 @@ type Listing struct {
 	UserFirst  bool // it prefers the user's skills to the project's
 	Plugins    bool // it lists the skills of Claude Code plugins too
 
+	Above Reach // how far above its working folder it looks for skill folders
+
 	OwnSkills bool // skills that come with the agent use part of the budget
 	NamesOnly bool // it sends no descriptions, however much room there is
 
 	// Build lays out the skills that were found, most preferred first.
 	Build func(found []Skill, session Session) ListingResult
 }
+
+// A Reach is how far up an agent looks.
+type Reach int
+
+// The reaches. The zero value looks only in the working folder.
+const (
+	UpToRepository       Reach = iota + 1 // outside a git repository, not at all
+	UpToRepositoryOrHome                  // outside one, up to the home folder
+)
 
 // A Session is where an agent runs.
 type Session struct {
@@ -47,10 +58,17 @@ type ListingResult struct {
 	Characters   int // of their lines
 	Used, Budget int // in the agent's own unit; Budget is 0 if there is no limit
 
+	Lines    []Line   // what is sent, without the agent's own skills
 	Accepted []Skill  // those that the agent recognises, listed or not
 	Dropped  []string // listed without a description
 	Shadowed []string // hidden by another of the same name
 	Note     string
+}
+
+// A Line is the text that an agent sends for one skill.
+type Line struct {
+	Skill Skill
+	Text  string
 }
 
 // invalid reports whether an agent that parses strictly rejects the skill.
@@ -70,7 +88,9 @@ func xmlListing(found []Skill, _ Session) ListingResult {
 		}
 
 		names[name] = true
-		result.Characters += utf8.RuneCountInString(fmt.Sprintf(entry, name, s.Description, s.Path))
+		line := fmt.Sprintf(entry, name, s.Description, s.Path)
+		result.Lines = append(result.Lines, Line{s, line})
+		result.Characters += utf8.RuneCountInString(line)
 	}
 
 	result.Skills = len(names)

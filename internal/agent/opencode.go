@@ -12,7 +12,7 @@ func openCode() Agent {
 		Project: []string{Listed, claudeSkills, ".opencode/skills", ".opencode/skill"},
 		User:    []string{Listed, claudeSkills, ".config/opencode/skills"},
 
-		Listing:      &Listing{Depth: 6, DotFolders: true, Build: xmlListing},
+		Listing:      &Listing{Depth: 6, Above: UpToRepositoryOrHome, DotFolders: true, Build: xmlListing},
 		Instructions: openCodeInstructions,
 		Setup: []SetupFile{{
 			Path:        "opencode.json",

@@ -23,6 +23,12 @@ func (r *run) findSkills(known agent.Agent) []agent.Skill {
 		project = r.walk(project, filepath.Join(r.Root, dir), how, r.Root, visited)
 	}
 
+	for _, parent := range r.parents(how.Above) {
+		for _, dir := range known.Project {
+			project = r.walk(project, filepath.Join(parent, dir), how, parent, visited)
+		}
+	}
+
 	if r.hasUser() {
 		for _, dir := range known.User {
 			user = r.walk(user, known.InHome(r.Home, dir), how, "", visited)
