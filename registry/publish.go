@@ -41,20 +41,21 @@ const (
 
 // A Publication reports on one skill.
 type Publication struct {
-	Name       string          `json:"name"`
-	Dir        string          `json:"dir"`
-	Status     Status          `json:"status"`
-	Reason     string          `json:"reason,omitempty"` // why it was skipped or failed
-	Version    string          `json:"version,omitempty"`
-	Repository string          `json:"repository,omitempty"`
-	Digest     string          `json:"digest,omitempty"` // of the manifest
-	Hash       string          `json:"hash,omitempty"`
-	Key        string          `json:"key,omitempty"`    // the hint of the key that signs it
-	Signed     bool            `json:"signed,omitempty"` // a signature was added, or would be
-	Files      []string        `json:"files,omitempty"`
-	LeftOut    []skill.LeftOut `json:"left_out,omitempty"`
-	Warnings   []string        `json:"warnings,omitempty"`
-	Err        error           `json:"-"`
+	Name       string             `json:"name"`
+	Dir        string             `json:"dir"`
+	Status     Status             `json:"status"`
+	Reason     string             `json:"reason,omitempty"` // why it was skipped or failed
+	Version    string             `json:"version,omitempty"`
+	Repository string             `json:"repository,omitempty"`
+	Digest     string             `json:"digest,omitempty"` // of the manifest
+	Hash       string             `json:"hash,omitempty"`
+	Key        string             `json:"key,omitempty"`    // the hint of the key that signs it
+	Signed     bool               `json:"signed,omitempty"` // a signature was added, or would be
+	Files      []string           `json:"files,omitempty"`
+	LeftOut    []skill.LeftOut    `json:"left_out,omitempty"`
+	Gained     []skill.Capability `json:"gained,omitempty"` // in a dry run: what the version before it cannot do
+	Warnings   []string           `json:"warnings,omitempty"`
+	Err        error              `json:"-"`
 }
 
 // A publisher that loses a version to another chooses again, this many times at most.

@@ -169,6 +169,9 @@ func (r *run) choose(ctx context.Context, j *job) error {
 	}
 
 	j.result.Status = Published
+	if r.opts.DryRun {
+		noteGains(ctx, j, published)
+	}
 	return r.refuseStaleCopy(ctx, j, published)
 }
 

@@ -33,8 +33,7 @@ import (
 //   - on which sources or versions may be used: in solve, before skills are staged;
 //   - on the content of one skill: in download.Downloader.Verify;
 //   - on the whole change: in verify;
-//   - a question to the user: between verify and commit, where newReport can
-//     already describe the change, with what each skill gains.
+//   - a question to the user: in approve, between verify and commit.
 
 // apply takes a solved change through the remaining phases.
 func apply(ctx context.Context, s *session, c *change) (*Report, error) {
@@ -61,6 +60,11 @@ func apply(ctx context.Context, s *session, c *change) (*Report, error) {
 
 	checked, err := verify(ctx, s, c, plan)
 	if err != nil {
+		return nil, err
+	}
+
+	preview := newReport(s, c, plan.lockedOutcomes(), checked, nil)
+	if err := approve(ctx, c, preview.Changes); err != nil {
 		return nil, err
 	}
 

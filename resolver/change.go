@@ -17,6 +17,9 @@ type ChangeOptions struct {
 
 	// AllowHiddenText locks a version with text that a reviewer cannot see, and warns of it.
 	AllowHiddenText bool
+
+	// Approver, if set, may refuse what skills gain. A dry run does not ask it.
+	Approver Approver
 }
 
 func (o ChangeOptions) access() access { return access{readOnly: o.DryRun, offline: o.Offline} }

@@ -30,6 +30,8 @@ type Diff struct {
 	To      string     `json:"to,omitempty"`   // empty for local edits
 	Files   []FileDiff `json:"files"`
 	LeftOut []string   `json:"left_out,omitempty"` // added links and repositories, which are in no patch
+
+	Gained []skill.Capability `json:"gained,omitempty"` // what it can do that the locked one cannot
 }
 
 // A FileDiff is the change to one file.
@@ -131,6 +133,7 @@ func (s *session) diffEdits(ctx context.Context, name string, edited install.Edi
 	}
 
 	diff.Files = diffFiles(diff.Path, base.Files, edits.Unconverted(base.Files, files))
+	diff.Gained = skill.Gained(base.Capabilities(), capabilitiesOf(name, files))
 	return diff, nil
 }
 
@@ -180,6 +183,7 @@ func (s *session) diffVersions(ctx context.Context, name, to string) (Diff, erro
 
 	diff.From, diff.To = labels(entry, other)
 	diff.Files = diffFiles(diff.Path, before.Files, after.Files)
+	diff.Gained = skill.Gained(before.Capabilities(), after.Capabilities())
 	return diff, nil
 }
 

@@ -40,12 +40,13 @@ type Change struct {
 	Source     string   `json:"source,omitempty"`
 	Shelved    bool     `json:"shelved"`
 	RequiredBy []string `json:"required_by,omitempty"` // set if the manifest does not name it
-	Gains      []string `json:"gains,omitempty"`       // scripts, hooks and tool permissions that it did not have
+	Gains      []string `json:"gains,omitempty"`       // Gained, as lines to print
 	Merged     bool     `json:"merged,omitempty"`      // local edits were carried over
 	Conflicts  []string `json:"conflicts,omitempty"`   // files left to resolve by hand
 	Backup     string   `json:"backup,omitempty"`      // where the edited folder was saved
 
-	LeftOut []skill.LeftOut `json:"left_out,omitempty"` // what the source's folder holds besides the skill
+	Gained  []skill.Capability `json:"gained,omitempty"`   // what it can do that it could not before
+	LeftOut []skill.LeftOut    `json:"left_out,omitempty"` // what the source's folder holds besides the skill
 
 	Tokens index.Tokens `json:"tokens,omitzero"` // counted when [Report.IndexTokens] is
 }
@@ -96,7 +97,9 @@ func newReport(s *session, c *change, outcomes map[string]install.Outcome, check
 			change.RequiredBy = dependants[name]
 		}
 		if change.Action == Added || change.Action == Updated {
-			change.Gains = r.noteArrival(c, name, findings.Arrival)
+			r.noteArrival(c, name, findings.Arrival)
+			change.Gained = checked.gained[name]
+			change.Gains = skill.Summarize(change.Gained)
 		}
 		if fresh := c.Fresh[name]; fresh != nil {
 			change.LeftOut = worthNaming(fresh.LeftOut)
@@ -188,11 +191,11 @@ func dependantsIn(locked lock.Lock) map[string][]string {
 	return dependants
 }
 
-// noteArrival warns of what is amiss in a new version, and returns what it gains.
-func (r *Report) noteArrival(c *change, name string, arrival *download.Arrival) []string {
+// noteArrival warns of what is amiss in a new version.
+func (r *Report) noteArrival(c *change, name string, arrival *download.Arrival) {
 	fresh := c.Fresh[name]
 	if fresh == nil {
-		return nil
+		return
 	}
 	if left := worthNaming(fresh.LeftOut); len(left) > 0 {
 		r.warn("%s: left out %s", name, download.SpellLeftOut(left))
@@ -205,7 +208,6 @@ func (r *Report) noteArrival(c *change, name string, arrival *download.Arrival) 
 	for _, warning := range download.SpellProblems(arrival.Problems) {
 		r.warn("%s: %s", name, warning)
 	}
-	return arrival.Gains
 }
 
 // worthNaming drops what nobody expects in a skill: the repository, and other skills.

@@ -13,11 +13,13 @@ import (
 	"github.com/shelf-skills/shelf/resolver/internal/install/download"
 	"github.com/shelf-skills/shelf/resolver/internal/lock"
 	"github.com/shelf-skills/shelf/resolver/internal/source"
+	"github.com/shelf-skills/shelf/skill"
 )
 
 // verified is what the checks of a change found, for the report.
 type verified struct {
-	findings map[string]download.Findings // by skill
+	findings map[string]download.Findings  // by skill
+	gained   map[string][]skill.Capability // by skill
 	cost     cost
 	notes    []string
 }
@@ -57,9 +59,14 @@ func verify(ctx context.Context, s *session, c *change, plan *staged) (verified,
 		findings[name] = download.Findings{Notes: notes, Arrival: findings[name].Arrival}
 	}
 
+	gained, err := findGains(ctx, s, c, findings)
+	if err != nil {
+		return verified{}, err
+	}
+
 	notes := append(hiddenNotes, credentialNotes(s.manifest, s.locked)...)
 	notes = append(notes, outsideNotes(ctx, s, c, findings)...)
-	return verified{findings: findings, cost: total, notes: notes}, ctx.Err()
+	return verified{findings: findings, gained: gained, cost: total, notes: notes}, ctx.Err()
 }
 
 // askYanksOfPlaced covers the skills that are placed without being fetched, such
@@ -103,7 +110,7 @@ func checkDependants(ctx context.Context, s *session, d download.Downloader, out
 			return nil, err
 		}
 
-		findings[name], err = d.Verify(ctx, name, bundle)
+		findings[name], err = d.Verify(name, bundle)
 		if err != nil {
 			return nil, err
 		}

@@ -6,6 +6,14 @@ import (
 	"strings"
 )
 
+// Show writes a page to stderr, for the user to read before a question.
+func (a *App) Show(render func(*Page)) {
+	a.clearProgress()
+	p := newPage(a.Stderr)
+	render(p)
+	_ = p.out.Flush() // the question fails in the same way
+}
+
 // Ask writes question to stderr, and returns the line that the user types,
 // trimmed. It returns io.EOF at the end of the input.
 func (a *App) Ask(question string) (string, error) {

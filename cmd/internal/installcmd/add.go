@@ -17,6 +17,7 @@ import (
 
 func newAddCmd(a *app.App) *cobra.Command {
 	var opts resolver.AddOptions
+	var yes bool
 	cmd := &cobra.Command{
 		Use:        "add SOURCE...",
 		Short:      "Add skills to this project, and install them",
@@ -42,13 +43,14 @@ A source is told by its spelling:
 				}
 			}
 
-			if a.Interactive() && !opts.DryRun {
+			if a.Interactive() && !opts.DryRun && !yes {
 				opts.Offer = func(name string, siblings []string) bool {
-					yes, _ := a.Confirm(text.Line("Also add " + strings.Join(siblings, ", ") + ", which " + name + " refers to?"))
-					return yes
+					wanted, _ := a.Confirm(text.Line("Also add " + strings.Join(siblings, ", ") + ", which " + name + " refers to?"))
+					return wanted
 				}
 			}
 
+			opts.Approver = changes.Approver(a, yes)
 			return changes.Run(a, cmd, func(ctx context.Context, project *resolver.Project) (*resolver.Report, error) {
 				return project.Add(ctx, args, opts)
 			})
@@ -63,6 +65,7 @@ A source is told by its spelling:
 	cmd.Flags().BoolVar(&opts.Merge, "merge", false, "write conflict markers where your edits conflict with a new version")
 	cmdutil.RegistryFlag(a, cmd)
 	cmd.MarkFlagsMutuallyExclusive("all", "skill")
+	cmd.Flags().BoolVarP(&yes, "yes", "y", false, changes.YesUsage)
 	changes.Flags(a, cmd, &opts.ChangeOptions)
 	cmd.MarkFlagsMutuallyExclusive("merge", "force")
 	cmdutil.ChangesProject(cmd)

@@ -8,6 +8,7 @@ import (
 	"github.com/shelf-skills/shelf/cmd/internal/complete"
 	"github.com/shelf-skills/shelf/internal/base/text"
 	"github.com/shelf-skills/shelf/resolver"
+	"github.com/shelf-skills/shelf/skill"
 )
 
 func newDiffCmd(a *app.App) *cobra.Command {
@@ -63,6 +64,11 @@ func printDiffs(p *app.Page, diffs []resolver.Diff) {
 			p.Styled(app.Yellow, text.Line("# "+diff.Name+" "+diff.From+" -> "+diff.To))
 			p.Line("")
 		}
+		for _, gain := range skill.Summarize(diff.Gained) {
+			p.Styled(app.Yellow, "# "+text.Line(diff.Name)+" gains "+gain)
+			p.Line("")
+		}
+
 		for _, file := range diff.Files {
 			if p.Terminal && file.Binary {
 				p.Styled(app.Bold, text.Line("Binary file "+diff.Path+"/"+file.Path+" "+file.Status))

@@ -12,6 +12,7 @@ import (
 	"github.com/shelf-skills/shelf/internal/base/text"
 	"github.com/shelf-skills/shelf/registry"
 	"github.com/shelf-skills/shelf/resolver"
+	"github.com/shelf-skills/shelf/skill"
 )
 
 func newPublishCmd(a *app.App) *cobra.Command {
@@ -160,6 +161,14 @@ func (r publishReport) renderDetails(p *app.Page, skill *registry.Publication) {
 		}
 	}
 	renderLeftOut(p, skill)
+	renderGains(p, skill.Gained)
+}
+
+func renderGains(p *app.Page, gained []skill.Capability) {
+	for _, gain := range skill.Summarize(gained) {
+		p.Styled(app.Yellow, "  gains "+gain)
+		p.Line("")
+	}
 }
 
 func renderLeftOut(p *app.Page, skill *registry.Publication) {

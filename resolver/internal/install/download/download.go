@@ -11,7 +11,6 @@ import (
 
 	"github.com/shelf-skills/shelf/internal/base/fault"
 	"github.com/shelf-skills/shelf/internal/base/outside"
-	"github.com/shelf-skills/shelf/internal/base/text"
 	"github.com/shelf-skills/shelf/resolver/internal/graph"
 	"github.com/shelf-skills/shelf/resolver/internal/lock"
 	"github.com/shelf-skills/shelf/resolver/internal/source"
@@ -35,9 +34,9 @@ type Findings struct {
 
 // An Arrival describes a newly chosen version.
 type Arrival struct {
-	Problems []skill.Problem
-	Gains    []string // scripts, hooks and permissions that the old version did not have
-	Outside  []outside.Reference
+	Problems     []skill.Problem
+	Capabilities []skill.Capability
+	Outside      []outside.Reference
 }
 
 // Get fetches and verifies the version in the next lock, and starts to look up
@@ -53,7 +52,7 @@ func (d Downloader) Get(ctx context.Context, name string) (*skill.Bundle, *Findi
 		return nil, nil, err
 	}
 
-	findings, err := d.Verify(ctx, name, bundle)
+	findings, err := d.Verify(name, bundle)
 	if err != nil {
 		return bundle, nil, err
 	}
@@ -72,7 +71,7 @@ func (d Downloader) fetch(ctx context.Context, name string, entry lock.Entry) (*
 }
 
 // Verify checks that a bundle is complete, and is what its publisher or the lock said.
-func (d Downloader) Verify(ctx context.Context, name string, bundle *skill.Bundle) (Findings, error) {
+func (d Downloader) Verify(name string, bundle *skill.Bundle) (Findings, error) {
 	if err := d.checkClaims(name, bundle); err != nil {
 		return Findings{}, err
 	}
@@ -84,8 +83,7 @@ func (d Downloader) Verify(ctx context.Context, name string, bundle *skill.Bundl
 
 	findings := Findings{Notes: notes}
 	if d.Next.Fresh[name] != nil {
-		gained := gains(d.oldPowers(ctx, name), bundle.Powers())
-		findings.Arrival = &Arrival{Problems: bundle.Problems, Gains: gained, Outside: Outside(bundle)}
+		findings.Arrival = &Arrival{Problems: bundle.Problems, Capabilities: bundle.Capabilities(), Outside: Outside(bundle)}
 	}
 	return findings, nil
 }
@@ -127,39 +125,4 @@ func SpellRequirements(requirements []skill.Requirement) []string {
 
 	slices.Sort(spelled)
 	return slices.Compact(spelled)
-}
-
-// oldPowers is empty if the old version cannot be fetched, so that every power counts as gained.
-func (d Downloader) oldPowers(ctx context.Context, name string) skill.Powers {
-	if _, had := d.Old[name]; !had {
-		return skill.Powers{}
-	}
-
-	old, err := d.GetOld(ctx, name)
-	if err != nil {
-		return skill.Powers{}
-	}
-	return old.Powers()
-}
-
-// gains describes the powers that after has and before lacks.
-func gains(before, after skill.Powers) []string {
-	var gained []string
-	list := func(what string, old, now []string) {
-		now = slices.DeleteFunc(slices.Clone(now), func(item string) bool { return slices.Contains(old, item) })
-		if len(now) > 0 {
-			gained = append(gained, what+": "+text.Some(now, 5))
-		}
-	}
-
-	list("scripts", before.Scripts, after.Scripts)
-	list("commands that run on load", before.LoadCommands, after.LoadCommands)
-	list("tool permissions", before.Tools, after.Tools)
-	if after.Hooks && !before.Hooks {
-		gained = append(gained, "hooks")
-	}
-	if after.Plugin && !before.Plugin {
-		gained = append(gained, "a plugin, which can bring hooks and MCP servers")
-	}
-	return gained
 }
