@@ -13,6 +13,18 @@ import (
 // Find returns the skill whose folder has the name, reading no other skill.
 // Failing that it looks in nested folders and at frontmatter names.
 func (ix *Index) Find(name string) (Entry, error) {
+	entry, err := ix.find(name)
+	if ix.own == nil || !fault.Is(err, fault.NotFound) {
+		return entry, err
+	}
+
+	if own, err := ix.own.find(name); err == nil && own.Shelved {
+		return own, nil
+	}
+	return entry, err
+}
+
+func (ix *Index) find(name string) (Entry, error) {
 	var refused error
 	if filepath.IsLocal(name) && name != "." && !strings.ContainsAny(name, `/\`) {
 		for _, place := range ix.places {

@@ -30,6 +30,7 @@ type Index struct {
 	root   string   // absolute, with its links resolved
 	places []string // the folders that hold skills, most preferred first
 	user   bool     // the user's own links may lead anywhere
+	own    *Index   // the user's, if its shelved skills are to be found too
 }
 
 // An Entry is one skill of an [Index].
@@ -51,6 +52,14 @@ func Open(root string) (*Index, error) { return open(root, false) }
 
 // OpenUser is [Open] for the skills in a user's home folder.
 func OpenUser(home string) (*Index, error) { return open(home, true) }
+
+// WithShelvedOf returns an Index whose Search, Suggest and Find also see the
+// shelved skills of user, which may be nil. Of two with one name, that of ix wins.
+func (ix *Index) WithShelvedOf(user *Index) *Index {
+	both := *ix
+	both.own = user
+	return &both
+}
 
 func open(root string, user bool) (*Index, error) {
 	root, err := fsx.Resolve(root)

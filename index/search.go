@@ -25,62 +25,110 @@ type Hit struct {
 // for keywords or a whole task. Skills that only the user can run are left out.
 // It keeps an index in the user's cache, if it can, which follows edits.
 func (ix *Index) Search(query string, limit int) ([]Hit, error) {
-	c, err := ix.corpus()
+	matches, err := ix.search(query)
 	if err != nil {
 		return nil, err
 	}
-	return ix.hits(c, c.search(query), limit), nil
+	return readHits(matches, limit), nil
 }
 
 // Suggest returns at most three shelved skills that clearly match a prompt, and
 // usually none: each scores near the best, is named in part by the prompt, and
 // shares several distinctive words with it.
 func (ix *Index) Suggest(prompt string) ([]Hit, error) {
-	if !isDir(ix.shelf()) {
+	if !ix.hasShelf() && !ix.own.hasShelf() {
 		return []Hit{}, nil
 	}
 
+	matches, err := ix.search(prompt)
+	if err != nil {
+		return nil, err
+	}
+
+	var convincing []match
+	for _, m := range matches[:min(len(matches), maxSuggestions)] {
+		if m.skill.shelved && m.Titled && m.Evidence >= clearEvidence && m.Score >= nearBest*matches[0].Score {
+			convincing = append(convincing, m)
+		}
+	}
+	return readHits(convincing, maxSuggestions), nil
+}
+
+func (ix *Index) hasShelf() bool { return ix != nil && isDir(ix.shelf()) }
+
+// A match is a ranked skill that has not been read yet.
+type match struct {
+	rank.Match
+	skill *watched
+	from  *Index
+}
+
+// search ranks the skills of ix and the user's shelved ones together.
+func (ix *Index) search(query string) ([]match, error) {
 	c, err := ix.corpus()
 	if err != nil {
 		return nil, err
 	}
 
-	var convincing []rank.Match
-	matches := c.search(prompt)
-	for _, m := range matches[:min(len(matches), maxSuggestions)] {
-		if c.skills[m.Doc].shelved && m.Titled && m.Evidence >= clearEvidence && m.Score >= nearBest*matches[0].Score {
-			convincing = append(convincing, m)
+	own := ix.ownCorpus()
+	taken := map[string]bool{}
+	if len(own.skills) > 0 {
+		for _, s := range c.skills {
+			taken[s.name()] = true
 		}
 	}
-	return ix.hits(c, convincing, maxSuggestions), nil
-}
 
-// search breaks ties by path, so that the order of past edits does not show.
-func (c *corpus) search(query string) []rank.Match {
-	matches := c.terms.Search(query)
-	slices.SortFunc(matches, func(a, b rank.Match) int {
+	ranked := rank.Search(query, c.terms, own.terms)
+	matches := make([]match, 0, len(ranked))
+	for _, m := range ranked {
+		if m.Doc < len(c.skills) {
+			matches = append(matches, match{m, &c.skills[m.Doc], ix})
+			continue
+		}
+
+		s := &own.skills[m.Doc-len(c.skills)]
+		if s.shelved && !taken[s.name()] {
+			matches = append(matches, match{m, s, ix.own})
+		}
+	}
+
+	// Ties go by path, so that the order of past edits does not show.
+	slices.SortFunc(matches, func(a, b match) int {
 		if a.Score != b.Score {
 			return cmp.Compare(b.Score, a.Score)
 		}
-		return cmp.Compare(c.skills[a.Doc].path, c.skills[b.Doc].path)
+		return cmp.Compare(a.skill.path, b.skill.path)
 	})
-	return matches
+	return matches, nil
 }
 
-// hits reads the matches afresh, so nothing shown comes from the cache.
-func (ix *Index) hits(c *corpus, matches []rank.Match, limit int) []Hit {
+// ownCorpus is empty unless the user has shelved skills. A fault among those does
+// not fail a project's search: searching the user's skills alone reports it.
+func (ix *Index) ownCorpus() *corpus {
+	if !ix.own.hasShelf() {
+		return &corpus{}
+	}
+
+	own, err := ix.own.corpus()
+	if err != nil {
+		return &corpus{}
+	}
+	return own
+}
+
+// name is that of the skill whose SKILL.md is watched.
+func (w watched) name() string { return filepath.Base(filepath.Dir(w.path)) }
+
+// readHits reads the matches afresh, so nothing shown comes from the cache.
+func readHits(matches []match, limit int) []Hit {
 	hits := []Hit{}
 	for _, m := range matches {
 		if len(hits) >= limit {
 			break
 		}
 
-		dir := filepath.Dir(c.skills[m.Doc].path)
-		resolved, err := ix.follow(dir)
-		if err != nil {
-			continue
-		}
-		if entry, err := ix.read(folder{dir, resolved, c.skills[m.Doc].shelved}); err == nil {
+		entry, err := m.from.followAndRead(folder{path: filepath.Dir(m.skill.path), shelved: m.skill.shelved})
+		if err == nil {
 			hits = append(hits, Hit{entry, math.Round(m.Score*1000) / 1000})
 		}
 	}

@@ -14,7 +14,7 @@ import (
 
 const (
 	// Raise the version with any change to the layout or to how text is split.
-	corpusMagic   = "shelf search 1\n"
+	corpusMagic   = "shelf search 2\n"
 	maxCorpusSize = 1 << 30
 	watchedSize   = 6*8 + 1 // bytes, before the path
 )

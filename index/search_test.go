@@ -117,7 +117,7 @@ func TestSearchFindsTheSkillsOfPublicTasks(t *testing.T) {
 	}
 
 	t.Logf("of %d tasks, by halves: %v", len(tasks), halves)
-	for measure, least := range map[string]float64{"task@1": 0.68, "task@5": 0.85, "keywords@1": 0.77, "keywords@5": 0.93, "suggested": 0.5} {
+	for measure, least := range map[string]float64{"task@1": 0.78, "task@5": 0.9, "keywords@1": 0.77, "keywords@5": 0.93, "suggested": 0.5} {
 		assert.GreaterOrEqual(t, float64(halves[measure][0]+halves[measure][1])/float64(len(tasks)), least, measure)
 	}
 

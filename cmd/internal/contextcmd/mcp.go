@@ -35,7 +35,7 @@ func newMCPCmd(a *app.App, version func() string) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return mcp.Serve(cmd.Context(), project, ix, version())
+			return mcp.Serve(cmd.Context(), project, ix, a.OwnIndex(), version())
 		},
 	}
 

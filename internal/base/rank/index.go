@@ -49,8 +49,13 @@ func (ix Index) record(i int) (term, postings []byte) {
 	return record[1 : 1+record[0]], record[1+record[0]:]
 }
 
+// seek returns the position of the first term that does not sort before term.
+func (ix Index) seek(term string) int {
+	return sort.Search(ix.terms(), func(i int) bool { found, _ := ix.record(i); return string(found) >= term })
+}
+
 func (ix Index) lookup(term string) []byte {
-	i := sort.Search(ix.terms(), func(i int) bool { found, _ := ix.record(i); return string(found) >= term })
+	i := ix.seek(term)
 	if i < ix.terms() {
 		if found, postings := ix.record(i); string(found) == term {
 			return postings

@@ -47,6 +47,24 @@ func unspaced(r rune) bool {
 	return r >= 0xE00 && (r == 'ー' || unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai))
 }
 
+// isWordRune reports whether r can be part of a word that spaces delimit.
+func isWordRune(r rune) bool {
+	return !unspaced(r) && (unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r))
+}
+
+// spellOut gives C++, C# and F# as a skill's name has to spell them. Any other
+// word stays as it is. rest is the text after the word.
+func spellOut(word, rest string) string {
+	isC, isF := word == "C" || word == "c", word == "F" || word == "f"
+	switch {
+	case isC && strings.HasPrefix(rest, "++"):
+		return "cpp"
+	case (isC || isF) && strings.HasPrefix(rest, "#"):
+		return word + "sharp"
+	}
+	return word
+}
+
 // split emits the terms of text: stems, the parts of identifiers, and
 // overlapping pairs of unspaced characters.
 func (s stems) split(text string, emit func(term string)) {
@@ -63,7 +81,7 @@ func (s stems) split(text string, emit func(term string)) {
 	text += " "
 	for i, r := range text {
 		dense := unspaced(r)
-		if !dense && (unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r)) {
+		if isWordRune(r) {
 			if start < 0 {
 				start, part = i, i
 			} else if unicode.IsUpper(r) && unicode.IsLower(last) {
@@ -71,7 +89,7 @@ func (s stems) split(text string, emit func(term string)) {
 				part = i
 			}
 		} else if start >= 0 {
-			word(text[start:i])
+			word(spellOut(text[start:i], text[i:]))
 			if part > start {
 				word(text[part:i])
 			}

@@ -69,7 +69,7 @@ func Run(ctx context.Context, in io.Reader, out io.Writer) error {
 	case "SessionStart":
 		r, err = start(ctx, project, e, dirs)
 	case "UserPromptSubmit":
-		r, err = suggest(project.Root(), transcript.TypedPrompt(e.Prompt))
+		r, err = suggest(project.Root(), transcript.TypedPrompt(e.Prompt), dirs)
 		recital, failed := recite(project.Root(), e.Session, dirs)
 		r.Context, err = paragraphs(r.Context, recital), errors.Join(err, failed)
 	}
@@ -119,7 +119,7 @@ func restore(ctx context.Context, project *resolver.Project) (reply, error) {
 	return r, err
 }
 
-func suggest(root, prompt string) (reply, error) {
+func suggest(root, prompt string, dirs home.Dirs) (reply, error) {
 	if prompt == "" {
 		return reply{}, nil
 	}
@@ -127,6 +127,11 @@ func suggest(root, prompt string) (reply, error) {
 	ix, err := index.Open(root)
 	if err != nil {
 		return reply{}, err
+	}
+
+	if dirs.User != "" {
+		own, _ := index.OpenUser(dirs.User) // a project needs no home folder
+		ix = ix.WithShelvedOf(own)
 	}
 
 	hits, err := ix.Suggest(prompt)

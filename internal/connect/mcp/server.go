@@ -20,18 +20,20 @@ const instructions = "This project has skills that are not listed. Before a spec
 
 type server struct {
 	project *resolver.Project
-	index   *index.Index
+	index   *index.Index // what is listed and written
+	visible *index.Index // what is searched and read: the user's shelved skills too
 	recall  *recall.Store
 }
 
-// Serve answers on stdin and stdout until the client hangs up.
-func Serve(ctx context.Context, project *resolver.Project, ix *index.Index, version string) error {
+// Serve answers on stdin and stdout until the client hangs up. The tools
+// also find the shelved skills of own, the user's index, which may be nil.
+func Serve(ctx context.Context, project *resolver.Project, ix, own *index.Index, version string) error {
 	store, err := recall.Open(project.Root())
 	if err != nil {
 		return err
 	}
 
-	s := &server{project, ix, store}
+	s := &server{project, ix, ix.WithShelvedOf(own), store}
 	capabilities := &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}, Resources: &sdk.ResourceCapabilities{}}
 	capabilities.AddExtension("io.modelcontextprotocol/skills", nil)
 	host := sdk.NewServer(&sdk.Implementation{Name: "shelf", Version: version},

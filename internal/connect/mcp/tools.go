@@ -74,7 +74,7 @@ func (s *server) search(in searchInput) (reply, error) {
 		in.Limit = defaultHits
 	}
 
-	hits, err := s.index.Search(in.Query, min(in.Limit, maxHits))
+	hits, err := s.visible.Search(in.Query, min(in.Limit, maxHits))
 	if err != nil {
 		return reply{}, err
 	}
@@ -107,7 +107,7 @@ func (s *server) uninstalled() string {
 }
 
 func (s *server) load(in loadInput) (reply, error) {
-	entry, err := s.index.Find(in.Name)
+	entry, err := s.visible.Find(in.Name)
 	if kind, _ := recall.Split(in.Name); kind != "" || fault.Is(err, fault.NotFound) {
 		if answer, err := s.readRecalled(in.Name, 0); err == nil || kind != "" {
 			return answer, err
@@ -170,7 +170,7 @@ func (s *server) readFile(in readInput) (reply, error) {
 		return s.readRecalled(in.Name, in.Offset)
 	}
 
-	entry, err := s.index.Find(in.Name)
+	entry, err := s.visible.Find(in.Name)
 	if err != nil {
 		return reply{}, err
 	}
