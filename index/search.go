@@ -5,8 +5,10 @@ import (
 	"math"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/shelf-skills/shelf/internal/base/rank"
+	"github.com/shelf-skills/shelf/skill"
 )
 
 const (
@@ -73,8 +75,10 @@ func (ix *Index) search(query string) ([]match, error) {
 	own := ix.ownCorpus()
 	taken := map[string]bool{}
 	if len(own.skills) > 0 {
-		for _, s := range c.skills {
-			taken[s.name()] = true
+		for _, w := range slices.Concat(c.skills, c.others) { // others has those that only the user can run
+			if strings.EqualFold(filepath.Base(w.path), skill.FileName) {
+				taken[w.name()] = true
+			}
 		}
 	}
 
@@ -92,10 +96,13 @@ func (ix *Index) search(query string) ([]match, error) {
 		}
 	}
 
-	// Ties go by path, so that the order of past edits does not show.
+	// Ties go to the project and then by path, so that the order of past edits does not show.
 	slices.SortFunc(matches, func(a, b match) int {
 		if a.Score != b.Score {
 			return cmp.Compare(b.Score, a.Score)
+		}
+		if a.from != b.from {
+			return cmp.Compare(a.Doc, b.Doc)
 		}
 		return cmp.Compare(a.skill.path, b.skill.path)
 	})

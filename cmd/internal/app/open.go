@@ -2,7 +2,6 @@ package app
 
 import (
 	"github.com/shelf-skills/shelf/index"
-	"github.com/shelf-skills/shelf/internal/base/fault"
 	"github.com/shelf-skills/shelf/internal/base/home"
 	"github.com/shelf-skills/shelf/internal/memory"
 	"github.com/shelf-skills/shelf/internal/memory/history"
@@ -141,15 +140,5 @@ func (a *App) OwnIndex() *index.Index {
 
 // FindSkill looks in ix, and then among the user's shelved skills.
 func (a *App) FindSkill(ix *index.Index, name string) (index.Entry, error) {
-	entry, err := ix.Find(name)
-	if err == nil || !fault.Is(err, fault.NotFound) {
-		return entry, err
-	}
-
-	if own := a.OwnIndex(); own != nil {
-		if shelved, err := own.Find(name); err == nil && shelved.Shelved {
-			return shelved, nil
-		}
-	}
-	return entry, err
+	return ix.WithShelvedOf(a.OwnIndex()).Find(name)
 }

@@ -72,11 +72,11 @@ func newSearchCmd(a *app.App) *cobra.Command {
 			}
 
 			warnUninstalled(a)
-			hits, err := ix.Search(query, limit)
+			hits, err := ix.WithShelvedOf(a.OwnIndex()).Search(query, limit)
 			if err != nil {
 				return err
 			}
-			return printHits(a, append(skillResults(withOwnHits(a, ix, hits, query, limit)), recalledResults(a, query, limit)...))
+			return printHits(a, append(skillResults(hits), recalledResults(a, query, limit)...))
 		},
 	}
 
@@ -133,23 +133,4 @@ func printHits(a *app.App, hits []searchResult) error {
 		}
 		p.Line("Read one with: %s", a.Scoped("shelf load NAME"))
 	})
-}
-
-// withOwnHits fills the room left by a project's hits with the user's shelved skills.
-func withOwnHits(a *app.App, project *index.Index, hits []index.Hit, query string, limit int) []index.Hit {
-	own := a.OwnIndex()
-	if own == nil || len(hits) >= limit {
-		return hits
-	}
-
-	more, _ := own.Search(query, limit) // search --global reports what is wrong there
-	for _, hit := range more {
-		if !hit.Shelved || len(hits) >= limit {
-			continue
-		}
-		if _, err := project.Find(hit.Name); err != nil {
-			hits = append(hits, hit)
-		}
-	}
-	return hits
 }
