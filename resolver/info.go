@@ -5,8 +5,11 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/bmatcuk/doublestar/v4"
+
 	"github.com/shelf-skills/shelf/index"
 	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/text"
 	"github.com/shelf-skills/shelf/resolver/internal/origin"
 	"github.com/shelf-skills/shelf/skill"
 )
@@ -27,10 +30,14 @@ type Info struct {
 	Requires  []string        `json:"requires"`
 	Tokens    index.Tokens    `json:"tokens"`
 	Powers    skill.Powers    `json:"powers"`
-	Files     []string        `json:"files,omitempty"` // unknown for a skill in a registry
+	Files     []string        `json:"files,omitempty"`
 	LeftOut   []skill.LeftOut `json:"left_out,omitempty"`
 	Warnings  []string        `json:"warnings"`
 	Skills    []Choice        `json:"skills,omitempty"`
+
+	Capabilities []skill.Capability `json:"capabilities"`
+
+	bundle *skill.Bundle // nil where Skills are listed
 }
 
 // Info describes an installed skill by its name, or any source without
@@ -51,7 +58,7 @@ func (p *Project) Info(ctx context.Context, spelled string, skills []string) (*I
 		return nil, err
 	}
 	if typed.Traits().Registry {
-		return s.publishedInfo(ctx, typed)
+		return s.publishedInfo(ctx, typed, skills)
 	}
 	return s.treeInfo(ctx, typed, skills)
 }
@@ -92,30 +99,19 @@ func (s *session) installedInfo(name string) (*Info, error) {
 	return info, nil
 }
 
-func (s *session) publishedInfo(ctx context.Context, typed origin.Typed) (*Info, error) {
+func (s *session) publishedInfo(ctx context.Context, typed origin.Typed, skills []string) (*Info, error) {
 	release, err := s.newestRelease(ctx, typed)
 	if err != nil {
-		return s.namespaceInfo(ctx, typed, err)
+		return s.namespaceInfo(ctx, typed, skills, err)
 	}
 
-	var info *Info
-	if claim := release.Claim; claim.Hash != "" {
-		document := skill.File{Path: skill.FileName, Data: []byte("---\n" + claim.Frontmatter + "---\n")}
-		head, err := skill.NewBundle([]skill.File{document}, release.Folder)
-		if err != nil {
-			return nil, err
-		}
-
-		info = headInfo(head, typed.Source.String())
-		info.Hash, info.Tokens = claim.Hash, claim.Tokens
-	} else {
-		bundle, err := s.from.Fetch(ctx, typed.Source, typed.Ref, release.Pin, release.Folder)
-		if err != nil {
-			return nil, err
-		}
-		info = bundleInfo(bundle, typed.Source.String())
+	// Only the files tell what a skill can do, whatever its publisher claims.
+	bundle, err := s.from.Fetch(ctx, typed.Source, typed.Ref, release.Pin, release.Folder)
+	if err != nil {
+		return nil, err
 	}
 
+	info := bundleInfo(bundle, typed.Source.String())
 	info.Version = release.Version
 	for _, yanked := range s.from.Yanked(typed.Source) {
 		info.Yanked = append(info.Yanked, Yanked{yanked.Version, yanked.Reason})
@@ -139,7 +135,7 @@ func (s *session) treeInfo(ctx context.Context, typed origin.Typed, skills []str
 	}
 
 	if len(chosen) > 1 {
-		info := &Info{Source: typed.Source.String(), Requires: []string{}, Warnings: []string{}}
+		info := listingInfo(typed)
 		for _, c := range chosen {
 			info.Skills = append(info.Skills, c.Choice)
 		}
@@ -158,10 +154,17 @@ func (s *session) treeInfo(ctx context.Context, typed origin.Typed, skills []str
 	return info, nil
 }
 
-func headInfo(bundle *skill.Bundle, source string) *Info {
+// listingInfo is the Info of a source with several skills, before they are added.
+func listingInfo(typed origin.Typed) *Info {
+	return &Info{Source: typed.Source.String(), Requires: []string{}, Warnings: []string{}, Capabilities: []skill.Capability{}}
+}
+
+func bundleInfo(bundle *skill.Bundle, source string) *Info {
 	info := &Info{
 		Version: bundle.Version, Folder: bundle.Folder, Source: source,
 		Requires: spellRequirements(bundle.Requires), Powers: bundle.Powers(), Warnings: warnings(bundle.Problems),
+		Hash: bundle.Hash(), Tokens: index.Measure(bundle), LeftOut: bundle.LeftOut,
+		Capabilities: append([]skill.Capability{}, bundle.Capabilities()...), bundle: bundle,
 	}
 
 	if description := hiddenText(bundle.Folder, bundle.Files); description != "" {
@@ -173,12 +176,7 @@ func headInfo(bundle *skill.Bundle, source string) *Info {
 	if bundle.Description != "" {
 		info.Description = &bundle.Description
 	}
-	return info
-}
 
-func bundleInfo(bundle *skill.Bundle, source string) *Info {
-	info := headInfo(bundle, source)
-	info.Hash, info.Tokens, info.LeftOut = bundle.Hash(), index.Measure(bundle), bundle.LeftOut
 	for _, file := range bundle.Files {
 		info.Files = append(info.Files, file.Path)
 	}
@@ -186,8 +184,9 @@ func bundleInfo(bundle *skill.Bundle, source string) *Info {
 }
 
 // namespaceInfo treats an address where no skill was found as a namespace, and lists
-// its skills. If there are none it returns failure, the first error.
-func (s *session) namespaceInfo(ctx context.Context, typed origin.Typed, failure error) (*Info, error) {
+// its skills, or describes the one that skills picks.
+// If there are none it returns failure, the first error.
+func (s *session) namespaceInfo(ctx context.Context, typed origin.Typed, skills []string, failure error) (*Info, error) {
 	if !fault.Withheld(failure) || typed.Name != "" || typed.Track != (origin.Track{}) {
 		return nil, failure
 	}
@@ -201,9 +200,23 @@ func (s *session) namespaceInfo(ctx context.Context, typed origin.Typed, failure
 		return nil, failure
 	}
 
-	info := &Info{Source: typed.Source.String(), Requires: []string{}, Warnings: []string{}}
+	info := listingInfo(typed)
+	var names []string
 	for _, entry := range entries {
-		info.Skills = append(info.Skills, Choice{Name: entry.Name, Version: entry.Version, Description: entry.Description})
+		names = append(names, entry.Name)
+		picks := func(glob string) bool { return doublestar.MatchUnvalidated(glob, entry.Name) }
+		if len(skills) == 0 || slices.ContainsFunc(skills, picks) {
+			info.Skills = append(info.Skills, Choice{Name: entry.Name, Version: entry.Version, Description: entry.Description})
+		}
+	}
+
+	if len(info.Skills) == 0 {
+		return nil, fault.New(fault.NotFound, "no skill in %s matches %s", typed.Source, text.Some(skills, 10)).
+			WithHint("it has %s", text.Some(names, 30))
+	}
+	if len(skills) > 0 && len(info.Skills) == 1 {
+		name := info.Skills[0].Name
+		return s.publishedInfo(ctx, origin.Typed{Source: origin.InRegistry(typed.Location, name), Name: name}, nil)
 	}
 	return info, nil
 }

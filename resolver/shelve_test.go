@@ -110,9 +110,18 @@ func TestBudgetIgnoresFalseCounts(t *testing.T) {
 
 	for _, budget := range []string{"body = 100", "index = 5"} {
 		p := project(t, fmt.Sprintf("registry = %q\n[budget]\n%s\n", store, budget))
+		repository, err := registry.NewClient(registry.Options{}).Repository(filepath.Join(store, "big"))
+		require.NoError(t, err)
+		versions, err := repository.Versions(t.Context())
+		require.NoError(t, err)
+		claim, err := repository.Release(t.Context(), versions[0].Tag)
+		require.NoError(t, err)
+		require.Equal(t, []int{1, 1}, []int{claim.Tokens.Index, claim.Tokens.Body}, "the false claim is served")
+
 		info, err := p.Info(t.Context(), "big", nil)
 		require.NoError(t, err)
-		require.Equal(t, []int{1, 1}, []int{info.Tokens.Index, info.Tokens.Body}, "the false claim is served")
+		require.Greater(t, info.Tokens.Body, 100, "info counts the content")
+
 		_, err = p.Add(t.Context(), []string{"big"}, AddOptions{})
 		require.Equal(t, "over_budget", string(fault.CodeOf(err)), err)
 		require.Equal(t, 3, fault.Status(err))

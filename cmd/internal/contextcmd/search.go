@@ -29,6 +29,7 @@ type searchResult struct {
 func newSearchCmd(a *app.App) *cobra.Command {
 	var limit int
 	var remote bool
+	var source string
 	var past conversationSearch
 	cmd := &cobra.Command{
 		Use:        "search QUERY...",
@@ -36,6 +37,7 @@ func newSearchCmd(a *app.App) *cobra.Command {
 		SuggestFor: []string{"find"},
 		Example: `  shelf search pdf forms
   shelf search "why is this Postgres query slow?" --limit 3
+  shelf search pdf forms --in acme/skills
   shelf search --remote changelog --registry ghcr.io/acme/skills
   shelf search --conversations "flaky login test"`,
 		Args: func(cmd *cobra.Command, args []string) error {
@@ -62,6 +64,9 @@ func newSearchCmd(a *app.App) *cobra.Command {
 			if past.wanted || past.show != "" || len(past.transcripts) > 0 {
 				return searchConversations(cmd.Context(), a, past, query, limit)
 			}
+			if cmd.Flags().Changed("in") {
+				return searchSource(cmd.Context(), a, source, query, limit)
+			}
 			if remote || a.Registry != "" {
 				return searchRemote(cmd.Context(), a, query, limit)
 			}
@@ -83,7 +88,12 @@ func newSearchCmd(a *app.App) *cobra.Command {
 	cmd.Flags().IntVar(&limit, "limit", 5, "show at most this many skills, and as many memories and notes")
 	cmd.Flags().BoolVar(&remote, "remote", false, "search a registry's catalog instead")
 	cmd.Flags().StringVar(&a.Registry, "registry", "", "search `REGISTRY`: host/namespace, or a folder (implies --remote)")
+	cmd.Flags().StringVar(&source, "in", "", "search `SOURCE` instead: a repository, folder, archive, site or registry")
 	past.register(cmd)
+	for _, other := range []string{"remote", "registry", "conversations", "show", "transcripts"} {
+		cmd.MarkFlagsMutuallyExclusive("in", other)
+	}
+
 	cmdutil.GlobalFlag(a, cmd)
 	cmdutil.NetworkFlags(a, cmd)
 	return cmd
@@ -119,8 +129,7 @@ func recalledResults(a *app.App, query string, limit int) (results []searchResul
 func printHits(a *app.App, hits []searchResult) error {
 	return a.Print(searchReport{hits}, func(p *app.Page) {
 		if len(hits) == 0 {
-			p.Line("No skill matches. Try other words, or see them all with: %s", a.Scoped("shelf index --all"))
-			p.Line("To search the registry, add --remote.")
+			printNoMatch(a, p)
 			return
 		}
 

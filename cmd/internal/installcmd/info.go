@@ -9,20 +9,35 @@ import (
 	"github.com/shelf-skills/shelf/cmd/internal/app"
 	"github.com/shelf-skills/shelf/cmd/internal/cmdutil"
 	"github.com/shelf-skills/shelf/cmd/internal/complete"
+	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/hidden"
 	"github.com/shelf-skills/shelf/internal/base/text"
 	"github.com/shelf-skills/shelf/resolver"
+	"github.com/shelf-skills/shelf/skill"
 )
 
 func newInfoCmd(a *app.App) *cobra.Command {
 	var skills []string
+	var show string
 	cmd := &cobra.Command{
-		Use:        "info SOURCE|NAME",
-		Short:      "Describe a skill and its cost, installed or not",
+		Use:        "info SOURCE|NAME [FILE]",
+		Short:      "Show what a skill says, can do and costs, installed or not",
 		SuggestFor: []string{"show", "inspect"},
 		Example: `  shelf info release-notes
+  shelf info acme/skills --skill review --show
+  shelf info release-notes --show scripts/changes.sh
   shelf info ./skills/review --json`,
 		ValidArgsFunction: complete.NameOrPath(a, complete.Skills),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			// An optional value of a flag arrives as an argument, unless it follows "=".
+			if len(args) == 2 {
+				if show != skill.FileName {
+					return fault.Usage("shelf info takes one source, and also got %q", args[1]).
+						WithHint("to read one of its files, type --show FILE")
+				}
+				show = args[1]
+			}
+
 			project, err := a.Project()
 			if err != nil {
 				return err
@@ -32,7 +47,13 @@ func newInfoCmd(a *app.App) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if err := a.Print(info, func(p *app.Page) { printInfo(p, info) }); err != nil {
+
+			if cmd.Flags().Changed("show") {
+				err = showFile(a, info, cmp.Or(show, skill.FileName))
+			} else {
+				err = a.Print(info, func(p *app.Page) { printInfo(p, info) })
+			}
+			if err != nil {
 				return err
 			}
 			if a.JSON {
@@ -45,6 +66,8 @@ func newInfoCmd(a *app.App) *cobra.Command {
 	}
 
 	cmd.Flags().StringArrayVar(&skills, "skill", nil, "describe the source's skill that matches `GLOB`")
+	cmd.Flags().StringVar(&show, "show", "", "print SKILL.md or another `FILE` of the skill, with invisible characters spelled out")
+	cmd.Flags().Lookup("show").NoOptDefVal = skill.FileName
 	cmdutil.RegistryFlag(a, cmd)
 	cmdutil.GlobalFlag(a, cmd)
 	cmdutil.NetworkFlags(a, cmd)
@@ -69,7 +92,7 @@ func printInfo(p *app.Page, info *resolver.Info) {
 	p.Styled(app.Bold, text.Line(info.Folder+" "+info.Version))
 	p.Line("")
 	if info.Description != nil {
-		p.Wrapped("", *info.Description)
+		p.Wrapped("", hidden.Reveal(*info.Description))
 	}
 
 	p.Line("")
@@ -88,12 +111,6 @@ func printInfo(p *app.Page, info *resolver.Info) {
 	field("requires", info.Requires...)
 	field("tokens", fmt.Sprintf("%d always, %d on use, %d in other files", info.Tokens.Index, info.Tokens.Body, info.Tokens.Resources))
 	field("files", info.Files...)
-	field("scripts", info.Powers.Scripts...)
-	field("on load", info.Powers.LoadCommands...)
-	field("permits", info.Powers.Tools...)
-	if info.Powers.Hooks || info.Powers.Plugin {
-		field("hooks", "can run commands while it is in use")
-	}
 
 	var left []string
 	for _, out := range info.LeftOut {
@@ -101,4 +118,20 @@ func printInfo(p *app.Page, info *resolver.Info) {
 	}
 
 	field("left out", left...)
+	p.Line("")
+	printCapabilities(p, info.Capabilities)
+}
+
+// printCapabilities lists them all: one that was cut off could be the one that matters.
+func printCapabilities(p *app.Page, capabilities []skill.Capability) {
+	if len(capabilities) == 0 {
+		p.Wrapped("", "Found no script, host, credential, hook, load-time command or tool permission.")
+	} else {
+		p.Line("What it can do:")
+	}
+
+	for _, capability := range capabilities {
+		p.Wrapped("  ", hidden.Reveal(capability.String()))
+	}
+	p.Wrapped("", "Its prose can ask an agent for more. To read it, add --show [FILE].")
 }
