@@ -6,6 +6,7 @@
 package agent
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -30,6 +31,10 @@ type Agent struct {
 
 	// ConfigDir is its folder in the home folder. The variable ConfigEnv moves it.
 	ConfigDir, ConfigEnv string
+	// XDGDir is its folder in ~/.config, if XDG_CONFIG_HOME moves it.
+	XDGDir string
+	// HomeEnv is a variable that replaces the whole home folder for it.
+	HomeEnv string
 
 	NoLinks bool // it skips a linked skill folder, so it gets a copy
 
@@ -47,14 +52,25 @@ func (a Agent) InHome(home, path string) string {
 	if moved := os.Getenv(a.ConfigEnv); ok && moved != "" {
 		return filepath.Join(moved, filepath.FromSlash(rest))
 	}
-	return filepath.Join(home, filepath.FromSlash(path))
+
+	followsXDG := a.XDGDir != "" && strings.HasPrefix(path+"/", ".config/"+a.XDGDir+"/")
+	if moved := os.Getenv("XDG_CONFIG_HOME"); followsXDG && filepath.IsAbs(moved) {
+		return filepath.Join(moved, filepath.FromSlash(strings.TrimPrefix(path, ".config/")))
+	}
+
+	return filepath.Join(cmp.Or(os.Getenv(a.HomeEnv), home), filepath.FromSlash(path))
+}
+
+// readsListedIn reports whether the agent reads Listed in the user's real home folder.
+func (a Agent) readsListedIn(home string) bool {
+	return slices.Contains(a.User, Listed) && a.InHome(home, Listed) == filepath.Join(home, Listed)
 }
 
 // LinkDir is the folder under root where the agent needs its own entry for
 // each skill, or "" if it reads Listed. With user set, root is the home folder.
 func (a Agent) LinkDir(root string, user bool) string {
 	switch {
-	case user && !slices.Contains(a.User, Listed):
+	case user && !a.readsListedIn(root):
 		return a.InHome(root, a.User[0])
 	case !user && !slices.Contains(a.Project, Listed):
 		return filepath.Join(root, filepath.FromSlash(a.Project[0]))

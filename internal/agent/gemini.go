@@ -9,6 +9,7 @@ func gemini() Agent {
 		Name:    "Gemini CLI",
 		Project: []string{Listed, ".gemini/skills"},
 		User:    []string{Listed, ".gemini/skills"},
+		HomeEnv: "GEMINI_CLI_HOME",
 
 		Listing:      &Listing{Depth: 1, Build: xmlListing},
 		Instructions: geminiInstructions,

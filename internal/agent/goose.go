@@ -6,5 +6,6 @@ func goose() Agent {
 		Name:    "Goose",
 		Project: []string{Listed, claudeSkills, ".goose/skills"},
 		User:    []string{".config/agents/skills", ".config/goose/skills", claudeSkills},
+		XDGDir:  "goose", // it finds .config/agents from the home folder
 	}
 }

@@ -11,6 +11,7 @@ func openCode() Agent {
 		Name:    "OpenCode",
 		Project: []string{Listed, claudeSkills, ".opencode/skills", ".opencode/skill"},
 		User:    []string{Listed, claudeSkills, ".config/opencode/skills"},
+		XDGDir:  "opencode",
 
 		Listing:      &Listing{Depth: 6, Above: UpToRepositoryOrHome, DotFolders: true, Build: xmlListing},
 		Instructions: openCodeInstructions,

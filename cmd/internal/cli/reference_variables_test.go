@@ -34,7 +34,7 @@ var variableMeanings = map[string]string{
 	"COSIGN_PASSWORD":                 "The password of a signing key, without `SHELF_PASSWORD`.",
 	"DOCKER_CONFIG":                   "The folder of registry logins, in place of `~/.docker`.",
 	"EDITOR":                          "The editor, without `VISUAL`.",
-	"GEMINI_CLI_HOME":                 "The folder that holds Gemini CLI's `.gemini`.",
+	"GEMINI_CLI_HOME":                 "Gemini CLI's home folder, which holds its `.gemini` and `.agents`.",
 	"GIT_ALLOW_PROTOCOL":              "Narrows the transports that git sources may use.",
 	"NO_COLOR":                        "Any value turns colour off.",
 	"OPENAI_API_KEY":                  "The key for `--model openai`.",
@@ -52,6 +52,7 @@ var variableMeanings = map[string]string{
 	"USER":                            "The author's name in history.",
 	"USERNAME":                        "The author's name, without `USER`.",
 	"VISUAL":                          "The editor for memories and proposals.",
+	"XDG_CONFIG_HOME":                 "Holds the global manifest on Linux, and the folders of OpenCode and Goose.",
 	"XDG_DATA_HOME":                   "Holds shelf's data folder, and OpenCode's.",
 }
 
