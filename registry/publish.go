@@ -18,6 +18,8 @@ type PublishOptions struct {
 	Version  string
 	Bump     string // major, minor or patch: raise the highest stable version, if the content differs
 	DryRun   bool   // read the registry, and write nothing
+	// FindGains downloads the version before each new one, to report what that could not do.
+	FindGains bool
 	// AllowHiddenText publishes a skill with text that a reviewer cannot see, and warns of it.
 	AllowHiddenText bool
 	// Key, if set, signs each version that it has not signed yet, also an unchanged one.
@@ -53,7 +55,7 @@ type Publication struct {
 	Signed     bool               `json:"signed,omitempty"` // a signature was added, or would be
 	Files      []string           `json:"files,omitempty"`
 	LeftOut    []skill.LeftOut    `json:"left_out,omitempty"`
-	Gained     []skill.Capability `json:"gained,omitempty"` // in a dry run: what the version before it cannot do
+	Gained     []skill.Capability `json:"gained,omitempty"` // set by [PublishOptions.FindGains]
 	Warnings   []string           `json:"warnings,omitempty"`
 	Err        error              `json:"-"`
 }

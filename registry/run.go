@@ -169,7 +169,7 @@ func (r *run) choose(ctx context.Context, j *job) error {
 	}
 
 	j.result.Status = Published
-	if r.opts.DryRun {
+	if r.opts.FindGains {
 		noteGains(ctx, j, published)
 	}
 	return r.refuseStaleCopy(ctx, j, published)

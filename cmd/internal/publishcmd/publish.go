@@ -46,6 +46,7 @@ func newPublishCmd(a *app.App) *cobra.Command {
 				}
 			}
 
+			opts.FindGains = opts.DryRun
 			if !all {
 				published, err := a.Client().Publish(cmd.Context(), dir, opts)
 				if err != nil {
