@@ -19,6 +19,7 @@ import (
 // The scopes of a [Skill].
 const (
 	ScopeProject = "project"
+	scopeParent  = "parent" // in a folder above the project
 	scopeUser    = "user"
 	scopePlugin  = "plugin"
 )
@@ -46,16 +47,22 @@ func Run(ctx context.Context, opts Options) (*Report, error) {
 	if err := r.scanAll(); err != nil {
 		return nil, err
 	}
-	if err := r.measure(ctx); err != nil {
+
+	costs := openCosts(opts)
+	defer costs.save()
+	if err := r.measure(ctx, costs); err != nil {
 		return nil, err
 	}
-	if err := r.countUses(ctx); err != nil {
+
+	sent := r.newMeter(costs)
+	sent.total()
+	if err := r.countUses(ctx, sent); err != nil {
 		return nil, err
 	}
 
 	slices.SortStableFunc(r.Skills, func(a, b Skill) int { return cmp.Or(b.AlwaysOn-a.AlwaysOn, b.Tokens.Body-a.Tokens.Body) })
-	report.Findings = findings(report)
-	return report, nil
+	report.Findings = findings(report, r.newMeter(costs))
+	return report, ctx.Err()
 }
 
 func (r *run) hasUser() bool { return r.Home != "" && r.Home != r.Root }
@@ -63,6 +70,12 @@ func (r *run) hasUser() bool { return r.Home != "" && r.Home != r.Root }
 func (r *run) scanAll() error {
 	if err := r.scan(ScopeProject, r.Root, index.Open); err != nil {
 		return err
+	}
+
+	for _, parent := range r.parents(agent.UpToRepositoryOrHome) {
+		if err := r.scan(scopeParent, parent, index.Open); err != nil {
+			r.Warnings = append(r.Warnings, "skills above the project were not counted: "+err.Error())
+		}
 	}
 
 	if r.hasUser() {
@@ -75,7 +88,7 @@ func (r *run) scanAll() error {
 		path := filepath.Join(found.Dir, skill.FileName)
 		if head, err := skill.ReadHead(path); err == nil {
 			entry := index.Entry{Name: found.Plugin + ":" + filepath.Base(found.Dir), Description: cmp.Or(head.Description, head.Lead), Dir: found.Dir, Path: path, Head: head}
-			r.add(scopePlugin, entry)
+			r.add(scopePlugin, found.Dir, entry)
 			r.plugins = append(r.plugins, entry)
 		}
 	}
@@ -95,14 +108,16 @@ func (r *run) scan(scope, root string, open func(string) (*index.Index, error)) 
 
 	r.Warnings = append(r.Warnings, catalog.Warnings...)
 	for _, entry := range catalog.Skills {
-		r.add(scope, entry)
+		if scope != scopeParent || !entry.Shelved { // another project's shelf is out of reach
+			r.add(scope, root, entry)
+		}
 	}
 	return nil
 }
 
-func (r *run) add(scope string, entry index.Entry) {
+func (r *run) add(scope, root string, entry index.Entry) {
 	r.entries, r.heads[entry.Path] = append(r.entries, entry), entry.Head
-	r.Skills = append(r.Skills, Skill{Name: entry.Name, Scope: scope, Path: entry.Path, Shelved: entry.Shelved, description: entry.Description})
+	r.Skills = append(r.Skills, Skill{Name: entry.Name, Scope: scope, Path: entry.Path, Shelved: entry.Shelved, root: root, description: entry.Description})
 }
 
 // instructions keeps the files that an audited agent reads.
@@ -125,9 +140,7 @@ func (r *run) instructions() []Instruction {
 }
 
 // measure builds the listings, and counts what they and the skills cost.
-func (r *run) measure(ctx context.Context) error {
-	costs := openCosts(r.Options)
-	defer costs.save()
+func (r *run) measure(ctx context.Context, costs *costs) error {
 	group, working := errgroup.WithContext(ctx)
 	group.SetLimit(8)
 	surveys, measured := make([]survey, len(r.entries)), make([]cost, len(r.entries))
@@ -139,19 +152,18 @@ func (r *run) measure(ctx context.Context) error {
 		})
 	}
 
-	err := group.Wait()
+	if err := group.Wait(); err != nil {
+		return err
+	}
+
 	for i, entry := range r.entries {
 		r.alone[entry.Dir] = surveys[i].alone
 	}
 
 	r.Report.Agents = r.listings()
 	r.Instructions = r.instructions()
-	for i := 0; i < len(r.Instructions) && err == nil; i++ {
-		r.Instructions[i].Tokens, err = costs.ofInstruction(ctx, r.Instructions[i].text)
-	}
-
-	if err != nil {
-		return err
+	for i, file := range r.Instructions {
+		r.Instructions[i].Tokens = costs.ofText(file.text)
 	}
 
 	for i, cost := range measured {
@@ -163,13 +175,5 @@ func (r *run) measure(ctx context.Context) error {
 		}
 	}
 
-	r.AlwaysOn = r.IndexTokens
-	byAgent := map[string]int{}
-	for _, file := range r.Instructions {
-		for _, id := range file.Agents {
-			byAgent[id] += file.Tokens
-			r.AlwaysOn = max(r.AlwaysOn, r.IndexTokens+byAgent[id])
-		}
-	}
 	return nil
 }

@@ -40,7 +40,8 @@ func TestFindingsAndListings(t *testing.T) {
 	}))
 
 	require.NoError(t, err)
-	assert.Equal(t, report.IndexTokens+index.Count("Be brief.\n"), report.AlwaysOn)
+	assert.Equal(t, "opencode", report.AlwaysOnAgent)
+	assert.Equal(t, report.Dearest().SkillTokens+index.Count("Be brief.\n"), report.AlwaysOn)
 	assert.Zero(t, report.Skills[3].AlwaysOn)
 
 	require.Len(t, report.Findings, 2)

@@ -82,14 +82,14 @@ func (c *costs) count(ctx context.Context, text string) (int, error) {
 	return c.counter.count(ctx, text)
 }
 
-// ofInstruction never asks the counter: instruction files, memories and notes
+// ofText never asks the counter: instruction files, memories, notes and paths
 // may be private, so they do not leave the machine.
-func (c *costs) ofInstruction(ctx context.Context, text string) (int, error) {
+func (c *costs) ofText(text string) int {
 	key := fmt.Sprintf("%s:%x", localTokenizer, sha256.Sum256([]byte(text)))
-	found, err := c.remembered(key, func() (cost, error) {
-		return cost{Tokens: index.Tokens{Body: index.Count(text)}}, ctx.Err()
+	found, _ := c.remembered(key, func() (cost, error) {
+		return cost{Tokens: index.Tokens{Body: index.Count(text)}}, nil
 	})
-	return found.Tokens.Body, err
+	return found.Tokens.Body
 }
 
 func (c *costs) ofSkill(ctx context.Context, entry index.Entry, stamp string) (cost, error) {

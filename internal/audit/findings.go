@@ -20,9 +20,10 @@ const (
 	advisedBody = 5000
 )
 
-// findings lists savings on every request first, then those on each use, largest first.
-func findings(r *Report) []Finding {
-	found := append(dropFindings(r), overlaps(r.Skills)...)
+// findings lists dropped descriptions first, then savings on every request,
+// then those on each use, largest first.
+func findings(r *Report, sent *meter) []Finding {
+	found := overlaps(r.Skills)
 	found = append(found, unusedFindings(r)...)
 	for _, s := range r.Skills {
 		if s.AlwaysOn > longLine {
@@ -34,7 +35,13 @@ func findings(r *Report) []Finding {
 		}
 	}
 
-	slices.SortStableFunc(found, func(a, b Finding) int { return cmp.Or(strings.Compare(a.Per, b.Per), b.Saves-a.Saves) })
+	drops := dropFindings(r)
+	found = append(drops, found...)
+	for i := range found {
+		sent.price(&found[i])
+	}
+
+	slices.SortStableFunc(found[len(drops):], func(a, b Finding) int { return cmp.Or(strings.Compare(a.Per, b.Per), b.Saves-a.Saves) })
 	return found
 }
 
@@ -55,7 +62,6 @@ func dropFindings(r *Report) []Finding {
 		for _, s := range r.Skills {
 			if dropped[s.Name] && s.Scope == ScopeProject {
 				finding.Skills = append(finding.Skills, s.Name)
-				finding.Saves += s.AlwaysOn
 			}
 		}
 

@@ -43,7 +43,8 @@ func (r *run) listings() []Agent {
 
 func (r *run) listingOf(known agent.Agent) Agent {
 	session := agent.Session{Root: r.Root, Home: r.Home, Window: r.Options.Window}
-	result := known.Listing.Build(r.findSkills(known), session)
+	found := r.findSkills(known)
+	result := known.Listing.Build(slices.Clone(found), session)
 
 	return Agent{
 		ID:         known.ID,
@@ -58,6 +59,8 @@ func (r *run) listingOf(known agent.Agent) Agent {
 		Note:       result.Note,
 		OwnSkills:  known.Listing.OwnSkills,
 		NamesOnly:  known.Listing.NamesOnly,
+		found:      found,
+		lines:      result.Lines,
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/shelf-skills/shelf/index"
+	"github.com/shelf-skills/shelf/internal/agent"
 )
 
 // Options say what to audit.
@@ -31,9 +32,12 @@ type Report struct {
 	InstructionTokenizer string `json:"instruction_tokenizer"`
 
 	Window int `json:"window"`
-	// AlwaysOn is IndexTokens, and the instruction files of the agent that reads most.
-	AlwaysOn     int            `json:"always_on"`
-	IndexTokens  int            `json:"index_tokens"` // the lines of listed skills
+	// AlwaysOn is that of the dearest of Agents, whose ID is AlwaysOnAgent.
+	// Without Agents it is IndexTokens.
+	AlwaysOn      int    `json:"always_on"`
+	AlwaysOnAgent string `json:"always_on_agent,omitempty"`
+
+	IndexTokens  int            `json:"index_tokens"` // the plain lines of listed skills
 	Skills       []Skill        `json:"skills"`       // most costly first
 	UnknownUses  map[string]int `json:"unknown_uses"` // of skills that are not installed
 	Usage        *Usage         `json:"usage,omitempty"`
@@ -43,34 +47,48 @@ type Report struct {
 	Warnings     []string       `json:"warnings,omitempty"`
 }
 
+// Dearest is the agent that sends most with each request. If no listing is
+// known, it stands for one that sends the plain lines.
+func (r *Report) Dearest() Agent {
+	for _, a := range r.Agents {
+		if a.ID == r.AlwaysOnAgent {
+			return a
+		}
+	}
+	return Agent{Name: "an agent that lists every skill", AlwaysOn: r.AlwaysOn, SkillTokens: r.AlwaysOn}
+}
+
 // Counting says how the counts were made, and what left the machine.
 func (r *Report) Counting() string {
 	if r.Tokenizer == r.InstructionTokenizer {
 		return "Counts are " + r.Tokenizer + " tokens, an estimate for other models."
 	}
-	return "Skills are in " + r.Tokenizer + " tokens, and only their text was sent. " +
+	return "Skills are in " + r.Tokenizer + " tokens, and only their text was sent; each agent's total is an estimate from them. " +
 		"Instruction files, memories and notes were counted locally, in " + r.InstructionTokenizer + " tokens."
 }
 
 // A Skill is one skill's cost.
 type Skill struct {
 	Name     string       `json:"name"`
-	Scope    string       `json:"scope"` // project, user or plugin
+	Scope    string       `json:"scope"` // project, parent, user or plugin
 	Path     string       `json:"path"`
 	Shelved  bool         `json:"shelved"`
-	AlwaysOn int          `json:"always_on"`
+	AlwaysOn int          `json:"always_on"` // its plain line, unless it is shelved
+	Sent     int          `json:"sent"`      // what the dearest agent sends for it
 	Tokens   index.Tokens `json:"tokens"`
 
 	Uses         int       `json:"uses"`
 	InferredUses int       `json:"inferred_uses"` // those of Uses known only from a read of SKILL.md
 	LastUsed     time.Time `json:"last_used,omitzero"`
+	ListedIn     int       `json:"listed_in"` // conversations, less those that show that it was not listed
 	Period
 
+	root        string // the folder that it was found from
 	description string
 	sections    []Section
 }
 
-// An Agent is one agent's listing, in characters.
+// An Agent is one agent's listing, in characters, and what it sends with each request, in tokens.
 type Agent struct {
 	ID         string   `json:"id"`
 	Name       string   `json:"name"`
@@ -83,6 +101,12 @@ type Agent struct {
 	Unseen     []string `json:"unseen"`     // listed skills that it rejects, or does not look for there
 	Note       string   `json:"note,omitempty"`
 
+	SkillTokens int `json:"skill_tokens"` // of these skills' lines
+	AlwaysOn    int `json:"always_on"`    // with its instruction files
+
+	found []agent.Skill
+	lines []agent.Line
+
 	OwnSkills bool `json:"-"` // Listing includes skills that come with the agent
 	NamesOnly bool `json:"-"` // it drops every description, whatever its budget
 }
@@ -92,9 +116,11 @@ type Finding struct {
 	Kind     string    `json:"kind"` // listing, unused, overlap, description or body
 	Skills   []string  `json:"skills"`
 	Message  string    `json:"message"`
-	Saves    int       `json:"saves"`
-	Per      string    `json:"per"` // request or use
+	Saves    int       `json:"saves"` // a request, this is how far the report's AlwaysOn would fall
+	Per      string    `json:"per"`   // request or use
 	Sections []Section `json:"sections,omitempty"`
+
+	SavesByAgent map[string]int `json:"saves_by_agent,omitempty"` // a request, by ID
 }
 
 // A Section is a part of a body, under one heading.

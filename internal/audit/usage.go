@@ -34,7 +34,7 @@ type Usage struct {
 
 // A Period is what was spent in the conversations that were read.
 type Period struct {
-	ListedTokens int `json:"listed_tokens"` // the line in the listing, for each request
+	ListedTokens int `json:"listed_tokens"` // the agent's line, for each request that listed it
 	LoadedTokens int `json:"loaded_tokens"` // the body, for each use
 }
 
@@ -61,13 +61,15 @@ func (u *Usage) Summary() string {
 // HasUsage reports whether any conversation was read, without which 0 uses means nothing.
 func (r *Report) HasUsage() bool { return r.Usage != nil && r.Usage.Conversations > 0 }
 
-// LastDay is the date of a skill's latest use, "never" or "unknown".
+// LastDay is the date of a skill's latest use, "never", "not listed" or "unknown".
 func (u *Usage) LastDay(s Skill) string {
 	switch {
 	case s.Uses > 0:
 		return day(s.LastUsed)
 	case len(u.Unread) > 0:
 		return "unknown"
+	case s.ListedIn == 0 && !s.Shelved:
+		return "not listed"
 	}
 	return "never"
 }
@@ -75,7 +77,7 @@ func (u *Usage) LastDay(s Skill) string {
 func day(t time.Time) string { return t.Local().Format(time.DateOnly) }
 
 // countUses must run before Skills is sorted, while it has the order of entries.
-func (r *run) countUses(ctx context.Context) error {
+func (r *run) countUses(ctx context.Context, sent *meter) error {
 	if r.History == nil {
 		return nil
 	}
@@ -86,14 +88,15 @@ func (r *run) countUses(ctx context.Context) error {
 		return err
 	}
 
-	t := tally{Report: r.Report, since: r.History.Since.Unix(), seen: map[uint64]bool{}, byName: r.skillsByName()}
+	lendListings(logs)
+	t := tally{Report: r.Report, meter: sent, since: r.History.Since.Unix(), seen: map[uint64]bool{}, byName: r.skillsByName()}
 	for _, log := range slices.Backward(logs) { // an original before its resumed copies
 		t.add(log)
 	}
 
 	for i := range r.Skills {
 		s := &r.Skills[i]
-		s.Period = Period{ListedTokens: s.AlwaysOn * r.Usage.Requests, LoadedTokens: s.Tokens.Body * s.Uses}
+		s.LoadedTokens = s.Tokens.Body * s.Uses
 		r.Usage.ListedTokens += s.ListedTokens
 		r.Usage.LoadedTokens += s.LoadedTokens
 		if s.Uses == 0 && len(r.Usage.Unread) == 0 {
@@ -121,6 +124,7 @@ func (r *run) skillsByName() map[string]*Skill {
 // A tally adds up conversations, counting once what several of them share.
 type tally struct {
 	*Report
+	meter  *meter
 	since  int64
 	seen   map[uint64]bool
 	byName map[string]*Skill
@@ -150,12 +154,18 @@ func (t *tally) add(log usageLog) {
 		t.seen[use.Key] = true
 	}
 
-	if events+uses > 0 {
-		t.Usage.Conversations++
+	if events+uses == 0 {
+		return
 	}
+
+	requests := 0
 	if events > 0 { // requests have neither ID nor time, so they are shared out like the events
-		t.Usage.Requests += (log.Requests*events + len(log.Events)/2) / len(log.Events)
+		requests = (log.Requests*events + len(log.Events)/2) / len(log.Events)
 	}
+
+	t.Usage.Conversations++
+	t.Usage.Requests += requests
+	t.countListed(log, requests)
 }
 
 // include reports whether a mark is new and in the period, and widens the period to it.
@@ -194,7 +204,8 @@ func (t *tally) countUse(use loggedUse) {
 
 func unusedFindings(r *Report) []Finding {
 	finding := Finding{Kind: "unused", Per: "request"}
-	for _, s := range r.Unused() {
+	unused := r.Unused()
+	for _, s := range unused {
 		finding.Skills = append(finding.Skills, s.Name)
 		finding.Saves += s.AlwaysOn
 	}
@@ -203,6 +214,6 @@ func unusedFindings(r *Report) []Finding {
 		return nil
 	}
 
-	finding.Message = fmt.Sprintf("Shelve %s, not used in %s (shelf shelve --unused)", text.Some(finding.Skills, 3), text.Count(r.Usage.Conversations, "conversation"))
+	finding.Message = fmt.Sprintf("Shelve %s, not used in %s (shelf shelve --unused)", text.Some(finding.Skills, 3), chancesOf(unused))
 	return []Finding{finding}
 }

@@ -28,6 +28,8 @@ import (
 
 // A usageLog is what counting needs of one conversation. It holds none of its text.
 type usageLog struct {
+	Agent    string
+	Listed   map[string]int // as in [transcript.Conversation]
 	Requests int
 	Events   []mark
 	Uses     []loggedUse
@@ -164,7 +166,7 @@ func cachedLogs(cache string, file locate.File) ([]usageLog, error) {
 		fresh.Build = build.Main.Version
 	}
 
-	entry := diskcache.At(cache, "usage-v2", diskcache.Key(path))
+	entry := diskcache.At(cache, "usage-v3", diskcache.Key(path))
 	known, _ := diskcache.Load[cachedTranscript](entry, 64<<20)
 	upToDate := known.Stamp == fresh.Stamp && known.Build == fresh.Build
 	if upToDate && len(known.Logs) > 0 {
@@ -232,7 +234,7 @@ func logOf(c *transcript.Conversation, modified time.Time) usageLog {
 		return mark{key.Sum64(), at.Unix()}
 	}
 
-	log := usageLog{Requests: c.Requests}
+	log := usageLog{Agent: c.Format, Listed: c.Listed, Requests: c.Requests}
 	if c.Damaged > 0 {
 		log.Missing = text.Count(c.Damaged, "record") + " in it could not be read, being damaged or over 64 MiB"
 	} else if c.Dropped > 0 {

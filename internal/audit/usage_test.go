@@ -58,7 +58,7 @@ func TestUsesAreCountedOnce(t *testing.T) {
 	require.NoError(t, err)
 	assert.Contains(t, string(page), "<bdi>idle</bdi><td>0<td>never")
 
-	entries, err := os.ReadDir(filepath.Join(opts.Cache, "usage-v2"))
+	entries, err := os.ReadDir(filepath.Join(opts.Cache, "usage-v3"))
 	require.NoError(t, err)
 	assert.Len(t, entries, 2)
 	cached, _ := audited()
@@ -80,7 +80,7 @@ func TestUsesAreCountedOnce(t *testing.T) {
 func TestAUsedDependencyKeepsItsRootListed(t *testing.T) {
 	report := Report{Usage: &Usage{Conversations: 1}}
 	for name, uses := range map[string]int{"root": 0, "middle": 0, "leaf": 1, "idle": 0, "mine": 0} {
-		report.Skills = append(report.Skills, Skill{Name: name, Scope: ScopeProject, AlwaysOn: 9, Tokens: index.Tokens{Index: 9}, Uses: uses})
+		report.Skills = append(report.Skills, Skill{Name: name, Scope: ScopeProject, AlwaysOn: 9, ListedIn: 1, Tokens: index.Tokens{Index: 9}, Uses: uses})
 	}
 
 	names, handMade := report.ToShelve([]resolver.Status{

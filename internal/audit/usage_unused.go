@@ -8,15 +8,15 @@ import (
 )
 
 // Unused is the project's skills that cost tokens on every request, and that
-// no conversation used. It is empty when there were no conversations, or
-// some could not be read.
+// no conversation used though one listed them. It is empty when there were no
+// conversations, or some could not be read.
 func (r *Report) Unused() (unused []Skill) {
 	if !r.HasUsage() || len(r.Usage.Unread) > 0 {
 		return nil
 	}
 
 	for _, s := range r.Skills {
-		if s.Scope == ScopeProject && s.AlwaysOn > 0 && s.Uses == 0 && s.Name != builtin.Name {
+		if s.Scope == ScopeProject && s.AlwaysOn > 0 && s.ListedIn > 0 && s.Uses == 0 && s.Name != builtin.Name {
 			unused = append(unused, s)
 		}
 	}

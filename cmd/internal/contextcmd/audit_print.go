@@ -11,8 +11,7 @@ import (
 )
 
 func printAudit(p *app.Page, r *audit.Report) {
-	p.Styled(app.Bold, fmt.Sprintf("%d tokens are always in context", r.AlwaysOn))
-	p.Line(": %d for %s, %d for instruction files", r.IndexTokens, text.Count(len(r.Skills), "skill"), r.AlwaysOn-r.IndexTokens)
+	printTotal(p, r)
 	p.Line("%s", r.Counting())
 	printSkillCosts(p, r)
 	printUsage(p, r)
@@ -36,12 +35,23 @@ func printAudit(p *app.Page, r *audit.Report) {
 		if i == 0 {
 			p.Styled(app.Bold, "\nWhat to do\n")
 		}
-		p.Line("- %s. Saves %d tokens a %s.", text.Line(finding.Message), finding.Saves, finding.Per)
+		p.Line("- %s", strings.TrimSpace(text.Line(finding.Message)+". "+r.Saving(finding)))
 	}
 
 	if more := len(r.Findings) - shown; more > 0 {
 		p.Line("and %d more; see all with --json or --html FILE", more)
 	}
+}
+
+func printTotal(p *app.Page, r *audit.Report) {
+	dearest := r.Dearest()
+	skills := "skills"
+	if dearest.ID != "" {
+		skills = text.Count(dearest.Skills, "skill")
+	}
+
+	p.Styled(app.Bold, fmt.Sprintf("%d tokens are always in context", r.AlwaysOn))
+	p.Line(" in %s: %d for %s, %d for instruction files", dearest.Name, dearest.SkillTokens, skills, r.AlwaysOn-dearest.SkillTokens)
 }
 
 func printSkillCosts(p *app.Page, r *audit.Report) {
@@ -54,12 +64,12 @@ func printSkillCosts(p *app.Page, r *audit.Report) {
 		}
 
 		bar := strings.Repeat("█", (s.AlwaysOn*barWidth+highest-1)/highest)
-		rows = append(rows, []string{app.Clip(s.Name, 40), scope, strconv.Itoa(s.AlwaysOn), bar, strconv.Itoa(s.Tokens.Body), strconv.Itoa(s.Tokens.Resources)})
+		rows = append(rows, []string{app.Clip(s.Name, 40), scope, strconv.Itoa(s.AlwaysOn), bar, strconv.Itoa(s.Sent), strconv.Itoa(s.Tokens.Body), strconv.Itoa(s.Tokens.Resources)})
 	}
 
 	if len(rows) > 0 {
 		p.Line("")
-		p.Table([]string{"SKILL", "SCOPE", ">ALWAYS", "", ">ON USE", ">FILES"}, rows)
+		p.Table([]string{"SKILL", "SCOPE", ">LINE", "", ">SENT", ">ON USE", ">FILES"}, rows)
 	}
 
 	if more := len(r.Skills) - len(rows); more > 0 {
@@ -77,6 +87,8 @@ func printListing(p *app.Page, listing audit.Agent) {
 	} else {
 		p.Line(" of %d", listing.Budget)
 	}
+
+	p.Line("  About %d tokens a request, and %d for instruction files.", listing.SkillTokens, listing.AlwaysOn-listing.SkillTokens)
 
 	name := func(what string, names []string) {
 		if len(names) > 0 {

@@ -103,11 +103,26 @@ func unusedSkills(ctx context.Context, a *app.App, project *resolver.Project, fl
 	}
 
 	a.Note("%s", report.Usage.Summary())
+	noteNeverListed(a, report)
 	names, handMade := report.ToShelve(locked)
 	if len(handMade) > 0 {
 		a.Warn("unused, but hand-made, so left listed: %s", text.Line(text.Some(handMade, 10)))
 	}
 	return names, nil
+}
+
+// noteNeverListed names the skills that had no chance to be used.
+func noteNeverListed(a *app.App, report *audit.Report) {
+	var names []string
+	for _, s := range report.Skills {
+		if s.Scope == audit.ScopeProject && s.AlwaysOn > 0 && s.ListedIn+s.Uses == 0 {
+			names = append(names, s.Name)
+		}
+	}
+
+	if len(names) > 0 {
+		a.Note("Not judged, since no conversation listed them: %s", text.Line(text.Some(names, 10)))
+	}
 }
 
 func printUsage(p *app.Page, r *audit.Report) {
@@ -125,7 +140,7 @@ func printUsage(p *app.Page, r *audit.Report) {
 		unused = fmt.Sprintf(", %d of them for skills never used", r.Usage.UnusedTokens)
 	}
 
-	p.Line("Listing the skills took about %d tokens%s; uses loaded %d.", r.Usage.ListedTokens, unused, r.Usage.LoadedTokens)
+	p.Line("Listing the skills took about %d tokens%s; uses loaded about %d.", r.Usage.ListedTokens, unused, r.Usage.LoadedTokens)
 	const shown = 30
 
 	skills := slices.Clone(r.Skills)

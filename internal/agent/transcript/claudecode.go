@@ -145,8 +145,11 @@ func (c *claudeCode) record(record gjson.Result) bool {
 		c.addDequeued()
 		c.assistantRecord(r)
 	case "attachment":
-		if r.attachment.Get("type").Str == "queued_command" {
+		switch r.attachment.Get("type").Str {
+		case "queued_command":
 			c.queuedCommand(r.attachment)
+		case "skill_listing":
+			c.skillListing(r.attachment)
 		}
 	case "queue-operation":
 		c.queueOperation(record)

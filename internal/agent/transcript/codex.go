@@ -83,6 +83,8 @@ func (r *codex) item(item gjson.Result) bool {
 		switch item.Get("role").Str {
 		case "user":
 			r.userItem(item.Get("content"))
+		case "developer":
+			r.developerMessage(textOf(item.Get("content")))
 		case "assistant":
 			r.message(Assistant, textOf(item.Get("content")), false)
 		}

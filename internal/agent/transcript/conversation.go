@@ -25,6 +25,10 @@ type Conversation struct {
 
 	Requests int // calls to the model, each of which carried the skill listing
 
+	// Listed has each skill that the agent's listing named, with the number of
+	// requests made before that. It is nil if the transcript shows no listing.
+	Listed map[string]int
+
 	// Commands are slash commands that loaded no skill folder: built-in ones, or
 	// skills in older versions, which only the installed names can tell apart.
 	Commands []Use
