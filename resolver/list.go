@@ -27,6 +27,7 @@ type Status struct {
 	Conflicts  []string `json:"conflicts,omitempty"` // edited files that still hold a merge's markers
 	Installed  bool     `json:"installed"`           // its folder and links are there, at the locked version
 	Linked     bool     `json:"linked"`              // its source is in the project
+	InPlace    bool     `json:"in_place,omitempty"`  // its source is in an agent's folder, as import leaves a hand-made skill
 	Direct     bool     `json:"direct"`              // the manifest names it
 	RequiredBy []string `json:"required_by,omitempty"`
 }
@@ -54,6 +55,8 @@ func (p *Project) List(ctx context.Context) ([]Status, error) {
 			Shelved: s.shelved[name], Edited: outcomes[name].Edited, Installed: len(outcomes[name].Drift) == 0,
 			ShortID: shortID(entry), Linked: entry.Hash == "", Direct: direct, RequiredBy: dependants[name],
 		}
+
+		status.InPlace = s.inPlace(entry.Source) != ""
 
 		dir := s.from.Linked(entry.Source)
 		if status.Linked && dir != "" {

@@ -44,6 +44,7 @@ type Change struct {
 	Merged     bool     `json:"merged,omitempty"`      // local edits were carried over
 	Conflicts  []string `json:"conflicts,omitempty"`   // files left to resolve by hand
 	Backup     string   `json:"backup,omitempty"`      // where the edited folder was saved
+	MovedTo    string   `json:"moved_to,omitempty"`    // where a hand-made skill was moved, to be shelved
 
 	Gained  []skill.Capability `json:"gained,omitempty"`   // what it can do that it could not before
 	LeftOut []skill.LeftOut    `json:"left_out,omitempty"` // what the source's folder holds besides the skill

@@ -16,21 +16,25 @@ import (
 // Shelve takes the skills that match the globs out of every agent's listing.
 // It refuses an edited or hand-made one, since git ignores shelved skills.
 func (p *Project) Shelve(ctx context.Context, globs []string, opts ChangeOptions) (*Report, error) {
-	return p.setShelved(ctx, globs, true, opts)
+	return p.changeShelved(ctx, globs, true, opts)
 }
 
 // Unshelve lists the skills that match the globs again, within the budget.
 func (p *Project) Unshelve(ctx context.Context, globs []string, opts ChangeOptions) (*Report, error) {
-	return p.setShelved(ctx, globs, false, opts)
+	return p.changeShelved(ctx, globs, false, opts)
 }
 
-func (p *Project) setShelved(ctx context.Context, globs []string, on bool, opts ChangeOptions) (*Report, error) {
+func (p *Project) changeShelved(ctx context.Context, globs []string, on bool, opts ChangeOptions) (*Report, error) {
 	s, err := p.begin(ctx, opts.access())
 	if err != nil {
 		return nil, err
 	}
 	defer s.close()
 
+	return s.setShelved(ctx, globs, on, opts)
+}
+
+func (s *session) setShelved(ctx context.Context, globs []string, on bool, opts ChangeOptions) (*Report, error) {
 	named, err := matchSkills(s, globs)
 	if err != nil {
 		return nil, err

@@ -36,6 +36,7 @@ func Run(a *app.App, cmd *cobra.Command, operate func(context.Context, *resolver
 		return err
 	}
 
+	warnOfCrowding := watchCrowding(a, cmd, project)
 	report, failure := operate(ctx, project)
 	if report == nil {
 		return failure
@@ -55,6 +56,7 @@ func Run(a *app.App, cmd *cobra.Command, operate func(context.Context, *resolver
 		return err
 	}
 
+	warnOfCrowding(report)
 	for _, change := range report.Changes {
 		if len(change.Conflicts) > 0 && !report.DryRun {
 			a.Warn("%s has conflicts to resolve by hand in %s", change.Name, strings.Join(change.Conflicts, ", "))
@@ -126,6 +128,10 @@ func printChange(p *app.Page, change resolver.Change) {
 		notes = append(notes, "required by "+text.Some(change.RequiredBy, 3))
 	}
 
+	if change.MovedTo != "" {
+		notes = append(notes, "moved to "+change.MovedTo)
+	}
+
 	if change.Shelved {
 		notes = append(notes, "shelved")
 	} else if change.Action == resolver.Unshelved {
@@ -143,7 +149,7 @@ func printChange(p *app.Page, change resolver.Change) {
 	}
 
 	p.Styled(color, mark+" ")
-	p.Styled(app.Plain, text.Line(change.Name+" "+version))
+	p.Styled(app.Plain, text.Line(strings.TrimSpace(change.Name+" "+version)))
 	if len(notes) > 0 {
 		p.Styled(app.Dim, " ("+strings.Join(notes, "; ")+")")
 	}

@@ -14,9 +14,14 @@ import (
 )
 
 func newShelveCmd(a *app.App) *cobra.Command {
-	var unused bool
+	var unused, fit bool
+	var window string
 	var usage usageFlags
 	shelve := func(project *resolver.Project, ctx context.Context, names []string, opts resolver.ChangeOptions) (_ *resolver.Report, err error) {
+		if fit {
+			return shelveToFit(ctx, a, project, auditFlags{window: window, tokenizer: "o200k", usage: usage}, opts)
+		}
+
 		if unused {
 			names, err = unusedSkills(ctx, a, project, usage)
 			if err != nil {
@@ -27,13 +32,19 @@ func newShelveCmd(a *app.App) *cobra.Command {
 	}
 
 	cmd := shelvingCmd(a, "shelve", "Keep skills installed, but out of agents' listings", complete.Listed, shelve)
-	cmd.Example += "\n  shelf shelve --unused --since 30d --dry-run"
+	cmd.Example += "\n  shelf shelve --fit\n  shelf shelve --unused --since 30d --dry-run"
 	byName := cmd.Args
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
 		hasUsageFlags := len(usage.paths) > 0 || usage.since != ""
 		switch {
+		case !fit && cmd.Flags().Changed("window"):
+			return fault.Usage("--window goes with --fit")
+		case fit && len(args) > 0:
+			return fault.Usage("give names or --fit, not both")
+		case fit:
+			return nil
 		case !unused && hasUsageFlags:
-			return fault.Usage("--transcripts and --since go with --unused")
+			return fault.Usage("--transcripts and --since go with --unused or --fit")
 		case !unused:
 			return byName(cmd, args)
 		case len(args) > 0:
@@ -43,8 +54,10 @@ func newShelveCmd(a *app.App) *cobra.Command {
 	}
 
 	cmd.Flags().BoolVar(&unused, "unused", false, "shelve the skills that no conversation used")
+	cmd.Flags().BoolVar(&fit, "fit", false, "keep listed as many skills as the agent can describe, the most used first")
+	cmd.Flags().StringVar(&window, "window", "200k", "with --fit, the model's context window, in `TOKENS`")
 	usage.register(cmd)
-	cmd.MarkFlagsMutuallyExclusive("unused", "all")
+	cmd.MarkFlagsMutuallyExclusive("unused", "all", "fit")
 	return cmd
 }
 
