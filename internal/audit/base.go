@@ -24,6 +24,7 @@ type Comparison struct {
 	Before index.Tokens `json:"before"`
 	After  index.Tokens `json:"after"`
 	Skills []CostChange `json:"skills"` // only those whose cost changed
+	Gains  []Gain       `json:"gains"`
 }
 
 // A CostChange is one skill's cost on each side; nil where it is absent.
@@ -67,14 +68,16 @@ func Compare(ctx context.Context, opts resolver.Options, ref string) (*Compariso
 	either := maps.Clone(before)
 	maps.Copy(either, after)
 	for _, name := range slices.Sorted(maps.Keys(either)) {
-		if was, is := before[name], after[name]; was == nil || is == nil || *was != *is {
+		if was, is := before[name].cost, after[name].cost; was == nil || is == nil || *was != *is {
 			c.Skills = append(c.Skills, CostChange{name, was, is})
 		}
 	}
+
+	c.Gains = findGains(before, after)
 	return c, nil
 }
 
-func costsAtRef(ctx context.Context, opts resolver.Options, root, ref string) (map[string]*index.Tokens, error) {
+func costsAtRef(ctx context.Context, opts resolver.Options, root, ref string) (map[string]measure, error) {
 	temp, err := os.MkdirTemp("", "shelf-base-")
 	if err != nil {
 		return nil, err
@@ -119,8 +122,8 @@ func installMissing(ctx context.Context, opts resolver.Options, root, scratch st
 	return err
 }
 
-func projectCosts(root string) (map[string]*index.Tokens, error) {
-	costs := map[string]*index.Tokens{}
+func projectCosts(root string) (map[string]measure, error) {
+	costs := map[string]measure{}
 	if !fsx.Exists(root) {
 		return costs, nil
 	}
@@ -146,23 +149,22 @@ func projectCosts(root string) (map[string]*index.Tokens, error) {
 			cost.Index = 0
 		}
 
-		costs[entry.Name] = &cost
+		costs[entry.Name] = measure{&cost, bundle.Capabilities()}
 	}
 
 	return costs, nil
 }
 
-func sumCosts(costs map[string]*index.Tokens) (sum index.Tokens) {
-	for _, cost := range costs {
-		sum.Index += cost.Index
-		sum.Body += cost.Body
-		sum.Resources += cost.Resources
+func sumCosts(costs map[string]measure) (sum index.Tokens) {
+	for _, measured := range costs {
+		sum.Index += measured.cost.Index
+		sum.Body += measured.cost.Body
+		sum.Resources += measured.cost.Resources
 	}
 	return sum
 }
 
-// Markdown is the comparison as a table for a pull request.
-func (c *Comparison) Markdown() string {
+func (c *Comparison) costTable() string {
 	if len(c.Skills) == 0 {
 		return "No change in the cost of skills since " + codeSpan(c.Base) + ".\n"
 	}
