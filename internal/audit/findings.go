@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/shelf-skills/shelf/index"
 	"github.com/shelf-skills/shelf/internal/base/markdown"
@@ -118,93 +117,4 @@ func sectionsToMove(s *skill.Skill, tokens int) []Section {
 		tokens -= sections[taken].Tokens
 	}
 	return sections[:taken]
-}
-
-// overlaps pairs each listed skill with a more costly one that says nearly the same.
-// For each word, only the last few skills that have it are compared, which keeps the time linear.
-func overlaps(skills []Skill) []Finding {
-	const compared, enough = 16, 0.6
-	var found []Finding
-	numbers := map[string]int{}
-	var skillsWith [][]int // by a word's number, the skills that have it
-	words, shared := make([][]int, len(skills)), make([]int, len(skills))
-	for i, s := range skills {
-		if s.AlwaysOn == 0 {
-			continue
-		}
-
-		var candidates []int
-		for _, word := range wordsOf(s.description) {
-			n, known := numbers[word]
-			if !known {
-				n = len(skillsWith)
-				numbers[word] = n
-				skillsWith = append(skillsWith, nil)
-			}
-
-			for _, other := range skillsWith[n][max(len(skillsWith[n])-compared, 0):] {
-				shared[other]++
-				if shared[other] == 1 {
-					candidates = append(candidates, other)
-				}
-			}
-
-			words[i] = append(words[i], n)
-			skillsWith[n] = append(skillsWith[n], i)
-		}
-
-		slices.Sort(words[i])
-		best, bestScore := -1, enough
-		for _, other := range candidates {
-			if shared[other]*4 >= len(words[i]) && skills[other].Name != s.Name {
-				score := jaccard(words[i], words[other])
-				winsTie := score == bestScore && other > best
-				if score > bestScore || winsTie {
-					best, bestScore = other, score
-				}
-			}
-			shared[other] = 0
-		}
-
-		if best >= 0 && len(words[i]) > 3 {
-			found = append(found, Finding{Kind: "overlap", Skills: []string{skills[best].Name, s.Name}, Saves: s.AlwaysOn, Per: "request",
-				Message: fmt.Sprintf("%s and %s have nearly the same description: merge them, or shelve one", skills[best].Name, s.Name)})
-		}
-	}
-
-	return found
-}
-
-// wordsOf gives a text's distinct words, sorted; of Chinese, its pairs of characters.
-func wordsOf(description string) []string {
-	var words []string
-	for word := range strings.FieldsFuncSeq(strings.ToLower(description), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
-		if !strings.ContainsFunc(word, func(r rune) bool { return r > unicode.MaxLatin1 && unicode.Is(unicode.Han, r) }) {
-			words = append(words, word)
-			continue
-		}
-		for letters := []rune(word); len(letters) > 1; letters = letters[1:] {
-			words = append(words, string(letters[:2]))
-		}
-	}
-
-	slices.Sort(words)
-	return slices.Compact(words)
-}
-
-// jaccard compares two sorted sets.
-func jaccard(a, b []int) float64 {
-	shared := 0
-	for i, j := 0, 0; i < len(a) && j < len(b); {
-		switch {
-		case a[i] < b[j]:
-			i++
-		case a[i] > b[j]:
-			j++
-		default:
-			i, j, shared = i+1, j+1, shared+1
-		}
-	}
-
-	return float64(shared) / float64(len(a)+len(b)-shared)
 }
