@@ -57,11 +57,11 @@ var variableMeanings = map[string]string{
 }
 
 // Some variables are read through a table, so any string that looks like a
-// variable counts. The exceptions are the registry API's error codes, and the
-// variables that shelf only keeps from git.
+// variable counts. The exceptions are the registry API's error codes, the
+// variables that shelf only keeps from git, and one that it looks for in skills.
 var (
 	looksLikeVariable = regexp.MustCompile(`^[A-Z]+(_[A-Z0-9]+)+$`)
-	notVariable       = regexp.MustCompile(`^(NOT_ALLOWED|TAG_IMMUTABLE|TOO_LARGE|GIT_.*)$`)
+	notVariable       = regexp.MustCompile(`^(NOT_ALLOWED|TAG_IMMUTABLE|TOO_LARGE|GIT_.*|CLAUDE_PLUGIN_ROOT)$`)
 )
 
 // variablesPart lists the environment variables that the code reads.
