@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/shelf-skills/shelf/internal/base/text"
+	"github.com/shelf-skills/shelf/skill/internal/scan"
 )
 
 // A CapabilityKind is one sort of thing that a skill can do.
@@ -54,31 +54,48 @@ func (c Capability) String() string {
 	return text.Line(line)
 }
 
-// Capabilities lists what the skill can do, by kind and then by place. Each kind
+// Capabilities lists what the skill can do, sorted by kind. Each kind
 // and value is listed once. It reads code and commands as text and runs nothing,
 // so it misses what they disguise, and whatever prose asks an agent to do.
 func (b *Bundle) Capabilities() []Capability {
-	var found []Capability
+	// A value keeps its first place, so what runs comes before what documents describe.
+	found := b.pluginCapabilities()
+	found = append(found, hookCapabilities(b.Document, b.Fields.Get("hooks"))...)
+	for _, command := range b.LoadCommands() {
+		found = append(found, Capability{CapabilityLoadCommand, command.Text, b.Document, command.Line})
+		found = append(found, scanned(b.Document, scan.Shell(command.Text, command.Line))...)
+	}
+
+	var described []Capability
 	for _, file := range b.Files {
-		if file.script() {
+		switch {
+		case file.script():
 			found = append(found, Capability{Kind: CapabilityScript, Value: file.Path, File: file.Path})
-		}
-		if strings.EqualFold(file.Path, pluginManifest) {
-			found = append(found, Capability{Kind: CapabilityPlugin, Value: file.Path, File: file.Path})
+			found = append(found, scanned(file.Path, scan.File(file.Path, file.Data, true))...)
+		case file.Path != b.Document:
+			described = append(described, scanned(file.Path, scan.File(file.Path, file.Data, false))...)
 		}
 	}
 
-	for _, command := range b.LoadCommands() {
-		found = append(found, Capability{CapabilityLoadCommand, command.Text, b.Document, command.Line})
-	}
+	found = append(found, scanned(b.Document, scan.Markdown(b.Body, b.BodyLine))...)
+	found = append(found, described...)
 	for _, tool := range b.AllowedTools {
 		found = append(found, Capability{CapabilityTool, tool, b.Document, b.Fields.Get("allowed-tools").Line})
 	}
 
+	found = Gained(nil, found)
 	slices.SortStableFunc(found, func(x, y Capability) int {
 		return cmp.Compare(slices.Index(capabilityOrder, x.Kind), slices.Index(capabilityOrder, y.Kind))
 	})
-	return Gained(nil, found)
+	return found
+}
+
+func scanned(file string, facts []scan.Fact) []Capability {
+	var found []Capability
+	for _, fact := range facts {
+		found = append(found, Capability{CapabilityKind(fact.Kind), fact.Value, file, fact.Line})
+	}
+	return found
 }
 
 // Gained returns the capabilities of after that before lacks, each once. It
