@@ -19,6 +19,7 @@ import (
 // The scopes of a [Skill].
 const (
 	ScopeProject = "project"
+	ScopeFolder  = "folder" // in Options.Folder
 	scopeParent  = "parent" // in a folder above the project
 	scopeUser    = "user"
 	scopePlugin  = "plugin"
@@ -30,12 +31,14 @@ type run struct {
 	*Report
 	entries  []index.Entry // in the order of Report.Skills, until that is sorted
 	plugins  []index.Entry
+	folder   *folder                 // nil without Options.Folder
 	heads    map[string]*skill.Skill // by the path of SKILL.md
 	realDirs map[string]string       // folders with their links resolved
 	alone    map[string]bool         // skills' folders with no other skill beneath them
 }
 
-// Run measures the project's skills, the user's and those of plugins.
+// Run measures the project's skills, the user's and those of plugins, or only
+// those of [Options.Folder].
 func Run(ctx context.Context, opts Options) (*Report, error) {
 	opts.Window = cmp.Or(opts.Window, 200_000)
 	report := &Report{Tokenizer: localTokenizer, InstructionTokenizer: localTokenizer, Window: opts.Window, Skills: []Skill{}, UnknownUses: map[string]int{}}
@@ -50,6 +53,10 @@ func Run(ctx context.Context, opts Options) (*Report, error) {
 
 	costs := openCosts(opts)
 	defer costs.save()
+	if r.folder != nil {
+		costs.load = r.folder.load
+	}
+
 	if err := r.measure(ctx, costs); err != nil {
 		return nil, err
 	}
@@ -68,6 +75,10 @@ func Run(ctx context.Context, opts Options) (*Report, error) {
 func (r *run) hasUser() bool { return r.Home != "" && r.Home != r.Root }
 
 func (r *run) scanAll() error {
+	if r.Folder != "" {
+		return r.scanFolder()
+	}
+
 	if err := r.scan(ScopeProject, r.Root, index.Open); err != nil {
 		return err
 	}
@@ -123,6 +134,10 @@ func (r *run) add(scope, root string, entry index.Entry) {
 // instructions keeps the files that an audited agent reads.
 func (r *run) instructions() []Instruction {
 	files := []Instruction{}
+	if r.folder != nil { // they are not installed with its skills
+		return files
+	}
+
 	found := findInstructions(r.Root, r.Home)
 	for _, hooked := range []Instruction{{Path: "the memory index", text: r.MemoryIndex}, {Path: "the active note", text: r.ActiveNote}} {
 		hooked.Agents = agent.IDsWhere(agent.Agent.RunsHook)

@@ -35,12 +35,9 @@ type CostChange struct {
 }
 
 // Compare measures the project at ref and in the working tree. Skills that the
-// ref locks but does not hold are installed in a temporary folder.
+// ref locks but does not hold are installed in a temporary folder. Where shelf
+// installs nothing, the skills that the project offers to others count too.
 func Compare(ctx context.Context, opts resolver.Options, ref string) (*Comparison, error) {
-	if ref == "" || strings.HasPrefix(ref, "-") {
-		return nil, fault.Usage("%q is not a git ref", ref).WithHint("for example: shelf audit --base origin/main")
-	}
-
 	project, err := resolver.Open(opts)
 	if err != nil {
 		return nil, err
@@ -54,16 +51,33 @@ func Compare(ctx context.Context, opts resolver.Options, ref string) (*Compariso
 		return nil, fault.New(fault.NotInstalled, "cannot measure what is not installed: %s", text.Some(missing, 5)).WithHint("run: shelf install")
 	}
 
-	before, err := costsAtRef(ctx, opts, project.Root(), ref)
+	root := project.Root()
+	after, err := projectCosts(root)
 	if err != nil {
 		return nil, err
 	}
 
-	after, err := projectCosts(project.Root())
+	var before map[string]measure
+	err = withRef(ctx, root, ref, func(exported, scratch string) error {
+		opts.Dir = exported
+		before, err = costsAtRef(ctx, opts, root, scratch)
+		if err != nil {
+			return fmt.Errorf("at %s: %w", ref, err)
+		}
+
+		installs := fsx.Exists(filepath.Join(root, "shelf.lock")) && len(before)+len(after) > 0
+		if installs {
+			return nil
+		}
+		return addAuthored(ctx, before, after, exported, root)
+	})
 	if err != nil {
 		return nil, err
 	}
+	return newComparison(ref, before, after), nil
+}
 
+func newComparison(ref string, before, after map[string]measure) *Comparison {
 	c := &Comparison{Base: ref, Before: sumCosts(before), After: sumCosts(after), Skills: []CostChange{}}
 	either := maps.Clone(before)
 	maps.Copy(either, after)
@@ -74,27 +88,38 @@ func Compare(ctx context.Context, opts resolver.Options, ref string) (*Compariso
 	}
 
 	c.Gains = findGains(before, after)
-	return c, nil
+	return c
 }
 
-func costsAtRef(ctx context.Context, opts resolver.Options, root, ref string) (map[string]measure, error) {
+// withRef calls use with a temporary copy of dir as it is at ref, which lies in scratch.
+func withRef(ctx context.Context, dir, ref string, use func(exported, scratch string) error) error {
+	if ref == "" || strings.HasPrefix(ref, "-") {
+		return fault.Usage("%q is not a git ref", ref).WithHint("for example: shelf audit --base origin/main")
+	}
+
 	temp, err := os.MkdirTemp("", "shelf-base-")
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer func() { _ = os.RemoveAll(temp) }()
 
 	scratch, err := fsx.Resolve(temp)
 	if err != nil {
-		return nil, err
-	}
-	if opts.Dir, err = exportRef(ctx, root, ref, scratch); err != nil {
-		return nil, err
+		return err
 	}
 
+	exported, err := exportRef(ctx, dir, ref, scratch)
+	if err != nil {
+		return err
+	}
+	return use(exported, scratch)
+}
+
+// costsAtRef measures the exported project in opts.Dir.
+func costsAtRef(ctx context.Context, opts resolver.Options, root, scratch string) (map[string]measure, error) {
 	if fsx.Exists(filepath.Join(opts.Dir, "shelf.toml")) && fsx.Exists(filepath.Join(opts.Dir, "shelf.lock")) {
 		if err := installMissing(ctx, opts, root, scratch); err != nil {
-			return nil, fmt.Errorf("at %s: %w", ref, err)
+			return nil, err
 		}
 	}
 	return projectCosts(opts.Dir)

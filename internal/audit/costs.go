@@ -28,6 +28,7 @@ type cost struct {
 // costs remembers one project's counts, so that a second audit loads no vocabulary.
 type costs struct {
 	counter *Counter
+	load    func(dir string) (*skill.Bundle, error)
 	cache   diskcache.Entry
 	settled int64 // a file changed after this could change again unseen
 
@@ -37,8 +38,8 @@ type costs struct {
 }
 
 func openCosts(opts Options) *costs {
-	c := &costs{counter: opts.Counter, used: map[string]cost{}, settled: time.Now().Add(-20 * time.Millisecond).UnixNano()}
-	if opts.Cache == "" {
+	c := &costs{counter: opts.Counter, load: skill.LoadAsIs, used: map[string]cost{}, settled: time.Now().Add(-20 * time.Millisecond).UnixNano()}
+	if opts.Cache == "" || opts.Folder != "" { // an author's files also depend on what git ignores
 		return c
 	}
 
@@ -94,7 +95,7 @@ func (c *costs) ofText(text string) int {
 
 func (c *costs) ofSkill(ctx context.Context, entry index.Entry, stamp string) (cost, error) {
 	return c.remembered(stamp, func() (found cost, err error) {
-		bundle, err := skill.LoadAsIs(entry.Dir)
+		bundle, err := c.load(entry.Dir)
 		if err != nil { // an agent still reads the body of a skill that cannot be packed
 			head := *entry.Head
 			if head.Body, err = entry.Body(); err != nil {

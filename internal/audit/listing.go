@@ -43,7 +43,12 @@ func (r *run) listings() []Agent {
 
 func (r *run) listingOf(known agent.Agent) Agent {
 	session := agent.Session{Root: r.Root, Home: r.Home, Window: r.Options.Window}
-	found := r.findSkills(known)
+	find := r.findSkills
+	if r.folder != nil {
+		find = r.folderSkills
+	}
+
+	found := find(known)
 	result := known.Listing.Build(slices.Clone(found), session)
 
 	return Agent{

@@ -13,6 +13,10 @@ type Options struct {
 	Cache      string // the user's cache folder; without it, everything is counted afresh
 	Window     int    // in tokens; 0 means 200,000
 
+	// Folder is measured in place of what is installed, as if its skills were
+	// all that Root had. It is given with no Home and no History.
+	Folder string
+
 	// Agents are the IDs whose listings to build. With Detect set, those that
 	// have a folder here are added. No Agents means Claude Code and Codex.
 	Agents []string
@@ -70,7 +74,7 @@ func (r *Report) Counting() string {
 // A Skill is one skill's cost.
 type Skill struct {
 	Name     string       `json:"name"`
-	Scope    string       `json:"scope"` // project, parent, user or plugin
+	Scope    string       `json:"scope"` // project, parent, user, plugin or folder
 	Path     string       `json:"path"`
 	Shelved  bool         `json:"shelved"`
 	AlwaysOn int          `json:"always_on"` // its plain line, unless it is shelved

@@ -25,12 +25,18 @@ func newAuditCmd(a *app.App) *cobra.Command {
 	var check bool
 	var exports auditExports
 	cmd := &cobra.Command{
-		Use:     "audit",
-		Short:   "Show what each skill costs in context",
-		Example: "  shelf audit --window 1m\n  shelf audit --check",
-		RunE: func(cmd *cobra.Command, _ []string) error {
+		Use:   "audit [DIR]",
+		Short: "Show what each skill costs in context",
+		Long: `Show what each skill costs in context. With DIR, show what the skills in that
+folder would cost someone who installs them.`,
+		Example: "  shelf audit --window 1m\n  shelf audit ./skills --base origin/main\n  shelf audit --check",
+		RunE: func(cmd *cobra.Command, args []string) error {
+			folder, err := auditedFolder(cmd, args)
+			if err != nil {
+				return err
+			}
 			if cmd.Flags().Changed("base") {
-				return compareAudit(a, cmd, exports.base)
+				return compareAudit(a, cmd, folder, exports.base)
 			}
 
 			project, err := a.Project()
@@ -42,7 +48,12 @@ func newAuditCmd(a *app.App) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			opts.MemoryIndex, opts.ActiveNote, err = recalledAtStart(project)
+
+			if folder == "" {
+				opts.MemoryIndex, opts.ActiveNote, err = recalledAtStart(project)
+			} else {
+				opts.Folder, opts.Home, opts.History = folder, "", nil
+			}
 			if err != nil {
 				a.Warn("memories or notes were not counted: %v", err)
 			}
@@ -62,6 +73,7 @@ func newAuditCmd(a *app.App) *cobra.Command {
 			if err := a.Print(report, func(p *app.Page) { printAudit(p, report) }); err != nil {
 				return err
 			}
+			suggestAuthoredFolder(a, project, report)
 			if !check {
 				return nil
 			}
@@ -110,7 +122,7 @@ func checkAuditBudget(a *app.App, project *resolver.Project, report *audit.Repor
 	}
 
 	for _, s := range report.Skills {
-		if s.Scope != audit.ScopeProject {
+		if s.Scope != audit.ScopeProject && s.Scope != audit.ScopeFolder {
 			continue
 		}
 

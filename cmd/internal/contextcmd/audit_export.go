@@ -6,7 +6,6 @@ import (
 	"github.com/shelf-skills/shelf/cmd/internal/app"
 	"github.com/shelf-skills/shelf/cmd/internal/cmdutil"
 	"github.com/shelf-skills/shelf/internal/audit"
-	"github.com/shelf-skills/shelf/internal/base/fault"
 	"github.com/shelf-skills/shelf/internal/base/fsx"
 	"github.com/shelf-skills/shelf/resolver"
 )
@@ -37,14 +36,17 @@ func writeAuditPage(a *app.App, file string, report *audit.Report) error {
 	return nil
 }
 
-func compareAudit(a *app.App, cmd *cobra.Command, ref string) error {
-	if a.Global {
-		return fault.Usage("--base compares a project's skills").WithHint("leave out --global")
-	}
-
+// compareAudit compares a folder, or the project if folder is "".
+func compareAudit(a *app.App, cmd *cobra.Command, folder, ref string) (err error) {
 	ctx, stop := cmdutil.Interruptible(cmd)
 	defer stop()
-	comparison, err := audit.Compare(ctx, resolver.Options{Dir: ".", Network: a.Network, Progress: a.ShowProgress}, ref)
+
+	var comparison *audit.Comparison
+	if folder == "" {
+		comparison, err = audit.Compare(ctx, resolver.Options{Dir: ".", Network: a.Network, Progress: a.ShowProgress}, ref)
+	} else {
+		comparison, err = audit.CompareFolder(ctx, folder, ref)
+	}
 	if err != nil {
 		return err
 	}
