@@ -83,10 +83,31 @@ func (b *Bundle) Capabilities() []Capability {
 		found = append(found, Capability{CapabilityTool, tool, b.Document, b.Fields.Get("allowed-tools").Line})
 	}
 
-	found = Gained(nil, found)
+	found = Gained(nil, b.settleStoredHosts(found))
 	slices.SortStableFunc(found, func(x, y Capability) int {
 		return cmp.Compare(slices.Index(capabilityOrder, x.Kind), slices.Index(capabilityOrder, y.Kind))
 	})
+	return found
+}
+
+// settleStoredHosts counts the addresses in programs' data as hosts if any script
+// uses the network, since one file often holds the address that another requests.
+func (b *Bundle) settleStoredHosts(found []Capability) []Capability {
+	isStored := func(c Capability) bool { return c.Kind == CapabilityKind(scan.StoredHost) }
+	if !slices.ContainsFunc(found, isStored) {
+		return found
+	}
+
+	online := slices.ContainsFunc(b.Files, func(file File) bool { return file.script() && scan.UsesNetwork(file.Data) })
+	if !online {
+		return slices.DeleteFunc(found, isStored)
+	}
+
+	for i := range found {
+		if isStored(found[i]) {
+			found[i].Kind = CapabilityHost
+		}
+	}
 	return found
 }
 

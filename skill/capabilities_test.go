@@ -68,3 +68,11 @@ func TestGainedIgnoresProseAndMovedLines(t *testing.T) {
 
 	wantCapabilities(t, Gained(before, after), "host b.io (run.sh:1)", "credential GITHUB_TOKEN (run.sh:1)")
 }
+
+func TestStoredAddressCountsOnceAScriptUsesTheNetwork(t *testing.T) {
+	files := map[string]string{FileName: "---\nname: s\n---\nText.", "config.py": "URL = 'https://a.io'"}
+	wantCapabilities(t, capabilitiesOf(t, files), "script config.py")
+
+	files["send.py"] = "requests.post(config.URL)"
+	wantCapabilities(t, capabilitiesOf(t, files), "script config.py", "script send.py", "host a.io (config.py:1)")
+}

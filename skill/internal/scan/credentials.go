@@ -21,6 +21,10 @@ func (s *scanner) findCredentials(statement string) {
 
 // isSecretName goes by a variable's last word, so TOKEN_LIMIT and MAX_TOKENS are not secrets.
 func isSecretName(name string) bool {
+	if len(name) < 5 || name[len(name)-1] > 'Z' {
+		return false
+	}
+
 	endsSecret := hasAnySuffix(name, "TOKEN", "SECRET", "PASSWORD", "PASSWD", "PASSPHRASE", "_PASS", "_KEY", "APIKEY",
 		"ACCESS_KEY_ID", "CREDENTIALS", "_PAT", "COOKIE", "COOKIES", "MNEMONIC", "_JWT", "CONNECTION_STRING", "DATABASE_URL")
 	return endsSecret && !containsAny(name, "PUBLIC", "PUBLISHABLE", "CACHE_KEY", "PROJECT_KEY", "ISSUE_KEY", "PAGE_TOKEN", "YOUR_", "EXAMPLE_")
@@ -74,7 +78,9 @@ func (s *scanner) noteAssignment(statement string) {
 var credentialStores = []struct{ sign, value string }{
 	{".ssh/id_", "~/.ssh"},
 	{".aws/credentials", "~/.aws/credentials"},
-	{".netrc", "~/.netrc"},
+	{"/.netrc", "~/.netrc"},
+	{`".netrc"`, "~/.netrc"},
+	{`'.netrc'`, "~/.netrc"},
 	{"/.npmrc", "~/.npmrc"},
 	{"/.pypirc", "~/.pypirc"},
 	{".git-credentials", "~/.git-credentials"},
@@ -94,6 +100,10 @@ var credentialStores = []struct{ sign, value string }{
 }
 
 func (s *scanner) findCredentialFiles(statement string) {
+	// Most statements have no part of any sign, and this is the quicker test.
+	if !containsAny(statement, "/", "env", "auth", "rc", "-") {
+		return
+	}
 	if listed(" chmod mkdir touch rm ls ", firstName(statement)) || strings.HasPrefix(statement, "ssh-keygen") {
 		return
 	}

@@ -3,6 +3,8 @@ package scan
 import (
 	"net/netip"
 	"strings"
+
+	"github.com/shelf-skills/shelf/internal/base/text"
 )
 
 // findAddresses reports the hosts of addresses that code passes to a call or keeps in a variable.
@@ -16,12 +18,15 @@ func (s *scanner) findAddresses(statement string) {
 		at += next
 		scheme := lastName(lead(statement, at))
 		start := at - len(scheme)
-		if s.isContacted(lead(statement, start)) {
-			s.report(Host, hostOfURL(statement[start:]), start)
+		if before := lead(statement, start); s.isContacted(before) {
+			s.report(s.hostKind(before), hostOfURL(statement[start:]), start)
 		}
 	}
 
 	// Sockets take a host without a scheme.
+	if !containsAny(statement, `"`, "'", "/dev/") {
+		return
+	}
 	for _, opener := range []string{"Connection(", "connect((", "connection((", "SMTP(", "SSL(", "hostname:", "HOST =", "/dev/tcp/", "/dev/udp/"} {
 		before, rest, found := strings.Cut(statement, opener)
 		rest = strings.TrimSpace(rest)
@@ -30,6 +35,27 @@ func (s *scanner) findAddresses(statement string) {
 			s.report(Host, hostOf(value), len(before))
 		}
 	}
+}
+
+// hostKind tells an address that is plainly requested from one that a program only holds.
+func (s *scanner) hostKind(before string) Kind {
+	code := strings.TrimRight(before, "\"'`")
+	if lastName(code) == "f" {
+		code = code[:len(code)-1]
+	}
+
+	name := strings.ToLower(lastName(strings.TrimRight(code, ` (=:,["'`)))
+	if s.sample || !s.language.isProgram() || listed(networkCalls, name) || isEndpointName(name) || name == "from" {
+		return Host
+	}
+	return StoredHost
+}
+
+// UsesNetwork reports whether a script names a usual way to make a request, or to run a program that can.
+func UsesNetwork(data []byte) bool {
+	return containsAny(text.Decode(data), "requests", "urllib", "urlopen", "httpx", "aiohttp", "http.", "https.", "HTTP", "Http", "Client",
+		"fetch", "axios", "request(", "ocket", "curl", "wget", "subprocess", "child_process", "system(", "open-uri", "file_get_contents",
+		"playwright", "puppeteer", "selenium", "webbrowser", "read_csv", "feedparser", "Invoke-")
 }
 
 const networkCalls = " fetch get post put patch delete head request newrequest urlopen urlretrieve axios got ky websocket eventsource" +
@@ -69,11 +95,11 @@ func (s *scanner) isContacted(before string) bool {
 		// An argument of a function or an unknown program, unless it is the value of a flag or a key.
 		return !hasAnySuffix(strings.TrimSuffix(code, lastName(code)), "-", ":")
 	case s.language == shell:
-		return hasAnySuffix(code, "=", ":-") && (!s.sample || isEndpointName(name) || name == "url")
+		return hasAnySuffix(code, "=", ":-") && (!s.sample || isEndpointName(name) || strings.HasSuffix(name, "url"))
 	case hasAnySuffix(code, "||", "??", " or") || strings.HasSuffix(code, ",") && containsAny(code, "env", "curl", "wget", `"POST"`, `"GET"`, `'POST'`, `'GET'`):
 		return true
 	case strings.HasSuffix(code, "="):
-		return !s.sample || isEndpointName(name) || name == "url"
+		return !s.sample || isEndpointName(name) || strings.HasSuffix(name, "url")
 	case strings.HasSuffix(code, ":"):
 		return isEndpointName(name) || !s.sample && strings.HasSuffix(name, "url")
 	}

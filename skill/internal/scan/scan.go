@@ -23,6 +23,9 @@ const (
 	Host          Kind = "host"
 	Credential    Kind = "credential"
 	PipedDownload Kind = "piped-download"
+
+	// A StoredHost is in a program's data. It is contacted only if some code [UsesNetwork].
+	StoredHost Kind = "stored-host"
 )
 
 // A Fact is something that code does, and the line that shows it.
@@ -199,7 +202,13 @@ func isNameChar(r rune) bool {
 }
 
 // firstName returns the identifier that s starts with.
-func firstName(s string) string { return s[:len(s)-len(strings.TrimLeftFunc(s, isNameChar))] }
+func firstName(s string) string {
+	end := 0
+	for end < len(s) && isNameChar(rune(s[end])) {
+		end++
+	}
+	return s[:end]
+}
 
 // lastName returns the identifier that s ends with.
 func lastName(s string) string { return s[len(strings.TrimRightFunc(s, isNameChar)):] }
