@@ -84,6 +84,9 @@ func apply(ctx context.Context, s *session, c *change) (*Report, error) {
 	notes := slices.Concat(c.notes, plan.notes, checked.notes, commitNotes, editNotes(plan.Plan), yanks.Finish())
 	report := newReport(s, c, plan.lockedOutcomes(), checked, notes)
 	report.Tags = tags
+	if c.DryRun && c.op.checksBudget() {
+		report.Listing = previewListing(ctx, s, c, report.Changes)
+	}
 	return report, nil
 }
 

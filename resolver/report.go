@@ -28,6 +28,9 @@ type Report struct {
 	Unchecked []string `json:"unchecked,omitempty"`
 	// IndexTokens is what all listed skills cost afterwards. It is counted only under a budget or in a dry run.
 	IndexTokens *int `json:"index_tokens,omitempty"`
+	// Listing is how a dry run of an add, an update or an unshelve would change what
+	// agents list: by folder, each skill that arrives or changes, and nil for one that leaves.
+	Listing map[string]*skill.Skill `json:"-"`
 }
 
 // A Change is what happened to one skill.

@@ -65,7 +65,7 @@ func dropFindings(r *Report) []Finding {
 		}
 
 		if len(finding.Skills) > 0 {
-			finding.Message = fmt.Sprintf("Shelve %s that %s has no room to describe, or others that you need less (shelf shelve NAME)", text.Count(len(finding.Skills), "skill"), a.Name)
+			finding.Message = fmt.Sprintf("Shelve %s that %s has no room to describe, or others that you need less (shelf shelve --fit)", text.Count(len(finding.Skills), "skill"), a.Name)
 			found = append(found, finding)
 		}
 	}

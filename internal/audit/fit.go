@@ -143,12 +143,7 @@ func newTrial(room Room, leaving map[string]bool) (trial, error) {
 	}
 
 	if !slices.ContainsFunc(room.found, func(s agent.Skill) bool { return s.Folder == builtin.Name }) {
-		// It comes after the other folders' skills, and before those of plugins.
-		at := slices.IndexFunc(room.found, func(s agent.Skill) bool { return s.Path == "" })
-		if at < 0 {
-			at = len(room.found)
-		}
-		room.found = slices.Insert(slices.Clone(room.found), at, foundSkill(head, builtin.Name, skill.FileName, false))
+		room = room.With(map[string]*skill.Skill{builtin.Name: head})
 	}
 
 	t := trial{room: room}

@@ -22,6 +22,7 @@ type Room struct {
 	known   agent.Agent
 	session agent.Session
 	found   []agent.Skill
+	served  bool   // shelf installs for this agent
 	folder  string // the skills beneath it are those that can be shelved; "" stands for all but plugins'
 }
 
@@ -51,9 +52,10 @@ func Rooms(opts Options, global bool) []Room {
 			continue
 		}
 
-		inUse := slices.Contains(opts.Agents, known.ID) || r.isInUse(known)
+		served := slices.Contains(opts.Agents, known.ID)
+		inUse := served || r.isInUse(known)
 		if inUse && known.Listing.Build(nil, session).Budget > 0 {
-			rooms = append(rooms, Room{known: known, session: session, found: r.findSkills(known), folder: folder})
+			rooms = append(rooms, Room{known: known, session: session, found: r.findSkills(known), served: served, folder: folder})
 		}
 	}
 	return rooms
@@ -75,6 +77,38 @@ func (r Room) DroppedSince(earlier []Room) []string {
 		}
 	}
 	return dropped
+}
+
+// With returns the room as it would be with these skills installed, by folder. A nil one leaves.
+func (r Room) With(skills map[string]*skill.Skill) Room {
+	if len(skills) == 0 || !r.served {
+		return r
+	}
+
+	var own, others []agent.Skill
+	for _, s := range r.found {
+		if _, changes := skills[s.Folder]; !r.owns(s) {
+			others = append(others, s)
+		} else if !changes {
+			own = append(own, s)
+		}
+	}
+
+	for folder, head := range skills {
+		if head != nil {
+			own = append(own, foundSkill(head, folder, filepath.Join(r.folder, agent.Listed, folder, skill.FileName), false))
+		}
+	}
+	slices.SortFunc(own, func(a, b agent.Skill) int { return cmp.Compare(sortKey(a.Folder), sortKey(b.Folder)) })
+
+	// They take the place of the project's skills, or else come before those of plugins.
+	at := slices.IndexFunc(r.found, func(s agent.Skill) bool { return r.owns(s) || s.Path == "" })
+	if at < 0 {
+		at = len(others)
+	}
+
+	r.found = slices.Insert(others, at, own...)
+	return r
 }
 
 // HowToRaise tells how to make the agent's budget hold every description, or gives "".

@@ -35,15 +35,20 @@ func watchCrowding(a *app.App, cmd *cobra.Command, project *resolver.Project) fu
 
 	before, _ := Rooms(a, project, audit.DefaultWindow) // the command itself reports a broken manifest
 	return func(report *resolver.Report) {
-		if report.DryRun || len(report.Changes) == 0 {
+		if len(report.Changes) == 0 {
 			return
+		}
+
+		format := "%s now has no room to describe %s (%s) in a %dk window; run: shelf shelve --fit"
+		if report.DryRun {
+			format = "%s would have no room to describe %s (%s) in a %dk window; afterwards run: shelf shelve --fit"
 		}
 
 		after, _ := Rooms(a, project, audit.DefaultWindow)
 		for _, room := range after {
+			room = room.With(report.Listing)
 			if lost := room.DroppedSince(before); len(lost) > 0 {
-				a.Warn("%s now has no room to describe %s (%s) in a %dk window; run: shelf shelve --fit",
-					room.Agent(), text.Count(len(lost), "skill"), text.Line(text.Some(lost, 2)), audit.DefaultWindow/1000)
+				a.Warn(format, room.Agent(), text.Count(len(lost), "skill"), text.Line(text.Some(lost, 2)), audit.DefaultWindow/1000)
 			}
 		}
 	}
