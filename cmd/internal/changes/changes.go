@@ -107,7 +107,7 @@ func Print(p *app.Page, report *resolver.Report, global bool) {
 
 	p.Line("%s", summary)
 	if report.IndexTokens != nil {
-		p.Line("Listed skills: %d tokens with every request", *report.IndexTokens)
+		p.Line("Listed skills: %d tokens a request, where an agent sends every description", *report.IndexTokens)
 	}
 }
 
