@@ -7,9 +7,11 @@ import (
 	"github.com/shelf-skills/shelf/internal/base/rank"
 )
 
+// nearCopy is the share of words at which two descriptions say the same.
+const nearCopy = 0.6
+
 // The least [rank.Pair.Likeness] at which two skills compete.
 const (
-	nearCopy     = 0.7  // of the descriptions alone
 	likeIfNamed  = 0.35 // if one has the two words of the other's name, which may be chance
 	likeIfCalled = 0.2  // if the name is longer, or partly its own as well
 )
@@ -17,32 +19,18 @@ const (
 // overlaps pairs each listed skill with a more costly one that competes for the same requests.
 func overlaps(skills []Skill) []Finding {
 	var listed []Skill
-	var heads, descriptions []rank.Document
+	var heads []rank.Document
 	for _, s := range skills {
 		if s.AlwaysOn > 0 {
 			listed = append(listed, s)
 			heads = append(heads, rank.Document{Title: s.Name, Summary: s.description})
-			descriptions = append(descriptions, rank.Document{Summary: s.description})
 		}
 	}
 
 	closest := make([]rank.Pair, len(listed))
-	keep := func(pair rank.Pair) {
-		if listed[pair.Earlier].Name != listed[pair.Later].Name && pair.Likeness > closest[pair.Later].Likeness {
-			closest[pair.Later] = pair
-		}
-	}
-
-	for _, pair := range rank.Build(descriptions).Alike(nearCopy) {
-		if len(rank.Terms(listed[pair.Later].description)) > 2 { // a placeholder says nothing
-			keep(pair)
-		}
-	}
-
 	for _, pair := range rank.Build(heads).Alike(likeIfCalled) {
-		named := pair.Named > 2 || (pair.Named == 2 && pair.Likeness >= likeIfNamed)
-		if named && !siblings(listed[pair.Earlier].Name, listed[pair.Later].Name) {
-			keep(pair)
+		if pair.Likeness > closest[pair.Later].Likeness && compete(pair, listed[pair.Earlier].Name, listed[pair.Later].Name) {
+			closest[pair.Later] = pair
 		}
 	}
 
@@ -57,6 +45,16 @@ func overlaps(skills []Skill) []Finding {
 			Message: fmt.Sprintf("%s and %s may compete for the same requests: merge them, or shelve one", dearer.Name, cheaper.Name)})
 	}
 	return found
+}
+
+// compete judges a pair of skills with the names a and b.
+func compete(pair rank.Pair, a, b string) bool {
+	if a == b {
+		return false
+	}
+
+	named := pair.Named > 2 || (pair.Named == 2 && pair.Likeness >= likeIfNamed)
+	return pair.SameWords >= nearCopy || (named && !siblings(a, b))
 }
 
 // siblings reports whether two names start alike and then part, as search-flights

@@ -12,6 +12,8 @@ const (
 
 	// Of the earlier documents with a term, only this many are candidates, which keeps the time linear.
 	maxCandidates = 16
+
+	minSharedTerms = 3 // fewer may be a placeholder, such as "TODO"
 )
 
 // A Pair is two documents whose titles and summaries share a term.
@@ -20,6 +22,9 @@ type Pair struct {
 	// Likeness is the cosine of the weights that a search gives their terms: 0
 	// for nothing in common, and 1 for the same text.
 	Likeness float64
+	// SameWords is the share of their summaries' terms that both have, or 0 if
+	// those are too few to say anything.
+	SameWords float64
 	// Named is 0 unless one has every term of the other's title, and those are at
 	// least two. Then it counts them, and twice those that are in both titles.
 	Named int
@@ -29,7 +34,7 @@ type Pair struct {
 type feature struct {
 	term   int
 	weight float64
-	titled bool
+	counts counts
 }
 
 // A holder is a document that has a term, with the term's weight there.
@@ -61,7 +66,7 @@ func (ix Index) Alike(least float64) []Pair {
 		}
 
 		for _, earlier := range candidates {
-			promising := seen[earlier] >= least/3
+			promising := seen[earlier] >= least/2
 			seen[earlier] = 0
 			if !promising {
 				continue
@@ -69,7 +74,7 @@ func (ix Index) Alike(least float64) []Pair {
 
 			if likeness := dot(vectors[earlier], vector); likeness >= least {
 				named := max(titleHeld(vectors[earlier], vector), titleHeld(vector, vectors[earlier]))
-				pairs = append(pairs, Pair{earlier, later, likeness, named})
+				pairs = append(pairs, Pair{earlier, later, likeness, sameWords(vectors[earlier], vector), named})
 			}
 		}
 	}
@@ -92,7 +97,7 @@ func (ix Index) vectors() [][]feature {
 
 		rarity := idf(len(inHead), max(len(vectors), minCollection))
 		for _, p := range inHead {
-			vectors[p.doc] = append(vectors[p.doc], feature{term, rarity * saturate(c.headFrequency(p)), p.counts[title] > 0})
+			vectors[p.doc] = append(vectors[p.doc], feature{term, rarity * saturate(c.headFrequency(p)), p.counts})
 		}
 	}
 
@@ -121,11 +126,38 @@ func dot(x, y []feature) float64 {
 	return sum
 }
 
+// sameWords is [Pair.SameWords].
+func sameWords(x, y []feature) float64 {
+	both, either := 0, 0
+	for len(x) > 0 || len(y) > 0 {
+		inX := len(y) == 0 || (len(x) > 0 && x[0].term <= y[0].term)
+		inY := len(x) == 0 || (len(y) > 0 && y[0].term <= x[0].term)
+
+		summaries := 0
+		if inX {
+			summaries += int(min(x[0].counts[summary], 1))
+			x = x[1:]
+		}
+		if inY {
+			summaries += int(min(y[0].counts[summary], 1))
+			y = y[1:]
+		}
+
+		both += summaries / 2
+		either += min(summaries, 1)
+	}
+
+	if both < minSharedTerms {
+		return 0
+	}
+	return float64(both) / float64(either)
+}
+
 // titleHeld is [Pair.Named] for y's title in x.
 func titleHeld(x, y []feature) int {
 	terms, inBothTitles := 0, 0
 	for _, wanted := range y {
-		if !wanted.titled {
+		if wanted.counts[title] == 0 {
 			continue
 		}
 
@@ -135,7 +167,7 @@ func titleHeld(x, y []feature) int {
 		}
 
 		terms++
-		if x[i].titled {
+		if x[i].counts[title] > 0 {
 			inBothTitles++
 		}
 	}
