@@ -16,28 +16,30 @@ func Summarize(capabilities []Capability) []string {
 	}
 
 	var lines []string
-	for _, kind := range capabilityOrder {
-		if len(byKind[kind]) == 0 {
-			continue
-		}
-		for _, values := range spellValues(kind, byKind[kind]) {
-			lines = append(lines, text.Line(kind.heading()+": "+values))
+	for _, section := range summarySections {
+		for _, values := range spellValues(section.kind, byKind[section.kind]) {
+			line := section.heading
+			if values != "" {
+				line += ": " + values
+			}
+			lines = append(lines, text.Line(line))
 		}
 	}
 	return lines
 }
 
-func (k CapabilityKind) heading() string {
-	return map[CapabilityKind]string{
-		CapabilityScript:        "scripts",
-		CapabilityHost:          "hosts",
-		CapabilityCredential:    "credentials",
-		CapabilityPipedDownload: "piped downloads",
-		CapabilityHook:          "hooks",
-		CapabilityLoadCommand:   "commands that run on load",
-		CapabilityTool:          "tool permissions",
-		CapabilityPlugin:        "a plugin, which can bring hooks and MCP servers",
-	}[k]
+var summarySections = []struct {
+	kind    CapabilityKind
+	heading string
+}{
+	{CapabilityScript, "scripts"},
+	{CapabilityHost, "hosts"},
+	{CapabilityCredential, "credentials"},
+	{CapabilityPipedDownload, "piped downloads"},
+	{CapabilityLoadCommand, "commands that run on load"},
+	{CapabilityTool, "tool permissions"},
+	{CapabilityHook, "hooks"},
+	{CapabilityPlugin, "a plugin, which can bring hooks and MCP servers"},
 }
 
 // spellValues returns the lines for capabilities that are all of one kind.
@@ -52,6 +54,10 @@ func spellValues(kind CapabilityKind, capabilities []Capability) []string {
 
 	isName := kind == CapabilityHost || kind == CapabilityCredential
 	switch {
+	case len(capabilities) == 0:
+		return nil
+	case kind == CapabilityHook && len(bare) == 1 && bare[0] == "hooks": // they name no command
+		return []string{""}
 	case kind == CapabilityScript:
 		return []string{text.Some(bare, mostScripts)}
 	case kind == CapabilityTool, isName && len(capabilities) > mostWithPlaces:
