@@ -53,9 +53,11 @@ func (s *scanner) hostKind(before string) Kind {
 
 // UsesNetwork reports whether a script names a usual way to make a request, or to run a program that can.
 func UsesNetwork(data []byte) bool {
-	return containsAny(text.Decode(data), "requests", "urllib", "urlopen", "httpx", "aiohttp", "http.", "https.", "HTTP", "Http", "Client",
-		"fetch", "axios", "request(", "ocket", "curl", "wget", "subprocess", "child_process", "system(", "open-uri", "file_get_contents",
-		"playwright", "puppeteer", "selenium", "webbrowser", "read_csv", "feedparser", "Invoke-")
+	return containsAny(text.Decode(data),
+		"import requests", "from requests", "requests.get", "requests.post", "urllib", "urlopen", "httpx", "aiohttp", "http.client",
+		"import socket", "webbrowser", "read_csv", "feedparser", "fetch(", "axios", "http.get", "https.get", "request(", "WebSocket(",
+		"XMLHttpRequest", "sendBeacon", "Client(", "Net::HTTP", "open-uri", "LWP::", "file_get_contents", "playwright", "puppeteer",
+		"selenium", "curl ", "curl_", "wget ", "Invoke-", "subprocess", "child_process", "system(")
 }
 
 const networkCalls = " fetch get post put patch delete head request newrequest urlopen urlretrieve axios got ky websocket eventsource" +
