@@ -40,7 +40,7 @@ type run struct {
 // Run measures the project's skills, the user's and those of plugins, or only
 // those of [Options.Folder].
 func Run(ctx context.Context, opts Options) (*Report, error) {
-	opts.Window = cmp.Or(opts.Window, 200_000)
+	opts.Window = cmp.Or(opts.Window, DefaultWindow)
 	report := &Report{Tokenizer: localTokenizer, InstructionTokenizer: localTokenizer, Window: opts.Window, Skills: []Skill{}, UnknownUses: map[string]int{}}
 	if opts.Counter != nil {
 		report.Tokenizer = opts.Counter.Name
@@ -95,6 +95,11 @@ func (r *run) scanAll() error {
 		}
 	}
 
+	r.scanPlugins()
+	return nil
+}
+
+func (r *run) scanPlugins() {
 	for _, found := range agent.ClaudeConfig(r.Root, r.Home).PluginSkills() {
 		path := filepath.Join(found.Dir, skill.FileName)
 		if head, err := skill.ReadHead(path); err == nil {
@@ -103,7 +108,6 @@ func (r *run) scanAll() error {
 			r.plugins = append(r.plugins, entry)
 		}
 	}
-	return nil
 }
 
 func (r *run) scan(scope, root string, open func(string) (*index.Index, error)) error {

@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/shelf-skills/shelf/index"
 	"github.com/shelf-skills/shelf/internal/agent"
 	"github.com/shelf-skills/shelf/internal/base/fsx"
 	"github.com/shelf-skills/shelf/skill"
@@ -22,11 +21,11 @@ type Room struct {
 	known   agent.Agent
 	session agent.Session
 	found   []agent.Skill
-	served  bool   // shelf installs for this agent
 	folder  string // the skills beneath it are those that can be shelved; "" stands for all but plugins'
 }
 
-// Rooms reads the listings that shelving can mend. It counts no tokens and reads
+// Rooms reads the listings that shelving can mend: only those of opts.Agents, since
+// no other agent is told to search for shelved skills. It counts no tokens and reads
 // only frontmatter, so it is quick enough for every add. With global set, it
 // looks at the user's own skills, as they are outside any project.
 func Rooms(opts Options, global bool) []Room {
@@ -39,11 +38,7 @@ func Rooms(opts Options, global bool) []Room {
 	}
 
 	r := &run{Options: opts, Report: &Report{}, heads: map[string]*skill.Skill{}, realDirs: map[string]string{}}
-	for _, found := range agent.ClaudeConfig(r.Root, r.Home).PluginSkills() {
-		if head, err := skill.ReadHead(filepath.Join(found.Dir, skill.FileName)); err == nil {
-			r.plugins = append(r.plugins, index.Entry{Name: found.Plugin + ":" + filepath.Base(found.Dir), Head: head})
-		}
-	}
+	r.scanPlugins()
 
 	session := agent.Session{Root: opts.Root, Home: opts.Home, Window: cmp.Or(opts.Window, DefaultWindow)}
 	var rooms []Room
@@ -53,9 +48,8 @@ func Rooms(opts Options, global bool) []Room {
 		}
 
 		served := slices.Contains(opts.Agents, known.ID)
-		inUse := served || r.isInUse(known)
-		if inUse && known.Listing.Build(nil, session).Budget > 0 {
-			rooms = append(rooms, Room{known: known, session: session, found: r.findSkills(known), served: served, folder: folder})
+		if served && known.Listing.Build(nil, session).Budget > 0 {
+			rooms = append(rooms, Room{known: known, session: session, found: r.findSkills(known), folder: folder})
 		}
 	}
 	return rooms
@@ -81,7 +75,7 @@ func (r Room) DroppedSince(earlier []Room) []string {
 
 // With returns the room as it would be with these skills installed, by folder. A nil one leaves.
 func (r Room) With(skills map[string]*skill.Skill) Room {
-	if len(skills) == 0 || !r.served {
+	if len(skills) == 0 {
 		return r
 	}
 
