@@ -25,7 +25,7 @@ const claudeSkills = ".claude/skills"
 
 // Claude Code's limits, as of version 2.1.358.
 const (
-	claudeOwnSkills   = 6316 // columns of the listing that its own skills take
+	claudeOwnSkills   = 6314 // columns of the listing that its own skills take
 	claudeDescription = 1536 // characters of one description
 	claudeMemoryLines = 200
 	claudeMemoryBytes = 25_000
@@ -75,7 +75,13 @@ func claudeListing(found []Skill, session Session) ListingResult {
 
 	var described []int // positions in Lines
 	taken := map[string]bool{}
+	names := newClaudeNames(found)
 	for _, s := range found {
+		if claudeReserves(s.Folder) {
+			result.Shadowed = append(result.Shadowed, s.Folder)
+			continue
+		}
+
 		if taken[s.Folder] {
 			result.Shadowed = append(result.Shadowed, s.Folder)
 			result.Note = "A user-level skill wins over the project's of the same name"
@@ -83,18 +89,14 @@ func claudeListing(found []Skill, session Session) ListingResult {
 		}
 
 		taken[s.Folder] = true
+		result.Used -= claudeReplaced(s.Folder)
+		label := names.label(s)
 		override := settings.Overrides[s.Folder]
 		if s.Hidden || override == "off" || override == "user-invocable-only" {
 			continue
 		}
 
-		line := "- " + s.Folder
-		hasOtherName := s.Name != "" && s.Name != s.Folder
-		fromPlugin := s.Path == ""
-		if hasOtherName && !fromPlugin {
-			line += " (" + claudeEscape(s.Name) + ")"
-		}
-
+		line := "- " + label
 		result.Skills++
 		result.Characters += utf8.RuneCountInString(line) + 1
 		result.Used += claudeColumns(line) + 1

@@ -1,10 +1,6 @@
 package agent
 
-import (
-	"cmp"
-	"fmt"
-	"unicode/utf8"
-)
+import "cmp"
 
 // Codex is the ID of Codex.
 const Codex = "codex"
@@ -20,7 +16,7 @@ func codex() Agent {
 		ConfigDir: dir,
 		ConfigEnv: env,
 
-		Listing:      &Listing{Depth: 6, Above: UpToRepository, NamesOnly: true, Build: codexListing},
+		Listing:      &Listing{Depth: 6, Above: UpToRepository, OwnSkills: true, NamesOnly: true, Build: codexListing},
 		Instructions: codexInstructions,
 		Setup: []SetupFile{
 			{Path: ".codex/config.toml", TOMLServer: true},
@@ -32,34 +28,6 @@ func codex() Agent {
 		},
 		Program: Program{Name: "codex", Protocol: CodexExec},
 	}
-}
-
-// codexListing follows version 0.177, which sends names and paths only. Its
-// budget is 2% of the window, at four bytes a token.
-func codexListing(found []Skill, session Session) ListingResult {
-	result := ListingResult{Budget: session.Window * 2 / 100 * 4}
-	for _, s := range found {
-		if s.invalid() || s.BOM || s.LinkedFile {
-			continue
-		}
-
-		line := fmt.Sprintf("- %s: (file: r1/%s/SKILL.md)\n", cmp.Or(s.Name, s.Folder), s.Folder)
-		if result.Used+len(line) > result.Budget {
-			continue
-		}
-
-		result.Lines = append(result.Lines, Line{s, line})
-		result.Used += len(line)
-		result.Characters += utf8.RuneCountInString(line)
-		result.Dropped = append(result.Dropped, s.Folder)
-		result.Accepted = append(result.Accepted, s)
-	}
-
-	result.Skills = len(result.Accepted)
-	if result.Skills > 0 {
-		result.Note = "By default it sends no descriptions; shelf setup codex adds a pointer to AGENTS.md"
-	}
-	return result
 }
 
 func codexInstructions(l InstructionLoader) {

@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"unicode/utf8"
@@ -42,8 +41,11 @@ type Session struct {
 type Skill struct {
 	Folder string // the name of its folder, or PLUGIN:FOLDER
 	Path   string // of its SKILL.md; empty for a plugin's skill
+	Root   string // the folder of skills that it was found in
+	User   bool   // it is the user's, not the project's
 
 	Name, Description, WhenToUse string
+	RawDescription               string // with the white space around it
 	Lead                         string // the start of its body
 	Hidden                       bool   // the model may not invoke it
 
@@ -74,21 +76,22 @@ type Line struct {
 // invalid reports whether an agent that parses strictly rejects the skill.
 func (s Skill) invalid() bool { return s.Description == "" || s.BadFrontmatter }
 
-// xmlListing lists each name once, as XML, with no limit.
+// xmlListing lists each name once, as XML, with no limit. A skill without a
+// name is left out.
 func xmlListing(found []Skill, _ Session) ListingResult {
 	const entry = "  <skill>\n    <name>%s</name>\n    <description>%s</description>\n    <location>%s</location>\n  </skill>\n"
 
-	result := ListingResult{Accepted: slices.DeleteFunc(found, Skill.invalid)}
+	rejected := func(s Skill) bool { return s.invalid() || s.Name == "" }
+	result := ListingResult{Accepted: slices.DeleteFunc(slices.Clone(found), rejected)}
 	names := map[string]bool{}
 	for _, s := range result.Accepted {
-		name := cmp.Or(s.Name, s.Folder)
-		if names[name] {
-			result.Shadowed = append(result.Shadowed, name)
+		if names[s.Name] {
+			result.Shadowed = append(result.Shadowed, s.Name)
 			continue
 		}
 
-		names[name] = true
-		line := fmt.Sprintf(entry, name, s.Description, s.Path)
+		names[s.Name] = true
+		line := fmt.Sprintf(entry, s.Name, s.RawDescription, s.Path)
 		result.Lines = append(result.Lines, Line{s, line})
 		result.Characters += utf8.RuneCountInString(line)
 	}

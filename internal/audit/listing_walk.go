@@ -35,6 +35,10 @@ func (r *run) findSkills(known agent.Agent) []agent.Skill {
 		}
 	}
 
+	for i := range user {
+		user[i].User = true
+	}
+
 	var found []agent.Skill
 	if how.UserFirst {
 		found = slices.Concat(user, project)
@@ -60,6 +64,7 @@ func foundSkill(head *skill.Skill, folder, path string, linkedFile bool) agent.S
 		Path:           path,
 		Name:           head.Name,
 		Description:    head.Description,
+		RawDescription: head.Fields.Get("description").Text,
 		WhenToUse:      head.WhenToUse,
 		Lead:           head.Lead,
 		Hidden:         head.Hidden,
@@ -75,7 +80,13 @@ func (r *run) walk(found []agent.Skill, dir string, how agent.Listing, within st
 	if err != nil {
 		return found
 	}
-	return r.walkResolved(found, dir, resolved, how, within, visited)
+
+	first := len(found)
+	found = r.walkResolved(found, dir, resolved, how, within, visited)
+	for i := first; i < len(found); i++ {
+		found[i].Root = dir
+	}
+	return found
 }
 
 func (r *run) walkResolved(found []agent.Skill, dir, resolved string, how agent.Listing, within string, visited map[string]bool) []agent.Skill {
@@ -108,7 +119,7 @@ func (r *run) walkResolved(found []agent.Skill, dir, resolved string, how agent.
 		if how.Depth > 1 && !r.alone[target] {
 			deeper := how
 			deeper.Depth--
-			found = r.walkResolved(found, target, target, deeper, within, visited)
+			found = r.walkResolved(found, filepath.Join(dir, name), target, deeper, within, visited)
 		}
 	}
 
