@@ -10,7 +10,7 @@ func openCode() Agent {
 		ID:      OpenCode,
 		Name:    "OpenCode",
 		Project: []string{Listed, claudeSkills, ".opencode/skills", ".opencode/skill"},
-		User:    []string{Listed, claudeSkills, ".config/opencode/skills"},
+		User:    []string{Listed, claudeSkills, ".config/opencode/skills", ".config/opencode/skill", ".opencode/skills", ".opencode/skill"},
 		XDGDir:  "opencode",
 
 		Listing:      &Listing{Depth: 6, Above: UpToRepositoryOrHome, DotFolders: true, Build: xmlListing},
