@@ -143,8 +143,14 @@ func claudeEntry(s Skill, limit int) string {
 	return ": " + claudeEscape(description)
 }
 
+// claudeEscape also turns each run of line breaks and invisible characters into one space.
 func claudeEscape(s string) string {
-	return strings.ReplaceAll(strings.ReplaceAll(strings.ReplaceAll(s, "<", "&lt;"), ">", "&gt;"), "\n", " ")
+	invisible := func(r rune) bool {
+		return unicode.IsControl(r) || (r > unicode.MaxASCII && unicode.In(r, unicode.Cf, unicode.Zl, unicode.Zp))
+	}
+
+	s = strings.Join(strings.FieldsFunc(s, invisible), " ")
+	return strings.ReplaceAll(strings.ReplaceAll(s, "<", "&lt;"), ">", "&gt;")
 }
 
 func claudeColumns(line string) (columns int) {
