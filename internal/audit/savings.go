@@ -87,14 +87,15 @@ func (m *meter) withBuiltin(found []agent.Skill, known agent.Agent) []agent.Skil
 
 	dir := filepath.Join(m.Root, known.Project[0])
 	at := slices.IndexFunc(found, func(s agent.Skill) bool {
-		return filepath.Dir(filepath.Dir(s.Path)) == dir && sortKey(s.Folder) > builtin.Name
+		return s.Root == dir && sortKey(s.Folder) > builtin.Name
 	})
 	if at < 0 {
 		at = len(found)
 	}
 
-	path := filepath.Join(dir, builtin.Name, skill.FileName)
-	return slices.Insert(found, at, foundSkill(head, builtin.Name, path, false))
+	added := foundSkill(head, builtin.Name, filepath.Join(dir, builtin.Name, skill.FileName), false)
+	added.Root = dir
+	return slices.Insert(found, at, added)
 }
 
 // Saving says in a sentence what a finding saves. It is empty if that is nothing.
