@@ -95,8 +95,10 @@ func (r *run) scanFolder() error {
 func (r *run) folderSkills(known agent.Agent) []agent.Skill {
 	var found []agent.Skill
 	for _, entry := range r.entries {
-		installed := filepath.Join(r.Root, known.Project[0], entry.Name, skill.FileName)
-		found = append(found, foundSkill(entry.Head, entry.Name, installed, false))
+		dir := filepath.Join(r.Root, known.Project[0])
+		installed := foundSkill(entry.Head, entry.Name, filepath.Join(dir, entry.Name, skill.FileName), false)
+		installed.Root = dir
+		found = append(found, installed)
 	}
 
 	slices.SortStableFunc(found, func(a, b agent.Skill) int { return cmp.Compare(sortKey(a.Folder), sortKey(b.Folder)) })
