@@ -57,12 +57,15 @@ var variableMeanings = map[string]string{
 }
 
 // Some variables are read through a table, so any string that looks like a
-// variable counts. The exceptions are the registry API's error codes, the
-// variables that shelf only keeps from git, and one that it looks for in skills.
+// variable counts. The exceptions are the registry API's error codes, and the
+// variables that shelf only keeps from git.
 var (
 	looksLikeVariable = regexp.MustCompile(`^[A-Z]+(_[A-Z0-9]+)+$`)
-	notVariable       = regexp.MustCompile(`^(NOT_ALLOWED|TAG_IMMUTABLE|TOO_LARGE|GIT_.*|CLAUDE_PLUGIN_ROOT)$`)
+	notVariable       = regexp.MustCompile(`^(NOT_ALLOWED|TAG_IMMUTABLE|TOO_LARGE|GIT_.*)$`)
 )
+
+// These folders serve tests, or look for variables in the text of skills.
+var readsNoVariables = []string{"testenv", "testdata", "outside", "scan"}
 
 // variablesPart lists the environment variables that the code reads.
 func variablesPart(t *testing.T) string {
@@ -84,7 +87,7 @@ func variablesInCode(t *testing.T) []string {
 		if err != nil {
 			return err
 		}
-		if entry.Name() == "testenv" || entry.Name() == "testdata" {
+		if slices.Contains(readsNoVariables, entry.Name()) {
 			return filepath.SkipDir
 		}
 		if !strings.HasSuffix(path, ".go") || strings.HasSuffix(path, "_test.go") {

@@ -33,7 +33,8 @@ func waitWhileBusy(ctx context.Context, notify notifier, attempt func() error) e
 			return err
 		}
 
-		state, patience := "", busyPatience
+		var state string
+		patience := busyPatience
 		switch failed.cause {
 		case overloaded:
 			state = "is overloaded"
