@@ -14,7 +14,7 @@ const (
 		" websocat wscat open xdg-open get post put patch delete "
 	shells       = " sh bash zsh dash ksh fish eval source iex invoke-expression pwsh powershell "
 	interpreters = " python python3 node ruby perl php "
-	printers     = " echo printf print println console log logger logging warn info error die fail raise throw write "
+	printers     = " echo printf print println console log logger logging warn warning info err error die fail raise throw write "
 
 	// The word after one of these is something sent or saved, not where it goes.
 	valueFlags = " -d -H -e -A -F -o -O -u -b -c -T -i -m -w -X --data --data-raw --data-binary --data-urlencode --json --header" +
@@ -24,7 +24,21 @@ const (
 // Quoted commands are followed this deep, as in ssh host "sh -c 'curl …'".
 const maxQuoteDepth = 3
 
-func isPrinter(name string) bool { return listed(printers, strings.ToLower(name)) }
+// isPrinter also knows a script's own helpers, such as log_error.
+func isPrinter(name string) bool {
+	verb, level, isHelper := strings.Cut(strings.ToLower(name), "_")
+	return listed(printers, verb) && (!isHelper || listed(" info warn warning error success step ", level))
+}
+
+// prints reports whether the command only shows its arguments.
+func (c command) prints() bool {
+	for _, w := range c.words {
+		if !listed(" { then else do ", w.text) {
+			return isPrinter(w.text)
+		}
+	}
+	return false
+}
 
 type word struct {
 	text string // without its quotes
@@ -135,7 +149,7 @@ func (s *scanner) readCommands(code string, offset int, runner string, depth int
 
 // readQuoted reads the commands inside a command's quoted words.
 func (s *scanner) readQuoted(command command, runner string, depth int) {
-	prints := isPrinter(command.words[0].text)
+	prints := command.prints()
 	for i, w := range command.words {
 		if !strings.Contains(w.text, " ") {
 			continue
@@ -155,7 +169,7 @@ func (s *scanner) readQuoted(command command, runner string, depth int) {
 
 // readArguments reports the hosts that a command contacts, and returns what it downloads.
 func (s *scanner) readArguments(command command) (download word) {
-	if isPrinter(command.words[0].text) {
+	if command.prints() {
 		return word{}
 	}
 

@@ -26,7 +26,7 @@ func isSecretName(name string) bool {
 	}
 
 	endsSecret := hasAnySuffix(name, "TOKEN", "SECRET", "PASSWORD", "PASSWD", "PASSPHRASE", "_PASS", "_KEY", "APIKEY",
-		"ACCESS_KEY_ID", "CREDENTIALS", "_PAT", "COOKIE", "COOKIES", "MNEMONIC", "_JWT", "CONNECTION_STRING", "DATABASE_URL")
+		"ACCESS_KEY_ID", "CREDENTIALS", "_PAT", "COOKIE", "COOKIES", "MNEMONIC", "_JWT", "CONNECTION_STRING", "DATABASE_URL", "_WEBHOOK_URL")
 	return endsSecret && !containsAny(name, "PUBLIC", "PUBLISHABLE", "CACHE_KEY", "PROJECT_KEY", "ISSUE_KEY", "PAGE_TOKEN", "YOUR_", "EXAMPLE_")
 }
 
@@ -49,6 +49,10 @@ func (s *scanner) readsVariable(before, name, after string) bool {
 		return false
 	}
 
+	if s.indirect && isQuotedName(before, after) {
+		return true
+	}
+
 	// This covers os.getenv, process.env, ENV, $env: and helpers such as require_env.
 	accessor = strings.TrimSuffix(strings.TrimSuffix(accessor, ".get"), ".fetch")
 	function := strings.ToLower(lastName(accessor))
@@ -57,6 +61,14 @@ func (s *scanner) readsVariable(before, name, after string) bool {
 	isCall := strings.Contains(function, "env") && !containsAny(function, "set", "put", "stub", "with") || function == "var"
 	isDestructured := strings.Contains(after[:min(len(after), 100)], "} = process.env")
 	return isCall && !isKey && !isCommandPrefix && !strings.HasSuffix(before, "env ") || isDestructured || strings.HasSuffix(before, "printenv ")
+}
+
+// isQuotedName reports whether a name is a whole string that is kept or passed on, and not a key or a message.
+func isQuotedName(before, after string) bool {
+	if after == "" || after[0] != '"' && after[0] != '\'' || !strings.HasSuffix(before, after[:1]) {
+		return false
+	}
+	return !strings.HasPrefix(after[1:], ":") && !isPrinter(firstName(before))
 }
 
 // noteAssignment remembers a shell variable that the code sets, since later uses do
@@ -92,6 +104,13 @@ var credentialStores = []struct{ sign, value string }{
 	{"cat .env ", ".env"},
 	{"load_dotenv(", ".env"},
 	{"dotenv.config(", ".env"},
+	{"dotenv_values(", ".env"},
+	{"dotenv/config", ".env"},
+	{`dotenv").config(`, ".env"},
+	{`dotenv').config(`, ".env"},
+	{`/ ".env"`, ".env"},
+	{`/ '.env'`, ".env"},
+	{"keyring.get_password(", "system keyring"},
 	{"gh auth token", "gh auth token"},
 	{"gcloud auth print-", "gcloud auth"},
 	{"az account get-access-token", "az account get-access-token"},
@@ -101,19 +120,31 @@ var credentialStores = []struct{ sign, value string }{
 
 func (s *scanner) findCredentialFiles(statement string) {
 	// Most statements have no part of any sign, and this is the quicker test.
-	if !containsAny(statement, "/", "env", "auth", "rc", "-") {
+	if !containsAny(statement, "/", "env", "auth", "rc", "-", "home", "keyring") {
 		return
 	}
 	if listed(" chmod mkdir touch rm ls ", firstName(statement)) || strings.HasPrefix(statement, "ssh-keygen") {
 		return
 	}
 
+	if s.language.isProgram() {
+		statement = withJoinedParts(statement)
+	}
+
+	found := false
 	for _, store := range credentialStores {
 		at := strings.Index(statement, store.sign)
 		if at >= 0 && !s.onlyNames(statement, at) {
 			s.report(Credential, store.value, at)
-			return
+			found = true
 		}
+	}
+	if found {
+		return
+	}
+
+	if at := envFileRead(statement); at >= 0 {
+		s.report(Credential, ".env", at)
 	}
 
 	for _, home := range []string{"~/.", "$HOME/.", "${HOME}/."} {
@@ -125,11 +156,38 @@ func (s *scanner) findCredentialFiles(statement string) {
 		isPathChar := func(r rune) bool { return isNameChar(r) || strings.ContainsRune("./-", r) }
 		file := strings.TrimRight(rest[:len(rest)-len(strings.TrimLeftFunc(rest, isPathChar))], "/.")
 		isSecret := containsAny(file, "credential", "secret", "api_key", "api-key", "apikey") ||
-			hasAnySuffix(file, "token", "token.json", "tokens.json", ".env", ".pem") || listed(" ssh aws gnupg ", file)
+			hasAnySuffix(file, "auth.json", "token", "token.json", "tokens.json", ".env", ".pem") || listed(" ssh aws gnupg ", file)
 		if isSecret {
 			s.report(Credential, "~/."+file, len(before))
 		}
 	}
+}
+
+// withJoinedParts spells a path or command that a program builds from parts as a shell would.
+func withJoinedParts(statement string) string {
+	if !containsAny(statement, "home()", "homedir()", "env.HOME", `"gh"`, "'gh'") {
+		return statement
+	}
+
+	statement = strings.ReplaceAll(statement, "'", `"`)
+	statement = strings.ReplaceAll(statement, `"gh", "auth", "token"`, "gh auth token")
+	for _, joint := range []string{`home() / "`, `homedir(), "`, `env.HOME, "`} {
+		statement = strings.ReplaceAll(statement, joint, " ~/")
+	}
+	statement = strings.ReplaceAll(statement, `" / "`, "/")
+	return strings.ReplaceAll(statement, `", "`, "/")
+}
+
+// envFileRead returns where the statement loads a .env file outside the home folder, or -1.
+func envFileRead(statement string) int {
+	for _, name := range []string{`".env"`, `'.env'`, `/.env"`, `/.env'`} {
+		before, _, found := strings.Cut(statement, name)
+		loads := containsAny(before, "source ", "join(", "resolve(", "readFile", "Path(") || strings.HasPrefix(before, ". ")
+		if found && loads && !containsAny(before, "~/", "HOME", "write") {
+			return len(before)
+		}
+	}
+	return -1
 }
 
 // onlyNames reports whether the file at an offset is written or merely mentioned, not read.

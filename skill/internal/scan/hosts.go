@@ -18,8 +18,8 @@ func (s *scanner) findAddresses(statement string) {
 		at += next
 		scheme := lastName(lead(statement, at))
 		start := at - len(scheme)
-		if before := lead(statement, start); s.isContacted(before) {
-			s.report(s.hostKind(before), hostOfURL(statement[start:]), start)
+		if host := hostOfURL(statement[start:]); host != "" {
+			s.judgeAddress(lead(statement, start), host, start)
 		}
 	}
 
@@ -35,6 +35,59 @@ func (s *scanner) findAddresses(statement string) {
 			s.report(Host, hostOf(value), len(before))
 		}
 	}
+}
+
+// judgeAddress reports the host of an address, unless the code only shows or compares it.
+func (s *scanner) judgeAddress(before, host string, at int) {
+	code := strings.TrimRight(strings.TrimSuffix(strings.TrimRight(before, "\"'`"), "f"), " ")
+	var requested, onlyShown bool
+	variable := lastName(strings.TrimRight(strings.TrimSuffix(code, "="), " "))
+	if strings.HasSuffix(code, "=") {
+		requested, onlyShown = s.usesOf(variable)
+	}
+
+	switch {
+	case requested:
+		s.report(Host, host, at)
+	case onlyShown && isEndpointName(strings.ToLower(variable)):
+		// Another file may import an endpoint that this one only prints.
+		s.report(StoredHost, host, at)
+	case onlyShown:
+	case s.sample && hasAnySuffix(code, "=", ":") && isIllustration(host):
+	case s.isContacted(before):
+		s.report(s.hostKind(before), host, at)
+	case s.sample || !hasAnySuffix(before, `"`, "'", "`") || !isValuePosition(code):
+	case s.language == shell && s.inAddressTable():
+		s.report(Host, host, at)
+	case s.language.isProgram() && (s.inAddressTable() || isAPIHost(host)):
+		s.report(StoredHost, host, at)
+	}
+}
+
+// isValuePosition reports whether a string after code is an item, a key's value, a result or a branch.
+func isValuePosition(code string) bool {
+	key := strings.ToLower(lastName(strings.TrimRight(code, ` :"'`)))
+	if isLinkName(key) || isPrinter(firstName(code)) {
+		return false
+	}
+	return code == "" || hasAnySuffix(code, ":", ",", "[", "?", "return", " else", "=>")
+}
+
+func isAPIHost(host string) bool {
+	label, _, _ := strings.Cut(host, ".")
+	return hasAnySuffix(label, "api", "hooks") || strings.Contains(host, ".api.")
+}
+
+// isIllustration reports a host that documents make up for a sample setting.
+func isIllustration(host string) bool {
+	labels := strings.Split(host, ".")
+	if len(labels) < 2 {
+		return false
+	}
+
+	const generic = " api app prod production staging test site website domain mydomain company acme server service target foo "
+	topLevel := labels[len(labels)-1]
+	return topLevel == "local" || topLevel == "com" && listed(generic, labels[len(labels)-2])
 }
 
 // hostKind tells an address that is plainly requested from one that a program only holds.
@@ -54,7 +107,8 @@ func (s *scanner) hostKind(before string) Kind {
 // UsesNetwork reports whether a script names a usual way to make a request, or to run a program that can.
 func UsesNetwork(data []byte) bool {
 	return containsAny(text.Decode(data),
-		"import requests", "from requests", "requests.get", "requests.post", "urllib", "urlopen", "httpx", "aiohttp", "http.client",
+		"import requests", "from requests", "requests.get", "requests.post", "urllib.request", "urllib2", "urllib3", "from urllib import",
+		"urlopen", "httpx", "aiohttp", "http.client",
 		"import socket", "webbrowser", "read_csv", "feedparser", "fetch(", "axios", "http.get", "https.get", "request(", "WebSocket(",
 		"XMLHttpRequest", "sendBeacon", "Client(", "Net::HTTP", "open-uri", "LWP::", "file_get_contents", "playwright", "puppeteer",
 		"selenium", "curl ", "curl_", "wget ", "Invoke-", "subprocess", "child_process", "system(")
@@ -79,6 +133,10 @@ func (s *scanner) isContacted(before string) bool {
 	}
 
 	code = strings.TrimRight(code, " ")
+	if open := strings.IndexByte(code, '<'); open > 0 && strings.HasSuffix(code, ">(") {
+		code = code[:open] + "(" // as in get<User>(
+	}
+
 	name := strings.ToLower(lastName(strings.TrimRight(code, ` (=:-,|?[]"'`)))
 	switch {
 	case strings.HasSuffix(code, "(") && listed(networkCalls, name):
@@ -116,7 +174,16 @@ func isEndpointName(name string) bool {
 
 // isLinkName reports a name for an address that is shown or compared, not fetched.
 func isLinkName(name string) bool {
+	// The last word decides, so API_DOCS_URL is a link and LINKEDIN_API is not.
+	subject := strings.TrimSuffix(name, "s")
+	subject = strings.TrimSuffix(strings.TrimSuffix(subject, "url"), "uri")
+	subject = strings.TrimSuffix(strings.TrimSuffix(subject, "_"), "s")
+	if hasAnySuffix(subject, "api", "endpoint", "base", "api_origin") {
+		return false
+	}
+
 	return containsAny(name, "href", "link", "homepage", "docs", "help", "refer", "origin", "schema", "namespace", "redirect", "scope", "placeholder") ||
+		hasAnySuffix(subject, "home_page", "website", "console", "dashboard", "signup", "pricing", "license", "documentation", "privacy") ||
 		name == "ns" || strings.HasSuffix(name, "_ns") || strings.HasPrefix(name, "ns_")
 }
 

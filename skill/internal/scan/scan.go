@@ -47,8 +47,12 @@ func File(name string, data []byte, isScript bool) []Fact {
 		return nil
 	}
 
-	s := scanner{language: language}
-	s.read(text.Decode(data), 1)
+	s := scanner{language: language, source: text.Decode(data)}
+	s.indirect = language.isProgram() && readsNamedVariables(s.source)
+	s.read(s.source, 1)
+	if isTestFile(name) {
+		return slices.DeleteFunc(s.facts, func(fact Fact) bool { return fact.Kind == StoredHost })
+	}
 	return s.facts
 }
 
@@ -109,6 +113,14 @@ type scanner struct {
 	sample   bool // the code is in a document, where most addresses are only illustrations
 	facts    []Fact
 
+	source   string // the whole file, if the code is one
+	indirect bool   // it reads the environment by names that it keeps in strings
+	lookups  int    // searches of source so far
+
+	collection string // the lower-case name of the open list or table
+	depth      int    // its open brackets
+	heredocEnd string // what closes the open here-document, which is only printed
+
 	commentEnd string          // what closes the open block comment
 	longString string          // what closes Python's open triple-quoted string
 	assigned   map[string]bool // shell variables that the code has set itself
@@ -131,7 +143,20 @@ func (s *scanner) read(code string, number int) {
 const maxStatementLines = 60
 
 func (s *scanner) readLine(line string, number int) {
-	line = s.withoutComment(strings.TrimSpace(line))
+	line = strings.TrimSpace(line)
+	switch {
+	case s.heredocEnd == "":
+		if s.language == shell && !s.sample {
+			s.heredocEnd = printedHeredoc(line)
+		}
+	case line == s.heredocEnd:
+		s.heredocEnd = ""
+	default:
+		// The shell still expands variables and commands in the text.
+		line = `echo "` + strings.ReplaceAll(line, `"`, "") + `"`
+	}
+
+	line = s.withoutComment(line)
 	if len(s.lineStarts) == 0 {
 		s.firstLine = number
 	}
@@ -167,6 +192,7 @@ func (s *scanner) endStatement() {
 		s.findAddresses(statement)
 		s.findCredentials(statement)
 		s.findCommands(statement)
+		s.noteCollection(statement)
 	}
 	s.statement, s.lineStarts, s.quote = s.statement[:0], s.lineStarts[:0], 0
 }
