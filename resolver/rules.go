@@ -1,0 +1,58 @@
+package resolver
+
+import (
+	"fmt"
+	"path/filepath"
+
+	"github.com/shelf-skills/shelf/resolver/internal/lock"
+	"github.com/shelf-skills/shelf/resolver/internal/manifest"
+)
+
+// A layer is the rules that one manifest sets. A project must meet every layer,
+// so it can tighten what it inherits, but never loosen it.
+type layer struct {
+	from   string   // for messages: "shelf.toml", "the set backend"
+	allow  []string // nil allows every source
+	trust  []manifest.Trust
+	budget manifest.Budget
+
+	dir    string // relative paths start here; "" for a set, which has no folder
+	within string // key files must be in this folder; "" lets them be anywhere
+}
+
+// layerOf is the rules of a manifest that is in the folder dir.
+func layerOf(from, dir string, m *manifest.Manifest) layer {
+	return layer{from: from, allow: m.Allow, trust: m.Trust, budget: m.Budget, dir: dir, within: dir}
+}
+
+// rules gathers the layers that bind a project with the manifest m and the lock
+// locked. Its own comes first.
+func (p *Project) rules(m *manifest.Manifest, locked lock.Lock) ([]layer, error) {
+	own := layerOf(manifest.FileName, p.config, m)
+	if p.opts.Global {
+		own.within = ""
+	}
+
+	layers := []layer{own}
+
+	user, err := p.userRules()
+	if err != nil {
+		return nil, err
+	}
+	return append(layers, user...), nil
+}
+
+// userRules is the allow list of the user's global manifest. Its [trust] and
+// [budget] are about the user's own skills, so they bind no project.
+func (p *Project) userRules() ([]layer, error) {
+	if p.opts.Global || p.dirs.User == "" {
+		return nil, nil
+	}
+
+	user := Project{opts: Options{Global: true}, dirs: p.dirs, root: p.dirs.User, config: p.dirs.Config}
+	m, _, err := user.readManifest()
+	if err != nil {
+		return nil, fmt.Errorf("in %s: %w", user.config, err)
+	}
+	return []layer{{from: filepath.Join(user.config, manifest.FileName), allow: m.Allow, dir: user.root}}, nil
+}
