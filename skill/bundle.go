@@ -24,7 +24,7 @@ type File struct {
 // A Bundle is a whole skill in memory, with safe paths and within the limits.
 type Bundle struct {
 	*Skill
-	Document string // the path of SKILL.md, as it is spelled in Files
+	Document string // the path of SKILL.md, as it is spelled in Files, or of a set's shelf.toml
 	Files    []File // sorted by path
 	LeftOut  []LeftOut
 }
@@ -94,7 +94,7 @@ func NewBundle(files []File, folder string) (*Bundle, error) {
 		return nil, err
 	}
 	if bundle.Document == "" {
-		return nil, noSkill(folder)
+		return setBundle(files, folder)
 	}
 
 	var err error

@@ -22,6 +22,12 @@ func (t *Tree) LoadAsIs(dir string) (*Bundle, error) { return t.loadFolder(dir, 
 
 func (t *Tree) loadFolder(dir string, asIs bool) (*Bundle, error) {
 	folder := t.resolve(dir)
+
+	// A set is its manifest alone: its folder may also hold its members, or be a project.
+	if manifest := t.setManifest(folder); manifest != nil {
+		return NewBundle([]File{{Path: SetFileName, Data: manifest}}, t.folderName(folder))
+	}
+
 	if folder == nil || t.document(folder) == nil {
 		return nil, cmp.Or(t.missingSkill(folder), noSkill(path.Join(t.name, dir)))
 	}

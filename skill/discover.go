@@ -12,7 +12,7 @@ import (
 	"github.com/shelf-skills/shelf/internal/base/fsx"
 )
 
-// Found is a skill in a [Tree]. Its Body is not kept.
+// Found is a skill or a set in a [Tree]. Its Body is not kept.
 type Found struct {
 	*Skill
 	Dir    string // "." for the tree's root
@@ -44,7 +44,7 @@ func (t *Tree) Skills() []Found {
 		group.Go(func() error {
 			found[i].Skill, found[i].Err = t.head(folder)
 			if found[i].Err != nil {
-				found[i].Skill = &Skill{Folder: folderFor("", t.folderName(folder))}
+				found[i].Skill = &Skill{Folder: folderFor("", t.folderName(folder)), isSet: t.document(folder) == nil}
 			}
 			return nil
 		})
@@ -67,7 +67,10 @@ func (t *Tree) walkSkills(folder *node, nested bool, linked map[*node]bool, visi
 		if folder == t.root || strings.HasPrefix(document.Path, folder.Path+"/") {
 			linked[document] = true
 		}
+	} else if !nested && t.setManifest(folder) != nil {
+		visit(folder, false)
 	}
+
 	for _, child := range folder.children {
 		if child.children != nil {
 			t.walkSkills(child, nested, linked, visit)
@@ -88,6 +91,10 @@ func (t *Tree) isPlainPage(folder *node, nested bool) bool {
 }
 
 func (t *Tree) head(folder *node) (*Skill, error) {
+	if manifest := t.setManifest(folder); manifest != nil {
+		return parseSet(manifest, t.folderName(folder))
+	}
+
 	data, err := readSmall(t.document(folder))
 	if err != nil {
 		return nil, err

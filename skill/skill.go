@@ -47,6 +47,8 @@ type Skill struct {
 	Lead        string // the body's first line, which some agents list for want of a description
 
 	Problems []Problem
+
+	isSet bool
 }
 
 // A Field is one key of the frontmatter. Scalars are kept as text.
