@@ -44,7 +44,10 @@ func checkPublishable(bundle *skill.Bundle, dir, registry string) error {
 	if err := refuseOwnRegistry(bundle, dir, registry); err != nil {
 		return err
 	}
+	return refuseSecrets(bundle, dir)
+}
 
+func refuseSecrets(bundle *skill.Bundle, dir string) error {
 	var secrets []string
 	for _, file := range bundle.Files {
 		for _, found := range secret.Scan(file.Path, file.Data) {

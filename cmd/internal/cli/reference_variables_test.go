@@ -42,6 +42,7 @@ var variableMeanings = map[string]string{
 	"SHELF_CA_FILE":                   "A PEM file of certificates to trust beside the system's.",
 	"SHELF_HOME":                      "One folder for shelf's cache, data and global manifest.",
 	"SHELF_HTTP_TIMEOUT":              "How long a request or git may stay silent, such as `5m`.",
+	"SHELF_MIRROR":                    "`OLD=NEW`, with commas between pairs: read the source OLD, or `*` for all, from the registry or folder NEW.",
 	"SHELF_MODEL_TIMEOUT":             "How long one question to a model may take.",
 	"SHELF_MODEL_WINDOW":              "The model's window in tokens, without `--max-tokens`.",
 	"SHELF_PASSWORD":                  "The password of a signing key.",

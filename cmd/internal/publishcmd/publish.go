@@ -17,15 +17,23 @@ import (
 
 func newPublishCmd(a *app.App) *cobra.Command {
 	opts := registry.PublishOptions{BaseOf: resolver.BaseOf}
-	var all bool
+	var all, fromLock bool
 	var keyFile string
 	cmd := &cobra.Command{
 		Use:        "publish [DIR]",
 		Short:      "Publish a skill, or a tree of skills, to a registry",
 		SuggestFor: []string{"push", "upload", "release"},
 		Example: `  shelf publish skills/release-notes
-  shelf publish skills --all --bump patch --registry ghcr.io/acme/skills`,
+  shelf publish skills --all --bump patch --registry ghcr.io/acme/skills
+  shelf publish --from-lock --registry /media/usb/skills`,
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			if fromLock {
+				if err := checkFromLock(cmd, args, opts); err != nil {
+					return err
+				}
+				return publishFromLock(cmd.Context(), a, opts)
+			}
+
 			dir := "."
 			if len(args) > 0 {
 				dir = args[0]
@@ -70,6 +78,7 @@ func newPublishCmd(a *app.App) *cobra.Command {
 	complete.Flag(a, cmd, "bump", complete.OneOf("major", "minor", "patch"))
 	cmd.Flags().StringVar(&keyFile, "key", "", "sign with the private key in `FILE`, from shelf keygen or cosign")
 	cmd.Flags().BoolVar(&all, "all", false, "publish every skill under DIR")
+	cmd.Flags().BoolVar(&fromLock, "from-lock", false, "copy all that the project has locked to --registry, for SHELF_MIRROR")
 	cmd.Flags().BoolVar(&opts.DryRun, "dry-run", false, "show what would be published, and write nothing")
 	cmdutil.HiddenTextFlag(cmd, &opts.AllowHiddenText)
 	cmdutil.NetworkFlags(a, cmd)
@@ -83,6 +92,13 @@ type publishReport struct {
 }
 
 func reportPublished(a *app.App, skills []*registry.Publication, opts registry.PublishOptions) error {
+	report := publishReport{opts.Registry, opts.DryRun, skills}
+	return reportOutcomes(a, report, report.render)
+}
+
+// reportOutcomes prints a report, and fails if one of its skills did.
+func reportOutcomes(a *app.App, report publishReport, render func(*app.Page)) error {
+	skills := report.Skills
 	var failures []*registry.Publication
 	for _, skill := range skills {
 		a.WarnAll(skill.Warnings)
@@ -91,8 +107,7 @@ func reportPublished(a *app.App, skills []*registry.Publication, opts registry.P
 		}
 	}
 
-	report := publishReport{opts.Registry, opts.DryRun, skills}
-	if err := a.Print(report, report.render); err != nil {
+	if err := a.Print(report, render); err != nil {
 		return err
 	}
 	if len(failures) == 0 {

@@ -170,6 +170,7 @@ func (g *graph) loadOffers(ctx context.Context, n *node) error {
 	n.offers = slices.Clone(offers)
 	switch {
 	case n.locked == nil:
+		return g.preferCopyOfLocked(ctx, n)
 	case n.keepsLocked():
 		n.offers = slices.Insert(n.offers, 0, n.locked.Version)
 	case len(offers) == 0 && len(g.sources.Yanked(n.source)) == 0:

@@ -108,8 +108,16 @@ func (s *Sources) Address(location string) string {
 	return location
 }
 
-// Repository opens an OCI source.
+// Repository opens an OCI source for reading, at its mirror if it has one.
 func (s *Sources) Repository(source origin.Source) (*registry.Repository, error) {
+	from, err := s.ReadFrom(source)
+	if err != nil {
+		return nil, err
+	}
+	return s.openRepository(from)
+}
+
+func (s *Sources) openRepository(source origin.Source) (*registry.Repository, error) {
 	if source.Host() != "" {
 		if err := s.NeedNetwork(source); err != nil {
 			return nil, err

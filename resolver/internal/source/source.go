@@ -52,6 +52,7 @@ type Sources struct {
 	git       repositories
 	linked    skill.Loader
 	yanked    sync.Map // origin.Source to []registry.Version
+	mirrors   func() ([]mirror, error)
 
 	background background
 }
@@ -65,6 +66,7 @@ func New(config Config) *Sources {
 		git:    repositories{client: git.NewClient(config.Dirs.Cache, config.Root)},
 	}
 
+	s.mirrors = sync.OnceValues(s.readMirrors)
 	s.background.closed, s.background.close = context.WithCancel(context.Background())
 	return s
 }
@@ -152,7 +154,7 @@ func (s *Sources) Fetch(ctx context.Context, source origin.Source, ref string, p
 		return bundle, nil
 	}
 
-	bundle, err := s.readerFor(source).fetch(ctx, source, pin, name)
+	bundle, err := s.download(ctx, source, pin, name)
 	if err != nil {
 		return nil, err
 	}

@@ -31,7 +31,7 @@ func Verify(ctx context.Context, from *source.Sources, rule Rule, entry lock.Ent
 	}
 
 	what := strings.TrimSpace(entry.Source.String() + " " + entry.Version)
-	if from.Offline && entry.Host() != "" {
+	if from.OutOfReach(entry.Source) {
 		return fault.New(fault.Offline, "the signature of %s has not been verified on this machine", what).WithHint("run shelf install once with the network")
 	}
 
