@@ -25,6 +25,10 @@ func Count(text string) int { return o200k.Count(text) }
 // Measure counts a skill's tokens. Binary files count as none, and so does the
 // index line of a skill that only the user can run.
 func Measure(bundle *skill.Bundle) Tokens {
+	if bundle.IsSet() { // no agent reads it
+		return Tokens{}
+	}
+
 	tokens := Tokens{Body: Count(bundle.Body)}
 	if !bundle.Hidden {
 		tokens.Index = Count(line(bundle.Folder, describe(bundle.Skill)))

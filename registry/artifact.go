@@ -24,7 +24,11 @@ const (
 )
 
 // configFormat is raised only for a change that an older shelf would misread.
-const configFormat = 1
+// A skill is written in skillFormat, which every shelf reads; only a set needs more.
+const (
+	skillFormat  = 1
+	configFormat = 2
+)
 
 // config is the draft's config with shelf's own section, or an image config.
 type config struct {
@@ -50,6 +54,7 @@ type shelfConfig struct {
 	Frontmatter string       `json:"frontmatter"`
 	Requires    []string     `json:"requires,omitempty"`
 	Tokens      configTokens `json:"tokens"`
+	Set         bool         `json:"set,omitempty"`
 }
 
 // configTokens keeps the stored format apart from index.Tokens.
@@ -101,11 +106,15 @@ func newArtifact(bundle *skill.Bundle, version string) (*artifact, error) {
 		Compatibility: bundle.Fields.Get("compatibility").Text,
 		AllowedTools:  bundle.AllowedTools,
 		Shelf: &shelfConfig{
-			Format:      configFormat,
+			Format:      skillFormat,
 			Hash:        bundle.Hash(),
 			Frontmatter: bundle.Frontmatter,
 			Tokens:      configTokens{Index: tokens.Index, Body: tokens.Body, Resources: tokens.Resources},
 		},
+	}
+
+	if bundle.IsSet() {
+		settings.Shelf.Format, settings.Shelf.Set = configFormat, true
 	}
 
 	for _, requirement := range bundle.Requires {

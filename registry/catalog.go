@@ -27,6 +27,7 @@ type CatalogEntry struct {
 	Version     string       `json:"version"`    // empty if there is none
 	Description string       `json:"description"`
 	Tokens      index.Tokens `json:"tokens,omitzero"` // zero if another tool published it
+	Set         bool         `json:"set,omitempty"`   // it is a set of skills
 }
 
 // Catalog describes the skills that [Client.Names] lists, in that order, without

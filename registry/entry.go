@@ -46,14 +46,19 @@ func (entry CatalogEntry) note() (blob, error) {
 	if entry.Name == "" {
 		return newNote(entryType, map[string]string{yankedAnnotation: "true"})
 	}
-	return newNote(entryType, map[string]string{
+
+	fields := map[string]string{
 		entryName:                     entry.Name,
 		ocispec.AnnotationVersion:     entry.Version,
 		ocispec.AnnotationDescription: entry.Description,
 		indexTokens:                   strconv.Itoa(entry.Tokens.Index),
 		bodyTokens:                    strconv.Itoa(entry.Tokens.Body),
 		resourcesTokens:               strconv.Itoa(entry.Tokens.Resources),
-	})
+	}
+	if entry.Set {
+		fields[setAnnotation] = "true"
+	}
+	return newNote(entryType, fields)
 }
 
 func parseEntry(fields map[string]string, location string) (CatalogEntry, bool) {
@@ -70,6 +75,7 @@ func parseEntry(fields map[string]string, location string) (CatalogEntry, bool) 
 		Name: fields[entryName], Repository: location,
 		Version: fields[ocispec.AnnotationVersion], Description: fields[ocispec.AnnotationDescription],
 		Tokens: index.Tokens{Index: count(indexTokens), Body: count(bodyTokens), Resources: count(resourcesTokens)},
+		Set:    fields[setAnnotation] == "true",
 	}
 	return entry, skill.SafeName(entry.Name) && versionOf(entry.Version) != nil
 }
@@ -109,6 +115,7 @@ func (r *Repository) entryOf(release *Release) CatalogEntry {
 		Version:     release.Version,
 		Description: release.Description,
 		Tokens:      release.Tokens,
+		Set:         release.Set,
 	}
 }
 

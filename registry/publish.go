@@ -26,6 +26,8 @@ type PublishOptions struct {
 	Key *PrivateKey
 	// BaseOf, if set, tells which folders are installed copies. One that would undo a newer version is refused.
 	BaseOf func(dir string) (Base, error)
+	// MembersOf checks the manifest of the set in dir, and returns its members. A set cannot be published without it.
+	MembersOf func(set *skill.Bundle, dir string) ([]skill.Requirement, error)
 	// Progress is told, one call at a time, of each skill that [Client.PublishAll] finishes.
 	Progress func(done, total int)
 }
@@ -45,6 +47,7 @@ const (
 type Publication struct {
 	Name       string             `json:"name"`
 	Dir        string             `json:"dir"`
+	Set        bool               `json:"set,omitempty"`
 	Status     Status             `json:"status"`
 	Reason     string             `json:"reason,omitempty"` // why it was skipped or failed
 	Version    string             `json:"version,omitempty"`

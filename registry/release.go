@@ -30,6 +30,7 @@ type Release struct {
 	Tokens      index.Tokens
 	Manifest    string // the digest of the manifest or index that was asked for
 	Layer       string // the digest of the skill's archive
+	Set         bool   // it is a set of skills
 }
 
 const (
@@ -96,6 +97,7 @@ func (r *Repository) Release(ctx context.Context, tagOrDigest string) (*Release,
 
 	if own := config.Shelf; own != nil {
 		release.Frontmatter, release.Hash = own.Frontmatter, own.Hash
+		release.Set = own.Set
 		release.Tokens = index.Tokens{Index: own.Tokens.Index, Body: own.Tokens.Body, Resources: own.Tokens.Resources}
 	}
 

@@ -38,14 +38,14 @@ type availability struct {
 func (n need) String() string { return strings.Join(n.written, " and ") }
 
 // needsOf groups a skill's requirements by repository.
-func (r *run) needsOf(ctx context.Context, bundle *skill.Bundle) ([]*need, error) {
+func (r *run) needsOf(ctx context.Context, name string, requirements []skill.Requirement) ([]*need, error) {
 	var needs []*need
 	byLocation := map[string]*need{}
 
-	for _, requirement := range bundle.Requires {
+	for _, requirement := range requirements {
 		repository, wanted, err := r.locate(requirement)
 		if err != nil {
-			return nil, fault.New(fault.UnmetRequirement, "%s requires %s: %w", bundle.Folder, requirement, err)
+			return nil, fault.New(fault.UnmetRequirement, "%s requires %s: %w", name, requirement, err)
 		}
 
 		n := byLocation[repository.location]
@@ -196,11 +196,11 @@ func (r *run) unmet(j *job, n *need) error {
 
 	if len(has) == 0 {
 		return fault.New(fault.UnmetRequirement, "%s requires %s, but there is no such skill at %s", name, n, location).
-			WithHint("check the name in shelf.requires, or publish that skill first; --all publishes skills together")
+			WithHint("check the name in %s, or publish that skill first; --all publishes skills together", j.requirementsPlace())
 	}
 
 	return fault.New(fault.UnmetRequirement, "%s requires %s, but %s has only %s", name, n, location, text.Some(has, 5)).
-		WithHint("correct shelf.requires, or first publish a version that fits")
+		WithHint("correct %s, or first publish a version that fits", j.requirementsPlace())
 }
 
 // refuseUnmet fails each job that nobody could install.

@@ -128,7 +128,12 @@ func (r *run) plan(ctx context.Context, j *job) error {
 		return err
 	}
 
-	j.bundle = bundle
+	requirements, err := r.opts.requirementsOf(bundle, j.result.Dir)
+	if err != nil {
+		return err
+	}
+
+	j.bundle, j.result.Set = bundle, bundle.IsSet()
 	j.result.Repository, j.result.Hash, j.result.LeftOut = j.repository.location, bundle.Hash(), bundle.LeftOut
 	for _, file := range bundle.Files {
 		j.result.Files = append(j.result.Files, file.Path)
@@ -139,7 +144,7 @@ func (r *run) plan(ctx context.Context, j *job) error {
 	}
 
 	if j.result.Status == Published {
-		j.needs, err = r.needsOf(ctx, bundle)
+		j.needs, err = r.needsOf(ctx, bundle.Folder, requirements)
 	} else if r.opts.Key == nil {
 		j.bundle = nil // an unchanged tree need not stay in memory
 	}

@@ -213,7 +213,7 @@ func (s *session) findInNamespace(ctx context.Context, typed origin.Typed, selec
 				return err
 			}
 
-			choices[i] = choice{Choice: Choice{Name: release.Folder, Description: release.Claim.Description}, source: one.Source, track: typed.Track}
+			choices[i] = choice{Choice: Choice{Name: release.Folder, Description: release.Claim.Description, Set: release.Claim.Set}, source: one.Source, track: typed.Track}
 			choices[i].costFrom.claimed = release.Claim.Tokens
 			return nil
 		})
@@ -354,7 +354,7 @@ func (s *session) skillChoices(typed origin.Typed, snapshot *source.Snapshot) []
 		}
 
 		c := choice{
-			Choice: Choice{Name: f.Folder, Description: f.Description, Dir: f.Dir},
+			Choice: Choice{Name: f.Folder, Description: f.Description, Dir: f.Dir, Set: f.IsSet()},
 			source: s.from.Spell(from), track: typed.Track, declaredName: f.Name, root: from == typed.Source, err: f.Err,
 		}
 

@@ -34,6 +34,7 @@ type Info struct {
 	LeftOut   []skill.LeftOut `json:"left_out,omitempty"`
 	Warnings  []string        `json:"warnings"`
 	Skills    []Choice        `json:"skills,omitempty"`
+	Set       *SetInfo        `json:"set,omitempty"` // nil for a skill
 
 	Capabilities []skill.Capability `json:"capabilities"`
 
@@ -170,6 +171,9 @@ func bundleInfo(bundle *skill.Bundle, source string) *Info {
 	if description := hiddenText(bundle.Folder, bundle.Files); description != "" {
 		info.Warnings = append(info.Warnings, description)
 	}
+	if bundle.IsSet() {
+		info.describeSet(bundle)
+	}
 	if bundle.Name != "" {
 		info.Name = &bundle.Name
 	}
@@ -206,7 +210,7 @@ func (s *session) namespaceInfo(ctx context.Context, typed origin.Typed, skills 
 		names = append(names, entry.Name)
 		picks := func(glob string) bool { return doublestar.MatchUnvalidated(glob, entry.Name) }
 		if len(skills) == 0 || slices.ContainsFunc(skills, picks) {
-			info.Skills = append(info.Skills, Choice{Name: entry.Name, Version: entry.Version, Description: entry.Description})
+			info.Skills = append(info.Skills, Choice{Name: entry.Name, Version: entry.Version, Description: entry.Description, Set: entry.Set})
 		}
 	}
 

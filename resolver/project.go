@@ -86,7 +86,7 @@ func (p *Project) setRoot(dir string) {
 func findRoot(start string, dirs home.Dirs) string {
 	gitRoot := ""
 	for dir := start; !dirs.IsHome(dir); dir = filepath.Dir(dir) {
-		if fsx.Exists(filepath.Join(dir, manifest.FileName)) {
+		if fsx.Exists(filepath.Join(dir, manifest.FileName)) && !isSetFolder(dir) {
 			return dir
 		}
 		if gitRoot == "" && fsx.Exists(filepath.Join(dir, ".git")) {

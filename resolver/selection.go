@@ -30,6 +30,7 @@ type Choice struct {
 	Name        string `json:"name"`
 	Description string `json:"description"`
 	Dir         string `json:"dir,omitempty"` // its folder in the source
+	Set         bool   `json:"set,omitempty"` // it is a set of skills
 
 	cost *choiceCost // set only for Selection.Pick
 }
@@ -70,6 +71,11 @@ func (s *session) choose(ctx context.Context, typed origin.Typed, choices []choi
 	}
 
 	chosen, err = selection.skipWithheld(chosen, f)
+	if err != nil {
+		return err
+	}
+
+	chosen, err = selection.skipSets(typed.Source.String(), chosen, f)
 	if err != nil {
 		return err
 	}

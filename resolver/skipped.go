@@ -19,10 +19,7 @@ func (s Selection) skipWithheld(chosen []choice, f *finding) ([]choice, error) {
 
 	var kept []choice
 	for _, c := range chosen {
-		named := slices.ContainsFunc(s.Skills, func(glob string) bool {
-			return glob == c.Name || glob == c.declaredName || path.Clean(glob) == c.Dir
-		})
-		if c.withheld == "" || named {
+		if c.withheld == "" || s.names(c) {
 			kept = append(kept, c)
 			continue
 		}
@@ -35,6 +32,13 @@ func (s Selection) skipWithheld(chosen []choice, f *finding) ([]choice, error) {
 			WithHint("take one with --skill NAME")
 	}
 	return kept, nil
+}
+
+// names reports whether c is selected exactly, and not by a pattern.
+func (s Selection) names(c choice) bool {
+	return slices.ContainsFunc(s.Skills, func(glob string) bool {
+		return glob == c.Name || glob == c.declaredName || path.Clean(glob) == c.Dir
+	})
 }
 
 // skipClashes leaves one of a namespace's skills for each folder: the one that

@@ -37,7 +37,7 @@ func openFolder(dir string) (*folder, error) {
 	for _, found := range tree.Skills() {
 		withheld := found.Withheld != "" && found.Dir != "."
 		switch {
-		case withheld || found.Nested:
+		case withheld || found.Nested || found.IsSet():
 		case found.Err != nil:
 			f.warnings = append(f.warnings, fmt.Sprintf("left out %s: %v", found.Dir, found.Err))
 		case found.DuplicateOf != "":

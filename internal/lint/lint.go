@@ -57,6 +57,12 @@ func Check(bundle *skill.Bundle) []Finding { return checkIn(bundle, nil) }
 func checkIn(bundle *skill.Bundle, exists outside.Exists) []Finding {
 	c := checker{Bundle: bundle}
 	c.checkProblems()
+	if bundle.IsSet() {
+		c.checkSet()
+		sortFindings(c.findings)
+		return c.findings
+	}
+
 	c.checkSpec()
 	if bundle.Description == placeholder {
 		c.add(Note, "placeholder", c.Document, c.Fields.Get("description").Line, "this is still the template's description, and agents choose a skill by it")

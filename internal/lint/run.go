@@ -35,7 +35,8 @@ type Report struct {
 // Run checks the skill in dir, or every skill beneath it. dir may also name a
 // SKILL.md. The findings' paths start with dir.
 func Run(dir string, opts Options) (*Report, error) {
-	if info, err := os.Stat(dir); err == nil && !info.IsDir() && strings.EqualFold(info.Name(), skill.FileName) {
+	isDocument := strings.EqualFold(filepath.Base(dir), skill.FileName) || filepath.Base(dir) == skill.SetFileName
+	if info, err := os.Stat(dir); err == nil && !info.IsDir() && isDocument {
 		dir = filepath.Dir(dir)
 	}
 
@@ -118,7 +119,7 @@ func checkFound(tree *skill.Tree, found skill.Found, root string) []Finding {
 	}
 
 	line := c.Fields.Get("name").Line
-	if full, err := filepath.Abs(filepath.Join(root, found.Dir)); err == nil && skill.SafeName(c.Name) {
+	if full, err := filepath.Abs(filepath.Join(root, found.Dir)); err == nil && skill.SafeName(c.Name) && !c.IsSet() {
 		if folder := filepath.Base(full); norm.NFKC.String(folder) != norm.NFKC.String(c.Name) {
 			c.add(Warning, "name-folder", c.Document, line, "the name is %s but the folder is %s; agents differ on which they use", c.Name, folder)
 		}

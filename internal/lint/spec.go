@@ -28,13 +28,17 @@ func isSpecName(name string) bool {
 
 func isReserved(name string) bool { return name == "shelf" || name == "synced" }
 
-func (c *checker) checkSpec() {
+func (c *checker) checkName() {
 	line := c.Fields.Get("name").Line
 	if skill.SafeName(c.Name) && !isSpecName(c.Name) {
 		c.add(Error, "name-format", c.Document, line, "the name %q must be %s", c.Name, nameRule)
 	} else if isReserved(c.Name) {
 		c.add(Error, "name-reserved", c.Document, line, "the name %s is reserved; choose another", c.Name)
 	}
+}
+
+func (c *checker) checkSpec() {
+	c.checkName()
 
 	compatibility := c.Fields.Get("compatibility")
 	if length := utf8.RuneCountInString(compatibility.Text); length > maxCompatibilityLength {

@@ -89,6 +89,9 @@ func printRemoteHits(p *app.Page, report remoteSearchReport, searched int) {
 
 	for _, result := range report.Results {
 		title := result.Name + " " + result.Version
+		if result.Set {
+			title += " (set)"
+		}
 		if result.Denied {
 			title += " (private or deleted)"
 		}

@@ -83,6 +83,9 @@ func printInfo(p *app.Page, info *resolver.Info) {
 				second = "VERSION"
 			}
 			rows[i] = []string{choice.Name, cmp.Or(choice.Version, choice.Dir), app.Clip(choice.Description, 60)}
+			if choice.Set {
+				rows[i][0] += " (set)"
+			}
 		}
 
 		p.Table([]string{"NAME", second, "DESCRIPTION"}, rows)
@@ -106,6 +109,11 @@ func printInfo(p *app.Page, info *resolver.Info) {
 	field("versions", info.Versions...)
 	for _, yanked := range info.Yanked {
 		field("yanked", yanked.Version+": "+yanked.Reason)
+	}
+
+	if info.Set != nil {
+		printSet(p, info.Set)
+		return
 	}
 
 	field("requires", info.Requires...)

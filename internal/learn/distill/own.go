@@ -49,7 +49,9 @@ func skillFolders(ctx context.Context, project *resolver.Project, root string) (
 	var dirs []string
 	if tree, err := skill.OpenDir(filepath.Join(root, skillsFolder)); err == nil { // most projects have none
 		for _, found := range tree.Skills() {
-			dirs = append(dirs, filepath.Join(root, skillsFolder, found.Dir))
+			if !found.IsSet() {
+				dirs = append(dirs, filepath.Join(root, skillsFolder, found.Dir))
+			}
 		}
 	}
 

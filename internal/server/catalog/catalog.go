@@ -46,6 +46,7 @@ type Summary struct {
 	Description string
 	Version     string
 	Yanked      bool // every version is, and Version is the newest of them
+	Set         bool // it is a set of skills
 	Tokens      index.Tokens
 	Requires    []skill.Requirement
 	layer       string
@@ -231,5 +232,6 @@ func (l *Library) summarize(ctx context.Context, repository string) (*Summary, e
 	return &Summary{
 		Repository: repository, Name: release.Name, Description: release.Description, Version: shown.Version,
 		Yanked: shown.Yanked, Tokens: release.Tokens, Requires: release.Requires, layer: release.Layer,
+		Set: release.Set,
 	}, nil
 }

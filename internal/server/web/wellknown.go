@@ -118,7 +118,7 @@ func (d discovery) offered() []catalog.Summary {
 
 	all = slices.DeleteFunc(all, func(s catalog.Summary) bool {
 		contested := holders[s.Name] > 1 && s.Repository != d.prefix+s.Name
-		return contested || s.Yanked || s.Description == "" || s.Name != path.Base(s.Repository) || !discoverable(s.Name)
+		return contested || s.Set || s.Yanked || s.Description == "" || s.Name != path.Base(s.Repository) || !discoverable(s.Name)
 	})
 
 	slices.SortFunc(all, func(a, b catalog.Summary) int { return cmp.Compare(a.Name, b.Name) })
