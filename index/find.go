@@ -14,12 +14,14 @@ import (
 // Failing that it looks in nested folders and at frontmatter names.
 func (ix *Index) Find(name string) (Entry, error) {
 	entry, err := ix.find(name)
-	if ix.own == nil || !fault.Is(err, fault.NotFound) {
+	if !fault.Is(err, fault.NotFound) {
 		return entry, err
 	}
 
-	if own, err := ix.own.find(name); err == nil && own.Shelved {
-		return own, nil
+	for _, other := range ix.others {
+		if theirs, err := other.find(name); err == nil && theirs.Shelved {
+			return theirs, nil
+		}
 	}
 	return entry, err
 }

@@ -30,7 +30,7 @@ type Index struct {
 	root   string   // absolute, with its links resolved
 	places []string // the folders that hold skills, most preferred first
 	user   bool     // the user's own links may lead anywhere
-	own    *Index   // the user's, if its shelved skills are to be found too
+	others []*Index // those whose shelved skills are to be found too
 }
 
 // An Entry is one skill of an [Index].
@@ -54,10 +54,13 @@ func Open(root string) (*Index, error) { return open(root, false) }
 func OpenUser(home string) (*Index, error) { return open(home, true) }
 
 // WithShelvedOf returns an Index whose Search, Suggest and Find also see the
-// shelved skills of user, which may be nil. Of two with one name, that of ix wins.
+// shelved skills of user, which may be nil or a project's. Calls add up. Of
+// two skills with one name, that of ix wins, and then that of the earlier call.
 func (ix *Index) WithShelvedOf(user *Index) *Index {
 	both := *ix
-	both.own = user
+	if user != nil {
+		both.others = append(slices.Clip(ix.others), user)
+	}
 	return &both
 }
 

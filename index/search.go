@@ -38,7 +38,7 @@ func (ix *Index) Search(query string, limit int) ([]Hit, error) {
 // usually none: each scores near the best, is named in part by the prompt, and
 // shares several distinctive words with it.
 func (ix *Index) Suggest(prompt string) ([]Hit, error) {
-	if !ix.hasShelf() && !ix.own.hasShelf() {
+	if !ix.hasShelf() && !slices.ContainsFunc(ix.others, (*Index).hasShelf) {
 		return []Hit{}, nil
 	}
 
@@ -56,7 +56,7 @@ func (ix *Index) Suggest(prompt string) ([]Hit, error) {
 	return readHits(convincing, maxSuggestions), nil
 }
 
-func (ix *Index) hasShelf() bool { return ix != nil && isDir(ix.shelf()) }
+func (ix *Index) hasShelf() bool { return isDir(ix.shelf()) }
 
 // A match is a ranked skill that has not been read yet.
 type match struct {
@@ -65,34 +65,46 @@ type match struct {
 	from  *Index
 }
 
-// search ranks the skills of ix and the user's shelved ones together.
+// search ranks the skills of ix and the shelved ones of its others together.
 func (ix *Index) search(query string) ([]match, error) {
 	c, err := ix.corpus()
 	if err != nil {
 		return nil, err
 	}
 
-	own := ix.ownCorpus()
-	taken := map[string]bool{}
-	if len(own.skills) > 0 {
-		for _, w := range slices.Concat(c.skills, c.others) { // others has those that only the user can run
-			if strings.EqualFold(filepath.Base(w.path), skill.FileName) {
-				taken[w.name()] = true
+	// Documents are numbered through all the corpora, in order.
+	terms := []rank.Index{c.terms}
+	docs := make([]match, len(c.skills))
+	for i := range c.skills {
+		docs[i] = match{skill: &c.skills[i], from: ix}
+	}
+
+	var taken map[string]bool
+	for _, other := range ix.others {
+		theirs := other.shelfCorpus()
+		if len(theirs.skills) == 0 {
+			continue
+		}
+		if taken == nil {
+			taken = c.names()
+		}
+
+		terms = append(terms, theirs.terms)
+		for i := range theirs.skills {
+			var doc match // stays empty for a skill that is not offered
+			if s := &theirs.skills[i]; s.shelved && !taken[s.name()] {
+				doc, taken[s.name()] = match{skill: s, from: other}, true
 			}
+			docs = append(docs, doc)
 		}
 	}
 
-	ranked := rank.Search(query, c.terms, own.terms)
+	ranked := rank.Search(query, terms...)
 	matches := make([]match, 0, len(ranked))
 	for _, m := range ranked {
-		if m.Doc < len(c.skills) {
-			matches = append(matches, match{m, &c.skills[m.Doc], ix})
-			continue
-		}
-
-		s := &own.skills[m.Doc-len(c.skills)]
-		if s.shelved && !taken[s.name()] {
-			matches = append(matches, match{m, s, ix.own})
+		if doc := docs[m.Doc]; doc.skill != nil {
+			doc.Match = m
+			matches = append(matches, doc)
 		}
 	}
 
@@ -109,18 +121,29 @@ func (ix *Index) search(query string) ([]match, error) {
 	return matches, nil
 }
 
-// ownCorpus is empty unless the user has shelved skills. A fault among those does
-// not fail a project's search: searching the user's skills alone reports it.
-func (ix *Index) ownCorpus() *corpus {
-	if !ix.own.hasShelf() {
+// shelfCorpus is empty unless ix has shelved skills. A fault among those does not
+// fail another project's search: searching ix alone reports it.
+func (ix *Index) shelfCorpus() *corpus {
+	if !ix.hasShelf() {
 		return &corpus{}
 	}
 
-	own, err := ix.own.corpus()
+	c, err := ix.corpus()
 	if err != nil {
 		return &corpus{}
 	}
-	return own
+	return c
+}
+
+// names has every skill's name, even of those that only the user can run.
+func (c *corpus) names() map[string]bool {
+	names := map[string]bool{}
+	for _, w := range slices.Concat(c.skills, c.others) {
+		if strings.EqualFold(filepath.Base(w.path), skill.FileName) {
+			names[w.name()] = true
+		}
+	}
+	return names
 }
 
 // name is that of the skill whose SKILL.md is watched.

@@ -164,7 +164,7 @@ func recordRegistry(s *session, found *finding) error {
 	if found.registry == origin.Personal && !s.opts.Global {
 		found.notes = append(found.notes, "this is from your personal registry, which teammates cannot reach; publish to a shared one with --registry")
 	}
-	if found.registry == "" || s.manifest.Registry != "" {
+	if found.registry == "" || s.declaredRegistry() != "" {
 		return nil
 	}
 
@@ -229,7 +229,7 @@ func addToManifest(s *session, picks []pick, opts AddOptions) (map[string]bool, 
 		enteredAs[id] = name
 		named[name] = true
 
-		if s.manifest.Registry != "" && entry.Source == origin.InRegistry(s.manifest.Registry, name) {
+		if declared := s.declaredRegistry(); declared != "" && entry.Source == origin.InRegistry(declared, name) {
 			entry.Location = ""
 		}
 

@@ -35,6 +35,12 @@ func (p *Project) rules(m *manifest.Manifest, locked lock.Lock) ([]layer, error)
 
 	layers := []layer{own}
 
+	outer, err := p.outerRules()
+	if err != nil {
+		return nil, err
+	}
+	layers = append(layers, outer...)
+
 	user, err := p.userRules()
 	if err != nil {
 		return nil, err

@@ -33,11 +33,12 @@ import (
 // A session is a project as read under its lock, for one operation.
 type session struct {
 	*Project
-	manifest *manifest.Manifest // edited by the operation
-	locked   lock.Lock          // as read
-	shelved  map[string]bool    // as read
-	layout   *install.Layout
-	from     *source.Sources
+	manifest  *manifest.Manifest // edited by the operation
+	locked    lock.Lock          // as read
+	shelved   map[string]bool    // as read
+	inherited string             // the registry that a project above names, if this one names none
+	layout    *install.Layout
+	from      *source.Sources
 
 	manifestFile, lockFile install.File
 	unlock                 func()
@@ -129,6 +130,12 @@ func (s *session) read(offline bool) (err error) {
 	}
 	if s.layout, err = install.NewLayout(s.root, s.opts.Global, s.manifest.Agents, s.dirs); err != nil {
 		return err
+	}
+
+	if s.manifest.Registry == "" {
+		if s.inherited, err = s.inheritedRegistry(); err != nil {
+			return err
+		}
 	}
 
 	var agentDirs []string
@@ -255,7 +262,7 @@ func (s *session) roots() (map[string]manifest.Entry, error) {
 		entry.Source = origin.InRegistry(location, name)
 
 		// One user's default must not move what another locked.
-		if locked := s.locked[name]; s.manifest.Registry == "" && locked.Traits().Registry && locked.Base() == entry.Base() {
+		if locked := s.locked[name]; s.declaredRegistry() == "" && locked.Traits().Registry && locked.Base() == entry.Base() {
 			entry.Source = locked.Source
 		}
 
@@ -275,7 +282,7 @@ func (s *session) resolve(ctx context.Context, request graph.Request) (_ *graph.
 		request.Lock = s.locked
 	}
 
-	request.Hosts = []string{origin.InRegistry(s.manifest.Registry, "any").Host()}
+	request.Hosts = []string{origin.InRegistry(s.declaredRegistry(), "any").Host()}
 	for _, entry := range request.Roots {
 		if !slices.Contains(request.Hosts, entry.Host()) {
 			request.Hosts = append(request.Hosts, entry.Host())

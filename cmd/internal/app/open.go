@@ -58,16 +58,22 @@ func (a *App) RegistryLocation(flag string) (string, error) {
 	return project.Registry()
 }
 
-// Index opens the project's skills, or with --global the user's.
+// Index opens the project's skills, or with --global the user's. It also finds
+// and searches what is shelved in the projects above.
 func (a *App) Index() (*index.Index, error) {
-	root, err := a.Root()
+	project, err := a.Project()
 	if err != nil {
 		return nil, err
 	}
 	if a.Global {
-		return index.OpenUser(root)
+		return index.OpenUser(project.Root())
 	}
-	return index.Open(root)
+
+	ix, err := index.Open(project.Root())
+	if err != nil {
+		return nil, err
+	}
+	return project.WithShelvedAbove(ix), nil
 }
 
 // Recall opens the store that finds memories and notes by name or by search.

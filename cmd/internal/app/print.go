@@ -4,9 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
-
-	"github.com/shelf-skills/shelf/internal/base/address"
-	"github.com/shelf-skills/shelf/internal/base/fault"
 )
 
 // Print writes a command's result to stdout: result itself under --json, else
@@ -45,30 +42,24 @@ func (a *App) writeStderr(color Style, label, message string) {
 }
 
 type errorReport struct {
-	Error struct {
-		Code    string `json:"code"`
-		Message string `json:"message"`
-		Hint    string `json:"hint"`
-	} `json:"error"`
+	Error *Failure `json:"error"`
 }
 
 // PrintError writes err and its hint. Under --json they go to stdout, unless a
 // result is there already, so that stdout holds one JSON document.
 func (a *App) PrintError(err error) {
-	// Any command may be given an address by mistake, and quote it.
-	message, hint := address.Mask(err.Error(), a.Typed...), address.Mask(fault.Hint(err), a.Typed...)
-
-	if a.JSON && !a.Reported {
-		var report errorReport
-		report.Error.Code, report.Error.Message, report.Error.Hint = string(fault.CodeOf(err)), message, a.Scoped(hint)
-		if a.Print(report, nil) == nil {
-			return
-		}
+	failure := a.Failure(err)
+	if a.JSON && !a.Reported && a.Print(errorReport{failure}, nil) == nil {
+		return
 	}
+	a.printFailure("", failure)
+}
 
-	a.writeStderr(Red, "error: ", strings.TrimSpace(message))
-	if hint != "" {
-		a.writeStderr(Bold, "hint: ", hint)
+// printFailure writes to stderr, with where before the message.
+func (a *App) printFailure(where string, failure *Failure) {
+	a.writeStderr(Red, "error: ", where+strings.TrimSpace(failure.Message))
+	if failure.Hint != "" {
+		a.writeStderr(Bold, "hint: ", failure.Hint)
 	}
 }
 

@@ -44,19 +44,25 @@ func Run(a *app.App, cmd *cobra.Command, operate func(context.Context, *resolver
 
 	a.WarnAll(report.Warnings)
 
-	err = a.Print(report, func(p *app.Page) {
-		for _, tag := range report.Tags {
-			if len(report.Changes) > 0 || Lags(tag) {
-				PrintTag(a, p, tag)
-			}
-		}
-		Print(p, report, a.Global)
-	})
-	if err != nil {
+	if err := a.Print(report, func(p *app.Page) { printWithTags(a, p, report) }); err != nil {
 		return err
 	}
 
 	warnOfCrowding(report)
+	return finish(a, report, failure)
+}
+
+func printWithTags(a *app.App, p *app.Page, report *resolver.Report) {
+	for _, tag := range report.Tags {
+		if len(report.Changes) > 0 || Lags(tag) {
+			PrintTag(a, p, tag)
+		}
+	}
+	Print(p, report, a.Global)
+}
+
+// finish says what a change leaves to do by hand, and returns the command's error.
+func finish(a *app.App, report *resolver.Report, failure error) error {
 	for _, change := range report.Changes {
 		if len(change.Conflicts) > 0 && !report.DryRun {
 			a.Warn("%s has conflicts to resolve by hand in %s", change.Name, strings.Join(change.Conflicts, ", "))

@@ -44,27 +44,19 @@ folder would cost someone who installs them.`,
 				return err
 			}
 
-			opts, err := flags.options(cmd.Context(), project, func(line string) { a.Note("%s", line) })
-			if err != nil {
-				return err
-			}
-
 			if folder == "" {
-				opts.MemoryIndex, opts.ActiveNote, err = recalledAtStart(project)
-			} else {
-				opts.Folder, opts.Home, opts.History = folder, "", nil
-			}
-			if err != nil {
-				a.Warn("memories or notes were not counted: %v", err)
+				projects, err := a.WithMembers(project)
+				if err != nil {
+					return err
+				}
+				if len(projects) > 1 {
+					return auditWithMembers(cmd.Context(), a, projects, flags, exports.html, check)
+				}
 			}
 
-			report, err := audit.Run(cmd.Context(), opts)
+			report, err := runAudit(cmd.Context(), a, project, flags, folder)
 			if err != nil {
 				return err
-			}
-
-			for _, warning := range report.Warnings {
-				a.Warn("%s", text.Line(warning))
 			}
 
 			if err := writeAuditPage(a, exports.html, report); err != nil {
@@ -95,6 +87,33 @@ folder would cost someone who installs them.`,
 	cmd.MarkFlagsMutuallyExclusive("tokenizer", "base")
 	cmd.MarkFlagsMutuallyExclusive("base", "check")
 	return cmd
+}
+
+// runAudit audits folder, or the project if that is "", and prints the warnings.
+func runAudit(ctx context.Context, a *app.App, project *resolver.Project, flags auditFlags, folder string) (*audit.Report, error) {
+	opts, err := flags.options(ctx, project, func(line string) { a.Note("%s", line) })
+	if err != nil {
+		return nil, err
+	}
+
+	if folder == "" {
+		opts.MemoryIndex, opts.ActiveNote, err = recalledAtStart(project)
+	} else {
+		opts.Folder, opts.Home, opts.History = folder, "", nil
+	}
+	if err != nil {
+		a.Warn("memories or notes were not counted: %v", err)
+	}
+
+	report, err := audit.Run(ctx, opts)
+	if err != nil {
+		return nil, err
+	}
+
+	for _, warning := range report.Warnings {
+		a.Warn("%s", text.Line(warning))
+	}
+	return report, nil
 }
 
 func recalledAtStart(project *resolver.Project) (memories, note string, err error) {

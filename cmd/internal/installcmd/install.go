@@ -30,7 +30,12 @@ func newInstallCmd(a *app.App) *cobra.Command {
 				WithHint("to add a skill: shelf add %s", text.ShellWord(args[0]))
 		},
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return changes.Run(a, cmd, func(ctx context.Context, project *resolver.Project) (*resolver.Report, error) {
+			projects, err := a.Projects()
+			if err != nil {
+				return err
+			}
+
+			return changes.RunInAll(a, cmd, projects, func(ctx context.Context, project *resolver.Project) (*resolver.Report, error) {
 				if check {
 					return project.Check(ctx)
 				}

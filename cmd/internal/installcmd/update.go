@@ -23,9 +23,23 @@ func newUpdateCmd(a *app.App) *cobra.Command {
   shelf update release-notes --merge`,
 		ValidArgsFunction: complete.Many(a, complete.Skills),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			projects, err := a.Projects()
+			if err != nil {
+				return err
+			}
+
+			names, err := namesByProject(cmd.Context(), projects, args)
+			if err != nil {
+				return err
+			}
+
 			opts.Approver = changes.Approver(a, yes)
-			return changes.Run(a, cmd, func(ctx context.Context, project *resolver.Project) (*resolver.Report, error) {
-				return project.Update(ctx, args, opts)
+			return changes.RunInAll(a, cmd, projects, func(ctx context.Context, project *resolver.Project) (*resolver.Report, error) {
+				own := names[project.Root()]
+				if len(args) > 0 && len(own) == 0 {
+					return nil, nil
+				}
+				return project.Update(ctx, own, opts)
 			})
 		},
 	}

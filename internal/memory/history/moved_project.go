@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/shelf-skills/shelf/internal/base/fsx"
+	"github.com/shelf-skills/shelf/internal/base/worktree"
 )
 
 // A project's history is kept by its path. So that it follows a move, each write
@@ -65,7 +66,7 @@ func (s *Store) followMove(ctx context.Context) error {
 // rootRecord is the file that says where the project last was, or "". A linked
 // worktree has none, since it shares its mark with the others.
 func (s *Store) rootRecord() string {
-	top, gitDir := findRepository(s.root, s.dirs)
+	top, gitDir := worktree.Find(s.root, s.dirs)
 	m, marked := readMark(gitDir)
 	if !marked || filepath.Dir(gitDir) != top {
 		return ""

@@ -13,6 +13,7 @@ import (
 	"github.com/shelf-skills/shelf/internal/base/filelock"
 	"github.com/shelf-skills/shelf/internal/base/fsx"
 	"github.com/shelf-skills/shelf/internal/base/home"
+	"github.com/shelf-skills/shelf/internal/base/worktree"
 	"github.com/shelf-skills/shelf/skill"
 )
 
@@ -49,7 +50,7 @@ func ProjectMemory(root string, dirs home.Dirs) []string {
 
 	byPath := folder(filepath.Base(root), "path\x00"+root)
 
-	top, gitDir := findRepository(root, dirs)
+	top, gitDir := worktree.Find(root, dirs)
 	m, marked := readMark(gitDir)
 	if !marked {
 		return []string{byPath}
@@ -66,7 +67,7 @@ func ProjectMemory(root string, dirs home.Dirs) []string {
 // MarkProject gives the project's repository its mark, unless it has one or
 // there is no repository.
 func MarkProject(ctx context.Context, root string, dirs home.Dirs) error {
-	top, gitDir := findRepository(root, dirs)
+	top, gitDir := worktree.Find(root, dirs)
 	if gitDir == "" {
 		return nil
 	}
@@ -105,61 +106,4 @@ func readMark(gitDir string) (m mark, ok bool) {
 
 	err = json.Unmarshal(data, &m)
 	return m, err == nil && m.Version == markVersion && m.Key != ""
-}
-
-// findRepository gives the top of the checkout that holds root, and the git
-// folder that all its worktrees share. It runs no git, since hooks call it.
-func findRepository(root string, dirs home.Dirs) (top, gitDir string) {
-	user, _ := fsx.Resolve(dirs.User)
-	for top = root; top != filepath.Dir(top); top = filepath.Dir(top) {
-		if dirs.User != "" && top == user {
-			break // a repository of dot files is not the projects' beneath it
-		}
-
-		dotGit := filepath.Join(top, ".git")
-		info, err := os.Lstat(dotGit)
-		switch {
-		case err != nil:
-		case info.IsDir():
-			return top, dotGit
-		default:
-			return top, sharedGitDir(dotGit)
-		}
-	}
-
-	return "", ""
-}
-
-// sharedGitDir follows a worktree's .git file. An unpacked archive could bring
-// one that points at any repository, so the repository must point back.
-func sharedGitDir(dotGit string) string {
-	own := readPointer(dotGit, "gitdir: ")
-	if own == "" || readPointer(filepath.Join(own, "gitdir"), "") != dotGit {
-		return ""
-	}
-
-	worktrees := filepath.Dir(own)
-	if filepath.Base(worktrees) != "worktrees" {
-		return ""
-	}
-	return filepath.Dir(worktrees)
-}
-
-// readPointer reads one of git's files that hold a path, and resolves the path.
-func readPointer(file, prefix string) string {
-	data, err := fsx.ReadFile(file, maxMarkSize)
-	if err != nil {
-		return ""
-	}
-
-	path := strings.TrimPrefix(strings.TrimSpace(string(data)), prefix)
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(filepath.Dir(file), path)
-	}
-
-	path, err = filepath.EvalSymlinks(path)
-	if err != nil {
-		return ""
-	}
-	return path
 }

@@ -35,6 +35,7 @@ type Manifest struct {
 	Builtin  bool             // list the built-in skill even with nothing shelved
 	Skills   map[string]Entry // by folder
 	Trust    []Trust
+	Members  []string // globs of nested projects' folders
 	Allow    []string // globs of sources; nil allows all
 
 	RegistryHasToken bool // in the file; Registry is without it
@@ -69,7 +70,7 @@ func Parse(data []byte) (*Manifest, error) {
 			WithHint("upgrade shelf")
 	}
 
-	root.Table("format", "registry", "agents", "builtin", "allow", "budget", "trust", "skills")
+	root.Table("format", "registry", "members", "agents", "builtin", "allow", "budget", "trust", "skills")
 	root.Get("budget").Table("index", "body")
 	m := &Manifest{
 		Agents:  readAgents(root.Get("agents")),
@@ -78,6 +79,7 @@ func Parse(data []byte) (*Manifest, error) {
 		Builtin: root.Get("builtin").Bool(),
 		Trust:   readTrust(root.Get("trust")),
 		Allow:   ReadAllow(root.Get("allow")),
+		Members: readMembers(root.Get("members")),
 		data:    data,
 	}
 
