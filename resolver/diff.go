@@ -25,6 +25,7 @@ import (
 // A Diff is how one copy of a skill, or another version of it, differs from the locked one.
 type Diff struct {
 	Name    string     `json:"name"`
+	Source  string     `json:"source"`
 	Path    string     `json:"path"`           // its folder, from the project's root
 	From    string     `json:"from,omitempty"` // empty for edits of a version that is no longer locked
 	To      string     `json:"to,omitempty"`   // empty for local edits
@@ -120,7 +121,7 @@ func (s *session) diffEdits(ctx context.Context, name string, edited install.Edi
 		return Diff{}, err
 	}
 
-	diff := Diff{Name: name, Path: s.layout.Rel(edited.Path), LeftOut: listing.Extras}
+	diff := Diff{Name: name, Source: entry.Source.String(), Path: s.layout.Rel(edited.Path), LeftOut: listing.Extras}
 	base := s.from.Cache.Get(edited.Base, name)
 	if base == nil || edited.Base == entry.Hash {
 		diff.From = label(entry)
@@ -139,7 +140,7 @@ func (s *session) diffEdits(ctx context.Context, name string, edited install.Edi
 
 func (s *session) diffVersions(ctx context.Context, name, to string) (Diff, error) {
 	entry := s.locked[name]
-	diff := Diff{Name: name, Path: s.layout.Rel(s.layout.Home(name, s.shelved[name]))}
+	diff := Diff{Name: name, Source: entry.Source.String(), Path: s.layout.Rel(s.layout.Home(name, s.shelved[name]))}
 	if entry.Hash == "" {
 		return diff, fault.New(fault.Linked, "it is linked from %s, so the lock holds no version to compare", entry.Source).WithHint("see its changes with git diff")
 	}
