@@ -30,6 +30,8 @@ type Version struct {
 	Tag     string
 	Yanked  bool   // its publisher withdrew it, though it can still be pulled
 	Reason  string // why, on one line
+
+	Recalled bool // it was yanked as harmful, so even a lock may not keep it
 }
 
 // versionOf returns nil for a tag that moves, such as latest or 1.2.

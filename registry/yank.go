@@ -19,31 +19,43 @@ import (
 const (
 	yankPrefix       = "yanked-"
 	reasonAnnotation = "shelf.reason"
+	recallAnnotation = "shelf.recalled"
 	maxReason        = 500
 	maxTag           = 128
 )
 
-// A Yank reports on [Repository.Yank] or [Repository.Unyank].
+// A Yank reports on [Repository.Yank], [Repository.Recall] or [Repository.Unyank].
 type Yank struct {
 	Repository string   `json:"repository"`
 	Version    string   `json:"version"`
 	Yanked     bool     `json:"yanked"`
+	Recalled   bool     `json:"recalled,omitempty"`
 	Reason     string   `json:"reason,omitempty"`
 	Changed    bool     `json:"changed"` // false if it was so already
 	Warnings   []string `json:"warnings,omitempty"`
 }
 
 // Yank marks a version as one that should no longer be chosen. Its content stays.
+// A version that was recalled stays so.
 func (r *Repository) Yank(ctx context.Context, version, reason string) (*Yank, error) {
+	return r.withdraw(ctx, version, reason, false)
+}
+
+// Recall yanks a version as harmful, so that projects which have locked it stop using it.
+func (r *Repository) Recall(ctx context.Context, version, reason string) (*Yank, error) {
+	return r.withdraw(ctx, version, reason, true)
+}
+
+func (r *Repository) withdraw(ctx context.Context, version, reason string, recall bool) (*Yank, error) {
 	reason = text.Line(reason)
 	if strings.TrimSpace(reason) == "" || utf8.RuneCountInString(reason) > maxReason {
 		return nil, fault.Usage("a yank needs a reason of 1 to %d characters", maxReason).
 			WithHint("tell those who use it what is wrong, with --reason TEXT")
 	}
-	return r.setYank(ctx, &Yank{Repository: r.location, Version: version, Yanked: true, Reason: reason})
+	return r.setYank(ctx, &Yank{Repository: r.location, Version: version, Yanked: true, Recalled: recall, Reason: reason})
 }
 
-// Unyank undoes [Repository.Yank].
+// Unyank undoes [Repository.Yank] and [Repository.Recall].
 func (r *Repository) Unyank(ctx context.Context, version string) (*Yank, error) {
 	return r.setYank(ctx, &Yank{Repository: r.location, Version: version})
 }
@@ -66,9 +78,19 @@ func (r *Repository) setYank(ctx context.Context, yank *Yank) (*Yank, error) {
 			WithHint("see its versions with: shelf info %s", text.ShellWord(r.location))
 	}
 
-	yank.Changed = versions[i].Yanked != yank.Yanked || versions[i].Reason != yank.Reason
+	was := versions[i]
+	if yank.Yanked && was.Recalled { // rewording the reason must not lift a recall
+		yank.Recalled = true
+	}
+
+	yank.Changed = was.Yanked != yank.Yanked || was.Recalled != yank.Recalled || was.Reason != yank.Reason
 	if yank.Changed {
-		note, err := newNote(yankType, map[string]string{yankedAnnotation: strconv.FormatBool(yank.Yanked), reasonAnnotation: yank.Reason})
+		fields := map[string]string{yankedAnnotation: strconv.FormatBool(yank.Yanked), reasonAnnotation: yank.Reason}
+		if yank.Recalled {
+			fields[recallAnnotation] = "true"
+		}
+
+		note, err := newNote(yankType, fields)
 		if err != nil {
 			return nil, err
 		}
@@ -79,6 +101,10 @@ func (r *Repository) setYank(ctx context.Context, yank *Yank) (*Yank, error) {
 
 	if yank.Yanked {
 		err = r.flag(ctx)
+	}
+	if err != nil && yank.Recalled && r.hidesYanks(ctx) {
+		return nil, fault.New(fault.CodeOf(err), "%s %s is yanked, but installs will not learn of its recall: %w", r.location, yank.Version, err).
+			WithHint("run it again as someone who may write to %s", r.catalog().location)
 	}
 	if err == nil {
 		err = r.updateCatalog(ctx, nil)
@@ -103,6 +129,12 @@ func (r *Repository) flag(ctx context.Context) error {
 	return r.catalog().setNote(ctx, note, r.flagTag())
 }
 
+// hidesYanks reports whether a [YankCheck] would pass over r, for want of its flag.
+func (r *Repository) hidesYanks(ctx context.Context) bool {
+	flagged, err := new(YankCheck).inCatalog(ctx, r)
+	return !flagged && (r.inFolder() || !fault.Withheld(err))
+}
+
 // readYanks reads the note of each version that has one, since it may have been undone.
 func (r *Repository) readYanks(ctx context.Context, versions []Version, tags []string) error {
 	noted := map[string]bool{}
@@ -120,6 +152,7 @@ func (r *Repository) readYanks(ctx context.Context, versions []Version, tags []s
 				fields, err := r.note(ctx, yankType, yankPrefix+v.Version)
 				v.Yanked = fields[yankedAnnotation] == "true"
 				if v.Yanked {
+					v.Recalled = fields[recallAnnotation] == "true"
 					reason := []rune(text.Line(fields[reasonAnnotation]))
 					v.Reason = string(reason[:min(len(reason), maxReason)])
 				}
@@ -164,11 +197,28 @@ func (c *YankCheck) Yanked(ctx context.Context, r *Repository) ([]Version, error
 	return slices.DeleteFunc(versions, func(v Version) bool { return !v.Yanked }), nil
 }
 
+// Recalled is [YankCheck.Yanked] for recalled versions alone. It reads less of a
+// folder registry, where no recall goes without its flag.
+func (c *YankCheck) Recalled(ctx context.Context, r *Repository) ([]Version, error) {
+	if r.inFolder() {
+		flagged, err := c.inCatalog(ctx, r)
+		if !flagged && (err == nil || errors.Is(err, ErrNotFound)) {
+			return nil, nil
+		}
+	}
+
+	versions, err := c.Yanked(ctx, r)
+	return slices.DeleteFunc(versions, func(v Version) bool { return !v.Recalled }), err
+}
+
 func (c *YankCheck) flagged(ctx context.Context, r *Repository) (bool, error) {
 	if r.inFolder() {
 		return true, nil
 	}
+	return c.inCatalog(ctx, r)
+}
 
+func (c *YankCheck) inCatalog(ctx context.Context, r *Repository) (bool, error) {
 	catalog := r.catalog()
 	list, _ := c.catalogs.LoadOrStore(catalog.location, sync.OnceValues(func() ([]string, error) {
 		tags, err := catalog.store.tags(ctx)

@@ -51,14 +51,19 @@ func apply(ctx context.Context, s *session, c *change) (*Report, error) {
 		mode = install.DryRun
 	}
 
-	yanks := s.from.LookUpYanks(ctx) // runs in the background until Finish
+	yanks := s.from.LookUpYanks(ctx) // runs in the background until checkRecalls
 	plan, err := stage(ctx, s, c, mode, yanks)
 	if err != nil {
-		return nil, err
+		return nil, preferRecall(s, c, yanks, err)
 	}
 	defer plan.Close()
 
 	checked, err := verify(ctx, s, c, plan)
+	if err != nil {
+		return nil, err
+	}
+
+	recallNotes, err := checkRecalls(s, c, plan.Outcomes(), yanks)
 	if err != nil {
 		return nil, err
 	}
@@ -81,7 +86,7 @@ func apply(ctx context.Context, s *session, c *change) (*Report, error) {
 		}
 	}
 
-	notes := slices.Concat(c.notes, plan.notes, checked.notes, commitNotes, editNotes(plan.Plan), yanks.Finish())
+	notes := slices.Concat(c.notes, plan.notes, checked.notes, commitNotes, editNotes(plan.Plan), recallNotes)
 	report := newReport(s, c, plan.lockedOutcomes(), checked, notes)
 	report.Tags = tags
 	if c.DryRun && c.op.checksBudget() {
@@ -130,6 +135,7 @@ func stage(ctx context.Context, s *session, c *change, mode install.Mode, yanks 
 		Old:       skillsToPlace(s.from, s.locked, s.shelved),
 		Want:      skillsToPlace(s.from, c.Lock, shelved),
 		Only:      c.only,
+		Skip:      keptOut(s, c),
 		Adopt:     c.adopted,
 		OtherTool: &adopt.SkillsCLI{Root: s.root, Global: s.opts.Global},
 

@@ -82,7 +82,7 @@ func requestBuiltin(request *install.Request, wanted, frozen bool) (notes []stri
 
 	switch {
 	case handMade != "":
-		request.Skip = map[string]bool{builtin.Name: true}
+		request.Skip[builtin.Name] = true
 		if wanted {
 			notes = append(notes, request.Layout.Rel(handMade)+" is your own, so the built-in skill is not written; move it away and run shelf install")
 		}

@@ -25,6 +25,8 @@ type Outdated struct {
 	Yanked  string `json:"yanked,omitempty"` // why the current version was yanked
 	Error   string `json:"error,omitempty"`  // why it could not be checked
 
+	Recalled bool `json:"recalled,omitempty"` // the yank was a recall, so an install refuses the version
+
 	MovedTo string `json:"moved_to,omitempty"` // its new place in its source, which an update follows
 	Gone    string `json:"gone,omitempty"`     // why an update can only keep it as it is
 }
@@ -146,7 +148,7 @@ func (s *session) findNewer(ctx context.Context, entry lock.Entry, ranges []stri
 	if entry.Traits().Registry && entry.Ref == "" && entry.Version != "" {
 		offers, err := s.from.Offers(ctx, entry.Source, track)
 		if yanked, ok := s.from.Yank(entry.Source, entry.Version); ok { // even an older version is better
-			o.Yanked = cmp.Or(yanked.Reason, "no reason was given")
+			o.noteYank(yanked)
 			o.Wanted = newerThan("", offers, ranges)
 			o.Latest = cmp.Or(newerThan("", offers, nil), o.Wanted)
 			return err
@@ -160,6 +162,10 @@ func (s *session) findNewer(ctx context.Context, entry lock.Entry, ranges []stri
 		if o.Latest == o.Current { // only a pre-release can be wanted beyond the latest
 			o.Latest = o.Wanted
 		}
+		return err
+	}
+
+	if err := s.findPinnedYank(ctx, entry, o); err != nil {
 		return err
 	}
 

@@ -113,7 +113,7 @@ func newReport(s *session, c *change, outcomes map[string]install.Outcome, check
 	}
 
 	for _, name := range c.Lock.Names() {
-		if yanked, ok := s.from.Yank(c.Lock[name].Source, c.Lock[name].Version); ok {
+		if yanked, ok := s.from.Yank(c.Lock[name].Source, c.Lock[name].Version); ok && !yanked.Recalled {
 			r.warn("%s\nit stays because it is locked or pinned; see what could replace it with: shelf outdated", source.SayYanked(name, yanked))
 		}
 	}

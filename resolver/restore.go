@@ -48,6 +48,7 @@ func (p *Project) Restore(ctx context.Context) (restored, notRestored []string, 
 	safe := !interrupted && !newAgent
 
 	outcomes := look.Outcomes()
+	recalled := readRecalls(s.dirs).among(s.from, s.locked)
 	chosen := map[string]bool{}
 	for _, name := range s.locked.Names() {
 		entry := s.locked[name]
@@ -57,7 +58,8 @@ func (p *Project) Restore(ctx context.Context) (restored, notRestored []string, 
 
 		known := safe && onlyMissing(outcomes[name]) && slices.Contains(h.Skills[name], identity(s.from, entry, s.shelved[name]))
 		trusted := known && s.trustPolicy().Enforce(ctx, lock.Lock{name: entry}) == nil
-		if trusted && availableOffline(s.from, name, entry) {
+		_, isRecalled := recalled[name]
+		if trusted && !isRecalled && availableOffline(s.from, name, entry) {
 			chosen[name] = true
 		} else {
 			notRestored = append(notRestored, name)

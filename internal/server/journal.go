@@ -37,6 +37,7 @@ type event struct {
 	Tag        string     `json:"tag,omitempty"`
 	Digest     oci.Digest `json:"digest"`
 	Reason     string     `json:"reason,omitempty"`
+	Recalled   bool       `json:"recalled,omitempty"`
 }
 
 func (j *journal) pushed(ctx context.Context, repository, tag string, id oci.Digest, annotations map[string]string) error {
@@ -45,6 +46,7 @@ func (j *journal) pushed(ctx context.Context, repository, tag string, id oci.Dig
 		e.Action, e.Reason = "unyank", annotations["shelf.reason"]
 		if annotations["shelf.yanked"] == "true" {
 			e.Action = "yank"
+			e.Recalled = annotations["shelf.recalled"] == "true"
 		}
 	} else if versionIn(repository, tag) != "" {
 		e.Action = "publish"

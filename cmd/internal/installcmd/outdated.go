@@ -17,6 +17,7 @@ import (
 )
 
 func newOutdatedCmd(a *app.App) *cobra.Command {
+	var check bool
 	cmd := &cobra.Command{
 		Use:     "outdated",
 		Short:   "List skills that have newer versions, changing nothing",
@@ -33,10 +34,16 @@ func newOutdatedCmd(a *app.App) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return printOutdated(a, upstream)
+
+			err = printOutdated(a, upstream)
+			if check {
+				return cmp.Or(refuseYanked(upstream.Skills), err)
+			}
+			return err
 		},
 	}
 
+	cmd.Flags().BoolVar(&check, "check", false, "exit 3 if a locked version is yanked or recalled")
 	cmdutil.GlobalFlag(a, cmd)
 	cmdutil.NetworkFlags(a, cmd)
 	return cmd
@@ -52,7 +59,7 @@ func printOutdated(a *app.App, upstream *resolver.Upstream) error {
 		if s.Error != "" {
 			unchecked[s.Error] = append(unchecked[s.Error], s.Name)
 		} else if s.Yanked != "" {
-			rows = append(rows, []string{s.Name, s.Current + " (yanked)", cmp.Or(s.Wanted, "none"), cmp.Or(s.Latest, "none"), s.Source})
+			rows = append(rows, []string{s.Name, s.Current + " (" + yankWord(s) + ")", cmp.Or(s.Wanted, "none"), cmp.Or(s.Latest, "none"), s.Source})
 		} else if s.Gone != "" {
 			rows = append(rows, []string{s.Name, s.Current + " (gone)", "none", "none", s.Source})
 		} else {
@@ -73,7 +80,7 @@ func printOutdated(a *app.App, upstream *resolver.Upstream) error {
 
 		for _, s := range skills {
 			if s.Yanked != "" {
-				p.Line("%s %s was yanked: %s", text.Line(s.Name), s.Current, text.Line(s.Yanked))
+				p.Line("%s %s was %s: %s", text.Line(s.Name), s.Current, yankWord(s), text.Line(s.Yanked))
 			}
 			if s.MovedTo != "" {
 				p.Line("%s moved to %s, where an update follows it", text.Line(s.Name), text.Line(s.MovedTo))

@@ -12,16 +12,20 @@ import (
 
 func newYankCmd(a *app.App) *cobra.Command {
 	var reason string
-	var undo bool
+	var undo, recall bool
 	cmd := &cobra.Command{
 		Use:        "yank NAME@VERSION",
-		Short:      "Withdraw a published version, without breaking locks that hold it",
+		Short:      "Withdraw a published version; locks keep it, unless it is recalled",
 		SuggestFor: []string{"unpublish", "deprecate"},
 		Example: `  shelf yank release-notes@1.2.0 --reason "deletes the changelog"
+  shelf yank release-notes@1.2.0 --recall --reason "leaks tokens"
   shelf yank ghcr.io/acme/skills/release-notes@1.2.0 --undo`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if undo && reason != "" {
 				return fault.Usage("--undo takes no --reason").WithHint("give one of them")
+			}
+			if undo && recall {
+				return fault.Usage("--undo takes no --recall").WithHint("--undo alone also lifts a recall")
 			}
 
 			project, err := a.Project()
@@ -40,9 +44,12 @@ func newYankCmd(a *app.App) *cobra.Command {
 			}
 
 			var yank *registry.Yank
-			if undo {
+			switch {
+			case undo:
 				yank, err = repository.Unyank(cmd.Context(), version)
-			} else {
+			case recall:
+				yank, err = repository.Recall(cmd.Context(), version, reason)
+			default:
 				yank, err = repository.Yank(cmd.Context(), version, reason)
 			}
 
@@ -54,6 +61,7 @@ func newYankCmd(a *app.App) *cobra.Command {
 	}
 
 	cmd.Flags().StringVar(&reason, "reason", "", "tell those who use the version why, in `TEXT`")
+	cmd.Flags().BoolVar(&recall, "recall", false, "the version does harm: stop the projects that have locked it, too")
 	cmd.Flags().BoolVar(&undo, "undo", false, "bring the version back")
 	cmdutil.RegistryFlag(a, cmd)
 	cmdutil.NetworkFlags(a, cmd)
@@ -64,6 +72,10 @@ func printYank(a *app.App, yank *registry.Yank) error {
 	a.WarnAll(yank.Warnings)
 	return a.Print(yank, func(p *app.Page) {
 		switch {
+		case !yank.Changed && yank.Recalled:
+			p.Styled(app.Dim, "already recalled")
+		case yank.Recalled:
+			p.Styled(app.Yellow, "recalled")
 		case !yank.Changed && yank.Yanked:
 			p.Styled(app.Dim, "already yanked")
 		case !yank.Changed:

@@ -107,6 +107,7 @@ const (
 	PublishFailed        Code = "publish_failed"        // Some of the skills could not be published.
 	RateLimited          Code = "rate_limited"          // The server is limiting requests.
 	ReadOnly             Code = "read_only"             // That memory or file may not be changed through shelf.
+	Recalled             Code = "recalled"              // The version was withdrawn as harmful, so no lock may keep it.
 	Refused              Code = "refused"               // The server refused the request.
 	RegistryFailed       Code = "registry_failed"       // The registry reported an error of its own.
 	Required             Code = "required"              // The skill is installed only because another requires it.

@@ -1,7 +1,7 @@
 // Package hook answers Claude Code's hook events.
 //
-// Start with [Run]. It writes nothing unless there is something to say, uses no
-// network, and installs only what this user has installed here before.
+// Start with [Run]. It writes nothing unless there is something to say, uses the
+// network only to ask for recalls, and installs only what this user has installed here before.
 package hook
 
 import (
@@ -99,7 +99,7 @@ func start(ctx context.Context, project *resolver.Project, e event, dirs home.Di
 	memories, note, failed := Recall(project.Root(), dirs)
 	r.Context = paragraphs(r.Context, memories, note)
 	if e.Source == "startup" {
-		r.notice = unassignedNotice(project.Root(), dirs)
+		r.notice = paragraphs(r.notice, unassignedNotice(project.Root(), dirs))
 	}
 
 	turnsEntry(project.Root(), e.Session, dirs).Remove() // at worst, a recital comes early
@@ -108,9 +108,12 @@ func start(ctx context.Context, project *resolver.Project, e event, dirs home.Di
 
 func restore(ctx context.Context, project *resolver.Project) (reply, error) {
 	restored, waiting, err := project.Restore(ctx)
-	r := reply{Reload: len(restored) > 0}
+	r, recalled, failed := withdraw(ctx, project)
+	r.Reload, err = r.Reload || len(restored) > 0, errors.Join(err, failed)
+
+	waiting = slices.DeleteFunc(waiting, func(name string) bool { return slices.Contains(recalled, name) })
 	if len(waiting) > 0 { // a count only: the lock's text is not trusted yet
-		r.Context = "shelf.lock has " + text.Count(len(waiting), "skill") + " not installed here. Tell the user to run `shelf install`."
+		r.Context = paragraphs(r.Context, "shelf.lock has "+text.Count(len(waiting), "skill")+" not installed here. Tell the user to run `shelf install`.")
 	}
 
 	for _, lost := range project.LostEdits() {

@@ -82,6 +82,10 @@ func Resolve(ctx context.Context, sources *source.Sources, request Request) (*Re
 			return nil, Stale("\n" + conflict.Error())
 		}
 
+		if err := g.stuckOnRecalled(conflict); err != nil {
+			return nil, err
+		}
+
 		hint := "change a range in " + manifest.FileName + ", or remove one of these skills"
 		if slices.ContainsFunc(slices.Collect(maps.Values(g.nodes)), func(n *node) bool { return n.missing }) {
 			hint = "a name under shelf.requires in a SKILL.md must be that of a skill in the same tree\nor " + hint

@@ -24,6 +24,11 @@ type NoSolutionError struct {
 // conclusion. Requirements that play no part in the conflict are left out.
 func (e *NoSolutionError) Error() string { return strings.Join(e.lines, "\n") }
 
+// A withdrawer is a [Source] that can tell whether a package with no versions once had some.
+type withdrawer interface {
+	Withdrawn(pkg string) bool
+}
+
 // An explainer turns the facts of a proof into sentences.
 type explainer struct {
 	source Source
@@ -109,7 +114,11 @@ func (e *explainer) requirements(facts []*fact) []string {
 
 func (e *explainer) requirement(f *fact) string {
 	if len(f.on.versions) == 0 {
-		return fmt.Sprintf("%s %s, which does not exist", e.subject(f.from, f.versions), e.name(f.on))
+		why := "does not exist"
+		if source, ok := e.source.(withdrawer); ok && source.Withdrawn(f.on.pkg) {
+			why = "has only yanked versions"
+		}
+		return fmt.Sprintf("%s %s, which %s", e.subject(f.from, f.versions), e.name(f.on), why)
 	}
 	return e.subject(f.from, f.versions) + " " + e.target(f)
 }

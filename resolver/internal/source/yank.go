@@ -16,6 +16,12 @@ func (s *Sources) Yanked(source origin.Source) []registry.Version {
 	return versions
 }
 
+// KnowsYanks reports whether a source has told this command of its yanks, or at least its recalls.
+func (s *Sources) KnowsYanks(source origin.Source) bool {
+	_, known := s.yanked.Load(source)
+	return known
+}
+
 // Yank finds one version among [Sources.Yanked].
 func (s *Sources) Yank(source origin.Source, version string) (registry.Version, bool) {
 	for _, yanked := range s.Yanked(source) {
@@ -28,6 +34,9 @@ func (s *Sources) Yank(source origin.Source, version string) (registry.Version, 
 
 // SayYanked describes a yank in a message.
 func SayYanked(name string, yanked registry.Version) string {
+	if yanked.Recalled {
+		return fmt.Sprintf("%s %s was recalled: %s", name, yanked.Version, yanked.Reason)
+	}
 	return fmt.Sprintf("%s %s was yanked: %s", name, yanked.Version, yanked.Reason)
 }
 

@@ -13,7 +13,7 @@ import (
 	"github.com/shelf-skills/shelf/resolver/internal/origin"
 )
 
-// yankWait is how long a finished install waits for answers, for the sake of a warning.
+// yankWait is how long a staged change waits for answers. A silent registry must not stop work.
 const yankWait = 2 * time.Second
 
 var errNoAnswer = fmt.Errorf("no answer within %s", yankWait)
@@ -50,12 +50,24 @@ func (s *Sources) LookUpYanks(ctx context.Context) *YankLookup {
 // Ask starts the lookup for one skill and returns at once. It does nothing for a
 // skill that is from no registry, or whose yanks are known already.
 func (l *YankLookup) Ask(name string, source origin.Source) {
+	l.ask(name, source, l.check.Yanked)
+}
+
+// AskRecalls is Ask for a skill that stays as it is, where a plain yank is no news.
+// Call it after every Ask, since a skill is asked about once.
+func (l *YankLookup) AskRecalls(name string, source origin.Source) {
+	l.ask(name, source, l.check.Recalled)
+}
+
+type yankQuestion func(context.Context, *registry.Repository) ([]registry.Version, error)
+
+func (l *YankLookup) ask(name string, source origin.Source, question yankQuestion) {
 	outOfReach := l.sources.Offline && source.Host() != ""
 	if !source.Traits().Registry || outOfReach {
 		return
 	}
 
-	_, known := l.sources.yanked.Load(source)
+	known := l.sources.KnowsYanks(source)
 	_, asked := l.asked.LoadOrStore(name, true)
 	if known || asked {
 		return
@@ -67,19 +79,19 @@ func (l *YankLookup) Ask(name string, source origin.Source) {
 		l.permits <- struct{}{}
 		defer func() { <-l.permits }()
 
-		if err := l.learn(ctx, source); err != nil {
+		if err := l.learn(ctx, source, question); err != nil {
 			l.fail(name, source, err)
 		}
 	})
 }
 
-func (l *YankLookup) learn(ctx context.Context, source origin.Source) error {
+func (l *YankLookup) learn(ctx context.Context, source origin.Source, question yankQuestion) error {
 	repository, err := l.sources.Repository(source)
 	if err != nil {
 		return err
 	}
 
-	yanked, err := l.check.Yanked(ctx, repository)
+	yanked, err := question(ctx, repository)
 	if err != nil {
 		return err
 	}

@@ -1,0 +1,93 @@
+package resolver
+
+import (
+	"encoding/json"
+	"maps"
+	"os"
+	"path/filepath"
+
+	"github.com/shelf-skills/shelf/internal/base/fsx"
+	"github.com/shelf-skills/shelf/internal/base/home"
+	"github.com/shelf-skills/shelf/registry"
+	"github.com/shelf-skills/shelf/resolver/internal/lock"
+	"github.com/shelf-skills/shelf/resolver/internal/source"
+)
+
+const recallsVersion = 1
+
+// knownRecalls are those that this user has heard of, in any project. They keep a
+// harmful version from coming back out of the cache while its registry is not asked.
+type knownRecalls struct {
+	Version int                          `json:"version"`
+	Reasons map[string]map[string]string `json:"reasons"` // by source, then by version
+}
+
+func recallsPath(dirs home.Dirs) string { return filepath.Join(dirs.Data, "recalls.json") }
+
+// readRecalls returns an empty record if the file cannot be read.
+func readRecalls(dirs home.Dirs) knownRecalls {
+	const maxSize = 16 << 20
+
+	var known knownRecalls
+	data, err := fsx.ReadFile(recallsPath(dirs), maxSize)
+	readable := err == nil && json.Unmarshal(data, &known) == nil
+	if !readable || known.Version != recallsVersion || known.Reasons == nil {
+		return knownRecalls{Version: recallsVersion, Reasons: map[string]map[string]string{}}
+	}
+	return known
+}
+
+func (k knownRecalls) save(dirs home.Dirs) error {
+	data, err := json.Marshal(k)
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(dirs.Data, 0o700); err != nil {
+		return err
+	}
+	return fsx.WriteFile(recallsPath(dirs), data, 0o600)
+}
+
+// learn takes in what the sources of these skills have answered, and reports whether any of it is new.
+func (k knownRecalls) learn(from *source.Sources, skills lock.Lock) bool {
+	changed := false
+	for _, entry := range skills {
+		if !from.KnowsYanks(entry.Source) {
+			continue
+		}
+
+		reasons := map[string]string{}
+		for _, yanked := range from.Yanked(entry.Source) {
+			if yanked.Recalled {
+				reasons[yanked.Version] = yanked.Reason
+			}
+		}
+
+		id := from.ID(entry.Source)
+		changed = changed || !maps.Equal(reasons, k.Reasons[id])
+		if len(reasons) == 0 {
+			delete(k.Reasons, id)
+		} else {
+			k.Reasons[id] = reasons
+		}
+	}
+	return changed
+}
+
+// among picks out the skills that are at a recalled version, by name.
+func (k knownRecalls) among(from *source.Sources, skills lock.Lock) map[string]registry.Version {
+	if len(k.Reasons) == 0 {
+		return nil
+	}
+
+	recalled := map[string]registry.Version{}
+	for name, entry := range skills {
+		if !entry.Traits().Registry {
+			continue
+		}
+		if reason, ok := k.Reasons[from.ID(entry.Source)][entry.Version]; ok {
+			recalled[name] = registry.Version{Version: entry.Version, Yanked: true, Recalled: true, Reason: reason}
+		}
+	}
+	return recalled
+}
