@@ -55,6 +55,10 @@ func (p *Project) Add(ctx context.Context, sources []string, opts AddOptions) (*
 	}
 	defer s.close()
 
+	if _, err := s.restrict(); err != nil {
+		return nil, err
+	}
+
 	found, err := s.findAll(ctx, sources, opts.Selection)
 	if err != nil {
 		return nil, err

@@ -41,6 +41,10 @@ func apply(ctx context.Context, s *session, c *change) (*Report, error) {
 		return nil, err
 	}
 
+	if err := checkAllowed(s, c); err != nil {
+		return nil, err
+	}
+
 	files, err := changedFiles(s, c)
 	if err != nil {
 		return nil, err

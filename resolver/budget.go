@@ -20,13 +20,21 @@ type Budget struct {
 	Body  int // any one body
 }
 
-// Budget is the manifest's.
+// Budget is the lowest that the manifest, its sets and the projects above it set.
 func (p *Project) Budget() (Budget, error) {
 	m, _, err := p.readManifest()
 	if err != nil {
 		return Budget{}, err
 	}
-	return Budget(m.Budget), nil
+
+	file, err := p.readFile(lock.FileName)
+	if err != nil {
+		return Budget{}, err
+	}
+
+	locked, _ := lock.Parse(file.Data) // the commands that need the lock report a bad one
+	layers, err := p.rules(m, locked)
+	return Budget(lowestLimits(layers).Budget), err
 }
 
 // Agents are the manifest's IDs and folders, or else the usual ones.
@@ -47,7 +55,12 @@ type cost struct {
 // checkBudget counts what a change costs. It refuses one that goes over the
 // budget, or that makes a project which is already over it any larger.
 func checkBudget(ctx context.Context, s *session, c *change) (cost, error) {
-	limit := s.manifest.Budget
+	layers, err := s.layers()
+	if err != nil {
+		return cost{}, err
+	}
+
+	limit := lowestLimits(layers)
 	hasLimit := limit.Index != 0 || limit.Body != 0
 	worthCounting := hasLimit || c.DryRun
 	if !c.op.checksBudget() || !worthCounting {
@@ -101,7 +114,7 @@ func checkBudget(ctx context.Context, s *session, c *change) (cost, error) {
 
 		if limit.Body > 0 && tokens.Body > max(limit.Body, old[name].Body) {
 			return cost{}, fault.Check(fault.OverBudget, "the body of %s is %d tokens, over the budget of %d", name, tokens.Body, limit.Body).
-				WithHint("choose a smaller version, or raise body under [budget] in shelf.toml")
+				WithHint("choose a smaller version, or raise body under [budget] in %s", limit.bodyFrom)
 		}
 	}
 
@@ -111,7 +124,7 @@ func checkBudget(ctx context.Context, s *session, c *change) (cost, error) {
 		return cost{bySkill: bySkill, index: &after}, nil
 	}
 
-	hint, err := budgetHint(s, listsMore)
+	hint, err := budgetHint(s, listsMore, limit.indexFrom)
 	if err != nil {
 		return cost{}, err
 	}
@@ -124,8 +137,8 @@ func checkBudget(ctx context.Context, s *session, c *change) (cost, error) {
 }
 
 // budgetHint says how to get under the budget for the listing.
-func budgetHint(s *session, listsMore bool) (string, error) {
-	hint := "make room with shelf shelve NAME, or raise index under [budget] in shelf.toml"
+func budgetHint(s *session, listsMore bool, limitFrom string) (string, error) {
+	hint := "make room with shelf shelve NAME, or raise index under [budget] in " + limitFrom
 	if listsMore {
 		hint = "keep it out of the listing with shelf add --shelved\nor " + hint
 	}

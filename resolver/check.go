@@ -32,6 +32,9 @@ func (p *Project) Check(ctx context.Context) (*Report, error) {
 	}
 
 	c := &change{Result: solved, op: opCheck}
+	if err := checkAllowed(s, c); err != nil {
+		return nil, err
+	}
 	if err := s.trustPolicy().CheckOffline(ctx, c.Lock); err != nil {
 		return nil, err
 	}

@@ -185,6 +185,13 @@ func (s *session) hintForName(ctx context.Context, typed origin.Typed) string {
 }
 
 func (s *session) findInNamespace(ctx context.Context, typed origin.Typed, selection Selection, found *finding) error {
+	allowed, err := s.restrict()
+	if err != nil {
+		return err
+	}
+	if err := allowed.checkNamespace(typed.Source); err != nil {
+		return err
+	}
 	if err := s.from.NeedNetwork(typed.Source); err != nil {
 		return err
 	}
@@ -205,7 +212,7 @@ func (s *session) findInNamespace(ctx context.Context, typed origin.Typed, selec
 				choices[i], denied[i] = choice{Choice: Choice{Name: name}, skip: name + ", which is private or deleted: " + err.Error()}, err
 				return nil
 			}
-			if isUnavailable(err) {
+			if isUnavailable(err) || fault.Is(err, fault.NotAllowed) {
 				choices[i] = choice{Choice: Choice{Name: name}, skip: err.Error()}
 				return nil
 			}

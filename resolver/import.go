@@ -57,6 +57,10 @@ func (p *Project) Import(ctx context.Context, opts ImportOptions) (*ImportReport
 	}
 	defer s.close()
 
+	if _, err := s.restrict(); err != nil {
+		return nil, err
+	}
+
 	all, err := findAdoptions(ctx, s)
 	if err != nil {
 		return nil, err
@@ -100,6 +104,9 @@ func (p *Project) Import(ctx context.Context, opts ImportOptions) (*ImportReport
 	}
 
 	solved, err := s.resolve(ctx, graph.Request{})
+	if err == nil {
+		err = checkAllowed(s, &change{Result: solved, op: opImport})
+	}
 	if err == nil {
 		err = s.trustPolicy().Enforce(ctx, solved.Lock)
 	}

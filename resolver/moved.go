@@ -26,6 +26,10 @@ type departures struct {
 // solveUpdate solves for the newest versions of the skills in refresh. It follows
 // those that moved in their source, and keeps those that are gone from it.
 func solveUpdate(ctx context.Context, s *session, refresh map[string]bool) (c *change, vanished []string, err error) {
+	if _, err := s.restrict(); err != nil {
+		return nil, nil, err
+	}
+
 	s.opts.Progress("Resolving", 0, 0)
 	left, err := s.findDepartures(ctx, refresh)
 	if err != nil {

@@ -47,6 +47,11 @@ func (p *Project) Restore(ctx context.Context) (restored, notRestored []string, 
 	newAgent := slices.ContainsFunc(s.layout.Mirrors, func(m install.Mirror) bool { return !slices.Contains(h.Mirrors, m.Dir) })
 	safe := !interrupted && !newAgent
 
+	allowed, err := s.restrict()
+	if err != nil {
+		return nil, nil, err
+	}
+
 	outcomes := look.Outcomes()
 	recalled := readRecalls(s.dirs).among(s.from, s.locked)
 	chosen := map[string]bool{}
@@ -57,7 +62,7 @@ func (p *Project) Restore(ctx context.Context) (restored, notRestored []string, 
 		}
 
 		known := safe && onlyMissing(outcomes[name]) && slices.Contains(h.Skills[name], identity(s.from, entry, s.shelved[name]))
-		trusted := known && s.trustPolicy().Enforce(ctx, lock.Lock{name: entry}) == nil
+		trusted := known && allowed.check(entry.Source) == nil && s.trustPolicy().Enforce(ctx, lock.Lock{name: entry}) == nil
 		_, isRecalled := recalled[name]
 		if trusted && !isRecalled && availableOffline(s.from, name, entry) {
 			chosen[name] = true

@@ -3,7 +3,9 @@ package resolver
 import (
 	"fmt"
 	"path/filepath"
+	"strings"
 
+	"github.com/shelf-skills/shelf/internal/base/text"
 	"github.com/shelf-skills/shelf/resolver/internal/lock"
 	"github.com/shelf-skills/shelf/resolver/internal/manifest"
 )
@@ -56,7 +58,17 @@ func (p *Project) userRules() ([]layer, error) {
 	}
 
 	user := Project{opts: Options{Global: true}, dirs: p.dirs, root: p.dirs.User, config: p.dirs.Config}
-	m, _, err := user.readManifest()
+	file, err := user.readFile(manifest.FileName)
+	if err != nil {
+		return nil, err
+	}
+
+	// A fault in a manifest that restricts nothing must not stop every project.
+	if !strings.Contains(text.Decode(file.Data), "allow") {
+		return nil, nil
+	}
+
+	m, err := manifest.Parse(file.Data)
 	if err != nil {
 		return nil, fmt.Errorf("in %s: %w", user.config, err)
 	}

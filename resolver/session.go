@@ -274,6 +274,10 @@ func (s *session) roots() (map[string]manifest.Entry, error) {
 
 // resolve completes request from the manifest and the lock, and solves it.
 func (s *session) resolve(ctx context.Context, request graph.Request) (_ *graph.Result, err error) {
+	if _, err := s.restrict(); err != nil {
+		return nil, err
+	}
+
 	if request.Roots, err = s.roots(); err != nil {
 		return nil, err
 	}
@@ -301,9 +305,5 @@ func (s *session) fetch(ctx context.Context, name string, entry lock.Entry) (*sk
 }
 
 func (s *session) trustPolicy() trust.Policy {
-	policy := trust.Policy{Manifest: s.manifest, Sources: s.from, Dirs: s.dirs, KeyDir: s.config}
-	if !s.opts.Global {
-		policy.Within = s.root
-	}
-	return policy
+	return trust.Policy{Tables: s.trustTables, Sources: s.from, Dirs: s.dirs}
 }

@@ -90,6 +90,7 @@ const (
 	NoTokens             Code = "no_tokens"             // The server has no access tokens, and would be open to the network.
 	NoTranscripts        Code = "no_transcripts"        // There are no transcripts to tell which skills are unused.
 	NotAConversation     Code = "not_a_conversation"    // The file is not a conversation in a format that shelf reads.
+	NotAllowed           Code = "not_allowed"           // The source is not on an allow list that applies to the project.
 	NotASkill            Code = "not_a_skill"           // The artifact at that address is not a skill.
 	NotAcceptable        Code = "not_acceptable"        // The proposal holds no change to accept.
 	NotAsLocked          Code = "not_as_locked"         // The installed skills differ from the lock.

@@ -225,6 +225,9 @@ func (g *graph) Requires(ctx context.Context, id, label string) ([]solve.Require
 	var requirements []solve.Requirement
 	for _, requirement := range written {
 		e, err := g.follow(ctx, n, requirement)
+		if err == nil && v.fresh != nil && !e.to.missing {
+			err = g.sources.Admit(e.to.source)
+		}
 		if err != nil {
 			return nil, fmt.Errorf("%s requires %s: %w", g.Name(id), requirement, err)
 		}

@@ -1,11 +1,9 @@
 package manifest
 
 import (
-	"strings"
-
-	"github.com/bmatcuk/doublestar/v4"
-
+	"github.com/shelf-skills/shelf/internal/base/address"
 	"github.com/shelf-skills/shelf/internal/base/tomldoc"
+	"github.com/shelf-skills/shelf/resolver/internal/allow"
 )
 
 // ReadAllow reads a list of globs of sources. The lock has the same, for sets.
@@ -17,8 +15,8 @@ func ReadAllow(value *tomldoc.Value) []string {
 
 	globs := append([]string{}, value.Texts()...)
 	for _, glob := range globs {
-		if strings.TrimSpace(glob) == "" || !doublestar.ValidatePattern(glob) {
-			value.Fail("%q is not a glob of sources, such as ghcr.io/acme/** or https://github.com/acme/**", glob)
+		if !allow.Valid(glob) {
+			value.Fail("%q is not a glob of sources, such as ghcr.io/acme/**, https://github.com/acme/** or ../skills/**", address.Clean(glob))
 		}
 	}
 	return globs

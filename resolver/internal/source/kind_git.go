@@ -80,6 +80,9 @@ func (s *Sources) checkGitAccess(source origin.Source) error {
 	if err := source.Check(); err != nil {
 		return err
 	}
+	if err := s.Admit(source.Tree()); err != nil {
+		return err
+	}
 	if strings.HasPrefix(source.Location, "file://") {
 		return nil
 	}

@@ -74,6 +74,9 @@ func parseURL(spelled string) (origin.Typed, error) {
 
 // webSnapshot opens an archive at a URL, or else a site's index of skills.
 func (s *Sources) webSnapshot(ctx context.Context, source origin.Source, _ origin.Track) (*Snapshot, error) {
+	if err := s.Admit(source); err != nil {
+		return nil, err
+	}
 	if err := s.NeedNetwork(source); err != nil {
 		return nil, err
 	}

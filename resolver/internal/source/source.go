@@ -14,6 +14,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/shelf-skills/shelf/internal/base/fault"
 	"github.com/shelf-skills/shelf/internal/base/fsx"
@@ -54,6 +55,8 @@ type Sources struct {
 	yanked    sync.Map // origin.Source to []registry.Version
 	mirrors   func() ([]mirror, error)
 
+	refuse atomic.Pointer[func(origin.Source) error] // see [Sources.Restrict]
+
 	background background
 }
 
@@ -92,6 +95,9 @@ type releaseKey struct {
 // offers all that are not yanked, and none if it lacks the skill. A ref or a tree
 // offers the one that it holds. "" stands for a skill with no version.
 func (s *Sources) Offers(ctx context.Context, source origin.Source, track origin.Track) ([]string, error) {
+	if err := s.Admit(source); err != nil {
+		return nil, err
+	}
 	return s.readerFor(source).offers(ctx, source, track)
 }
 
@@ -106,6 +112,10 @@ func (s *Sources) onlyOffer(ctx context.Context, source origin.Source, track ori
 
 // Release describes one of the versions that [Sources.Offers] listed.
 func (s *Sources) Release(ctx context.Context, source origin.Source, track origin.Track, version string) (*Release, error) {
+	if err := s.Admit(source); err != nil {
+		return nil, err
+	}
+
 	// Drop what cannot change the answer, so that equal questions are asked once.
 	traits := source.Traits()
 	if !traits.Registry || track.Ref != "" {

@@ -25,13 +25,19 @@ import (
 
 const maxKeySize = 64 << 10
 
-// A Policy is a manifest's [trust] table, with what is needed to apply it.
+// A Policy is the [trust] tables that bind a project, with what is needed to apply them.
 type Policy struct {
-	Manifest *manifest.Manifest
-	Sources  *source.Sources
-	Dirs     home.Dirs
-	KeyDir   string // where relative paths of keys start
-	Within   string // the folder that key files must be in; "" allows any
+	Tables  func() ([]Table, error)
+	Sources *source.Sources
+	Dirs    home.Dirs
+}
+
+// A Table is the [trust] of one manifest.
+type Table struct {
+	From   string // names the manifest, for messages
+	Rules  []manifest.Trust
+	KeyDir string // where relative paths of keys start
+	Within string // the folder that key files must be in; "" allows any
 }
 
 // Enforce fails unless every skill that [trust] covers is properly signed.
@@ -136,13 +142,30 @@ func (p Policy) covers(glob string, from origin.Source) bool {
 }
 
 func (p Policy) rules() ([]Rule, error) {
+	tables, err := p.Tables()
+	if err != nil {
+		return nil, err
+	}
+
 	var rules []Rule
-	for _, written := range p.Manifest.Trust {
-		rule := Rule{Glob: written.Glob}
+	for _, table := range tables {
+		more, err := table.read(p.Dirs)
+		if err != nil {
+			return nil, err
+		}
+		rules = append(rules, more...)
+	}
+	return rules, nil
+}
+
+func (t Table) read(dirs home.Dirs) ([]Rule, error) {
+	var rules []Rule
+	for _, written := range t.Rules {
+		rule := Rule{Glob: written.Glob, From: t.From}
 		for _, spelled := range written.Keys {
-			key, err := p.readKey(spelled)
+			key, err := t.readKey(dirs, spelled)
 			if err != nil {
-				return nil, fault.New(fault.BadKey, "%s: cannot use a key that [trust] lists for %s: %w", manifest.FileName, written.Glob, err).
+				return nil, fault.New(fault.BadKey, "%s: cannot use a key that [trust] lists for %s: %w", t.From, written.Glob, err).
 					WithHint("give the path of a .pub file in the project, or its text; shelf keygen makes one")
 			}
 			rule.Keys = append(rule.Keys, key)
@@ -153,30 +176,30 @@ func (p Policy) rules() ([]Rule, error) {
 	return rules, nil
 }
 
-func (p Policy) readKeyFile(path string) ([]byte, error) {
-	if p.Within == "" {
+func (t Table) readKeyFile(path string) ([]byte, error) {
+	if t.Within == "" {
 		return fsx.ReadFile(path, maxKeySize)
 	}
 
-	path, err := fsx.ResolveWithin(p.Within, path)
+	path, err := fsx.ResolveWithin(t.Within, path)
 	if err != nil {
 		return nil, err
 	}
-	return fsx.ReadFileIn(p.Within, path, maxKeySize)
+	return fsx.ReadFileIn(t.Within, path, maxKeySize)
 }
 
 // readKey takes a key's text or its path.
-func (p Policy) readKey(spelled string) (key *registry.PublicKey, err error) {
+func (t Table) readKey(dirs home.Dirs, spelled string) (key *registry.PublicKey, err error) {
 	if strings.Contains(spelled, "-----BEGIN") {
 		return registry.ParsePublicKey([]byte(spelled))
 	}
 
-	path := filepath.FromSlash(p.Dirs.Expand(strings.ReplaceAll(spelled, `\`, "/")))
+	path := filepath.FromSlash(dirs.Expand(strings.ReplaceAll(spelled, `\`, "/")))
 	if !filepath.IsAbs(path) {
-		path = filepath.Join(p.KeyDir, path)
+		path = filepath.Join(t.KeyDir, path)
 	}
 
-	data, err := p.readKeyFile(path)
+	data, err := t.readKeyFile(path)
 	if err != nil {
 		return nil, err
 	}

@@ -19,6 +19,7 @@ import (
 // A Rule is a glob of the manifest, with its keys read.
 type Rule struct {
 	Glob string
+	From string // as in [Table]
 	Keys []*registry.PublicKey
 }
 
@@ -45,7 +46,7 @@ func Verify(ctx context.Context, from *source.Sources, rule Rule, entry lock.Ent
 		return fmt.Errorf("reading the signatures of %s: %w", what, err)
 	}
 	if len(signatures) == 0 {
-		return fault.New(fault.Unsigned, "%s is not signed, and [trust] requires that for %s", what, rule.Glob).
+		return fault.New(fault.Unsigned, "%s is not signed, and [trust] requires that for %s, in %s", what, rule.Glob, rule.From).
 			WithHint("ask its publisher to sign it with shelf publish --key, or choose a signed version")
 	}
 
@@ -53,8 +54,8 @@ func Verify(ctx context.Context, from *source.Sources, rule Rule, entry lock.Ent
 		return slices.ContainsFunc(signatures, func(s registry.Signature) bool { return s.Verify(key) })
 	})
 	if signer < 0 {
-		return fault.New(fault.Untrusted, "%s is signed, but by no key that [trust] lists for %s", what, rule.Glob).
-			WithHint("if its publisher has a new key, get it from them and add it under [trust] in shelf.toml")
+		return fault.New(fault.Untrusted, "%s is signed, but by no key that [trust] lists for %s, in %s", what, rule.Glob, rule.From).
+			WithHint("if its publisher has a new key, get it from them and add it under [trust] in %s", rule.From)
 	}
 
 	why, err := mismatch(ctx, repository, entry)
