@@ -12,7 +12,6 @@ import (
 	"github.com/shelf-skills/shelf/resolver/internal/lock"
 	"github.com/shelf-skills/shelf/resolver/internal/manifest"
 	"github.com/shelf-skills/shelf/resolver/internal/origin"
-	"github.com/shelf-skills/shelf/skill"
 )
 
 // An outerProject is one that another is nested in.
@@ -149,10 +148,4 @@ func (p *Project) outerRules() ([]layer, error) {
 		layers = append(layers, layerOf(p.manifestOf(outer.Project), outer.root, outer.manifest))
 	}
 	return layers, nil
-}
-
-// isSetFolder reports whether the shelf.toml in dir is a set's, and so no project's.
-func isSetFolder(dir string) bool {
-	data, err := fsx.ReadFileIn(dir, filepath.Join(dir, manifest.FileName), skill.MaxDocumentSize)
-	return err == nil && skill.DeclaresSet(data)
 }
