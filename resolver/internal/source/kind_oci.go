@@ -134,7 +134,9 @@ func (s *Sources) tags(ctx context.Context, source origin.Source) ([]registry.Ve
 		}
 
 		versions, err := repository.Versions(ctx)
-		s.noteYanks(source, versions)
+		if err == nil {
+			s.noteYanks(source, versions)
+		}
 		return versions, err
 	})
 }
