@@ -63,7 +63,7 @@ func (k knownRecalls) learn(from *source.Sources, skills lock.Lock) bool {
 			}
 		}
 
-		id := from.ID(entry.Source)
+		id := answererOf(from, entry)
 		changed = changed || !maps.Equal(reasons, k.Reasons[id])
 		if len(reasons) == 0 {
 			delete(k.Reasons, id)
@@ -85,9 +85,19 @@ func (k knownRecalls) among(from *source.Sources, skills lock.Lock) map[string]r
 		if !entry.Traits().Registry {
 			continue
 		}
-		if reason, ok := k.Reasons[from.ID(entry.Source)][entry.Version]; ok {
-			recalled[name] = registry.Version{Version: entry.Version, Yanked: true, Recalled: true, Reason: reason}
+
+		for _, id := range []string{answererOf(from, entry), from.ID(entry.Source)} {
+			if reason, ok := k.Reasons[id][entry.Version]; ok {
+				recalled[name] = registry.Version{Version: entry.Version, Yanked: true, Recalled: true, Reason: reason}
+			}
 		}
 	}
 	return recalled
+}
+
+// answererOf identifies the repository that is asked about a skill. A mirror's
+// answers are kept apart, so that one that lags cannot lift its source's recall.
+func answererOf(from *source.Sources, entry lock.Entry) string {
+	asked, _ := from.ReadFrom(entry.Source) // a bad mirror is reported where it is read
+	return from.ID(asked)
 }
