@@ -112,7 +112,8 @@ func (p *Project) refuseHome() error {
 func (p *Project) Root() string { return p.root }
 
 // Registry is where bare names live, as host/namespace or an absolute folder:
-// the one in [Options], else the manifest's, SHELF_REGISTRY or the user's own.
+// the one in [Options], else the manifest's, that of a project above,
+// SHELF_REGISTRY or the user's own.
 func (p *Project) Registry() (string, error) {
 	m := &manifest.Manifest{}
 	if p.opts.Registry == "" {
@@ -140,6 +141,11 @@ func (p *Project) chosenRegistry(m *manifest.Manifest) (string, error) {
 func (p *Project) defaultRegistry(m *manifest.Manifest) (string, error) {
 	if m.Registry != "" {
 		return m.Registry, nil
+	}
+
+	inherited, err := p.inheritedRegistry()
+	if inherited != "" || err != nil {
+		return inherited, err
 	}
 	return p.typedRegistry(cmp.Or(os.Getenv("SHELF_REGISTRY"), origin.Personal))
 }

@@ -24,8 +24,8 @@ const (
 )
 
 // Restore puts back, from the cache, missing skills that this user has installed
-// in this project before, and names the others that are not as locked. It uses
-// no network, only fills empty places, and fails if the project stays busy.
+// in this project before, in any worktree, and names the others that are not as
+// locked. It uses no network, only fills empty places, and fails if the project stays busy.
 func (p *Project) Restore(ctx context.Context) (restored, notRestored []string, err error) {
 	wait, cancel := context.WithTimeout(ctx, restoreWait)
 	defer cancel()
@@ -42,7 +42,7 @@ func (p *Project) Restore(ctx context.Context) (restored, notRestored []string, 
 	}
 	defer look.Close()
 
-	h := readHistory(s.historyPath())
+	h := s.historyInAllWorktrees()
 	interrupted := fsx.Exists(s.journal())
 	newAgent := slices.ContainsFunc(s.layout.Mirrors, func(m install.Mirror) bool { return !slices.Contains(h.Mirrors, m.Dir) })
 	safe := !interrupted && !newAgent

@@ -61,8 +61,25 @@ func Skills(a *app.App, _ []string) []Offer {
 // Loadable offers every name that shelf load takes.
 func Loadable(a *app.App, args []string) []Offer {
 	offers := skillsWhere(a, func(index.Entry) bool { return true })
-	offers = append(offers, skillsIn(a.OwnIndex(), func(e index.Entry) bool { return e.Shelved })...)
+	for _, other := range append(indexesAbove(a), a.OwnIndex()) {
+		offers = append(offers, skillsIn(other, func(e index.Entry) bool { return e.Shelved })...)
+	}
 	return append(offers, Recalled(a, args)...)
+}
+
+// indexesAbove opens the projects that this one is nested in. Completion reports no errors.
+func indexesAbove(a *app.App) []*index.Index {
+	project, err := a.Project()
+	if err != nil {
+		return nil
+	}
+
+	above, _ := project.Above()
+	indexes := make([]*index.Index, len(above))
+	for i, outer := range above {
+		indexes[i], _ = index.Open(outer.Root())
+	}
+	return indexes
 }
 
 // Recalled offers memories and notes, each with the prefix of its kind.

@@ -12,6 +12,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/shelf-skills/shelf/index"
 	"github.com/shelf-skills/shelf/internal/agent/transcript"
@@ -69,7 +70,7 @@ func Run(ctx context.Context, in io.Reader, out io.Writer) error {
 	case "SessionStart":
 		r, err = start(ctx, project, e, dirs)
 	case "UserPromptSubmit":
-		r, err = suggest(project.Root(), transcript.TypedPrompt(e.Prompt), dirs)
+		r, err = suggest(project, transcript.TypedPrompt(e.Prompt), dirs)
 		recital, failed := recite(project.Root(), e.Session, dirs)
 		r.Context, err = paragraphs(r.Context, recital), errors.Join(err, failed)
 	}
@@ -91,7 +92,16 @@ func paragraphs(parts ...string) string {
 
 // start restores skills first, since one may hold an organisation's memories.
 func start(ctx context.Context, project *resolver.Project, e event, dirs home.Dirs) (reply, error) {
+	var related reply
+	var relatedErr error
+	var asking sync.WaitGroup
+	asking.Go(func() { related, relatedErr = restoreRelatives(ctx, project) })
+
 	r, err := restore(ctx, project)
+	asking.Wait()
+
+	r.Context, r.notice = paragraphs(r.Context, related.Context), paragraphs(r.notice, related.notice)
+	r.Reload, err = r.Reload || related.Reload, errors.Join(err, relatedErr)
 	if e.Source == "resume" || e.Source == "fork" { // the conversation still holds them
 		return r, err
 	}
@@ -122,16 +132,17 @@ func restore(ctx context.Context, project *resolver.Project) (reply, error) {
 	return r, err
 }
 
-func suggest(root, prompt string, dirs home.Dirs) (reply, error) {
+func suggest(project *resolver.Project, prompt string, dirs home.Dirs) (reply, error) {
 	if prompt == "" {
 		return reply{}, nil
 	}
 
-	ix, err := index.Open(root)
+	ix, err := index.Open(project.Root())
 	if err != nil {
 		return reply{}, err
 	}
 
+	ix = project.WithShelvedAbove(ix)
 	if dirs.User != "" {
 		own, _ := index.OpenUser(dirs.User) // a project needs no home folder
 		ix = ix.WithShelvedOf(own)
