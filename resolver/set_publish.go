@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -94,15 +95,32 @@ func checkSet(set *skill.Bundle) (*manifest.Manifest, []skill.Problem) {
 
 	for i, value := range doc.Root.Get("trust").Table() {
 		for _, key := range m.Trust[i].Keys {
-			if !strings.Contains(key, "-----BEGIN") {
-				add(value, "set", "a set is only its shelf.toml, so it cannot hold the file "+key+`; write the key's text between """ and """`)
-			} else if _, err := registry.ParsePublicKey([]byte(key)); err != nil {
+			if err := checkSetKey(set, key); err != nil {
 				add(value, "set", fmt.Sprintf("cannot use the key for %s: %v", value.Key, err))
 			}
 		}
 	}
 
+	if nested := doc.Root.Get("sets"); nested != nil {
+		add(nested, "set", "a set cannot hold another; name its skills under [skills]")
+	}
 	return m, problems
+}
+
+// checkSetKey takes a key's text, or its path in the set.
+func checkSetKey(set *skill.Bundle, key string) error {
+	data := []byte(key)
+	if !strings.Contains(key, "-----BEGIN") {
+		name := path.Clean(strings.ReplaceAll(key, `\`, "/"))
+		at := slices.IndexFunc(set.Files, func(file skill.File) bool { return file.Path == name })
+		if at < 0 {
+			return fmt.Errorf("%s is not a public key in the set's folder; copy the .pub file there", key)
+		}
+		data = set.Files[at].Data
+	}
+
+	_, err := registry.ParsePublicKey(data)
+	return err
 }
 
 func unreadableSet(err error) skill.Problem {

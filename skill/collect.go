@@ -23,9 +23,9 @@ func (t *Tree) LoadAsIs(dir string) (*Bundle, error) { return t.loadFolder(dir, 
 func (t *Tree) loadFolder(dir string, asIs bool) (*Bundle, error) {
 	folder := t.resolve(dir)
 
-	// A set is its manifest alone: its folder may also hold its members, or be a project.
+	// A set is its manifest and its keys alone: its folder may also hold its members, or be a project.
 	if manifest := t.setManifest(folder); manifest != nil {
-		return NewBundle([]File{{Path: SetFileName, Data: manifest}}, t.folderName(folder))
+		return NewBundle(t.setFiles(folder, manifest), t.folderName(folder))
 	}
 
 	if folder == nil || t.document(folder) == nil {

@@ -2,6 +2,7 @@ package skill
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/shelf-skills/shelf/internal/base/fault"
@@ -106,6 +107,50 @@ func setBundle(files []File, folder string) (*Bundle, error) {
 	}
 
 	return nil, noSkill(folder)
+}
+
+// setFiles returns a set's manifest, and the public keys in its folder that its
+// [trust] names. Whoever reads the manifest reports a key that is missing.
+func (t *Tree) setFiles(folder *node, manifest []byte) []File {
+	files := []File{{Path: SetFileName, Data: manifest}}
+	for _, name := range trustedKeyPaths(manifest) {
+		if name == SetFileName || checkPath(name) != nil {
+			continue
+		}
+
+		data, _, err := t.ReadFile(path.Join(folder.Path, name))
+		key := text.Decode(data)
+		isPublic := strings.Contains(key, "PUBLIC KEY-----") && !strings.Contains(key, "PRIVATE KEY")
+		if err == nil && isPublic {
+			files = append(files, File{Path: name, Data: data})
+		}
+	}
+	return files
+}
+
+// trustedKeyPaths lists, once each, the keys of [trust] that are not written out.
+func trustedKeyPaths(manifest []byte) []string {
+	doc, err := tomldoc.Parse(manifest)
+	if err != nil {
+		return nil
+	}
+
+	var paths []string
+	for _, rule := range doc.Root.Get("trust").Table() {
+		keys := []*tomldoc.Value{rule}
+		if rule.IsList() {
+			keys = rule.Items
+		}
+
+		for _, key := range keys {
+			if written := key.Text(); !strings.Contains(written, "-----BEGIN") {
+				paths = append(paths, path.Clean(strings.ReplaceAll(written, `\`, "/")))
+			}
+		}
+	}
+
+	slices.Sort(paths)
+	return slices.Compact(paths)
 }
 
 // setManifest returns a folder's shelf.toml if the folder is a set, or else nil.

@@ -44,7 +44,7 @@ func searchSource(ctx context.Context, a *app.App, source, query string, limit i
 	matches := rank.Build(documents).Search(query)
 	for _, match := range matches[:min(len(matches), limit)] {
 		found := contents.Skills[match.Doc]
-		report.Results = append(report.Results, resolver.Choice{Name: found.Folder, Description: found.Description, Dir: found.Dir})
+		report.Results = append(report.Results, resolver.Choice{Name: found.Folder, Description: found.Description, Dir: found.Dir, Set: found.IsSet()})
 	}
 
 	return a.Print(report, func(p *app.Page) { printSourceHits(p, report, len(documents)) })
@@ -61,6 +61,9 @@ func printSourceHits(p *app.Page, report sourceSearchReport, searched int) {
 	}
 
 	for _, result := range report.Results {
+		if result.Set {
+			result.Name += " (set)"
+		}
 		p.Line("- %s: %s", text.Line(result.Name), app.Clip(result.Description, maxHitDescription))
 	}
 
