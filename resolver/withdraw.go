@@ -13,6 +13,7 @@ import (
 	"github.com/shelf-skills/shelf/resolver/internal/graph"
 	"github.com/shelf-skills/shelf/resolver/internal/install"
 	"github.com/shelf-skills/shelf/resolver/internal/lock"
+	"github.com/shelf-skills/shelf/resolver/internal/origin"
 )
 
 // withdrawWait is how long another shelf may keep a recalled skill from being taken out.
@@ -72,13 +73,22 @@ func (p *Project) Withdraw(ctx context.Context) ([]Recall, error) {
 	return recalls, errors.Join(err, failed)
 }
 
-// usedHere is the skills from registries that are in place, or that this user has
-// installed here. A lock that was only cloned must not make shelf call its hosts.
+// usedHere is the skills from registries that this user has installed here, or that are
+// in place and from an allowed source. A cloned lock alone must not make shelf call its hosts.
 func (s *session) usedHere() lock.Lock {
 	history := readHistory(s.historyPath())
+	allowed, err := s.restrict()
+	s.from.Restrict(func(origin.Source) error { return nil }) // a source that was banned since may still recall
+
 	used := lock.Lock{}
 	for name, entry := range s.locked {
-		if entry.Traits().Registry && (len(history.Skills[name]) > 0 || s.isPlaced(name)) {
+		if !entry.Traits().Registry {
+			continue
+		}
+
+		installed := len(history.Skills[name]) > 0
+		mayAsk := err == nil && allowed.check(entry.Source) == nil
+		if installed || (mayAsk && s.isPlaced(name)) {
 			used[name] = entry
 		}
 	}
