@@ -96,10 +96,22 @@ func solveAdd(ctx context.Context, s *session, found *finding, opts AddOptions) 
 		inPlace[name] = s.inPlace(entry.Source) != ""
 	}
 
-	named, err := addToManifest(s, found.picks, opts)
+	skills, ofSets, err := s.addSets(ctx, found.picks, opts)
 	if err != nil {
 		return nil, err
 	}
+
+	named, err := addToManifest(s, skills, opts)
+	if err != nil {
+		return nil, err
+	}
+
+	if err := s.resolveSets(ctx, ofSets, false); err != nil {
+		return nil, err
+	}
+
+	s.pinSets(ofSets)
+	maps.Copy(named, s.withMembers(ofSets))
 
 	solved, err := s.resolve(ctx, graph.Request{Refresh: named})
 	if err != nil {
@@ -107,9 +119,10 @@ func solveAdd(ctx context.Context, s *session, found *finding, opts AddOptions) 
 	}
 
 	for name := range named {
-		entry := s.manifest.Skills[name]
+		entry, isRoot := s.manifest.Skills[name]
 		version := solved.Lock[name].Version
-		if entry.Traits().Registry && entry.Track == (origin.Track{}) && origin.Matcher("^"+version)(version) {
+		isOwn := isRoot && !entry.FromSet
+		if isOwn && entry.Traits().Registry && entry.Track == (origin.Track{}) && origin.Matcher("^"+version)(version) {
 			entry.Range = "^" + version
 			s.manifest.Skills[name] = entry
 		}
@@ -172,6 +185,13 @@ func recordRegistry(s *session, found *finding) error {
 		return nil
 	}
 
+	for name, set := range s.manifest.Sets {
+		asked, err := s.askedOfSet(name)
+		if set.Location == "" && asked.Namespace() != found.registry {
+			return err
+		}
+	}
+
 	roots, err := s.roots()
 	for name, entry := range s.manifest.Skills {
 		if entry.Location == "" && roots[name].Namespace() != found.registry {
@@ -205,6 +225,7 @@ func addToManifest(s *session, picks []pick, opts AddOptions) (map[string]bool, 
 		}
 
 		other, taken := roots[name]
+		taken = taken && !other.FromSet // the project's own entry replaces a member
 		dir := s.inPlace(other.Source)
 		if taken && name != before && dir != "" {
 			taken = named[name] || dir != s.layout.Home(name, false) || s.from.Linked(picked.Source) != ""
@@ -220,7 +241,11 @@ func addToManifest(s *session, picks []pick, opts AddOptions) (map[string]bool, 
 		}
 
 		entry := roots[before]
-		entry.Source = picked.Source
+		if other.FromSet {
+			entry.Shelved = other.Shelved
+		}
+
+		entry.Source, entry.FromSet = picked.Source, false
 		if picked.Track != (origin.Track{}) {
 			entry.Track = picked.Track
 		}

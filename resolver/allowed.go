@@ -80,7 +80,7 @@ func (a *allowedSources) checkWith(passes func(*allow.List, origin.Source) bool,
 	}
 
 	for _, list := range a.lists {
-		if passes(list.List, source) {
+		if source == list.layer.set || passes(list.List, source) {
 			continue
 		}
 
@@ -102,9 +102,14 @@ func checkAllowed(s *session, c *change) error {
 		return err
 	}
 
+	next := c.Lock
+	if !c.op.onlyTakesAway() {
+		next = withSets(next, s.sets)
+	}
+
 	var refused []string
-	for _, name := range c.Lock.Names() {
-		entry := c.Lock[name]
+	for _, name := range next.Names() {
+		entry := next[name]
 		if allowed.check(entry.Source) == nil {
 			continue
 		}
@@ -118,7 +123,7 @@ func checkAllowed(s *session, c *change) error {
 	if len(refused) == 0 {
 		return nil
 	}
-	return refusedSkills(c.Lock, refused, allowed.check(c.Lock[refused[0]].Source), c.op == opCheck)
+	return refusedSkills(next, refused, allowed.check(next[refused[0]].Source), c.op == opCheck)
 }
 
 // refusedSkills gives the reason for the first of names, and lists the others.

@@ -208,8 +208,9 @@ func changedFiles(s *session, c *change) ([]install.File, error) {
 	}
 
 	lockIsCurrent := s.lockFile.Before != "" && maps.EqualFunc(c.Lock, s.locked, lock.Entry.Equal)
-	if !lockIsCurrent || lockKeepsStaleCredential(s.manifest, s.locked) {
-		files = append(files, install.File{Path: s.lockFile.Path, Before: s.lockFile.Before, Data: c.Lock.Encode()})
+	setsAreCurrent := maps.EqualFunc(s.sets, s.lockedSets, lock.Set.Equal)
+	if !lockIsCurrent || !setsAreCurrent || lockKeepsStaleCredential(s.manifest, s.locked) {
+		files = append(files, install.File{Path: s.lockFile.Path, Before: s.lockFile.Before, Data: c.Lock.EncodeWithSets(s.sets)})
 	}
 	return files, nil
 }

@@ -32,8 +32,8 @@ func (p *Project) Budget() (Budget, error) {
 		return Budget{}, err
 	}
 
-	locked, _ := lock.Parse(file.Data) // the commands that need the lock report a bad one
-	layers, err := p.rules(m, locked)
+	_, sets, _ := lock.ParseWithSets(file.Data) // the commands that need the lock report a bad one
+	layers, err := p.rules(m, sets)
 	return Budget(lowestLimits(layers).Budget), err
 }
 

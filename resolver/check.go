@@ -35,7 +35,10 @@ func (p *Project) Check(ctx context.Context) (*Report, error) {
 	if err := checkAllowed(s, c); err != nil {
 		return nil, err
 	}
-	if err := s.trustPolicy().CheckOffline(ctx, c.Lock); err != nil {
+	if err := s.trustPolicy().CheckOffline(ctx, withSets(c.Lock, s.sets)); err != nil {
+		return nil, err
+	}
+	if err := checkSetsAsLocked(ctx, s, false); err != nil {
 		return nil, err
 	}
 
@@ -59,7 +62,7 @@ func (p *Project) Check(ctx context.Context) (*Report, error) {
 		return nil, fault.Check(fault.NotAsLocked, "the installed skills are not as locked:\n%s", strings.Join(faults, "\n")).
 			WithHint("shelf install restores what is missing, shelf diff shows edits, and shelf install --force discards them")
 	}
-	if err := checkSourcesOnDisk(ctx, s.from, c.Lock); err != nil {
+	if err := checkSourcesOnDisk(ctx, s.from, withSets(c.Lock, s.sets)); err != nil {
 		return nil, err
 	}
 	return newReport(s, c, outcomes, verified{findings: plan.findings()}, plan.notes), nil

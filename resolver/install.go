@@ -126,7 +126,15 @@ func (p *Project) Update(ctx context.Context, names []string, opts UpdateOptions
 	named, refresh := setOf(names), setOf(names)
 	if len(names) == 0 {
 		refresh = setOf(slices.AppendSeq(s.locked.Names(), maps.Keys(s.manifest.Skills)))
+		maps.Copy(refresh, setOf(slices.Collect(maps.Keys(s.manifest.Sets))))
 	}
+
+	if err := s.resolveSets(ctx, refresh, false); err != nil {
+		return nil, err
+	}
+
+	named, refresh = s.withMembers(named), s.withMembers(refresh)
+	maps.DeleteFunc(refresh, func(name string, _ bool) bool { return s.sets[name].Location != "" })
 
 	c, vanished, err := solveUpdate(ctx, s, refresh)
 	if err != nil {
@@ -155,9 +163,9 @@ func (p *Project) Remove(ctx context.Context, names []string, opts ChangeOptions
 		return nil, err
 	}
 
-	for _, name := range names {
-		delete(s.manifest.Skills, name)
-	}
+	wasRoot := maps.Clone(s.manifest.Skills)
+	named := s.withMembers(setOf(names))
+	notes := s.removeFromManifest(names)
 
 	solved, err := s.resolve(ctx, graph.Request{})
 	if err != nil {
@@ -165,20 +173,24 @@ func (p *Project) Remove(ctx context.Context, names []string, opts ChangeOptions
 	}
 
 	dependants := dependantsIn(solved.Lock)
-	var notes []string
 	for name := range setOf(names) {
 		by := text.Some(dependants[name], 10)
-		if by == "" {
+		if _, isRoot := s.manifest.Skills[name]; isRoot || by == "" {
 			continue
 		}
 
-		if _, wasRoot := s.manifest.AsRead().Skills[name]; !wasRoot {
+		if _, was := wasRoot[name]; !was {
 			return nil, fault.New(fault.Required, "%s is installed only because %s requires it", name, by).WithHint("remove that instead")
 		}
 		notes = append(notes, name+" is out of "+manifest.FileName+", but stays installed: "+by+" requires it")
 	}
 
-	report, err := apply(ctx, s, &change{ChangeOptions: opts, Result: solved, op: opRemove, named: setOf(names)})
+	// A member that stays, through another set or skill, keeps its edits.
+	maps.DeleteFunc(named, func(name string, _ bool) bool {
+		return !slices.Contains(names, name) && solved.Lock[name].Location != ""
+	})
+
+	report, err := apply(ctx, s, &change{ChangeOptions: opts, Result: solved, op: opRemove, named: named})
 	if err == nil {
 		slices.Sort(notes)
 		report.Warnings = append(report.Warnings, notes...)

@@ -30,6 +30,7 @@ type Status struct {
 	InPlace    bool     `json:"in_place,omitempty"`  // its source is in an agent's folder, as import leaves a hand-made skill
 	Direct     bool     `json:"direct"`              // the manifest names it
 	RequiredBy []string `json:"required_by,omitempty"`
+	Sets       []string `json:"sets,omitempty"` // those that have it; if it is Direct too, it replaces their member
 }
 
 // List tells the state of every locked skill, sorted by name. It uses no network.
@@ -49,11 +50,12 @@ func (p *Project) List(ctx context.Context) ([]Status, error) {
 	statuses := make([]Status, 0, len(s.locked))
 	for _, name := range s.locked.Names() {
 		entry, home := s.locked[name], s.layout.Home(name, s.shelved[name])
-		_, direct := s.manifest.Skills[name]
+		root, isRoot := s.manifest.Skills[name]
 		status := Status{
 			Name: name, Version: entry.Version, Source: entry.Source.String(), Commit: entry.Commit, Path: s.layout.Rel(home),
 			Shelved: s.shelved[name], Edited: outcomes[name].Edited, Installed: len(outcomes[name].Drift) == 0,
-			ShortID: shortID(entry), Linked: entry.Hash == "", Direct: direct, RequiredBy: dependants[name],
+			ShortID: shortID(entry), Linked: entry.Hash == "", Direct: isRoot && !root.FromSet, RequiredBy: dependants[name],
+			Sets: s.setsBringing(name),
 		}
 
 		status.InPlace = s.inPlace(entry.Source) != ""

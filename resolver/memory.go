@@ -28,8 +28,13 @@ type MemoryFolder struct{ Skill, Version, Dir string }
 // marks with memory = true, by name. It is quick, and does not wait for another shelf.
 func (p *Project) MemoryFolders() ([]MemoryFolder, error) {
 	file, err := p.readFile(manifest.FileName)
-	if err != nil || !bytes.Contains(file.Data, []byte("memory")) {
+	if err != nil {
 		return nil, err
+	}
+
+	mayHaveMemory := bytes.Contains(file.Data, []byte("memory"))
+	if !mayHaveMemory && !bytes.Contains(file.Data, []byte("sets")) {
+		return nil, nil
 	}
 
 	m, err := manifest.Parse(file.Data)
@@ -40,9 +45,21 @@ func (p *Project) MemoryFolders() ([]MemoryFolder, error) {
 		return nil, err
 	}
 
-	locked, err := lock.Parse(file.Data)
+	if !mayHaveMemory && !bytes.Contains(file.Data, []byte("memory")) {
+		return nil, nil
+	}
+
+	locked, sets, err := lock.ParseWithSets(file.Data)
 	if err != nil {
 		return nil, err
+	}
+
+	for setName := range sets {
+		for name, member := range membersOf(m, sets, setName) {
+			if _, isOwn := m.AsRead().Skills[name]; member.Memory && !isOwn {
+				m.Skills[name] = member
+			}
+		}
 	}
 
 	layout, err := install.NewLayout(p.root, p.opts.Global, nil, p.dirs)

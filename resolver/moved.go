@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -120,6 +121,8 @@ func (s *session) findDepartures(ctx context.Context, refresh map[string]bool) (
 				left.kept[name] = err.Error()
 				left.vanished = append(left.vanished, name)
 			case departure == nil: // any other error is for the solver to report
+			case departure.To != nil && root.FromSet:
+				left.kept[name] = "it has moved, and is followed when its set is: shelf update " + strings.Join(s.setsBringing(name), " ")
 			case departure.To != nil:
 				left.moved[name] = *departure.To
 			default:

@@ -146,6 +146,15 @@ func (p *Project) outerRules() ([]layer, error) {
 	var layers []layer
 	for _, outer := range outers {
 		layers = append(layers, layerOf(p.manifestOf(outer.Project), outer.root, outer.manifest))
+		if len(outer.manifest.Sets) == 0 {
+			continue
+		}
+
+		sets, err := outer.readSets()
+		if err != nil {
+			return nil, fmt.Errorf("in %s: %w", outer.root, err)
+		}
+		layers = append(layers, setLayers(outer.manifest, sets)...)
 	}
 	return layers, nil
 }

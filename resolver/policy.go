@@ -6,7 +6,7 @@ import (
 )
 
 // layers are the rules that bind the project, as the operation has it so far.
-func (s *session) layers() ([]layer, error) { return s.rules(s.manifest, s.locked) }
+func (s *session) layers() ([]layer, error) { return s.rules(s.manifest, s.sets) }
 
 // trustTables are the [trust] tables of all layers.
 func (s *session) trustTables() ([]trust.Table, error) {

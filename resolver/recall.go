@@ -23,21 +23,22 @@ func (op operation) installsAll() bool { return op == opInstall || op == opInsta
 // that would place a recalled version, and an install whose registry says that it
 // holds one. Other changes only warn, so that recalls can be settled one by one.
 func checkRecalls(s *session, c *change, outcomes map[string]install.Outcome, yanks *source.YankLookup) ([]string, error) {
+	next := withSets(c.Lock, s.sets)
 	if c.op.installsAll() {
-		for name, entry := range c.Lock {
+		for name, entry := range next {
 			yanks.AskRecalls(name, entry.Source)
 		}
 	}
 
 	notes := yanks.Finish()
 	known := readRecalls(s.dirs)
-	if known.learn(s.from, c.Lock) && !c.DryRun {
+	if known.learn(s.from, next) && !c.DryRun {
 		if err := known.save(s.dirs); err != nil {
 			notes = append(notes, "cannot record what was recalled: "+err.Error())
 		}
 	}
 
-	recalled := known.among(s.from, c.Lock)
+	recalled := known.among(s.from, next)
 	var refused, reasons []string
 	for _, name := range slices.Sorted(maps.Keys(recalled)) {
 		said := source.SayYanked(name, recalled[name])
@@ -60,9 +61,10 @@ func refusesRecalled(s *session, c *change, name string, outcome install.Outcome
 		return outcome.Missing
 	}
 
-	placed := len(outcome.Drift) > 0 || !c.Lock[name].Equal(s.locked[name])
+	entry := withSets(c.Lock, s.sets)[name]
+	placed := len(outcome.Drift) > 0 || !entry.Equal(withSets(s.locked, s.lockedSets)[name])
 	concerned := c.op.installsAll() || c.named[name] || (c.op == opUpdate && len(c.named) == 0)
-	confirmed := s.from.KnowsYanks(c.Lock[name].Source) // else it may have been lifted since
+	confirmed := s.from.KnowsYanks(entry.Source) // else it may have been lifted since
 	return placed || (concerned && confirmed)
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/shelf-skills/shelf/internal/base/text"
 	"github.com/shelf-skills/shelf/resolver/internal/lock"
 	"github.com/shelf-skills/shelf/resolver/internal/manifest"
+	"github.com/shelf-skills/shelf/resolver/internal/origin"
 )
 
 // A layer is the rules that one manifest sets. A project must meet every layer,
@@ -18,8 +19,9 @@ type layer struct {
 	trust  []manifest.Trust
 	budget manifest.Budget
 
-	dir    string // relative paths start here; "" for a set, which has no folder
-	within string // key files must be in this folder; "" lets them be anywhere
+	set    origin.Source // the set that has these rules; its allow need not cover it
+	dir    string        // relative paths start here; "" for a set, which has no folder
+	within string        // key files must be in this folder; "" lets them be anywhere
 }
 
 // layerOf is the rules of a manifest that is in the folder dir.
@@ -27,15 +29,15 @@ func layerOf(from, dir string, m *manifest.Manifest) layer {
 	return layer{from: from, allow: m.Allow, trust: m.Trust, budget: m.Budget, dir: dir, within: dir}
 }
 
-// rules gathers the layers that bind a project with the manifest m and the lock
-// locked. Its own comes first.
-func (p *Project) rules(m *manifest.Manifest, locked lock.Lock) ([]layer, error) {
+// rules gathers the layers that bind a project with the manifest m and the locked
+// sets. Its own comes first.
+func (p *Project) rules(m *manifest.Manifest, sets lock.Sets) ([]layer, error) {
 	own := layerOf(manifest.FileName, p.config, m)
 	if p.opts.Global {
 		own.within = ""
 	}
 
-	layers := []layer{own}
+	layers := append([]layer{own}, setLayers(m, sets)...)
 
 	outer, err := p.outerRules()
 	if err != nil {

@@ -33,12 +33,14 @@ import (
 // A session is a project as read under its lock, for one operation.
 type session struct {
 	*Project
-	manifest  *manifest.Manifest // edited by the operation
-	locked    lock.Lock          // as read
-	shelved   map[string]bool    // as read
-	inherited string             // the registry that a project above names, if this one names none
-	layout    *install.Layout
-	from      *source.Sources
+	manifest   *manifest.Manifest // edited by the operation
+	locked     lock.Lock          // as read
+	lockedSets lock.Sets          // as read
+	sets       lock.Sets          // as the operation leaves them
+	shelved    map[string]bool    // as read
+	inherited  string             // the registry that a project above names, if this one names none
+	layout     *install.Layout
+	from       *source.Sources
 
 	manifestFile, lockFile install.File
 	unlock                 func()
@@ -123,7 +125,8 @@ func (s *session) read(offline bool) (err error) {
 
 	s.lockFile, err = s.readFile(lock.FileName)
 	if err == nil {
-		s.locked, err = lock.Parse(s.lockFile.Data)
+		s.locked, s.lockedSets, err = lock.ParseWithSets(s.lockFile.Data)
+		s.sets = s.lockedSets
 	}
 	if err := cmp.Or(manifestRead.Wait(), err); err != nil {
 		return err
@@ -143,7 +146,12 @@ func (s *session) read(offline bool) (err error) {
 		agentDirs = append(adopt.AgentDirs(s.layout), adoptedInPlace(s.locked, s.dirs)...)
 	}
 
-	s.from, s.shelved = s.sources(agentDirs, offline), graph.Shelved(s.manifest.Skills, s.locked)
+	s.from = s.sources(agentDirs, offline)
+	if len(s.sets) > 0 {
+		_ = s.bringMembers() // solving reports it, unless the operation mends it
+	}
+
+	s.shelved = graph.Shelved(s.manifest.Skills, s.locked)
 	s.from.Credentialed = credentialed(s.manifest, s.locked)
 	return nil
 }
@@ -230,7 +238,8 @@ func (s *session) needLocked(names ...string) error {
 	for _, name := range names {
 		_, isLocked := s.locked[name]
 		_, isRoot := s.manifest.Skills[name]
-		if !isLocked && !isRoot {
+		_, isSet := s.manifest.Sets[name]
+		if !isLocked && !isRoot && !isSet {
 			hint := "it has none yet"
 			if len(s.locked) > 0 {
 				hint = "it has " + text.Some(s.locked.Names(), 20)
@@ -278,10 +287,14 @@ func (s *session) resolve(ctx context.Context, request graph.Request) (_ *graph.
 		return nil, err
 	}
 
+	if err := s.resolveSets(ctx, nil, request.Frozen); err != nil {
+		return nil, err
+	}
 	if request.Roots, err = s.roots(); err != nil {
 		return nil, err
 	}
 
+	request.Replacing = s.replacements(request.Roots)
 	if request.Lock == nil {
 		request.Lock = s.locked
 	}

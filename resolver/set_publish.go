@@ -81,6 +81,10 @@ func checkSet(set *skill.Bundle) (*manifest.Manifest, []skill.Problem) {
 		problems = append(problems, skill.Problem{Code: code, File: skill.SetFileName, Line: at.Line(), Message: message, Blocking: code == "set"})
 	}
 
+	if sets := doc.Root.Get("sets"); sets != nil {
+		add(sets, "set", "a set cannot hold another; name the skills under [skills], or have projects add both sets")
+	}
+
 	for _, value := range doc.Root.Get("skills").Table() {
 		entry := m.Skills[value.Key]
 		switch {

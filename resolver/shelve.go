@@ -40,8 +40,18 @@ func (s *session) setShelved(ctx context.Context, globs []string, on bool, opts 
 		return nil, err
 	}
 
+	for _, name := range globs {
+		if _, isSet := s.manifest.Sets[name]; isSet {
+			s.shelveSet(name, on)
+			maps.Copy(named, s.withMembers(setOf([]string{name})))
+			delete(named, name)
+		}
+	}
+
 	for name := range named {
-		if entry, isRoot := s.manifest.Skills[name]; isRoot {
+		if entry, isRoot := s.manifest.Skills[name]; entry.FromSet {
+			s.shelveMember(name, on)
+		} else if isRoot {
 			entry.Shelved = on
 			s.manifest.Skills[name] = entry
 		}
@@ -81,7 +91,7 @@ func (s *session) setShelved(ctx context.Context, globs []string, on bool, opts 
 func matchSkills(s *session, globs []string) (map[string]bool, error) {
 	names, named := slices.AppendSeq(s.locked.Names(), maps.Keys(s.manifest.Skills)), map[string]bool{}
 	for _, glob := range globs {
-		found := false
+		_, found := s.manifest.Sets[glob]
 		for _, name := range names {
 			matches, err := path.Match(glob, name)
 			if err != nil {

@@ -33,6 +33,12 @@ func verify(ctx context.Context, s *session, c *change, plan *staged) (verified,
 		return verified{}, err
 	}
 
+	// An install with nothing to do stays offline.
+	writes := slices.ContainsFunc(slices.Collect(maps.Values(outcomes)), func(o install.Outcome) bool { return o.Wrote })
+	if err := checkSetsAsLocked(ctx, s, writes && !c.op.onlyTakesAway()); err != nil {
+		return verified{}, err
+	}
+
 	dependants, err := checkDependants(ctx, s, plan.Downloader, outcomes)
 	if err != nil {
 		return verified{}, err
@@ -82,7 +88,7 @@ func askYanksOfPlaced(yanks *source.YankLookup, next lock.Lock, outcomes map[str
 // checkSignatures enforces [trust]. Removing and shelving check only the skills
 // that they write, so that unsigned skills can be removed one by one.
 func checkSignatures(ctx context.Context, s *session, c *change, outcomes map[string]install.Outcome) error {
-	skills := c.Lock
+	skills := withSets(c.Lock, s.sets)
 	if c.op.onlyTakesAway() {
 		skills = maps.Clone(skills)
 		maps.DeleteFunc(skills, func(name string, _ lock.Entry) bool { return !outcomes[name].Wrote })

@@ -2,7 +2,9 @@ package resolver
 
 import (
 	"context"
+	"maps"
 	"slices"
+	"strings"
 )
 
 // A Link is one step in a chain of requirements.
@@ -12,10 +14,16 @@ type Link struct {
 	// Requirement is what asks for it: the range in the manifest for a chain's
 	// first link, and after that the line in the skill before it.
 	Requirement string `json:"requirement"`
+
+	Set bool `json:"set,omitempty"` // it is a set, and the next link is its member
+	// Exception is how the project departs from the set before it: "removed",
+	// "replaced", "shelved" or "unshelved".
+	Exception string `json:"exception,omitempty"`
 }
 
 // Why gives the chains that lead from the manifest to a locked skill: for the
-// manifest itself and for each skill that requires it, the shortest.
+// manifest itself and for each skill that requires it, the shortest. Each set
+// that has the skill gives a chain too, even if the project has removed or replaced it.
 func (p *Project) Why(ctx context.Context, name string) ([][]Link, error) {
 	s, err := p.begin(ctx, access{offline: true})
 	if err != nil {
@@ -23,7 +31,7 @@ func (p *Project) Why(ctx context.Context, name string) ([][]Link, error) {
 	}
 	defer s.close()
 
-	if err := s.needLocked(name); err != nil {
+	if err := s.needLocked(name); err != nil && len(s.setsWith(name)) == 0 {
 		return nil, err
 	}
 
@@ -41,7 +49,11 @@ func (p *Project) Why(ctx context.Context, name string) ([][]Link, error) {
 
 	var queue []string
 	visit := func(from, to, requirement string) {
-		link := Link{to, label(s.locked[to]), requirement}
+		link := Link{Name: to, Version: label(s.locked[to]), Requirement: requirement}
+		if reached[from].Set {
+			link.Exception = s.exception(from, to)
+		}
+
 		if _, seen := reached[to]; to == name {
 			chains = append(chains, chainTo(from, link))
 		} else if !seen {
@@ -50,8 +62,27 @@ func (p *Project) Why(ctx context.Context, name string) ([][]Link, error) {
 	}
 
 	for _, root := range s.locked.Names() {
-		if entry, ok := s.manifest.Skills[root]; ok {
+		if entry, ok := s.manifest.Skills[root]; ok && !entry.FromSet {
 			visit("", root, entry.Range+entry.Ref)
+		}
+	}
+
+	for _, setName := range s.sets.Names() {
+		asked, isAsked := s.manifest.Sets[setName]
+		if !isAsked {
+			continue
+		}
+
+		set := s.sets[setName]
+		reached[setName] = Link{Name: setName, Version: label(set.Entry), Requirement: asked.Range + asked.Ref, Set: true}
+		if setName == name {
+			chains = append(chains, []Link{reached[setName]})
+		}
+
+		for _, member := range slices.Sorted(maps.Keys(set.Members)) {
+			if member == name || !slices.Contains(asked.Without, member) {
+				visit(setName, member, strings.TrimSuffix(member+"@"+set.Members[member].Range+set.Members[member].Ref, "@"))
+			}
 		}
 	}
 

@@ -29,16 +29,25 @@ func newListCmd(a *app.App) *cobra.Command {
 				return err
 			}
 
+			sets, err := project.Sets()
+			if err != nil {
+				return err
+			}
+
 			warnLostEdits(a, project)
-			if len(skills) == 0 && !a.JSON {
+			if len(skills)+len(sets) == 0 && !a.JSON {
 				a.Note("No skills are locked here. Add one with shelf add, or see hand-made ones with shelf index.")
 				return nil
 			}
 
 			result := struct {
-				Skills []resolver.Status `json:"skills"`
-			}{skills}
-			return a.Print(result, func(p *app.Page) { printStatuses(p, skills) })
+				Skills []resolver.Status    `json:"skills"`
+				Sets   []resolver.SetStatus `json:"sets,omitempty"`
+			}{skills, sets}
+			return a.Print(result, func(p *app.Page) {
+				printStatuses(p, skills)
+				printSets(p, sets)
+			})
 		},
 	}
 
@@ -48,6 +57,27 @@ func newListCmd(a *app.App) *cobra.Command {
 
 func warnLostEdits(a *app.App, project *resolver.Project) {
 	a.WarnAll(project.LostEdits())
+}
+
+func printSets(p *app.Page, sets []resolver.SetStatus) {
+	if len(sets) == 0 {
+		return
+	}
+
+	rows := make([][]string, len(sets))
+	for i, set := range sets {
+		notes := []string{text.Count(len(set.Members), "skill")}
+		if len(set.Without) > 0 {
+			notes = append(notes, "without "+text.Some(set.Without, 3))
+		}
+		if len(set.Rules) > 0 {
+			notes = append(notes, "rules: "+strings.Join(set.Rules, ", "))
+		}
+		rows[i] = []string{set.Name, cmp.Or(set.Version, "-"), set.Source, strings.Join(notes, "; ")}
+	}
+
+	p.Line("")
+	p.Table([]string{"SET", "VERSION", "SOURCE", "NOTES"}, rows)
 }
 
 func printStatuses(p *app.Page, skills []resolver.Status) {
@@ -65,6 +95,8 @@ func printStatuses(p *app.Page, skills []resolver.Status) {
 		note(len(s.Conflicts) > 0, "conflicts in "+text.Some(s.Conflicts, 2))
 		note(s.Shelved, "shelved")
 		note(s.Linked, "linked")
+		note(!s.Direct && len(s.Sets) > 0, "from "+text.Some(s.Sets, 2))
+		note(s.Direct && len(s.Sets) > 0, "replaces that of "+text.Some(s.Sets, 2))
 		note(!s.Direct && len(s.RequiredBy) > 0, "required by "+text.Some(s.RequiredBy, 2))
 		rows[i] = []string{s.Name, cmp.Or(s.Version, s.ShortID, "-"), s.Source, strings.Join(notes, "; ")}
 	}

@@ -57,10 +57,18 @@ func printChain(p *app.Page, chain []resolver.Link) {
 			asked = strings.TrimSuffix(link.Name+"@"+asked, "@")
 		}
 
+		if link.Set {
+			asked = "the set " + asked
+		}
+
 		p.Styled(app.Plain, strings.Repeat("  ", depth)+text.Line(asker+" requires "+asked))
 		asker = link.Name + " " + link.Version
 		if depth == len(chain)-1 && link.Version != "" {
 			p.Styled(app.Dim, " (locked at "+text.Line(link.Version)+")")
+		}
+
+		if link.Exception != "" {
+			p.Styled(app.Yellow, "; "+link.Exception+" in shelf.toml")
 		}
 
 		p.Line("")

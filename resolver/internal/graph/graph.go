@@ -30,6 +30,9 @@ type Request struct {
 	Keep    map[string]bool // folders that stay at their locked version, whatever else moves
 	Newest  bool            // move other skills where that lets those in Refresh be newer
 	Frozen  bool            // use the lock alone
+
+	// Replacing are the roots that stand in for a set's member, also where a sibling requires it.
+	Replacing map[string]bool
 }
 
 // A Result is the next lock, and what was learned on the way.

@@ -22,6 +22,11 @@ func (g *graph) result(picked map[string]string) (*Result, error) {
 	owners := make(map[string]*node, len(picked))
 	for _, id := range slices.Sorted(maps.Keys(picked)) {
 		n := g.nodes[id]
+		if fresh := n.versions[picked[id]].fresh; fresh != nil && fresh.Set {
+			return nil, fault.New(fault.NotASkill, "%s is a set, and is asked for as a skill", n.source).
+				WithHint("in a project, its line belongs under [sets]; a set or a skill cannot require a set")
+		}
+
 		folder := n.folder
 		if folder == "" {
 			folder = g.Name(id)

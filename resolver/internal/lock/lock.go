@@ -23,7 +23,11 @@ import (
 // FileName is the lock's name in a project.
 const FileName = "shelf.lock"
 
-const formatVersion = 1
+// A lock with no set is written as version 1, which every shelf reads.
+const (
+	plainVersion  = 1
+	formatVersion = 2
+)
 
 // A Lock maps each installed skill's folder to what it holds.
 type Lock map[string]Entry
@@ -52,24 +56,31 @@ func (e Entry) Equal(other Entry) bool {
 // Names lists the folders in order.
 func (l Lock) Names() []string { return slices.Sorted(maps.Keys(l)) }
 
-// Parse reads a lock. No data is an empty one.
+// Parse reads the skills of a lock. No data is an empty one.
 func Parse(data []byte) (Lock, error) {
+	l, _, err := ParseWithSets(data)
+	return l, err
+}
+
+// ParseWithSets reads all of a lock.
+func ParseWithSets(data []byte) (Lock, Sets, error) {
 	doc, err := tomldoc.Parse(data)
 	if err != nil {
-		return nil, invalid(err)
+		return nil, nil, invalid(err)
 	}
 
 	root := doc.Root
 	format := root.Get("version").Count()
 	if format > formatVersion {
-		return nil, fault.New(fault.NewerFormat, "%s has format version %d, and this shelf reads up to %d", FileName, format, formatVersion).
+		return nil, nil, fault.New(fault.NewerFormat, "%s has format version %d, and this shelf reads up to %d", FileName, format, formatVersion).
 			WithHint("upgrade shelf")
 	}
 	if format == 0 && len(root.Items) > 0 {
 		root.Fail("the format version is missing")
 	}
 
-	root.Table("version", "skills")
+	root.Table("version", "sets", "skills")
+	sets := readSets(root.Get("sets"))
 	l := Lock{}
 	for _, table := range root.Get("skills").Table() {
 		if err := manifest.CheckName(table.Key); err != nil {
@@ -84,9 +95,9 @@ func Parse(data []byte) (Lock, error) {
 	}
 
 	if err := doc.Err(); err != nil {
-		return nil, invalid(err)
+		return nil, nil, invalid(err)
 	}
-	return l, nil
+	return l, sets, nil
 }
 
 func invalid(err error) error {
@@ -105,8 +116,8 @@ var entryKeys = sync.OnceValue(func() []string {
 	)
 })
 
-func readEntry(table *tomldoc.Value) Entry {
-	table.Table(entryKeys()...)
+func readEntry(table *tomldoc.Value, otherKeys ...string) Entry {
+	table.Table(append(otherKeys, entryKeys()...)...)
 	source, credentialed := manifest.ReadSource(table)
 	entry := Entry{
 		Source:       source,
@@ -168,19 +179,32 @@ func readHex(value *tomldoc.Value, prefix string, lengths ...int) string {
 	return digest
 }
 
-// Encode writes the lock.
-func (l Lock) Encode() []byte {
+// Encode writes the lock of a project with no sets.
+func (l Lock) Encode() []byte { return l.EncodeWithSets(nil) }
+
+// EncodeWithSets writes all of a lock.
+func (l Lock) EncodeWithSets(sets Sets) []byte {
+	version := plainVersion
+	if len(sets) > 0 {
+		version = formatVersion
+	}
+
 	var out bytes.Buffer
-	fmt.Fprintf(&out, "# Written by shelf. Commit it, and change it with shelf add, update and remove.\nversion = %d\n", formatVersion)
+	fmt.Fprintf(&out, "# Written by shelf. Commit it, and change it with shelf add, update and remove.\nversion = %d\n", version)
+	sets.encode(&out)
 	for _, name := range l.Names() {
 		fmt.Fprintf(&out, "\n[skills.%s]\n", tomldoc.Key(name))
-		for _, pair := range l[name].pairs() {
-			if pair.Value != "" {
-				fmt.Fprintf(&out, "%s = %s\n", pair.Key, pair.Value)
-			}
-		}
+		writePairs(&out, l[name].pairs())
 	}
 	return out.Bytes()
+}
+
+func writePairs(out *bytes.Buffer, pairs []manifest.Pair) {
+	for _, pair := range pairs {
+		if pair.Value != "" {
+			fmt.Fprintf(out, "%s = %s\n", pair.Key, pair.Value)
+		}
+	}
 }
 
 func (e Entry) pairs() []manifest.Pair {

@@ -43,25 +43,36 @@ func (e Entry) pairs() []Pair {
 	return pairs
 }
 
-func (e Entry) literal() string {
+// Literal writes the entry as the value that [ReadEntry] reads.
+func (e Entry) Literal() string {
 	if e.Location == "" && e.Ref == "" && !e.Shelved && !e.Memory {
 		return tomldoc.Quote(cmp.Or(e.Range, "*"))
 	}
 
+	return Inline(e.pairs())
+}
+
+// Inline writes pairs as an inline table. It is "" if they have no values.
+func Inline(pairs []Pair) string {
 	var parts []string
-	for _, pair := range e.pairs() {
+	for _, pair := range pairs {
 		if pair.Value != "" {
 			parts = append(parts, pair.Key+" = "+pair.Value)
 		}
+	}
+
+	if len(parts) == 0 {
+		return ""
 	}
 	return "{ " + strings.Join(parts, ", ") + " }"
 }
 
 // Encode returns the file that m was parsed from, edited to say what m now says
-// of the registry, the agents and the skills.
+// of the registry, the agents, the skills and the sets.
 func (m *Manifest) Encode() ([]byte, error) {
-	old := m.AsRead()
-	if m.Registry == old.Registry && slices.Equal(m.Agents, old.Agents) && maps.Equal(m.Skills, old.Skills) {
+	old, own := m.AsRead(), m.Own()
+	sameEntries := maps.Equal(own, old.Skills) && maps.EqualFunc(m.Sets, old.Sets, SetEntry.equal)
+	if m.Registry == old.Registry && slices.Equal(m.Agents, old.Agents) && sameEntries {
 		return m.data, nil
 	}
 
@@ -79,12 +90,12 @@ func (m *Manifest) Encode() ([]byte, error) {
 	}
 
 	for name := range old.Skills {
-		if _, kept := m.Skills[name]; !kept {
+		if _, kept := own[name]; !kept {
 			skills[name] = ""
 		}
 	}
 
-	for name, entry := range m.Skills {
+	for name, entry := range own {
 		before, existed := old.Skills[name]
 		if existed && before == entry {
 			continue
@@ -93,12 +104,22 @@ func (m *Manifest) Encode() ([]byte, error) {
 		if doc.Root.Get("skills").Get(name).HasLines() {
 			doc.Set([]string{"skills", name}, entry.section())
 		} else {
-			skills[name] = entry.literal()
+			skills[name] = entry.Literal()
 		}
+	}
+
+	if m.needsFormat2(doc.Root) {
+		top["format"] = "2"
+	} else if doc.Root.Get("format").Count() == 2 {
+		top["format"] = ""
+	}
+	if len(m.Sets) == 0 { // format 1 cannot read even an empty table
+		top["sets"] = ""
 	}
 
 	doc.Set(nil, top)
 	doc.Set([]string{"skills"}, skills)
+	m.encodeSets(doc)
 	data, err := doc.Bytes()
 	if _, isLine := errors.AsType[*tomldoc.Error](err); isLine {
 		return nil, invalid(err)

@@ -23,8 +23,9 @@ const (
 	// MaxSkills is the most that a project may hold.
 	MaxSkills = 20_000
 
-	// People write the manifest, so its "format" key may be left out.
-	formatVersion = 1
+	// People write the manifest, so its "format" key may be left out. It is
+	// written only into a file that has a key which format 1 lacks.
+	formatVersion = 2
 )
 
 // A Manifest is what a project asks for.
@@ -34,6 +35,7 @@ type Manifest struct {
 	Budget   Budget
 	Builtin  bool             // list the built-in skill even with nothing shelved
 	Skills   map[string]Entry // by folder
+	Sets     map[string]SetEntry
 	Trust    []Trust
 	Members  []string // globs of nested projects' folders
 	Allow    []string // globs of sources; nil allows all
@@ -53,6 +55,7 @@ type Entry struct {
 	origin.Track
 	Shelved bool
 	Memory  bool // its memory/ folder joins the project's memories
+	FromSet bool // a set brings it, so it is not in the file
 
 	Credentialed string // as from [ReadSource]
 }
@@ -70,16 +73,18 @@ func Parse(data []byte) (*Manifest, error) {
 			WithHint("upgrade shelf")
 	}
 
-	root.Table("format", "registry", "members", "agents", "builtin", "allow", "budget", "trust", "skills")
+	root.Table("format", "registry", "members", "agents", "builtin", "allow", "budget", "trust", "set", "sets", "skills")
+	root.Get("set").Table("name", "description", "version") // package skill reads it
 	root.Get("budget").Table("index", "body")
 	m := &Manifest{
 		Agents:  readAgents(root.Get("agents")),
 		Budget:  Budget{root.Get("budget").Get("index").Count(), root.Get("budget").Get("body").Count()},
 		Skills:  map[string]Entry{},
 		Builtin: root.Get("builtin").Bool(),
-		Trust:   readTrust(root.Get("trust")),
+		Trust:   ReadTrust(root.Get("trust")),
 		Allow:   ReadAllow(root.Get("allow")),
 		Members: readMembers(root.Get("members")),
+		Sets:    readSets(root),
 		data:    data,
 	}
 
@@ -99,7 +104,7 @@ func Parse(data []byte) (*Manifest, error) {
 			value.Fail("%v", err)
 		}
 
-		m.Skills[value.Key] = readEntry(value)
+		m.Skills[value.Key] = ReadEntry(value)
 		if len(m.Skills) > MaxSkills {
 			value.Fail("a project holds at most %d skills", MaxSkills)
 			break
@@ -112,6 +117,7 @@ func Parse(data []byte) (*Manifest, error) {
 
 	asRead := *m
 	asRead.Agents, asRead.Skills = slices.Clone(m.Agents), maps.Clone(m.Skills)
+	asRead.Sets = maps.Clone(m.Sets)
 	m.asRead = &asRead
 	return m, nil
 }
@@ -160,10 +166,11 @@ func readAgents(value *tomldoc.Value) []string {
 	return agents
 }
 
-func readEntry(value *tomldoc.Value) Entry {
+// ReadEntry reads what is asked of one skill. The caller reads otherKeys.
+func ReadEntry(value *tomldoc.Value, otherKeys ...string) Entry {
 	entry := Entry{Source: origin.Source{Kind: origin.OCI}}
 	if value.IsTable() {
-		value.Table(entryKeys()...)
+		value.Table(slices.Concat(entryKeys(), otherKeys)...)
 		entry.Source, entry.Credentialed = ReadSource(value)
 		entry.Track = origin.Track{Range: value.Get("version").Text(), Ref: value.Get("ref").Text()}
 		entry.Shelved = value.Get("shelved").Bool()

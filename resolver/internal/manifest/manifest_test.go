@@ -80,7 +80,7 @@ func TestSkillsInOneInlineTableAreReadButNotEdited(t *testing.T) {
 
 func TestRefusals(t *testing.T) {
 	for source, want := range map[string]string{
-		"format = 2\nnovel = 1":                               "format version 2",
+		"format = 3\nnovel = 1":                               "format version 3",
 		"\nregistri = 'x'":                                    `:2: unknown key "registri"`,
 		"agents = ['clod']":                                   `unknown agent "clod"`,
 		"[budget]\nindex = '2000'":                            ":2: index must be a whole number",

@@ -16,7 +16,8 @@ type Trust struct {
 	Keys []string // each a file's path, or PEM text
 }
 
-func readTrust(table *tomldoc.Value) []Trust {
+// ReadTrust reads a [trust] table. The lock has the same, for sets.
+func ReadTrust(table *tomldoc.Value) []Trust {
 	var rules []Trust
 	for _, value := range table.Table() {
 		rule := Trust{Glob: value.Key}

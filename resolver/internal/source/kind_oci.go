@@ -195,7 +195,7 @@ func (s registryReader) release(ctx context.Context, source origin.Source, track
 
 	release := &Release{
 		Pin:    origin.Pin{Version: claim.Version, Manifest: claim.Manifest, Layer: claim.Layer, Hash: claim.Hash},
-		Folder: claim.Name, Requires: claim.Requires, Claim: claim,
+		Folder: claim.Name, Set: claim.Set, Requires: claim.Requires, Claim: claim,
 	}
 
 	if claim.Hash != "" {

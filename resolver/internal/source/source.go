@@ -78,6 +78,7 @@ func New(config Config) *Sources {
 type Release struct {
 	origin.Pin
 	Folder   string // the name that it installs under
+	Set      bool   // it is a set, not a skill
 	Requires []skill.Requirement
 	Problems []skill.Problem // of a linked skill, which is never fetched
 	LeftOut  []skill.LeftOut

@@ -147,7 +147,7 @@ func (s treeReader) release(ctx context.Context, source origin.Source, track ori
 
 	release := &Release{
 		Pin:    origin.Pin{Version: cmp.Or(snapshot.Version, bundle.Version), Commit: snapshot.Commit, Hash: bundle.Hash()},
-		Folder: bundle.Folder, Requires: bundle.Requires, LeftOut: bundle.LeftOut, Lacking: Lacking(bundle.Problems),
+		Folder: bundle.Folder, Set: bundle.IsSet(), Requires: bundle.Requires, LeftOut: bundle.LeftOut, Lacking: Lacking(bundle.Problems),
 	}
 
 	if bundle.Version != release.Version {
@@ -175,7 +175,7 @@ func linkedRelease(dir string) (*Release, error) {
 		}
 		head = bundle.Skill
 	}
-	return &Release{Pin: origin.Pin{Version: head.Version}, Folder: head.Folder, Requires: head.Requires, Problems: head.Problems}, nil
+	return &Release{Pin: origin.Pin{Version: head.Version}, Folder: head.Folder, Set: head.IsSet(), Requires: head.Requires, Problems: head.Problems}, nil
 }
 
 func (s treeReader) fetch(ctx context.Context, source origin.Source, pin origin.Pin, _ string) (*skill.Bundle, error) {
