@@ -89,8 +89,8 @@ func (c *config) requirements() []string {
 
 type artifact struct{ layer, config, manifest blob }
 
-// newArtifact depends on nothing but its arguments: no time, path or user is recorded.
-func newArtifact(bundle *skill.Bundle, version string) (*artifact, error) {
+// newArtifact depends on nothing but its arguments: no time, local path or user is recorded.
+func newArtifact(bundle *skill.Bundle, version string, provenance Provenance) (*artifact, error) {
 	archive, err := bundle.Pack(bundle.Folder)
 	if err != nil {
 		return nil, err
@@ -139,6 +139,7 @@ func newArtifact(bundle *skill.Bundle, version string) (*artifact, error) {
 		ocispec.AnnotationLicenses:           settings.License,
 	}
 
+	maps.Copy(notes, provenance.annotations())
 	maps.DeleteFunc(notes, func(_, value string) bool { return value == "" })
 	if data, err = json.Marshal(ocispec.Manifest{
 		Versioned:    specs.Versioned{SchemaVersion: 2},

@@ -27,7 +27,9 @@ type CatalogEntry struct {
 	Version     string       `json:"version"`    // empty if there is none
 	Description string       `json:"description"`
 	Tokens      index.Tokens `json:"tokens,omitzero"` // zero if another tool published it
-	Set         bool         `json:"set,omitempty"`   // it is a set of skills
+
+	Deprecation Deprecation `json:"deprecation,omitzero"`
+	Set         bool        `json:"set,omitempty"` // it is a set of skills
 }
 
 // Catalog describes the skills that [Client.Names] lists, in that order, without
@@ -79,11 +81,11 @@ func (c *Client) describe(ctx context.Context, namespace, name string, hasEntry 
 		}
 	}
 
-	tag, err := repository.catalogTag(ctx)
+	version, err := repository.catalogVersion(ctx)
 	if err != nil {
 		return CatalogEntry{}, err
 	}
-	return repository.entryAt(ctx, tag)
+	return repository.entryAt(ctx, version)
 }
 
 // Names lists, in order, the last segments of the skills' repositories directly in

@@ -5,7 +5,7 @@
 // [Client.Publish] and [Client.PublishAll] write, and [Client.Catalog] lists a namespace.
 //
 // Everything that is read is bounded in size and verified against its digest.
-// The same files, name and version always give the same artifact, and a published
+// The same files, name, version and [Provenance] give the same artifact, and a published
 // version is never replaced. Credentials are Docker's.
 package registry
 

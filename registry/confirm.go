@@ -60,9 +60,18 @@ func confirmTag(ctx context.Context, j *job) error {
 		return fmt.Errorf("%s %s was sent, but could not be read back; publish again to confirm it: %w", name, version, err)
 	}
 
-	if current != j.result.Digest {
+	if current == j.result.Digest {
+		return nil
+	}
+
+	// The same files from another commit have another digest.
+	release, err := j.repository.releaseWith(ctx, current, name, j.result.Hash)
+	if err != nil || release == nil {
 		return fault.New(fault.VersionExists, "%s %s went to another publisher, who sent other content at the same moment", name, version).
 			WithHint(newVersionHint)
 	}
+
+	j.result.Status, j.result.Digest = Unchanged, current
+	j.result.Provenance, j.result.Uncommitted = release.Provenance, false
 	return nil
 }

@@ -186,7 +186,7 @@ func (j *copyJob) packBundle(ctx context.Context) error {
 	}
 
 	j.result.Status = Published
-	built, err := newArtifact(j.Bundle, j.result.Version)
+	built, err := newArtifact(j.Bundle, j.result.Version, Provenance{})
 	if err != nil {
 		return err
 	}

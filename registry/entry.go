@@ -58,7 +58,7 @@ func (entry CatalogEntry) note() (blob, error) {
 	if entry.Set {
 		fields[setAnnotation] = "true"
 	}
-	return newNote(entryType, fields)
+	return newNote(entryType, entry.Deprecation.addTo(fields))
 }
 
 func parseEntry(fields map[string]string, location string) (CatalogEntry, bool) {
@@ -74,47 +74,49 @@ func parseEntry(fields map[string]string, location string) (CatalogEntry, bool) 
 	entry := CatalogEntry{
 		Name: fields[entryName], Repository: location,
 		Version: fields[ocispec.AnnotationVersion], Description: fields[ocispec.AnnotationDescription],
-		Tokens: index.Tokens{Index: count(indexTokens), Body: count(bodyTokens), Resources: count(resourcesTokens)},
-		Set:    fields[setAnnotation] == "true",
+		Deprecation: parseDeprecation(fields),
+		Tokens:      index.Tokens{Index: count(indexTokens), Body: count(bodyTokens), Resources: count(resourcesTokens)},
+		Set:         fields[setAnnotation] == "true",
 	}
 	return entry, skill.SafeName(entry.Name) && versionOf(entry.Version) != nil
 }
 
-// catalogTag is the tag that a catalog describes, or "" if every version is yanked.
-func (r *Repository) catalogTag(ctx context.Context) (string, error) {
+// catalogVersion is the one that a catalog describes. It is zero if every version is yanked.
+func (r *Repository) catalogVersion(ctx context.Context) (Version, error) {
 	versions, err := r.Versions(ctx)
 	if err != nil || len(versions) == 0 {
-		return "latest", err // some tools tag nothing else
+		return Version{Tag: "latest"}, err // some tools tag nothing else
 	}
 
 	versions = slices.DeleteFunc(versions, func(v Version) bool { return v.Yanked })
 	if len(versions) == 0 {
-		return "", nil
+		return Version{}, nil
 	}
 
 	stable := slices.IndexFunc(versions, Version.stable)
-	return versions[max(stable, 0)].Tag, nil
+	return versions[max(stable, 0)], nil
 }
 
-func (r *Repository) entryAt(ctx context.Context, tag string) (CatalogEntry, error) {
-	if tag == "" {
+func (r *Repository) entryAt(ctx context.Context, version Version) (CatalogEntry, error) {
+	if version.Tag == "" {
 		return CatalogEntry{}, nil
 	}
 
-	release, err := r.Release(ctx, tag)
+	release, err := r.Release(ctx, version.Tag)
 	if err != nil {
 		return CatalogEntry{}, err
 	}
-	return r.entryOf(release), nil
+	return r.entryOf(release, version.Deprecation), nil
 }
 
-func (r *Repository) entryOf(release *Release) CatalogEntry {
+func (r *Repository) entryOf(release *Release, deprecation Deprecation) CatalogEntry {
 	return CatalogEntry{
 		Name:        release.Name,
 		Repository:  r.location,
 		Version:     release.Version,
 		Description: release.Description,
 		Tokens:      release.Tokens,
+		Deprecation: deprecation,
 		Set:         release.Set,
 	}
 }
@@ -129,17 +131,17 @@ func (r *Repository) updateCatalog(ctx context.Context, known *Release) error {
 		return nil
 	}
 
-	var written string
+	var written Version
 	for round := range maxRaces {
-		tag, err := r.catalogTag(ctx)
-		if err != nil || (round > 0 && tag == written) {
+		version, err := r.catalogVersion(ctx)
+		if err != nil || (round > 0 && version == written) {
 			return err
 		}
 
 		var entry CatalogEntry
-		if known != nil && known.Version == tag {
-			entry = r.entryOf(known)
-		} else if entry, err = r.entryAt(ctx, tag); err != nil {
+		if known != nil && known.Version == version.Tag {
+			entry = r.entryOf(known, version.Deprecation)
+		} else if entry, err = r.entryAt(ctx, version); err != nil {
 			return err
 		}
 
@@ -151,7 +153,7 @@ func (r *Repository) updateCatalog(ctx context.Context, known *Release) error {
 			return err
 		}
 
-		written = tag
+		written = version
 	}
 
 	return errors.New("its versions keep changing")

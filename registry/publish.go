@@ -18,8 +18,11 @@ type PublishOptions struct {
 	Version  string
 	Bump     string // major, minor or patch: raise the highest stable version, if the content differs
 	DryRun   bool   // read the registry, and write nothing
-	// FindGains downloads the version before each new one, to report what that could not do.
+	// FindGains downloads the version before each new one, to report what that could not do,
+	// and which files differ.
 	FindGains bool
+	// NoProvenance leaves out the git repository, folder and commit that a skill comes from.
+	NoProvenance bool
 	// AllowHiddenText publishes a skill with text that a reviewer cannot see, and warns of it.
 	AllowHiddenText bool
 	// Key, if set, signs each version that it has not signed yet, also an unchanged one.
@@ -61,6 +64,10 @@ type Publication struct {
 	Gained     []skill.Capability `json:"gained,omitempty"` // set by [PublishOptions.FindGains]
 	Warnings   []string           `json:"warnings,omitempty"`
 	Err        error              `json:"-"`
+
+	Provenance  Provenance   `json:"provenance,omitzero"`
+	Uncommitted bool         `json:"uncommitted,omitempty"` // no commit is recorded, because the files differ from it
+	Changes     *FileChanges `json:"changes,omitempty"`     // set by [PublishOptions.FindGains], except for a first version
 }
 
 // A publisher that loses a version to another chooses again, this many times at most.

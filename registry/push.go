@@ -87,7 +87,10 @@ func (r *run) push(ctx context.Context, j *job) error {
 }
 
 func (r *run) write(ctx context.Context, j *job) error {
-	built, err := newArtifact(j.bundle, j.result.Version)
+	j.result.Provenance = r.provenanceOf(ctx, j)
+	j.result.Uncommitted = j.origin != nil && j.origin.Uncommitted
+
+	built, err := newArtifact(j.bundle, j.result.Version, j.result.Provenance)
 	if err != nil {
 		return err
 	}

@@ -39,12 +39,12 @@ func (r *Repository) mayCountPulls() bool {
 
 // releaseOfBundle returns a version's release if it has the bundle's content, else nil.
 // It downloads the manifest only if that is not the one that the bundle would get.
-func (r *Repository) releaseOfBundle(ctx context.Context, version Version, bundle *skill.Bundle, hash string) (*Release, error) {
+func (r *Repository) releaseOfBundle(ctx context.Context, version Version, bundle *skill.Bundle, hash string, provenance func() Provenance) (*Release, error) {
 	if !r.mayCountPulls() {
 		return r.releaseWith(ctx, version.Tag, bundle.Folder, hash)
 	}
 
-	built, err := newArtifact(bundle, version.Version)
+	built, err := newArtifact(bundle, version.Version, provenance())
 	if err != nil {
 		return nil, err
 	}
@@ -60,6 +60,7 @@ func (r *Repository) releaseOfBundle(ctx context.Context, version Version, bundl
 		Description: bundle.Description,
 		Frontmatter: bundle.Frontmatter,
 		Hash:        hash,
+		Provenance:  provenance(),
 		Requires:    bundle.Requires,
 		Tokens:      index.Measure(bundle),
 		Manifest:    id.String(),

@@ -28,6 +28,7 @@ type Release struct {
 	Hash        string
 	Requires    []skill.Requirement
 	Tokens      index.Tokens
+	Provenance  Provenance
 	Manifest    string // the digest of the manifest or index that was asked for
 	Layer       string // the digest of the skill's archive
 	Set         bool   // it is a set of skills
@@ -56,8 +57,8 @@ func (r *Repository) Release(ctx context.Context, tagOrDigest string) (*Release,
 	if top.ArtifactType == collectionType {
 		return nil, notSkill(where, "it is a collection of skills")
 	}
-	if top.kind() == entryType || top.kind() == yankType {
-		return nil, notSkill(where, "it is a catalog entry or the record of a yank")
+	if top.kind() == entryType || top.kind() == yankType || top.kind() == deprecationType {
+		return nil, notSkill(where, "it is a catalog entry or the record of a yank or a deprecation")
 	}
 
 	if len(top.Manifests) > 0 { // ToolHive lists the same skill once for each platform
@@ -80,6 +81,7 @@ func (r *Repository) Release(ctx context.Context, tagOrDigest string) (*Release,
 	release := &Release{
 		Name:        cmp.Or(config.Name, notes.get(nameAnnotation, toolHivePrefix+"name")),
 		Description: cmp.Or(config.Description, notes.get(toolHivePrefix+"description", ocispec.AnnotationDescription)),
+		Provenance:  readProvenance(notes),
 		Manifest:    id.String(),
 		Layer:       layer.String(),
 	}

@@ -31,6 +31,8 @@ type Version struct {
 	Yanked  bool   // its publisher withdrew it, though it can still be pulled
 	Reason  string // why, on one line
 
+	Deprecation Deprecation // the skill's, so the same in every version
+
 	Recalled bool // it was yanked as harmful, so even a lock may not keep it
 }
 
@@ -68,6 +70,10 @@ func (r *Repository) Versions(ctx context.Context) ([]Version, error) {
 	versions := make([]Version, len(found))
 	for i, each := range found {
 		versions[i] = Version{Version: each.version.String(), Tag: each.tag}
+	}
+
+	if err := r.readDeprecation(ctx, versions, tags); err != nil {
+		return nil, err
 	}
 	return versions, r.readYanks(ctx, versions, tags)
 }

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/shelf-skills/shelf/internal/base/text"
+	"github.com/shelf-skills/shelf/registry/internal/checkout"
 	"github.com/shelf-skills/shelf/skill"
 )
 
@@ -32,6 +33,7 @@ type run struct {
 	jobs   []*job
 
 	byRepository map[string]*job
+	checkouts    checkout.Finder
 	lookups      sync.Map // a repository's location to its func() ([]Version, error)
 }
 
@@ -42,6 +44,7 @@ type job struct {
 
 	repository *Repository
 	bundle     *skill.Bundle
+	origin     *checkout.Origin // nil until git is asked
 	needs      []*need
 	existing   *Release // the version that has this content already, if one does
 	yanked     bool     // whether that version is yanked
@@ -160,7 +163,8 @@ func (r *run) choose(ctx context.Context, j *job) error {
 		return err
 	}
 
-	version, existing, err := j.repository.chooseVersion(ctx, published, j.bundle, j.result.Hash, r.opts)
+	provenance := func() Provenance { return r.provenanceOf(ctx, j) }
+	version, existing, err := j.repository.chooseVersion(ctx, published, j.bundle, j.result.Hash, provenance, r.opts)
 	if err != nil {
 		return err
 	}
@@ -168,6 +172,7 @@ func (r *run) choose(ctx context.Context, j *job) error {
 	j.result.Version = version
 	if existing != nil {
 		j.result.Status, j.result.Digest = Unchanged, existing.Manifest
+		j.result.Provenance, j.result.Uncommitted = existing.Provenance, false
 		j.existing = existing
 		j.yanked = slices.ContainsFunc(published, func(v Version) bool { return v.Version == version && v.Yanked })
 		return nil

@@ -28,7 +28,7 @@ func parseVersion(s string) (*semver.Version, error) {
 
 // chooseVersion returns the version to publish the content as, and its release if that
 // content is already published.
-func (r *Repository) chooseVersion(ctx context.Context, published []Version, bundle *skill.Bundle, hash string, opts PublishOptions) (string, *Release, error) {
+func (r *Repository) chooseVersion(ctx context.Context, published []Version, bundle *skill.Bundle, hash string, provenance func() Provenance, opts PublishOptions) (string, *Release, error) {
 	declared := bundle.Version
 	if _, err := semver.NewVersion(declared); err != nil {
 		declared = "" // the skill's problems say so
@@ -38,7 +38,7 @@ func (r *Repository) chooseVersion(ctx context.Context, published []Version, bun
 
 	if len(published) > 0 && (opts.Bump != "" || stated == "") {
 		for _, head := range latestVersions(published) {
-			release, err := r.releaseOfBundle(ctx, head, bundle, hash)
+			release, err := r.releaseOfBundle(ctx, head, bundle, hash, provenance)
 			if err != nil || release != nil {
 				return head.Version, release, err
 			}
@@ -62,7 +62,7 @@ func (r *Repository) chooseVersion(ctx context.Context, published []Version, bun
 		return version, nil, nil
 	}
 
-	release, err := r.releaseOfBundle(ctx, published[i], bundle, hash)
+	release, err := r.releaseOfBundle(ctx, published[i], bundle, hash, provenance)
 	if err == nil && release == nil {
 		err = versionExistsError(bundle.Folder, version)
 		if opts.Bump != "" {

@@ -10,6 +10,7 @@ import (
 	"github.com/shelf-skills/shelf/index"
 	"github.com/shelf-skills/shelf/internal/base/fault"
 	"github.com/shelf-skills/shelf/internal/base/text"
+	"github.com/shelf-skills/shelf/registry"
 	"github.com/shelf-skills/shelf/resolver/internal/origin"
 	"github.com/shelf-skills/shelf/skill"
 )
@@ -38,6 +39,10 @@ type Info struct {
 
 	Capabilities []skill.Capability `json:"capabilities"`
 
+	// These are what its publisher says, if it is from a registry.
+	Provenance  registry.Provenance  `json:"provenance,omitzero"`
+	Deprecation registry.Deprecation `json:"deprecation,omitzero"`
+
 	bundle *skill.Bundle // nil where Skills are listed
 }
 
@@ -50,7 +55,7 @@ func (p *Project) Info(ctx context.Context, spelled string, skills []string) (*I
 	}
 	defer s.from.Close()
 
-	if info, err := s.installedInfo(spelled); info != nil || err != nil {
+	if info, err := s.installedInfo(ctx, spelled); info != nil || err != nil {
 		return info, err
 	}
 
@@ -64,7 +69,7 @@ func (p *Project) Info(ctx context.Context, spelled string, skills []string) (*I
 	return s.treeInfo(ctx, typed, skills)
 }
 
-func (s *session) installedInfo(name string) (*Info, error) {
+func (s *session) installedInfo(ctx context.Context, name string) (*Info, error) {
 	if !skill.SafeName(name) || s.opts.Registry != "" {
 		return nil, nil
 	}
@@ -95,6 +100,7 @@ func (s *session) installedInfo(name string) (*Info, error) {
 		info.Source = locked.Source.String()
 		if locked.Hash != "" {
 			info.Version = locked.Version
+			s.askPublisher(ctx, locked, info)
 		}
 	}
 	return info, nil
@@ -114,6 +120,7 @@ func (s *session) publishedInfo(ctx context.Context, typed origin.Typed, skills 
 
 	info := bundleInfo(bundle, typed.Source.String())
 	info.Version = release.Version
+	info.Provenance, info.Deprecation = release.Claim.Provenance, s.from.Deprecation(typed.Source)
 	for _, yanked := range s.from.Yanked(typed.Source) {
 		info.Yanked = append(info.Yanked, Yanked{yanked.Version, yanked.Reason})
 	}

@@ -9,13 +9,14 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/registry"
 	"github.com/shelf-skills/shelf/resolver/internal/lock"
 	"github.com/shelf-skills/shelf/resolver/internal/manifest"
 	"github.com/shelf-skills/shelf/resolver/internal/origin"
 	"github.com/shelf-skills/shelf/resolver/internal/source"
 )
 
-// Outdated is a skill whose source has something newer, or could not be checked.
+// Outdated is a skill whose source has something newer, or that is deprecated or could not be checked.
 type Outdated struct {
 	Name    string `json:"name"`
 	Source  string `json:"source"`
@@ -29,6 +30,9 @@ type Outdated struct {
 
 	MovedTo string `json:"moved_to,omitempty"` // its new place in its source, which an update follows
 	Gone    string `json:"gone,omitempty"`     // why an update can only keep it as it is
+
+	Deprecation registry.Deprecation `json:"deprecation,omitzero"`
+	Changelog   []Revision           `json:"changelog,omitempty"` // up to ten newer versions that name a commit, newest first
 }
 
 // Upstream is what the sources of a project's skills have now.
@@ -70,6 +74,8 @@ func (p *Project) Upstream(ctx context.Context) (*Upstream, error) {
 			o := Outdated{Name: name, Source: entry.Source.String(), Current: label(entry)}
 			if err := s.findNewer(ctx, entry, ranges[name], taken, &o); err != nil {
 				o.Wanted, o.Latest, o.Error = "", "", err.Error()
+			} else {
+				o.Deprecation, o.Changelog = s.from.Deprecation(entry.Source), s.changelog(ctx, entry, o.Latest)
 			}
 
 			all[i] = o
@@ -90,7 +96,7 @@ func (p *Project) Upstream(ctx context.Context) (*Upstream, error) {
 	slices.SortFunc(all, func(a, b Outdated) int { return cmp.Compare(a.Name, b.Name) })
 	all = slices.DeleteFunc(all, func(o Outdated) bool {
 		inPlace := o.MovedTo == "" && o.Gone == ""
-		return inPlace && o.Error == "" && o.Yanked == "" && o.Wanted == o.Current && o.Latest == o.Current
+		return inPlace && !o.Deprecation.Deprecated && o.Error == "" && o.Yanked == "" && o.Wanted == o.Current && o.Latest == o.Current
 	})
 
 	return &Upstream{Skills: all, Tags: s.followedTags(ctx, s.locked, names)}, ctx.Err()

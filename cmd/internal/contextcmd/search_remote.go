@@ -92,6 +92,9 @@ func printRemoteHits(p *app.Page, report remoteSearchReport, searched int) {
 		if result.Set {
 			title += " (set)"
 		}
+		if result.Deprecation.Deprecated {
+			title += " (" + result.Deprecation.String() + ")"
+		}
 		if result.Denied {
 			title += " (private or deleted)"
 		}

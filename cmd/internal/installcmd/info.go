@@ -106,6 +106,16 @@ func printInfo(p *app.Page, info *resolver.Info) {
 	}
 
 	field("source", info.Source)
+	if place := info.Provenance.Place(); place != "" {
+		field("from", place)
+	}
+	if change := info.Provenance.Change(); change != "" {
+		field("commit", change)
+	}
+	if info.Deprecation.Deprecated {
+		field("status", info.Deprecation.String())
+	}
+
 	field("versions", info.Versions...)
 	for _, yanked := range info.Yanked {
 		field("yanked", yanked.Version+": "+yanked.Reason)

@@ -62,6 +62,8 @@ func printOutdated(a *app.App, upstream *resolver.Upstream) error {
 			rows = append(rows, []string{s.Name, s.Current + " (" + yankWord(s) + ")", cmp.Or(s.Wanted, "none"), cmp.Or(s.Latest, "none"), s.Source})
 		} else if s.Gone != "" {
 			rows = append(rows, []string{s.Name, s.Current + " (gone)", "none", "none", s.Source})
+		} else if s.Deprecation.Deprecated {
+			rows = append(rows, []string{s.Name, s.Current + " (deprecated)", s.Wanted, s.Latest, s.Source})
 		} else {
 			rows = append(rows, []string{s.Name, s.Current, s.Wanted, s.Latest, s.Source})
 		}
@@ -82,6 +84,7 @@ func printOutdated(a *app.App, upstream *resolver.Upstream) error {
 			if s.Yanked != "" {
 				p.Line("%s %s was %s: %s", text.Line(s.Name), s.Current, yankWord(s), text.Line(s.Yanked))
 			}
+			printPublisherNews(p, s)
 			if s.MovedTo != "" {
 				p.Line("%s moved to %s, where an update follows it", text.Line(s.Name), text.Line(s.MovedTo))
 			}

@@ -14,6 +14,7 @@ func Commands(a *app.App) []*cobra.Command {
 		newLintCmd(a),
 		newPublishCmd(a),
 		newYankCmd(a),
+		newDeprecateCmd(a),
 		newLoginCmd(a),
 		newLogoutCmd(a),
 		newKeygenCmd(a),

@@ -60,7 +60,7 @@ func newPublishCmd(a *app.App) *cobra.Command {
 				if err != nil {
 					return err
 				}
-				return reportPublished(a, []*registry.Publication{published}, opts)
+				return reportPublished(a, []*registry.Publication{published}, nil, opts)
 			}
 
 			opts.Progress = func(done, total int) { a.ShowProgress("publishing", done, total) }
@@ -68,7 +68,15 @@ func newPublishCmd(a *app.App) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return reportPublished(a, published, opts)
+
+			var gone []registry.CatalogEntry
+			if opts.DryRun {
+				gone, err = a.Client().Gone(cmd.Context(), opts.Registry, dir, published)
+				if err != nil {
+					a.Warn("cannot tell which published skills are gone: %v", err)
+				}
+			}
+			return reportPublished(a, published, gone, opts)
 		},
 	}
 
@@ -80,6 +88,7 @@ func newPublishCmd(a *app.App) *cobra.Command {
 	cmd.Flags().BoolVar(&all, "all", false, "publish every skill under DIR")
 	cmd.Flags().BoolVar(&fromLock, "from-lock", false, "copy all that the project has locked to --registry, for SHELF_MIRROR")
 	cmd.Flags().BoolVar(&opts.DryRun, "dry-run", false, "show what would be published, and write nothing")
+	cmd.Flags().BoolVar(&opts.NoProvenance, "no-provenance", false, "do not record the git repository, folder and commit")
 	cmdutil.HiddenTextFlag(cmd, &opts.AllowHiddenText)
 	cmdutil.NetworkFlags(a, cmd)
 	return cmd
@@ -89,10 +98,11 @@ type publishReport struct {
 	Registry string                  `json:"registry"`
 	DryRun   bool                    `json:"dry_run"`
 	Skills   []*registry.Publication `json:"skills"`
+	Gone     []registry.CatalogEntry `json:"gone,omitempty"` // in a dry run of a tree
 }
 
-func reportPublished(a *app.App, skills []*registry.Publication, opts registry.PublishOptions) error {
-	report := publishReport{opts.Registry, opts.DryRun, skills}
+func reportPublished(a *app.App, skills []*registry.Publication, gone []registry.CatalogEntry, opts registry.PublishOptions) error {
+	report := publishReport{opts.Registry, opts.DryRun, skills, gone}
 	return reportOutcomes(a, report, report.render)
 }
 
@@ -137,6 +147,11 @@ func (r publishReport) render(p *app.Page) {
 	count := map[registry.Status]int{}
 	for _, skill := range r.Skills {
 		count[skill.Status]++
+		nothingToDo := skill.Status == registry.Unchanged && !skill.Signed && len(skill.LeftOut) == 0
+		if r.DryRun && len(r.Skills) > 1 && nothingToDo {
+			continue
+		}
+
 		switch skill.Status {
 		case registry.Published:
 			p.Styled(app.Green, verb)
@@ -158,6 +173,7 @@ func (r publishReport) render(p *app.Page) {
 		}
 	}
 
+	renderGone(p, r.Gone)
 	if len(r.Skills) > 1 {
 		if r.DryRun {
 			verb = "to publish"
@@ -171,10 +187,9 @@ func (r publishReport) renderDetails(p *app.Page, skill *registry.Publication) {
 		p.Line("  digest: %s", skill.Digest)
 	}
 
+	renderProvenance(p, skill)
 	if r.DryRun {
-		for _, file := range skill.Files {
-			p.Line("  file: %s", text.Line(file))
-		}
+		renderFiles(p, skill)
 	}
 	renderLeftOut(p, skill)
 	renderGains(p, skill.Gained)

@@ -47,7 +47,7 @@ func publishFromLock(ctx context.Context, a *app.App, opts registry.PublishOptio
 		return err
 	}
 
-	report := copyReport{opts.Registry, opts.DryRun, copies}
+	report := copyReport{Registry: opts.Registry, DryRun: opts.DryRun, Skills: copies}
 	return reportOutcomes(a, publishReport(report), report.render)
 }
 

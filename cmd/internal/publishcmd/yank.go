@@ -16,7 +16,7 @@ func newYankCmd(a *app.App) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:        "yank NAME@VERSION",
 		Short:      "Withdraw a published version; locks keep it, unless it is recalled",
-		SuggestFor: []string{"unpublish", "deprecate"},
+		SuggestFor: []string{"unpublish"},
 		Example: `  shelf yank release-notes@1.2.0 --reason "deletes the changelog"
   shelf yank release-notes@1.2.0 --recall --reason "leaks tokens"
   shelf yank ghcr.io/acme/skills/release-notes@1.2.0 --undo`,

@@ -20,7 +20,7 @@ type Listing struct {
 // List asks git about dir, in one call. It returns nil if dir is in no repository.
 func List(ctx context.Context, dir string) (*Listing, error) {
 	cmd := Command(ctx, dir, "ls-files", "-z", "-t", "--stage", "--others", "--exclude-standard")
-	cmd.Env = append(slices.DeleteFunc(os.Environ(), namesRepository), "LC_ALL=C")
+	cmd.Env = append(slices.DeleteFunc(os.Environ(), NamesRepository), "LC_ALL=C")
 
 	output, err := cmd.Output()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok && len(exit.Stderr) > 0 {
@@ -54,9 +54,9 @@ func List(ctx context.Context, dir string) (*Listing, error) {
 	return listing, nil
 }
 
-// namesRepository reports whether a variable would point git at another
+// NamesRepository reports whether a variable would point git at another
 // repository than the folder's own, as it does when shelf runs in a git hook.
-func namesRepository(pair string) bool {
+func NamesRepository(pair string) bool {
 	name, _, _ := strings.Cut(pair, "=")
 	switch name {
 	case "GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY":

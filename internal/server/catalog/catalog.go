@@ -49,6 +49,7 @@ type Summary struct {
 	Set         bool // it is a set of skills
 	Tokens      index.Tokens
 	Requires    []skill.Requirement
+	Deprecation registry.Deprecation
 	layer       string
 }
 
@@ -232,6 +233,7 @@ func (l *Library) summarize(ctx context.Context, repository string) (*Summary, e
 	return &Summary{
 		Repository: repository, Name: release.Name, Description: release.Description, Version: shown.Version,
 		Yanked: shown.Yanked, Tokens: release.Tokens, Requires: release.Requires, layer: release.Layer,
-		Set: release.Set,
+		Deprecation: shown.Deprecation,
+		Set:         release.Set,
 	}, nil
 }
