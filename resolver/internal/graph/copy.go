@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/shelf-skills/shelf/resolver/internal/lock"
+	"github.com/shelf-skills/shelf/resolver/internal/origin"
 )
 
 // preferCopyOfLocked puts first among n's offers the version that is locked from
@@ -45,4 +46,18 @@ func (g *graph) lockedElsewhere(n *node) (lock.Entry, bool) {
 	entry := g.Lock[folder]
 	sameSkill := entry.Traits().Registry && entry.Base() == n.source.Base()
 	return entry, sameSkill && !g.Refresh[folder]
+}
+
+// rankOfUnoffered is the place among n's offers of a locked version that is not
+// one of them. It is the last resort, unless a mirror merely lags behind the lock.
+func (g *graph) rankOfUnoffered(n *node) int {
+	from, _ := g.sources.ReadFrom(n.source) // a bad mirror has failed the offers already
+	_, yanked := g.sources.Yank(n.source, n.locked.Version)
+	lags := n.source.Traits().Registry && from != n.source && !yanked
+
+	older := slices.IndexFunc(n.offers, origin.Matcher("<"+n.locked.Version))
+	if lags && older >= 0 {
+		return older
+	}
+	return len(n.offers)
 }

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -50,7 +51,7 @@ func (s *Sources) parseMirror(pair string) (mirror, error) {
 	old, typed, _ := strings.Cut(pair, "=")
 	old, typed = strings.TrimSpace(old), strings.TrimSpace(typed)
 	if old == "" || typed == "" {
-		return mirror{}, fmt.Errorf("%q is not OLD=NEW", address.Clean(old)+"="+address.Clean(typed))
+		return mirror{}, fmt.Errorf("%q is not OLD=NEW", address.Clean(cmp.Or(old, typed)))
 	}
 
 	location, err := origin.Registry(typed)
