@@ -62,8 +62,7 @@ func (l *YankLookup) AskRecalls(name string, source origin.Source) {
 type yankQuestion func(context.Context, *registry.Repository) ([]registry.Version, error)
 
 func (l *YankLookup) ask(name string, source origin.Source, question yankQuestion) {
-	outOfReach := l.sources.Offline && source.Host() != ""
-	if !source.Traits().Registry || outOfReach {
+	if !source.Traits().Registry || l.sources.OutOfReach(source) {
 		return
 	}
 
