@@ -19,18 +19,24 @@ import (
 func newOutdatedCmd(a *app.App) *cobra.Command {
 	var check bool
 	cmd := &cobra.Command{
-		Use:     "outdated",
-		Short:   "List skills that have newer versions, changing nothing",
-		Example: "  shelf outdated",
-		RunE: func(cmd *cobra.Command, _ []string) error {
+		Use:   "outdated [DIR...]",
+		Short: "List skills that have newer versions, changing nothing",
+		Long: `List skills that have newer versions, changing nothing. With DIR, or in a project
+with members, print one table of which projects are behind, yanked or recalled.`,
+		Example: "  shelf outdated\n  shelf outdated ~/src/* --check",
+		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx, stop := cmdutil.Interruptible(cmd)
 			defer stop()
-			project, err := a.Project()
+			projects, err := projectsToSurvey(a, args)
 			if err != nil {
 				return err
 			}
 
-			upstream, err := project.Upstream(ctx)
+			if len(args) > 0 || len(projects) > 1 {
+				return outdatedAcross(ctx, a, projects, check)
+			}
+
+			upstream, err := projects[0].project.Upstream(ctx)
 			if err != nil {
 				return err
 			}
@@ -47,6 +53,26 @@ func newOutdatedCmd(a *app.App) *cobra.Command {
 	cmdutil.GlobalFlag(a, cmd)
 	cmdutil.NetworkFlags(a, cmd)
 	return cmd
+}
+
+// printOutdatedNotes says what a table has no room for.
+func printOutdatedNotes(a *app.App, p *app.Page, skills []resolver.Outdated) {
+	if slices.ContainsFunc(skills, func(s resolver.Outdated) bool { return s.Error == "" && s.Latest != s.Wanted }) {
+		p.Line("%s", a.Scoped("shelf update stays in range. To leave it, change shelf.toml or run: shelf add NAME@latest"))
+	}
+
+	for _, s := range skills {
+		if s.Yanked != "" {
+			p.Line("%s %s was %s: %s", text.Line(s.Name), s.Current, yankWord(s), text.Line(s.Yanked))
+		}
+		printPublisherNews(p, s)
+		if s.MovedTo != "" {
+			p.Line("%s moved to %s, where an update follows it", text.Line(s.Name), text.Line(s.MovedTo))
+		}
+		if s.Gone != "" {
+			p.Line("%s: %s", text.Line(s.Name), text.Line(a.Scoped(strings.ReplaceAll(s.Gone, "\n", "; "))))
+		}
+	}
 }
 
 func printOutdated(a *app.App, upstream *resolver.Upstream) error {
@@ -76,23 +102,7 @@ func printOutdated(a *app.App, upstream *resolver.Upstream) error {
 			p.Line("Every skill is up to date")
 		}
 
-		if slices.ContainsFunc(skills, func(s resolver.Outdated) bool { return s.Error == "" && s.Latest != s.Wanted }) {
-			p.Line("%s", a.Scoped("shelf update stays in range. To leave it, change shelf.toml or run: shelf add NAME@latest"))
-		}
-
-		for _, s := range skills {
-			if s.Yanked != "" {
-				p.Line("%s %s was %s: %s", text.Line(s.Name), s.Current, yankWord(s), text.Line(s.Yanked))
-			}
-			printPublisherNews(p, s)
-			if s.MovedTo != "" {
-				p.Line("%s moved to %s, where an update follows it", text.Line(s.Name), text.Line(s.MovedTo))
-			}
-			if s.Gone != "" {
-				p.Line("%s: %s", text.Line(s.Name), text.Line(a.Scoped(strings.ReplaceAll(s.Gone, "\n", "; "))))
-			}
-		}
-
+		printOutdatedNotes(a, p, skills)
 		for _, tag := range lagging {
 			changes.PrintTag(a, p, tag)
 		}
