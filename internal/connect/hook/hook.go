@@ -5,6 +5,7 @@
 package hook
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -119,7 +120,7 @@ func start(ctx context.Context, project *resolver.Project, e event, dirs home.Di
 func restore(ctx context.Context, project *resolver.Project) (reply, error) {
 	restored, waiting, err := project.Restore(ctx)
 	r, recalled, failed := withdraw(ctx, project)
-	r.Reload, err = r.Reload || len(restored) > 0, errors.Join(err, failed)
+	r.Reload, err = r.Reload || len(restored) > 0, cmp.Or(err, failed) // mostly the same fault twice
 
 	waiting = slices.DeleteFunc(waiting, func(name string) bool { return slices.Contains(recalled, name) })
 	if len(waiting) > 0 { // a count only: the lock's text is not trusted yet
