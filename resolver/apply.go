@@ -92,7 +92,7 @@ func apply(ctx context.Context, s *session, c *change) (*Report, error) {
 
 	notes := slices.Concat(c.notes, plan.notes, checked.notes, commitNotes, editNotes(plan.Plan), recallNotes)
 	report := newReport(s, c, plan.lockedOutcomes(), checked, notes)
-	report.Tags = tags
+	report.Tags, report.Resolved = tags, s.lockChoices(c.Lock)
 	if c.DryRun && c.op.checksBudget() {
 		report.Listing = previewListing(ctx, s, c, report.Changes)
 	}
@@ -207,7 +207,7 @@ func changedFiles(s *session, c *change) ([]install.File, error) {
 		files = append(files, install.File{Path: s.manifestFile.Path, Before: s.manifestFile.Before, Data: data})
 	}
 
-	lockIsCurrent := s.lockFile.Before != "" && maps.EqualFunc(c.Lock, s.locked, lock.Entry.Equal)
+	lockIsCurrent := s.lockFile.Before != "" && s.merge == nil && maps.EqualFunc(c.Lock, s.locked, lock.Entry.Equal)
 	setsAreCurrent := maps.EqualFunc(s.sets, s.lockedSets, lock.Set.Equal)
 	if !lockIsCurrent || !setsAreCurrent || lockKeepsStaleCredential(s.manifest, s.locked) {
 		files = append(files, install.File{Path: s.lockFile.Path, Before: s.lockFile.Before, Data: c.Lock.EncodeWithSets(s.sets)})

@@ -67,9 +67,12 @@ type InstallOptions struct {
 }
 
 // Install makes the skill folders hold what the lock says, first locking
-// whatever in the manifest the lock does not cover. Local edits are kept.
+// whatever in the manifest the lock does not cover. Local edits are kept. A lock
+// that git left conflicted is resolved, unless it is frozen.
 func (p *Project) Install(ctx context.Context, opts InstallOptions) (*Report, error) {
-	s, err := p.begin(ctx, opts.access())
+	may := opts.access()
+	may.mergesLock = !opts.Frozen
+	s, err := p.begin(ctx, may)
 	if err != nil {
 		return nil, err
 	}
@@ -110,7 +113,9 @@ type UpdateOptions struct {
 // manifest allows, merging local edits into them. A skill that moved in its
 // source is followed, and one that is gone from it is kept, with a warning.
 func (p *Project) Update(ctx context.Context, names []string, opts UpdateOptions) (*Report, error) {
-	s, err := p.begin(ctx, opts.access())
+	may := opts.access()
+	may.mergesLock = true
+	s, err := p.begin(ctx, may)
 	if err != nil {
 		return nil, err
 	}

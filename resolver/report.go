@@ -24,6 +24,8 @@ type Report struct {
 	DryRun   bool     `json:"dry_run"`
 	// Tags are the git tags that were taken for ranges of versions.
 	Tags []Tag `json:"tags,omitempty"`
+	// Resolved says how a lock that git left conflicted was resolved.
+	Resolved []LockChoice `json:"resolved,omitempty"`
 	// Unchecked are the skills that an update kept because their whole source was not found.
 	Unchecked []string `json:"unchecked,omitempty"`
 	// IndexTokens is what all listed skills cost afterwards. It is counted only under a budget or in a dry run.

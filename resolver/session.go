@@ -44,12 +44,17 @@ type session struct {
 
 	manifestFile, lockFile install.File
 	unlock                 func()
+
+	mergesLock bool
+	merge      *lockMerge // nil unless the lock is conflicted
 }
 
 // access is what a session may do.
 type access struct {
 	readOnly bool // write nothing, not even to finish an interrupted change
 	offline  bool
+
+	mergesLock bool // resolve a lock that git left conflicted
 }
 
 func (p *Project) begin(ctx context.Context, may access) (*session, error) {
@@ -62,7 +67,7 @@ func (p *Project) begin(ctx context.Context, may access) (*session, error) {
 		return nil, err
 	}
 
-	s := &session{Project: p}
+	s := &session{Project: p, mergesLock: may.mergesLock}
 	if s.unlock, err = p.lockProject(ctx, layout); err != nil {
 		return nil, err
 	}
@@ -75,6 +80,11 @@ func (p *Project) begin(ctx context.Context, may access) (*session, error) {
 
 	if err != nil {
 		s.unlock()
+		return nil, err
+	}
+
+	if err := s.settleLock(ctx); err != nil {
+		s.close()
 		return nil, err
 	}
 	return s, nil
@@ -125,7 +135,7 @@ func (s *session) read(offline bool) (err error) {
 
 	s.lockFile, err = s.readFile(lock.FileName)
 	if err == nil {
-		s.locked, s.lockedSets, err = lock.ParseWithSets(s.lockFile.Data)
+		s.locked, s.lockedSets, err = s.parseLock()
 		s.sets = s.lockedSets
 	}
 	if err := cmp.Or(manifestRead.Wait(), err); err != nil {

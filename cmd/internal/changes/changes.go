@@ -79,6 +79,8 @@ func finish(a *app.App, report *resolver.Report, failure error) error {
 // Print writes a line for each change in report, and a summary of the
 // project, or of the user's own skills if global is set.
 func Print(p *app.Page, report *resolver.Report, global bool) {
+	printLockChoices(p, report)
+
 	counts := map[resolver.Action]int{}
 	for _, change := range report.Changes {
 		counts[change.Action]++

@@ -6,7 +6,6 @@ package lock
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -102,8 +101,8 @@ func ParseWithSets(data []byte) (Lock, Sets, error) {
 
 func invalid(err error) error {
 	hint := "restore it with: git checkout -- " + FileName + "\nor delete it, and shelf install will lock the newest versions that fit"
-	if line, ok := errors.AsType[*tomldoc.Error](err); ok && line.Message == tomldoc.ConflictMessage {
-		hint = "edit it to keep the same side of each conflict; shelf install then adds what is lacking\ntaking one branch's whole file would undo the other's updates"
+	if IsConflict(err) {
+		hint = "run shelf install, which resolves the conflict, and commit " + FileName
 	}
 	return fault.New(fault.BadLock, "%s:%w", FileName, err).WithHint("%s", hint)
 }

@@ -2,6 +2,7 @@
 package manifest
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -126,7 +127,11 @@ func Parse(data []byte) (*Manifest, error) {
 func (m *Manifest) AsRead() *Manifest { return m.asRead }
 
 func invalid(err error) error {
-	return fault.New(fault.BadManifest, "%s:%w", FileName, err).WithHint("correct that line, and run the command again")
+	hint := "correct that line, and run the command again"
+	if line, ok := errors.AsType[*tomldoc.Error](err); ok && line.Message == tomldoc.ConflictMessage {
+		hint = "keep the lines that you want, which are both sides' if each added a skill, and delete the markers\nthen run shelf install, which resolves a conflict in the lock by itself"
+	}
+	return fault.New(fault.BadManifest, "%s:%w", FileName, err).WithHint("%s", hint)
 }
 
 // CheckName refuses what cannot be an installed skill's folder.
