@@ -16,12 +16,12 @@ import (
 )
 
 func newPublishCmd(a *app.App) *cobra.Command {
-	opts := registry.PublishOptions{BaseOf: resolver.BaseOf}
+	opts := registry.PublishOptions{BaseOf: resolver.BaseOf, MembersOf: resolver.MembersOf}
 	var all, fromLock bool
 	var keyFile string
 	cmd := &cobra.Command{
 		Use:        "publish [DIR]",
-		Short:      "Publish a skill, or a tree of skills, to a registry",
+		Short:      "Publish a skill, a set, or a tree of them, to a registry",
 		SuggestFor: []string{"push", "upload", "release"},
 		Example: `  shelf publish skills/release-notes
   shelf publish skills --all --bump patch --registry ghcr.io/acme/skills
@@ -155,7 +155,7 @@ func (r publishReport) render(p *app.Page) {
 		switch skill.Status {
 		case registry.Published:
 			p.Styled(app.Green, verb)
-			p.Line(" %s %s to %s (%s)", skill.Name, skill.Version, skill.Repository, text.Count(len(skill.Files), "file"))
+			p.Line(" %s %s to %s (%s)", skill.Name, skill.Version, skill.Repository, contents(skill))
 			r.renderDetails(p, skill)
 		case registry.Unchanged:
 			p.Styled(app.Dim, "unchanged")
@@ -193,6 +193,13 @@ func (r publishReport) renderDetails(p *app.Page, skill *registry.Publication) {
 	}
 	renderLeftOut(p, skill)
 	renderGains(p, skill.Gained)
+}
+
+func contents(published *registry.Publication) string {
+	if published.Set {
+		return "a set"
+	}
+	return text.Count(len(published.Files), "file")
 }
 
 func renderGains(p *app.Page, gained []skill.Capability) {
