@@ -64,13 +64,18 @@ func (p *Project) Upstream(ctx context.Context) (*Upstream, error) {
 		return nil, err
 	}
 
-	names, ranges, taken := s.locked.Names(), applicableRanges(s.manifest, s.locked), s.lockedSources()
+	locked := withSets(s.locked, s.sets)
+	names, ranges, taken := locked.Names(), applicableRanges(s.manifest, s.locked), s.lockedSources()
+	for name, set := range s.manifest.Sets {
+		ranges[name] = []string{set.Range}
+	}
+
 	all := make([]Outdated, len(names))
 	var group errgroup.Group
 	group.SetLimit(source.Parallel)
 	for i, name := range names {
 		group.Go(func() error {
-			entry := s.locked[name]
+			entry := locked[name]
 			o := Outdated{Name: name, Source: entry.Source.String(), Current: label(entry)}
 			if err := s.findNewer(ctx, entry, ranges[name], taken, &o); err != nil {
 				o.Wanted, o.Latest, o.Error = "", "", err.Error()
@@ -99,7 +104,7 @@ func (p *Project) Upstream(ctx context.Context) (*Upstream, error) {
 		return inPlace && !o.Deprecation.Deprecated && o.Error == "" && o.Yanked == "" && o.Wanted == o.Current && o.Latest == o.Current
 	})
 
-	return &Upstream{Skills: all, Tags: s.followedTags(ctx, s.locked, names)}, ctx.Err()
+	return &Upstream{Skills: all, Tags: s.followedTags(ctx, locked, names)}, ctx.Err()
 }
 
 // applicableRanges lists the ranges on each skill, the manifest's first. A sibling

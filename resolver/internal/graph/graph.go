@@ -70,7 +70,7 @@ func Resolve(ctx context.Context, sources *source.Sources, request Request) (*Re
 	for name, entry := range g.Lock {
 		id := sources.ID(entry.Source)
 		sortsFirst := g.lockedAs[id] == "" || name < g.lockedAs[id]
-		if sortsFirst && g.locatesSiblings(entry) {
+		if sortsFirst && g.locatesSiblings(name, entry) {
 			g.lockedAs[id] = name
 		}
 	}

@@ -77,18 +77,25 @@ func (g *graph) node(from origin.Source, track origin.Track, folder string) *nod
 }
 
 // locatesSiblings reports whether the lock says where each sibling of a tree's skill is.
-func (g *graph) locatesSiblings(entry lock.Entry) bool {
+func (g *graph) locatesSiblings(name string, entry lock.Entry) bool {
 	if entry.Traits().Registry { // the name alone locates a sibling
 		return true
 	}
 
 	for _, r := range entry.Requires {
-		isSibling := r.Reference == ""
+		isSibling := r.Reference == "" && !g.crossesReplacement(name, r.Name)
 		if isSibling && !g.sameTree(entry.Source, g.Lock[r.Folder].Source) {
 			return false
 		}
 	}
 	return true
+}
+
+// crossesReplacement reports whether a skill's sibling is the root of that name,
+// though their sources differ, because one of the two replaces a set's member.
+func (g *graph) crossesReplacement(folder, sibling string) bool {
+	root := g.Roots[sibling]
+	return g.Replacing[sibling] || (g.Replacing[folder] && root.FromSet)
 }
 
 // sameTree reports whether two skills are in one tree, or side by side on disk.
@@ -244,6 +251,16 @@ func (g *graph) Requires(ctx context.Context, id, label string) ([]solve.Require
 func (g *graph) follow(ctx context.Context, from *node, r lock.Requirement) (edge, error) {
 	if r.Reference != "" {
 		return g.followReference(ctx, from, r)
+	}
+
+	if g.crossesReplacement(from.folder, r.Name) {
+		root := g.Roots[r.Name]
+		to := g.node(root.Source, root.Track, r.Name)
+		versions := r.Range
+		if g.Replacing[r.Name] { // a checkout need not declare a version
+			versions = ""
+		}
+		return edge{r.Requirement, to, solve.Requirement{Package: to.id, Range: versions, Allows: to.allows(versions, true)}}, nil
 	}
 
 	to, err := g.siblingNode(ctx, from, r)
