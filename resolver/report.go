@@ -121,6 +121,7 @@ func newReport(s *session, c *change, outcomes map[string]install.Outcome, check
 	}
 
 	r.warnDeprecated(s, c.Lock)
+	r.Warnings = append(r.Warnings, s.secondVersions(c.Lock)...)
 	for _, held := range c.HeldBack {
 		r.warn("%s %s is available, but does not fit:\n%s", held.Name, held.Newest, held.Why)
 	}
