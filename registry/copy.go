@@ -9,6 +9,7 @@ import (
 
 	"github.com/shelf-skills/shelf/internal/base/fault"
 	"github.com/shelf-skills/shelf/internal/base/ocilayout"
+	"github.com/shelf-skills/shelf/registry/internal/checkout"
 	"github.com/shelf-skills/shelf/skill"
 )
 
@@ -23,7 +24,8 @@ type Locked struct {
 	Manifest string // its digest in From
 	Tag      string // the tag that it is followed by, if any
 
-	Bundle *skill.Bundle
+	Bundle     *skill.Bundle
+	Provenance Provenance // a Source on this machine is left out, and so is a credential
 }
 
 // ContentTag is the tag under which [Client.Copy] keeps what a lock names by a
@@ -186,7 +188,8 @@ func (j *copyJob) packBundle(ctx context.Context) error {
 	}
 
 	j.result.Status = Published
-	built, err := newArtifact(j.Bundle, j.result.Version, Provenance{})
+	j.Provenance.Source = checkout.PublicAddress(j.Provenance.Source)
+	built, err := newArtifact(j.Bundle, j.result.Version, j.Provenance)
 	if err != nil {
 		return err
 	}

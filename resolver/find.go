@@ -144,6 +144,10 @@ func (s *session) newestRelease(ctx context.Context, typed origin.Typed) (*sourc
 		}
 	}
 
+	if mirror := s.from.MirrorOf(typed.Namespace()); len(offers) == 0 && mirror != "" {
+		return nil, fault.New(fault.NotFound, "there is no skill %s in %s, the mirror of %s", cmp.Or(typed.Name, typed.Base()), mirror, typed.Namespace()).
+			WithHint("check the name, or unset SHELF_MIRROR")
+	}
 	if len(offers) == 0 {
 		hint := "check the name; for all the skills in a namespace, add --all"
 		if typed.Name != "" {
@@ -196,7 +200,8 @@ func (s *session) findInNamespace(ctx context.Context, typed origin.Typed, selec
 		return err
 	}
 
-	names, err := s.from.Client.Names(ctx, s.from.Address(typed.Location))
+	namespace := cmp.Or(s.from.MirrorOf(typed.Location), s.from.Address(typed.Location))
+	names, err := s.from.Client.Names(ctx, namespace)
 	if err != nil {
 		return err
 	}

@@ -1,7 +1,9 @@
 package resolver
 
 import (
+	"cmp"
 	"context"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -14,7 +16,7 @@ import (
 // parallelCopies bounds memory, since each copy holds a whole archive.
 const parallelCopies = 8
 
-// PublishLocked copies all that the project has locked to a registry, from which
+// PublishLocked copies the project's locked skills and sets to a registry, from which
 // SHELF_MIRROR can install it. It copies what the lock says, never local edits, and
 // changes nothing in the project. One skill's failure is in its Publication, and
 // stops no other. Of opts, it reads Registry and DryRun.
@@ -30,7 +32,7 @@ func (p *Project) PublishLocked(ctx context.Context, opts registry.PublishOption
 		return nil, err
 	}
 
-	names := s.locked.Names()
+	names := slices.Concat(s.locked.Names(), s.lockedSets.Names())
 	results := make([]*registry.Publication, len(names))
 	copier := &lockCopier{session: s, opts: opts}
 	var done atomic.Int64
@@ -38,7 +40,12 @@ func (p *Project) PublishLocked(ctx context.Context, opts registry.PublishOption
 	group.SetLimit(parallelCopies)
 	for i, name := range names {
 		group.Go(func() error {
-			result, err := copier.copy(ctx, name, s.locked[name])
+			entry := s.locked[name]
+			if isSet := i >= len(s.locked); isSet {
+				entry = s.lockedSets[name].Entry
+			}
+
+			result, err := copier.copy(ctx, name, entry)
 			if err != nil {
 				result = &registry.Publication{Status: registry.Failed, Reason: err.Error(), Err: err}
 			}
@@ -82,6 +89,10 @@ func (c *lockCopier) describe(ctx context.Context, name string, entry lock.Entry
 		locked.Name, locked.Manifest, locked.Tag = entry.Base(), entry.Manifest, entry.Ref
 		locked.From, err = c.from.Repository(entry.Source)
 		return locked, err
+	}
+
+	if entry.Commit != "" {
+		locked.Provenance = registry.Provenance{Source: entry.Location, Path: cmp.Or(entry.Dir, "."), Commit: entry.Commit}
 	}
 
 	locked.Bundle, err = c.fetch(ctx, name, entry)

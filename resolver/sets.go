@@ -116,6 +116,11 @@ func (s *session) chooseSet(ctx context.Context, name string, asked manifest.Ent
 		return s.lockSet(ctx, name, asked, "")
 	}
 
+	hasNewer := newerThan(old.Version, offers, []string{asked.Range}) != old.Version
+	if s.setFits(old, asked) && !hasNewer && asked.Ref == "" && s.from.MirrorLags(ctx, asked.Source, old.Version) {
+		return old, nil
+	}
+
 	release, err := s.newestRelease(ctx, origin.Typed{Source: asked.Source, Track: asked.Track})
 	if fault.Is(err, fault.Yanked) && s.setFits(old, asked) { // as a skill's, it is the last resort
 		return old, nil

@@ -30,12 +30,12 @@ func (r *repository) remoteAddress(ctx context.Context) string {
 	if prefix, _, _ := strings.Cut(written, ":"); !strings.Contains(written, "://") && !strings.Contains(prefix, ".") {
 		written, _ = r.git(ctx, "remote", "get-url", "--", name)
 	}
-	return publicAddress(written)
+	return PublicAddress(written)
 }
 
-// publicAddress spells a remote without a user or credential, and where it can as
+// PublicAddress spells a remote without a user or credential, and where it can as
 // the web address that GHCR links by. It is "" for a folder, and for what it cannot read.
-func publicAddress(remote string) string {
+func PublicAddress(remote string) string {
 	if strings.Contains(remote, "://") {
 		remote = address.Clean(remote)
 	} else if groups := scpAddress().FindStringSubmatch(remote); groups != nil {

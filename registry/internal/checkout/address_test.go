@@ -27,6 +27,6 @@ func TestPublicAddress(t *testing.T) {
 		"C:/skills":                                     "",
 		"ext::ssh host skills":                          "",
 	} {
-		assert.Equal(t, want, publicAddress(remote), remote)
+		assert.Equal(t, want, PublicAddress(remote), remote)
 	}
 }

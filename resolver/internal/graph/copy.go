@@ -50,13 +50,9 @@ func (g *graph) lockedElsewhere(n *node) (lock.Entry, bool) {
 
 // rankOfUnoffered is the place among n's offers of a locked version that is not
 // one of them. It is the last resort, unless a mirror merely lags behind the lock.
-func (g *graph) rankOfUnoffered(n *node) int {
-	from, _ := g.sources.ReadFrom(n.source) // a bad mirror has failed the offers already
-	_, yanked := g.sources.Yank(n.source, n.locked.Version)
-	lags := n.source.Traits().Registry && from != n.source && !yanked
-
+func (g *graph) rankOfUnoffered(ctx context.Context, n *node) int {
 	older := slices.IndexFunc(n.offers, origin.Matcher("<"+n.locked.Version))
-	if lags && older >= 0 {
+	if older >= 0 && g.sources.MirrorLags(ctx, n.source, n.locked.Version) {
 		return older
 	}
 	return len(n.offers)

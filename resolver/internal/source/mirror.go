@@ -107,6 +107,27 @@ func (s *Sources) ReadFrom(source origin.Source) (origin.Source, error) {
 	return source, err
 }
 
+// MirrorOf is the registry that is read in place of a namespace, or "" if there is none.
+func (s *Sources) MirrorOf(namespace string) string {
+	member := origin.InRegistry(namespace, "any")
+	from, _ := s.ReadFrom(member) // the read itself reports a bad mirror
+	if from == member {
+		return ""
+	}
+	return from.Namespace()
+}
+
+// MirrorLags reports whether a source is read from a mirror that has yet to get a
+// locked version. An update must not go back to the older ones that it has.
+func (s *Sources) MirrorLags(ctx context.Context, source origin.Source, locked string) bool {
+	if !source.Traits().Registry || s.MirrorOf(source.Namespace()) == "" {
+		return false
+	}
+
+	versions, err := s.tags(ctx, source)
+	return err == nil && !slices.ContainsFunc(versions, func(v registry.Version) bool { return v.Version == locked })
+}
+
 // OutOfReach reports whether reading an OCI source needs the network, and there is none.
 func (s *Sources) OutOfReach(source origin.Source) bool {
 	from, _ := s.ReadFrom(source) // the read itself reports a bad mirror
