@@ -22,6 +22,8 @@ type Report struct {
 	Edited   []string `json:"edited"`  // skills that keep local edits
 	Warnings []string `json:"warnings"`
 	DryRun   bool     `json:"dry_run"`
+	// Sets are the sets that change, sorted by name. Their members are among Changes.
+	Sets []SetChange `json:"sets,omitempty"`
 	// Tags are the git tags that were taken for ranges of versions.
 	Tags []Tag `json:"tags,omitempty"`
 	// Resolved says how a lock that git left conflicted was resolved.
@@ -78,6 +80,7 @@ func newReport(s *session, c *change, outcomes map[string]install.Outcome, check
 		Edited:      []string{},
 		Warnings:    append([]string{}, notes...),
 		DryRun:      c.DryRun,
+		Sets:        s.setChanges(),
 		IndexTokens: checked.cost.index,
 	}
 
