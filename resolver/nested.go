@@ -119,7 +119,7 @@ func (s *session) secondVersions(next lock.Lock) []string {
 	var warnings []string
 	outers, _ := s.outerProjects() // the session would not have begun
 	for _, outer := range outers {
-		theirs, _ := outer.readLock() // likewise
+		theirs, _ := outer.readLock() // a command in that project reports a broken lock
 		for _, name := range next.Names() {
 			here := next[name]
 			there, both := theirs[name]
