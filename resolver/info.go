@@ -74,6 +74,10 @@ func (s *session) installedInfo(ctx context.Context, name string) (*Info, error)
 		return nil, nil
 	}
 
+	if set, ok := s.sets[name]; ok {
+		return s.lockedSetInfo(ctx, name, set.Entry)
+	}
+
 	open := index.Open
 	if s.opts.Global {
 		open = index.OpenUser

@@ -2,11 +2,13 @@ package resolver
 
 import (
 	"cmp"
+	"context"
 	"maps"
 	"slices"
 
 	"github.com/shelf-skills/shelf/internal/base/fault"
 	"github.com/shelf-skills/shelf/internal/base/text"
+	"github.com/shelf-skills/shelf/resolver/internal/lock"
 	"github.com/shelf-skills/shelf/resolver/internal/manifest"
 	"github.com/shelf-skills/shelf/skill"
 )
@@ -28,6 +30,30 @@ type MemberInfo struct {
 	Source  string `json:"source,omitempty"`  // empty for a sibling of the set
 	Version string `json:"version,omitempty"` // a range or a ref
 	Shelved bool   `json:"shelved,omitempty"`
+}
+
+// lockedSetInfo describes the version of a set that the project uses.
+func (s *session) lockedSetInfo(ctx context.Context, name string, locked lock.Entry) (*Info, error) {
+	if dir := s.from.Linked(locked.Source); dir != "" {
+		bundle, err := skill.Load(dir)
+		if err != nil {
+			return nil, err
+		}
+
+		info := bundleInfo(bundle, locked.Source.String())
+		info.Installed = true
+		return info, nil
+	}
+
+	bundle, err := s.fetch(ctx, name, locked)
+	if err != nil {
+		return nil, err
+	}
+
+	info := bundleInfo(bundle, locked.Source.String())
+	info.Installed, info.Version = true, locked.Version
+	s.askPublisher(ctx, locked, info)
+	return info, nil
 }
 
 // describeSet adds what a set brings, and what is wrong in its manifest.
