@@ -13,7 +13,7 @@ import (
 // credential. They serve for fetching, and are never shown or copied.
 func credentialed(m *manifest.Manifest, locked lock.Lock) []string {
 	var addresses []string
-	for _, entry := range m.Skills {
+	for _, entry := range m.Entries() {
 		if entry.Credentialed != "" {
 			addresses = append(addresses, entry.Credentialed)
 		}
@@ -49,8 +49,9 @@ func credentialNotes(m *manifest.Manifest, locked lock.Lock) []string {
 		return notes
 	}
 
-	for _, name := range slices.Sorted(maps.Keys(m.Skills)) {
-		entry := m.Skills[name]
+	entries := m.Entries()
+	for _, name := range slices.Sorted(maps.Keys(entries)) {
+		entry := entries[name]
 		advice := "\nrevoke it if the file was shared; with a new one, " + entry.CredentialAdvice()
 		if entry.Credentialed != "" {
 			notes = append(notes, fmt.Sprintf("%s holds a credential in the address of %s; change that to %s", manifest.FileName, name, entry.Location)+advice)

@@ -76,6 +76,10 @@ func (p *Project) Diff(ctx context.Context, names []string, opts DiffOptions) ([
 			name, to = spelled[:at], spelled[at:]
 		}
 
+		if _, isSet := s.sets[name]; isSet {
+			return nil, fault.Usage("%s is a set, which has no files in the project", name).
+				WithHint("see what its next version would change with: shelf update %s --dry-run", name)
+		}
 		if _, ok := s.locked[name]; !ok {
 			return nil, cmp.Or(s.needLocked(name), error(fault.New(fault.NotFound, "%s is not locked yet", name).WithHint("run: shelf install")))
 		}

@@ -117,8 +117,9 @@ func newReport(s *session, c *change, outcomes map[string]install.Outcome, check
 		r.Changes = append(r.Changes, change)
 	}
 
-	for _, name := range c.Lock.Names() {
-		if yanked, ok := s.from.Yank(c.Lock[name].Source, c.Lock[name].Version); ok && !yanked.Recalled {
+	next := withSets(c.Lock, s.sets)
+	for _, name := range next.Names() {
+		if yanked, ok := s.from.Yank(next[name].Source, next[name].Version); ok && !yanked.Recalled {
 			r.warn("%s\nit stays because it is locked or pinned; see what could replace it with: shelf outdated", source.SayYanked(name, yanked))
 		}
 	}

@@ -319,7 +319,9 @@ func (s *session) resolve(ctx context.Context, request graph.Request) (_ *graph.
 	if len(request.Refresh) > 0 {
 		s.opts.Progress("Resolving", 0, 0)
 	}
-	return graph.Resolve(ctx, s.from, request)
+
+	solved, err := graph.Resolve(ctx, s.from, request)
+	return solved, s.blameSets(err)
 }
 
 // fetch returns a locked version from the cache or its source.

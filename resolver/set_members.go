@@ -126,6 +126,32 @@ func (s *session) replacements(roots map[string]manifest.Entry) map[string]bool 
 	return replacing
 }
 
+// blameSets adds to a failure to solve which sets ask for the skills that it
+// names, since the solver takes their ranges for the project's own.
+func (s *session) blameSets(err error) error {
+	if len(s.sets) == 0 || !fault.Is(err, fault.NoSolution) {
+		return err
+	}
+
+	words := setOf(strings.Fields(err.Error()))
+	var lines []string
+	for _, name := range slices.Sorted(maps.Keys(s.manifest.Skills)) {
+		if !words[name] || !s.manifest.Skills[name].FromSet {
+			continue
+		}
+
+		for _, setName := range s.setsBringing(name) {
+			lines = append(lines, "the set "+setName+" asks for "+name+" "+cmp.Or(s.sets[setName].Members[name].Range, "*"))
+		}
+	}
+
+	if len(lines) == 0 {
+		return err
+	}
+	return fault.New(fault.NoSolution, "%v\n%s", err, strings.Join(lines, "\n")).
+		WithHint("move the sets with shelf update, or give the project its own line for the skill under [skills]")
+}
+
 // withMembers adds to names the members of the sets among them.
 func (s *session) withMembers(names map[string]bool) map[string]bool {
 	all := maps.Clone(names)

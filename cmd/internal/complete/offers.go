@@ -55,6 +55,11 @@ func Skills(a *app.App, _ []string) []Offer {
 	for _, name := range missing {
 		offers = append(offers, Offer{Word: name, About: "not installed yet"})
 	}
+
+	sets, _ := project.Sets()
+	for _, set := range sets {
+		offers = append(offers, Offer{Word: set.Name, About: "a set"})
+	}
 	return offers
 }
 

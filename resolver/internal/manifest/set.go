@@ -116,6 +116,15 @@ func (m *Manifest) Own() map[string]Entry {
 	return own
 }
 
+// Entries returns what is asked of each skill and each set, by name.
+func (m *Manifest) Entries() map[string]Entry {
+	entries := maps.Clone(m.Skills)
+	for name, set := range m.Sets {
+		entries[name] = set.Entry
+	}
+	return entries
+}
+
 // TrustLiteral writes rules as an inline table that [ReadTrust] reads. It is "" for none.
 func TrustLiteral(rules []Trust) string {
 	var pairs []Pair
