@@ -57,12 +57,14 @@ func (s *session) findInCheckout(ctx context.Context, name string, original *ski
 }
 
 // homeOf returns where a skill is written, and its folder there if that is known.
-func (s *session) homeOf(_ context.Context, name string) (address, dir string) {
+func (s *session) homeOf(ctx context.Context, name string) (address, dir string) {
 	entry := s.locked[name]
-	if entry.Traits().Registry {
-		return "published to " + entry.Location, ""
+	if !entry.Traits().Registry {
+		return entry.Location, cmp.Or(entry.Dir, ".")
 	}
-	return entry.Location, cmp.Or(entry.Dir, ".")
+
+	provenance := s.lockedProvenance(ctx, entry)
+	return cmp.Or(provenance.Source, "published to "+entry.Location), provenance.Path
 }
 
 // isInstalledCopy reports whether shelf put the folder there, as it does in a source that uses its own skills.

@@ -29,6 +29,10 @@ func newDiffCmd(a *app.App) *cobra.Command {
 			defer stop()
 
 			if cmd.Flags().Changed("apply") {
+				if opts.To != "" {
+					return fault.Usage("--apply carries your edits, so it cannot go with --to")
+				}
+
 				send.Offline = opts.Offline
 				return applyEdits(ctx, a, args, checkout, send)
 			}
@@ -72,7 +76,6 @@ func newDiffCmd(a *app.App) *cobra.Command {
 	cmd.Flags().StringVar(&checkout, "apply", "", "merge your edits into the skill's folder in `CHECKOUT`, a checkout of its source")
 	cmd.Flags().BoolVar(&send.Merge, "merge", false, "with --apply, write conflict markers where your edits conflict")
 	cmd.Flags().BoolVar(&send.DryRun, "dry-run", false, "with --apply, say what would change, and write nothing")
-	cmd.MarkFlagsMutuallyExclusive("apply", "to")
 	_ = cmd.MarkFlagDirname("apply") // fails only for an unknown flag
 	cmdutil.GlobalFlag(a, cmd)
 	cmdutil.NetworkFlags(a, cmd)
