@@ -101,6 +101,9 @@ func Parse(data []byte) (*Manifest, error) {
 	}
 
 	for _, value := range root.Get("skills").Table() {
+		if value.Key == "allow" && value.IsList() {
+			value.Fail("allow belongs at the top of the file, above every [section]")
+		}
 		if err := CheckName(value.Key); err != nil {
 			value.Fail("%v", err)
 		}
