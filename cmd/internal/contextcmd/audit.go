@@ -3,6 +3,7 @@ package contextcmd
 import (
 	"context"
 	"fmt"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -131,7 +132,7 @@ func checkAuditBudget(a *app.App, project *resolver.Project, report *audit.Repor
 		return err
 	}
 	if budget.Index == 0 && budget.Body == 0 {
-		a.Warn("nothing was checked: shelf.toml sets no [budget]")
+		a.Warn("nothing was checked: %s sets no [budget]", text.Line(path.Join(app.ProjectDir(project), "shelf.toml")))
 	}
 
 	var over []string
