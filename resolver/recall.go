@@ -105,7 +105,9 @@ func (s *session) waysOut(next lock.Lock, names ...string) string {
 	var words, pinned []string
 	for _, name := range names {
 		words = append(words, text.ShellWord(name))
-		if next[name].Ref != "" {
+
+		exact := strings.TrimPrefix(s.manifest.Skills[name].Range, "=") == next[name].Version
+		if exact || next[name].Ref != "" {
 			pinned = append(pinned, name)
 		}
 	}
@@ -116,7 +118,7 @@ func (s *session) waysOut(next lock.Lock, names ...string) string {
 		ways = fmt.Sprintf("move to another version: shelf update %s\nor remove what requires it, which this names: shelf why NAME", strings.Join(words, " "))
 	}
 	if len(pinned) > 0 {
-		ways = "first change the tag or digest that pins " + text.Some(pinned, 10) + ", unless it has moved\n" + ways
+		ways = "first change the version, tag or digest that pins " + text.Some(pinned, 10) + " in shelf.toml\n" + ways
 	}
 	return ways
 }

@@ -182,6 +182,7 @@ func (g *graph) loadOffers(ctx context.Context, n *node) error {
 		n.offers = slices.Insert(n.offers, 0, n.locked.Version)
 	case len(offers) == 0 && len(g.sources.Yanked(n.source)) == 0:
 		return fault.New(fault.NotFound, "%s: %s no longer has any version", g.Name(n.id), n.source)
+	case g.leavesRecalled(n):
 	case !slices.Contains(offers, n.locked.Version):
 		n.offers = slices.Insert(n.offers, g.rankOfUnoffered(ctx, n), n.locked.Version)
 		n.versions[n.locked.Version] = &version{pin: n.locked.Pin}
