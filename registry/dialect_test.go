@@ -81,7 +81,7 @@ func TestDialects(t *testing.T) {
 		"draft.json":           `{"schemaVersion": "1", "name": "tides", "version": "1.2.0", "metadata": {"n": 1, "shelf.requires": "moon@^1"}}`,
 		"image.json":           `{"architecture": "amd64", "os": "linux"}`,
 		"toolhive.json":        `{"architecture": "amd64", "os": "linux", "config": {"Labels": {"dev.toolhive.skills.name": "tides", "dev.toolhive.skills.version": "1.2.0", "dev.toolhive.skills.requires": "[\"example.com/moon:1.0.0\"]"}}}`,
-		"newer.json":           `{"name": "tides", "shelf": {"hash": {"shape": "new"}, "format": 2}}`,
+		"newer.json":           `{"name": "tides", "shelf": {"hash": {"shape": "new"}, "format": 3}}`,
 	})
 
 	run(t, work, "tar", "-czf", "rooted.tar.gz", "tides")
