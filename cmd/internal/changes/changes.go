@@ -81,6 +81,10 @@ func finish(a *app.App, report *resolver.Report, failure error) error {
 func Print(p *app.Page, report *resolver.Report, global bool) {
 	printLockChoices(p, report)
 
+	for _, set := range report.Sets {
+		printSet(p, set)
+	}
+
 	counts := map[resolver.Action]int{}
 	for _, change := range report.Changes {
 		counts[change.Action]++
@@ -99,6 +103,9 @@ func Print(p *app.Page, report *resolver.Report, global bool) {
 	}
 
 	summary := strings.Join(parts, ", ")
+	if summary == "" && len(report.Sets) > 0 {
+		summary = text.Count(len(report.Sets), "set") + " changed"
+	}
 	if summary == "" {
 		summary = "Nothing to change"
 	}
