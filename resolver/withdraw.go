@@ -26,6 +26,7 @@ type Recall struct {
 	Reason  string `json:"reason"`
 	Removed bool   `json:"removed"`          // this call took it out of the agents' folders
 	Backup  string `json:"backup,omitempty"` // where its edits were saved
+	Set     bool   `json:"set,omitempty"`    // it is a set, whose members stay in place
 }
 
 // Withdraw asks registries which locked versions are recalled, and takes those out of
@@ -68,7 +69,8 @@ func (p *Project) Withdraw(ctx context.Context) ([]Recall, error) {
 	var recalls []Recall
 	for _, name := range slices.Sorted(maps.Keys(recalled)) {
 		version, outcome := recalled[name], outcomes[name]
-		recalls = append(recalls, Recall{Name: name, Version: version.Version, Reason: version.Reason, Removed: len(outcome.Drift) > 0, Backup: outcome.Backup})
+		_, isSet := s.sets[name]
+		recalls = append(recalls, Recall{Name: name, Version: version.Version, Reason: version.Reason, Removed: len(outcome.Drift) > 0, Backup: outcome.Backup, Set: isSet})
 	}
 	return recalls, errors.Join(err, failed)
 }
@@ -81,12 +83,17 @@ func (s *session) usedHere() lock.Lock {
 	s.from.Restrict(func(origin.Source) error { return nil }) // a source that was banned since may still recall
 
 	used := lock.Lock{}
-	for name, entry := range s.locked {
+	for name, entry := range withSets(s.locked, s.sets) {
 		if !entry.Traits().Registry {
 			continue
 		}
 
 		installed := len(history.Skills[name]) > 0
+		for member, asked := range s.sets[name].Members { // a set counts if it is beside a member that does
+			beside := asked.Namespace() == entry.Namespace() && s.locked[member].Source == asked.Source
+			installed = installed || (beside && len(history.Skills[member]) > 0)
+		}
+
 		mayAsk := err == nil && allowed.check(entry.Source) == nil
 		if installed || (mayAsk && s.isPlaced(name)) {
 			used[name] = entry

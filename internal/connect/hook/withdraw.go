@@ -59,6 +59,9 @@ func sayRecalls(recalls []resolver.Recall, failure error, update string) string 
 		if i < maxRecalls {
 			lines = append(lines, fmt.Sprintf("%s was recalled: %q", name, text.Inert(recall.Reason, maxReason)))
 		}
+		if i < maxRecalls && recall.Set {
+			lines = append(lines, "It is a set: the skills that it brought are still listed.")
+		}
 		if i < maxRecalls && recall.Backup != "" {
 			lines = append(lines, "Your edits of it are saved in "+text.Inert(recall.Backup, maxNotice))
 		}
