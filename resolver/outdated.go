@@ -32,7 +32,7 @@ type Outdated struct {
 	Gone    string `json:"gone,omitempty"`     // why an update can only keep it as it is
 
 	Deprecation registry.Deprecation `json:"deprecation,omitzero"`
-	Changelog   []Revision           `json:"changelog,omitempty"` // up to ten newer versions that name a commit, newest first
+	Changelog   *Changelog           `json:"changelog,omitempty"` // a pointer, so that rows can be compared with ==
 }
 
 // Upstream is what the sources of a project's skills have now.

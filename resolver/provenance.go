@@ -23,8 +23,11 @@ type Revision struct {
 	Provenance registry.Provenance `json:"provenance"`
 }
 
-// changelog lists the versions after current and up to latest that name a commit, newest first.
-func (s *session) changelog(ctx context.Context, entry lock.Entry, latest string) []Revision {
+// A Changelog lists up to ten newer versions that name a commit, newest first.
+type Changelog []Revision
+
+// changelog covers the versions after the locked one, up to latest. It is nil if none names a commit.
+func (s *session) changelog(ctx context.Context, entry lock.Entry, latest string) *Changelog {
 	if !entry.Traits().Registry || entry.Ref != "" || latest == entry.Version {
 		return nil
 	}
@@ -45,14 +48,18 @@ func (s *session) changelog(ctx context.Context, entry lock.Entry, latest string
 		return version != latest && !isNewer
 	})
 
-	var revisions []Revision
+	var revisions Changelog
 	for _, version := range versions[:min(len(versions), maxChangelog)] {
 		release, err := repository.Release(ctx, s.from.Tag(ctx, entry.Source, version))
 		if err == nil && release.Provenance.Commit != "" {
 			revisions = append(revisions, Revision{version, release.Provenance})
 		}
 	}
-	return revisions
+
+	if len(revisions) == 0 {
+		return nil
+	}
+	return &revisions
 }
 
 // lockedProvenance is that of a locked version. It is zero unless a registry answers soon.

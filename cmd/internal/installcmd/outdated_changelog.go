@@ -12,17 +12,18 @@ func printPublisherNews(p *app.Page, s resolver.Outdated) {
 		p.Line("%s is %s", text.Line(s.Name), s.Deprecation)
 	}
 
-	if len(s.Changelog) == 0 {
+	if s.Changelog == nil {
 		return
 	}
 
-	if place := s.Changelog[0].Provenance.Place(); place != "" {
+	revisions := *s.Changelog
+	if place := revisions[0].Provenance.Place(); place != "" {
 		p.Line("%s, from %s:", text.Line(s.Name), place)
 	} else {
 		p.Line("%s:", text.Line(s.Name))
 	}
 
-	for _, revision := range s.Changelog {
+	for _, revision := range revisions {
 		p.Line("  %s  %s", revision.Version, revision.Provenance.Change())
 	}
 }
