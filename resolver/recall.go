@@ -106,7 +106,8 @@ func (s *session) waysOut(next lock.Lock, names ...string) string {
 	for _, name := range names {
 		words = append(words, text.ShellWord(name))
 
-		exact := strings.TrimPrefix(s.manifest.Skills[name].Range, "=") == next[name].Version
+		asked := strings.TrimPrefix(s.manifest.Skills[name].Range, "=")
+		exact := asked != "" && asked == next[name].Version
 		if exact || next[name].Ref != "" {
 			pinned = append(pinned, name)
 		}
