@@ -61,6 +61,7 @@ type change struct {
 	op            operation
 	named         map[string]bool // the skills that the user named; nil stands for all
 	markConflicts bool            // write conflict markers instead of failing
+	keepRecalled  bool            // as [InstallOptions.KeepRecalled]
 	notes         []string        // warnings from solving
 
 	adopted map[string]install.Adoption // for opImport: the folders to take over

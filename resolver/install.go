@@ -64,6 +64,10 @@ type InstallOptions struct {
 	ChangeOptions
 	Frozen bool // require that the lock matches the manifest, and never write it
 	Merge  bool // as [UpdateOptions.Merge]
+
+	// KeepRecalled installs recalled versions too. It is for a temporary copy of
+	// a project, which is to be inspected and which no agent uses.
+	KeepRecalled bool
 }
 
 // Install makes the skill folders hold what the lock says, first locking
@@ -87,7 +91,7 @@ func (p *Project) Install(ctx context.Context, opts InstallOptions) (*Report, er
 	if opts.Frozen {
 		op = opInstallFrozen
 	}
-	return apply(ctx, s, &change{ChangeOptions: opts.ChangeOptions, Result: solved, op: op, markConflicts: opts.Merge})
+	return apply(ctx, s, &change{ChangeOptions: opts.ChangeOptions, Result: solved, op: op, markConflicts: opts.Merge, keepRecalled: opts.KeepRecalled})
 }
 
 // resolveAsLocked keeps every locked version that still fits. If frozen, all must fit.

@@ -57,6 +57,9 @@ func checkRecalls(s *session, c *change, outcomes map[string]install.Outcome, ya
 
 // refusesRecalled reports whether a skill's recall stops a change.
 func refusesRecalled(s *session, c *change, name string, outcome install.Outcome) bool {
+	if c.keepRecalled {
+		return false
+	}
 	if c.op.onlyTakesAway() {
 		return outcome.Missing
 	}

@@ -143,7 +143,8 @@ func installMissing(ctx context.Context, opts resolver.Options, root, scratch st
 	}
 	defer func() { _ = os.RemoveAll(dirs.Project(opts.Dir)) }() // the temporary project's history
 
-	_, err = project.Install(ctx, resolver.InstallOptions{Frozen: true})
+	// The change that leaves a recalled version has that version in its base.
+	_, err = project.Install(ctx, resolver.InstallOptions{Frozen: true, KeepRecalled: true})
 	return err
 }
 
