@@ -33,6 +33,8 @@ type Diff struct {
 	LeftOut []string   `json:"left_out,omitempty"` // added links and repositories, which are in no patch
 
 	Gained []skill.Capability `json:"gained,omitempty"` // what it can do that the locked one cannot
+
+	Repository string `json:"repository,omitempty"` // for local edits: the one that the skill was published from
 }
 
 // A FileDiff is the change to one file.
@@ -104,6 +106,10 @@ func (p *Project) Diff(ctx context.Context, names []string, opts DiffOptions) ([
 			diff, err := s.diffEdits(ctx, name, edited)
 			if err != nil {
 				return nil, fmt.Errorf("%s: %w", name, err)
+			}
+
+			if entry := s.locked[name]; entry.Traits().Registry {
+				diff.Repository = s.lockedProvenance(ctx, entry).Source
 			}
 			diffs = append(diffs, diff)
 		}

@@ -1,6 +1,7 @@
 package installcmd
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
@@ -58,7 +59,8 @@ func noteSources(a *app.App, diffs []resolver.Diff) {
 	for _, diff := range diffs {
 		if diff.To == "" && !noted[diff.Name] {
 			noted[diff.Name] = true
-			a.Note("%s comes from %s; to carry your edits to its source: shelf diff %s --apply CHECKOUT", diff.Name, diff.Source, text.ShellWord(diff.Name))
+			source := cmp.Or(text.Line(diff.Repository), diff.Source)
+			a.Note("%s comes from %s; to carry your edits to its source: shelf diff %s --apply CHECKOUT", diff.Name, source, text.ShellWord(diff.Name))
 		}
 	}
 }
