@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/shelf-skills/shelf/internal/base/address"
+	"github.com/shelf-skills/shelf/internal/base/fault"
 	"github.com/shelf-skills/shelf/internal/base/fsx"
 	"github.com/shelf-skills/shelf/resolver/internal/adopt"
 	"github.com/shelf-skills/shelf/resolver/internal/install/edits"
@@ -169,7 +170,7 @@ func folderSource(s *session, dir string) origin.Source {
 // has now: nothing, if shelf has no such kind of source.
 func (a *adoption) fetchRecorded(ctx context.Context, s *session) (bundle *skill.Bundle, err error) {
 	defer func() {
-		if err != nil {
+		if err != nil && !fault.Is(err, fault.NotAllowed) { // which names the source itself
 			err = fmt.Errorf("%s: %w", address.Clean(cmp.Or(a.record.Source, a.record.SourceURL)), err)
 		}
 	}()

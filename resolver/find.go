@@ -217,7 +217,11 @@ func (s *session) findInNamespace(ctx context.Context, typed origin.Typed, selec
 				choices[i], denied[i] = choice{Choice: Choice{Name: name}, skip: name + ", which is private or deleted: " + err.Error()}, err
 				return nil
 			}
-			if isUnavailable(err) || fault.Is(err, fault.NotAllowed) {
+			if fault.Is(err, fault.NotAllowed) {
+				choices[i], denied[i] = choice{Choice: Choice{Name: name}, skip: err.Error()}, err
+				return nil
+			}
+			if isUnavailable(err) {
 				choices[i] = choice{Choice: Choice{Name: name}, skip: err.Error()}
 				return nil
 			}
