@@ -39,7 +39,19 @@ func diskStorage(t testing.TB) string {
 	return fmt.Sprintf("storage: {filesystem: {rootdirectory: %q}}\n", t.TempDir())
 }
 
+// StoppableRegistry is [Registry], with a function that kills it and waits for its end.
+func StoppableRegistry(t testing.TB) (host string, stop func()) {
+	t.Helper()
+	return runRegistry(t, diskStorage(t))
+}
+
 func startRegistry(t testing.TB, moreConfig string) string {
+	t.Helper()
+	host, _ := runRegistry(t, moreConfig)
+	return host
+}
+
+func runRegistry(t testing.TB, moreConfig string) (host string, stop func()) {
 	t.Helper()
 	program, dir := Program(t, "docker-registry"), t.TempDir()
 	WriteFiles(t, dir, map[string]string{"config.yml": fmt.Sprintf(`version: 0.1
@@ -54,7 +66,11 @@ http: {addr: "127.0.0.1:0", secret: test}
 	cmd := exec.CommandContext(t.Context(), program, "serve", filepath.Join(dir, "config.yml"))
 	cmd.Env, cmd.Stderr = []string{"AWS_EC2_METADATA_DISABLED=true"}, log
 	require.NoError(t, cmd.Start())
-	t.Cleanup(func() { _ = cmd.Wait() }) // the context's end kills it
+	stop = func() {
+		_ = cmd.Process.Kill()
+		_ = cmd.Wait()
+	}
+	t.Cleanup(stop)
 
 	// The registry picks its own port, so that no other process can take it first.
 	listening := regexp.MustCompile(`listening on (127\.0\.0\.1:\d+)"`)
@@ -63,10 +79,10 @@ http: {addr: "127.0.0.1:0", secret: test}
 		output, err = os.ReadFile(log.Name())
 		require.NoError(t, err)
 		if match := listening.FindSubmatch(output); match != nil {
-			return string(match[1])
+			return string(match[1]), stop
 		}
 	}
 
 	t.Fatalf("docker-registry did not start:\n%s", output)
-	return ""
+	return "", nil
 }
