@@ -58,7 +58,7 @@ func apply(ctx context.Context, s *session, c *change) (*Report, error) {
 	yanks := s.from.LookUpYanks(ctx) // runs in the background until checkRecalls
 	plan, err := stage(ctx, s, c, mode, yanks)
 	if err != nil {
-		return nil, preferRecall(s, c, yanks, err)
+		return nil, preferRecall(ctx, s, c, yanks, err)
 	}
 	defer plan.Close()
 
@@ -67,7 +67,7 @@ func apply(ctx context.Context, s *session, c *change) (*Report, error) {
 		return nil, err
 	}
 
-	recallNotes, err := checkRecalls(s, c, plan.Outcomes(), yanks)
+	recallNotes, err := checkRecalls(ctx, s, c, plan.Outcomes(), yanks)
 	if err != nil {
 		return nil, err
 	}

@@ -22,7 +22,7 @@ func (op operation) installsAll() bool { return op == opInstall || op == opInsta
 // checkRecalls ends the lookup of yanks, and returns its warnings. It refuses a change
 // that would place a recalled version, and an install whose registry says that it
 // holds one. Other changes only warn, so that recalls can be settled one by one.
-func checkRecalls(s *session, c *change, outcomes map[string]install.Outcome, yanks *source.YankLookup) ([]string, error) {
+func checkRecalls(ctx context.Context, s *session, c *change, outcomes map[string]install.Outcome, yanks *source.YankLookup) ([]string, error) {
 	next := withSets(c.Lock, s.sets)
 	if c.op.installsAll() {
 		for name, entry := range next {
@@ -33,7 +33,7 @@ func checkRecalls(s *session, c *change, outcomes map[string]install.Outcome, ya
 	notes := yanks.Finish()
 	known := readRecalls(s.dirs)
 	if known.learn(s.from, next) && !c.DryRun {
-		if err := known.save(s.dirs); err != nil {
+		if err := recordRecalls(ctx, s, next); err != nil {
 			notes = append(notes, "cannot record what was recalled: "+err.Error())
 		}
 	}
@@ -73,12 +73,12 @@ func refusesRecalled(s *session, c *change, name string, outcome install.Outcome
 
 // preferRecall explains a version that could not be fetched by its recall, if it has
 // one: a harmful version may well have been deleted too.
-func preferRecall(s *session, c *change, yanks *source.YankLookup, failure error) error {
+func preferRecall(ctx context.Context, s *session, c *change, yanks *source.YankLookup, failure error) error {
 	if !c.op.installsAll() || !fault.Withheld(failure) {
 		return failure
 	}
 
-	_, err := checkRecalls(s, c, nil, yanks)
+	_, err := checkRecalls(ctx, s, c, nil, yanks)
 	return cmp.Or(err, failure)
 }
 

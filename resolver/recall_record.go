@@ -1,11 +1,13 @@
 package resolver
 
 import (
+	"context"
 	"encoding/json"
 	"maps"
 	"os"
 	"path/filepath"
 
+	"github.com/shelf-skills/shelf/internal/base/filelock"
 	"github.com/shelf-skills/shelf/internal/base/fsx"
 	"github.com/shelf-skills/shelf/internal/base/home"
 	"github.com/shelf-skills/shelf/registry"
@@ -37,15 +39,28 @@ func readRecalls(dirs home.Dirs) knownRecalls {
 	return known
 }
 
-func (k knownRecalls) save(dirs home.Dirs) error {
-	data, err := json.Marshal(k)
+// recordRecalls stores what the sources of these skills have answered. All projects
+// share the file, so it is read again under a lock.
+func recordRecalls(ctx context.Context, s *session, skills lock.Lock) error {
+	if err := os.MkdirAll(s.dirs.Data, 0o700); err != nil {
+		return err
+	}
+
+	wait, cancel := context.WithTimeout(ctx, withdrawWait)
+	defer cancel()
+	held, err := filelock.Acquire(wait, recallsPath(s.dirs)+".lock", filelock.Options{})
 	if err != nil {
 		return err
 	}
-	if err := os.MkdirAll(dirs.Data, 0o700); err != nil {
+	defer held.Release()
+
+	known := readRecalls(s.dirs)
+	known.learn(s.from, skills)
+	data, err := json.Marshal(known)
+	if err != nil {
 		return err
 	}
-	return fsx.WriteFile(recallsPath(dirs), data, 0o600)
+	return fsx.WriteFile(recallsPath(s.dirs), data, 0o600)
 }
 
 // learn takes in what the sources of these skills have answered, and reports whether any of it is new.

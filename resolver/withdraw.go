@@ -57,7 +57,7 @@ func (p *Project) Withdraw(ctx context.Context) ([]Recall, error) {
 
 	known := readRecalls(s.dirs)
 	if known.learn(s.from, used) {
-		err = known.save(s.dirs)
+		err = recordRecalls(ctx, s, used)
 	}
 
 	recalled := known.among(s.from, used)
