@@ -3,6 +3,7 @@
 package cases
 
 import (
+	"errors"
 	"path"
 	"slices"
 	"strings"
@@ -81,12 +82,15 @@ func readerOf(file File) func(source, *Suite) error {
 // A source is one file of cases.
 type source struct {
 	bundle *skill.Bundle
-	path   string
+	path   string // empty for a model's reply
 	text   string
 }
 
 // mistake reports a problem on a line of the file.
 func (s source) mistake(line int, cause string) error {
+	if s.path == "" {
+		return errors.New(text.Line(cause))
+	}
 	return fault.New(fault.InvalidSkill, "%s:%d: %s", text.Line(s.path), line, text.Line(cause)).
 		WithHint(`mend the file; a case is {"prompt": "…", "assertions": ["…"]}, and a trigger is {"query": "…", "should_trigger": true}`)
 }
