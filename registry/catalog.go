@@ -30,6 +30,7 @@ type CatalogEntry struct {
 
 	Deprecation Deprecation `json:"deprecation,omitzero"`
 	Set         bool        `json:"set,omitempty"` // it is a set of skills
+	Evaluation  Evaluation  `json:"evaluation,omitzero"`
 }
 
 // Catalog describes the skills that [Client.Names] lists, in that order, without

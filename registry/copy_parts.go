@@ -136,8 +136,8 @@ func (j *copyJob) copyReferrers(ctx context.Context) error {
 	return nil
 }
 
-// copyNotes copies what the publisher has said since: a deprecation, and the yanks of
-// every version that the copy holds, not only of the locked one.
+// copyNotes copies what the publisher has said since: a deprecation, and the evaluations
+// and yanks of every version that the copy holds, not only of the locked one.
 func (j *copyJob) copyNotes(ctx context.Context) error {
 	tags, err := j.From.store.tags(ctx)
 	if err != nil {
@@ -151,6 +151,16 @@ func (j *copyJob) copyNotes(ctx context.Context) error {
 
 	if slices.Contains(tags, deprecationTag) {
 		if _, err := j.copyNote(ctx, deprecationType, deprecationTag); err != nil {
+			return err
+		}
+	}
+
+	for _, tag := range tags {
+		version, isEvaluation := strings.CutPrefix(tag, evaluationPrefix)
+		if !isEvaluation || !slices.Contains(held, version) {
+			continue
+		}
+		if _, err := j.copyNote(ctx, evaluationType, tag); err != nil {
 			return err
 		}
 	}

@@ -58,6 +58,8 @@ func (entry CatalogEntry) note() (blob, error) {
 	if entry.Set {
 		fields[setAnnotation] = "true"
 	}
+
+	entry.Evaluation.addTo(fields)
 	return newNote(entryType, entry.Deprecation.addTo(fields))
 }
 
@@ -75,6 +77,7 @@ func parseEntry(fields map[string]string, location string) (CatalogEntry, bool) 
 		Name: fields[entryName], Repository: location,
 		Version: fields[ocispec.AnnotationVersion], Description: fields[ocispec.AnnotationDescription],
 		Deprecation: parseDeprecation(fields),
+		Evaluation:  parseEvaluation(fields),
 		Tokens:      index.Tokens{Index: count(indexTokens), Body: count(bodyTokens), Resources: count(resourcesTokens)},
 		Set:         fields[setAnnotation] == "true",
 	}
@@ -106,19 +109,25 @@ func (r *Repository) entryAt(ctx context.Context, version Version) (CatalogEntry
 	if err != nil {
 		return CatalogEntry{}, err
 	}
-	return r.entryOf(release, version.Deprecation), nil
+	return r.entryOf(ctx, release, version)
 }
 
-func (r *Repository) entryOf(release *Release, deprecation Deprecation) CatalogEntry {
+func (r *Repository) entryOf(ctx context.Context, release *Release, version Version) (CatalogEntry, error) {
+	evaluation, err := r.Evaluation(ctx, version, release.Hash)
+	if err != nil {
+		return CatalogEntry{}, err
+	}
+
 	return CatalogEntry{
 		Name:        release.Name,
 		Repository:  r.location,
 		Version:     release.Version,
 		Description: release.Description,
 		Tokens:      release.Tokens,
-		Deprecation: deprecation,
+		Deprecation: version.Deprecation,
 		Set:         release.Set,
-	}
+		Evaluation:  evaluation,
+	}, nil
 }
 
 // updateCatalog makes the catalog's entry match the repository. Registries have no
@@ -140,8 +149,11 @@ func (r *Repository) updateCatalog(ctx context.Context, known *Release) error {
 
 		var entry CatalogEntry
 		if known != nil && known.Version == version.Tag {
-			entry = r.entryOf(known, version.Deprecation)
-		} else if entry, err = r.entryAt(ctx, version); err != nil {
+			entry, err = r.entryOf(ctx, known, version)
+		} else {
+			entry, err = r.entryAt(ctx, version)
+		}
+		if err != nil {
 			return err
 		}
 

@@ -31,6 +31,9 @@ type PublishOptions struct {
 	BaseOf func(dir string) (Base, error)
 	// MembersOf checks the manifest of the set in dir, and returns its members. A set cannot be published without it.
 	MembersOf func(set *skill.Bundle, dir string) ([]skill.Requirement, error)
+	// EvaluationOf, if set, returns the latest result for a content hash, or the zero one. It is
+	// attached to the version, also an unchanged one. Several calls may run at once.
+	EvaluationOf func(hash string) (Evaluation, error)
 	// Progress is told, one call at a time, of each skill that [Client.PublishAll] finishes.
 	Progress func(done, total int)
 }
@@ -68,6 +71,7 @@ type Publication struct {
 	Provenance  Provenance   `json:"provenance,omitzero"`
 	Uncommitted bool         `json:"uncommitted,omitempty"` // no commit is recorded, because the files differ from it
 	Changes     *FileChanges `json:"changes,omitempty"`     // set by [PublishOptions.FindGains], except for a first version
+	Evaluation  Evaluation   `json:"evaluation,omitzero"`   // the one that was attached now, or would be
 }
 
 // A publisher that loses a version to another chooses again, this many times at most.

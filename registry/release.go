@@ -57,8 +57,8 @@ func (r *Repository) Release(ctx context.Context, tagOrDigest string) (*Release,
 	if top.ArtifactType == collectionType {
 		return nil, notSkill(where, "it is a collection of skills")
 	}
-	if top.kind() == entryType || top.kind() == yankType || top.kind() == deprecationType {
-		return nil, notSkill(where, "it is a catalog entry or the record of a yank or a deprecation")
+	if slices.Contains([]string{entryType, yankType, deprecationType, evaluationType}, top.kind()) {
+		return nil, notSkill(where, "it is a catalog entry or the record of a yank, a deprecation or an evaluation")
 	}
 
 	if len(top.Manifests) > 0 { // ToolHive lists the same skill once for each platform

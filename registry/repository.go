@@ -33,7 +33,8 @@ type Version struct {
 
 	Deprecation Deprecation // the skill's, so the same in every version
 
-	Recalled bool // it was yanked as harmful, so even a lock may not keep it
+	Recalled  bool // it was yanked as harmful, so even a lock may not keep it
+	Evaluated bool // [Repository.Evaluation] may have a result for it
 }
 
 // versionOf returns nil for a tag that moves, such as latest or 1.2.
@@ -72,6 +73,7 @@ func (r *Repository) Versions(ctx context.Context) ([]Version, error) {
 		versions[i] = Version{Version: each.version.String(), Tag: each.tag}
 	}
 
+	markEvaluated(versions, tags)
 	if err := r.readDeprecation(ctx, versions, tags); err != nil {
 		return nil, err
 	}

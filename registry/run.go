@@ -24,7 +24,7 @@ const parallelPublishes = 8
 //  2. refuseUnmet: fail those that require what will not be there.
 //  3. push: write each version, after the siblings that it requires.
 //  4. confirm: read back the tags that another publisher could have overwritten.
-//  5. finish: sign the version, and enter it in the catalog.
+//  5. finish: sign the version, attach its evaluation, and enter it in the catalog.
 //
 // Nothing is written before phase 3. A job that fails takes no further part.
 type run struct {
@@ -190,6 +190,12 @@ func (r *run) finish(ctx context.Context, j *job) error {
 	if r.opts.Key != nil {
 		if err := j.repository.sign(ctx, j.bundle, r.opts, result); err != nil {
 			return fmt.Errorf("%s %s is in the registry, but signing it failed: %w", result.Name, result.Version, err)
+		}
+	}
+
+	if r.opts.EvaluationOf != nil {
+		if err := r.attachEvaluation(ctx, j); err != nil {
+			j.warn("the evaluation of %s %s was not attached: %v", result.Name, result.Version, err)
 		}
 	}
 

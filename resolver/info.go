@@ -42,6 +42,7 @@ type Info struct {
 	// These are what its publisher says, if it is from a registry.
 	Provenance  registry.Provenance  `json:"provenance,omitzero"`
 	Deprecation registry.Deprecation `json:"deprecation,omitzero"`
+	Evaluation  registry.Evaluation  `json:"evaluation,omitzero"`
 
 	bundle *skill.Bundle // nil where Skills are listed
 }
@@ -130,6 +131,7 @@ func (s *session) publishedInfo(ctx context.Context, typed origin.Typed, skills 
 	}
 
 	info.Versions, err = s.from.Offers(ctx, typed.Source, typed.Track)
+	s.addEvaluation(ctx, typed.Source, s.from.Listed(typed.Source), info)
 	return info, err
 }
 

@@ -94,5 +94,6 @@ func (s *session) askPublisher(ctx context.Context, entry lock.Entry, info *Info
 	info.Provenance = s.lockedProvenance(ctx, entry)
 	if versions, err := repository.Versions(ctx); err == nil && len(versions) > 0 {
 		info.Deprecation = versions[0].Deprecation
+		s.addEvaluation(ctx, entry.Source, versions, info)
 	}
 }

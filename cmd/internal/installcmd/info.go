@@ -128,6 +128,11 @@ func printInfo(p *app.Page, info *resolver.Info) {
 
 	field("requires", info.Requires...)
 	field("tokens", fmt.Sprintf("%d always, %d on use, %d in other files", info.Tokens.Index, info.Tokens.Body, info.Tokens.Resources))
+	if !info.Evaluation.IsZero() {
+		field("eval", info.Evaluation.Outcome())
+		field("", "the publisher's word: "+info.Evaluation.Setting())
+	}
+
 	field("files", info.Files...)
 
 	var left []string

@@ -147,7 +147,7 @@ func (r publishReport) render(p *app.Page) {
 	count := map[registry.Status]int{}
 	for _, skill := range r.Skills {
 		count[skill.Status]++
-		nothingToDo := skill.Status == registry.Unchanged && !skill.Signed && len(skill.LeftOut) == 0
+		nothingToDo := skill.Status == registry.Unchanged && !skill.Signed && skill.Evaluation.IsZero() && len(skill.LeftOut) == 0
 		if r.DryRun && len(r.Skills) > 1 && nothingToDo {
 			continue
 		}
@@ -166,6 +166,7 @@ func (r publishReport) render(p *app.Page) {
 			p.Line(" %s: %s", text.Line(skill.Dir), text.Line(skill.Reason))
 		}
 
+		renderEvaluation(p, skill.Evaluation, r.DryRun)
 		if skill.Signed && r.DryRun {
 			p.Line("  would sign with key %s", skill.Key)
 		} else if skill.Signed {

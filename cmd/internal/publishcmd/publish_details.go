@@ -18,6 +18,20 @@ func renderProvenance(p *app.Page, skill *registry.Publication) {
 	}
 }
 
+func renderEvaluation(p *app.Page, evaluation registry.Evaluation, dryRun bool) {
+	if evaluation.IsZero() {
+		return
+	}
+
+	verb := "attached"
+	if dryRun {
+		verb = "would attach"
+	}
+
+	p.Line("  %s the eval by %s", verb, text.Line(evaluation.Setting()))
+	p.Line("    %s", text.Line(evaluation.Outcome()))
+}
+
 // renderFiles lists what differs from the version before, or all of a first version.
 func renderFiles(p *app.Page, skill *registry.Publication) {
 	list := func(label string, files []string) {

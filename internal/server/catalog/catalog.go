@@ -50,6 +50,7 @@ type Summary struct {
 	Tokens      index.Tokens
 	Requires    []skill.Requirement
 	Deprecation registry.Deprecation
+	Evaluation  registry.Evaluation
 	layer       string
 }
 
@@ -230,10 +231,16 @@ func (l *Library) summarize(ctx context.Context, repository string) (*Summary, e
 		return nil, err
 	}
 
+	evaluation, err := opened.Evaluation(ctx, shown, release.Hash)
+	if err != nil {
+		return nil, err
+	}
+
 	return &Summary{
 		Repository: repository, Name: release.Name, Description: release.Description, Version: shown.Version,
 		Yanked: shown.Yanked, Tokens: release.Tokens, Requires: release.Requires, layer: release.Layer,
 		Deprecation: shown.Deprecation,
 		Set:         release.Set,
+		Evaluation:  evaluation,
 	}, nil
 }

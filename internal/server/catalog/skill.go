@@ -120,6 +120,15 @@ func (l *Library) pull(ctx context.Context, id bundleID) (*skill.Bundle, error) 
 	return opened.Pull(ctx, id.layer, id.name)
 }
 
+// Evaluation returns the publisher's result for a version with that content, or the zero one.
+func (l *Library) Evaluation(ctx context.Context, repository string, version registry.Version, hash string) (registry.Evaluation, error) {
+	opened, err := l.open(repository)
+	if err != nil {
+		return registry.Evaluation{}, err
+	}
+	return opened.Evaluation(ctx, version, hash)
+}
+
 // Signatures lists the signatures of a release's manifest, unverified.
 func (l *Library) Signatures(ctx context.Context, repository, manifestDigest string) ([]registry.Signature, error) {
 	opened, err := l.open(repository)

@@ -50,6 +50,7 @@ type facts struct {
 	ConversationHash string
 	Signatures       []registry.Signature
 	SignaturesFailed bool
+	Evaluation       registry.Evaluation
 }
 
 type dependency struct{ Text, URL string }
@@ -206,6 +207,11 @@ func (s *site) loadFacts(r *http.Request, page *skillPage) (facts, error) {
 		}
 
 		f.Dependencies = append(f.Dependencies, needed)
+	}
+
+	f.Evaluation, err = s.lib.Evaluation(r.Context(), page.Repository, page.Version, f.Hash)
+	if err != nil {
+		return facts{}, err
 	}
 
 	if f.Signatures, err = s.lib.Signatures(r.Context(), page.Repository, release.Manifest); err != nil {

@@ -7,15 +7,24 @@ import (
 	"github.com/shelf-skills/shelf/resolver/internal/origin"
 )
 
-// Deprecation is a source's, if this command has listed its versions. It makes no request.
-func (s *Sources) Deprecation(source origin.Source) registry.Deprecation {
+// Listed returns a source's versions, if this command has listed them. It makes no request.
+func (s *Sources) Listed(source origin.Source) []registry.Version {
 	list := s.versions.started(source)
 	if list == nil {
-		return registry.Deprecation{}
+		return nil
 	}
 
 	versions, err := list()
-	if err != nil || len(versions) == 0 {
+	if err != nil {
+		return nil
+	}
+	return versions
+}
+
+// Deprecation is that of the [Sources.Listed] versions.
+func (s *Sources) Deprecation(source origin.Source) registry.Deprecation {
+	versions := s.Listed(source)
+	if len(versions) == 0 {
 		return registry.Deprecation{}
 	}
 	return versions[0].Deprecation
