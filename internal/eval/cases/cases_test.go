@@ -133,3 +133,10 @@ func TestARequestHoldsNoSecret(t *testing.T) {
 	require.NotContains(t, request, "Zk81mQp2vX")
 	require.Equal(t, 1, strings.Count(request, "</real-prompt>"))
 }
+
+func TestOnlyRelatedPromptsAreSent(t *testing.T) {
+	bundle, _ := skillWith(t, "evals.json", "[]")
+	prompts := []string{"fix the login bug", "do the weekly report", "do the weekly report"}
+	require.Equal(t, prompts[1:2], cases.Related(bundle, prompts))
+	require.Empty(t, cases.Related(bundle, nil))
+}
