@@ -3,6 +3,7 @@ package result
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"text/tabwriter"
 
@@ -35,20 +36,17 @@ func (r Report) Text() string {
 }
 
 func (r Report) writeTable(out *strings.Builder) {
-	table := tabwriter.NewWriter(out, 0, 0, 3, ' ', 0)
-	rows := append([]row{r.heading()}, r.caseRows()...)
-	rows = append(rows, row{})
-	rows = append(rows, r.totalRows()...)
-
-	for _, line := range rows {
-		if line == (row{}) {
-			fmt.Fprint(table, "\t\t\n")
-			continue
-		}
+	var aligned strings.Builder
+	table := tabwriter.NewWriter(&aligned, 0, 0, 3, ' ', 0)
+	blank := []row{{}}
+	for _, line := range slices.Concat([]row{r.heading()}, r.caseRows(), blank, r.totalRows()) {
 		fmt.Fprintf(table, "%s\t%s\t%s\n", text.Clip(text.Line(line.Label), 40), line.With, text.Line(line.Base))
 	}
-
 	_ = table.Flush() // a strings.Builder cannot fail
+
+	for line := range strings.Lines(aligned.String()) {
+		fmt.Fprintln(out, strings.TrimRight(line, " \n"))
+	}
 	out.WriteString("\n")
 }
 
