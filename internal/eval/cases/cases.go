@@ -96,14 +96,17 @@ func (s source) mistake(line int, cause string) error {
 }
 
 // addTrigger counts a query once, since several files may repeat it.
-func (s *Suite) addTrigger(trigger Trigger) (consistent bool) {
-	if slices.Contains(s.Triggers, Trigger{Query: trigger.Query, Should: !trigger.Should}) {
-		return false
+func (s source) addTrigger(suite *Suite, line int, trigger Trigger) error {
+	trigger.Query = strings.TrimSpace(trigger.Query)
+	if trigger.Query == "" {
+		return s.mistake(line, "this trigger has no prompt")
 	}
-	if !slices.Contains(s.Triggers, trigger) {
-		s.Triggers = append(s.Triggers, trigger)
+	if slices.Contains(suite.Triggers, Trigger{Query: trigger.Query, Should: !trigger.Should}) {
+		return s.mistake(line, "this query is listed both as one that should trigger and as one that should not")
 	}
-	return true
-}
 
-const contradiction = "this query is listed both as one that should trigger and as one that should not"
+	if !slices.Contains(suite.Triggers, trigger) {
+		suite.Triggers = append(suite.Triggers, trigger)
+	}
+	return nil
+}

@@ -91,7 +91,7 @@ func (s source) readCheck(item gjson.Result) (Check, error) {
 	}
 
 	claim := first(item, "text", "description", "name").Str
-	kind := item.Get("type").Str
+	kind := strings.TrimSpace(item.Get("type").Str)
 	target := first(item, "pattern", "phrase", "value", "path").String()
 	if !item.IsObject() || claim+target == "" {
 		return Check{}, s.mistakeAt(item, `a check must be a sentence, or an object with a "text"`)

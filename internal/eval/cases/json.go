@@ -105,8 +105,11 @@ func (s source) readEntry(entry gjson.Result, suite *Suite) error {
 	if err != nil {
 		return err
 	}
-	if isTrigger && !suite.addTrigger(Trigger{Query: prompt.Str, Should: should}) {
-		return s.mistakeAt(entry, contradiction)
+	if isTrigger {
+		trigger := Trigger{Query: prompt.Str, Should: should}
+		if err := s.addTrigger(suite, s.lineAt(entry.Index), trigger); err != nil {
+			return err
+		}
 	}
 
 	task := Case{
