@@ -4,6 +4,7 @@ package cases
 
 import (
 	"errors"
+	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -75,6 +76,8 @@ func readerOf(file File) func(source, *Suite) error {
 		return readJSON
 	case strings.HasSuffix(name, ".prompts.csv"):
 		return readCSV
+	case name == "trigger_tests.yaml":
+		return readYAML
 	}
 	return nil
 }
@@ -91,8 +94,12 @@ func (s source) mistake(line int, cause string) error {
 	if s.path == "" {
 		return errors.New(text.Line(cause))
 	}
-	return fault.New(fault.InvalidSkill, "%s:%d: %s", text.Line(s.path), line, text.Line(cause)).
-		WithHint(`mend the file; a case is {"prompt": "…", "assertions": ["…"]}, and a trigger is {"query": "…", "should_trigger": true}`)
+	return invalid(fmt.Sprintf("%s:%d: %s", s.path, line, cause))
+}
+
+func invalid(problem string) error {
+	return fault.New(fault.InvalidSkill, "%s", text.Line(problem)).
+		WithHint(`mend the file; in JSON, a case is {"prompt": "…", "assertions": ["…"]}, and a trigger is {"query": "…", "should_trigger": true}`)
 }
 
 // addTrigger counts a query once, since several files may repeat it.

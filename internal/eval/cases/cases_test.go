@@ -56,6 +56,7 @@ func TestShapesOfTriggers(t *testing.T) {
 		"any-name.json":      `[{"query": "a", "should_trigger": true}, {"prompt": "b", "should_trigger": false}]`,
 		"evals.json":         `[{"question": "a", "expected_skill": "report"}, {"question": "b", "expected_skill": null}]`,
 		"excel.prompts.csv":  "ID;Should_Trigger; Prompt \n1;TRUE;a\n \n2;FALSE;b\n;;\n",
+		"trigger_tests.yaml": "should_trigger_prompts:\n- prompt: a\nshould_not_trigger_prompts:\n- prompt: b\n",
 		"report.prompts.csv": "id,should_trigger,prompt\r\n1,true,a\r\n2,false,\"b\"\r\n",
 	} {
 		require.Equal(t, want, load(t, name, content), name)
