@@ -16,6 +16,8 @@ func drivers() map[string]driver {
 	return map[string]driver{
 		"claude-code": claudeDriver(),
 		"codex":       codexDriver(),
+		"gemini":      geminiDriver(),
+		"opencode":    openCodeDriver(),
 	}
 }
 
