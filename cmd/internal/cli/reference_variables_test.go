@@ -26,9 +26,12 @@ var variableMeanings = map[string]string{
 	"ANTHROPIC_BASE_URL":              "Another address for Anthropic's API.",
 	"ANTHROPIC_MODEL":                 "The model, when `anthropic` is given with no name.",
 	"CLAUDE_CODE_DISABLE_AUTO_MEMORY": "With `1`, `audit` does not count Claude Code's MEMORY.md.",
+	"CLAUDE_CODE_MAX_RETRIES":         "How often Claude Code retries a request under `eval`; 2 if unset.",
 	"CLAUDE_CODE_SESSION_ID":          "Set by Claude Code: the conversation that runs the command.",
 	"CLAUDE_CONFIG_DIR":               "Claude Code's folder, in place of `~/.claude`.",
 	"CLAUDE_PROJECT_DIR":              "Where `shelf mcp` looks for the project, without `-C`.",
+	"CLAUDE_SECURESTORAGE_CONFIG_DIR": "Where Claude Code keeps its login. `eval` passes it on.",
+	"CODEX_API_KEY":                   "The key for `eval --agent codex`, in place of a login.",
 	"CODEX_HOME":                      "Codex's folder, in place of `~/.codex`.",
 	"CODEX_THREAD_ID":                 "Set by Codex: the conversation that runs the command.",
 	"COSIGN_PASSWORD":                 "The password of a signing key, without `SHELF_PASSWORD`.",
@@ -39,6 +42,7 @@ var variableMeanings = map[string]string{
 	"NO_COLOR":                        "Any value turns colour off.",
 	"OPENAI_API_KEY":                  "The key for `--model openai`.",
 	"OPENAI_BASE_URL":                 "The address of a chat completions server, with its version segment.",
+	"PATH":                            "Where `eval` finds the agent. Folders inside the repository are passed over.",
 	"SHELF_CA_FILE":                   "A PEM file of certificates to trust beside the system's.",
 	"SHELF_HOME":                      "One folder for shelf's cache, data and global manifest.",
 	"SHELF_HTTP_TIMEOUT":              "How long a request or git may stay silent, such as `5m`.",
@@ -59,10 +63,10 @@ var variableMeanings = map[string]string{
 
 // Some variables are read through a table, so any string that looks like a
 // variable counts. The exceptions are the registry API's error codes, and the
-// variables that shelf only keeps from git.
+// variables that shelf only keeps from git or an agent.
 var (
 	looksLikeVariable = regexp.MustCompile(`^[A-Z]+(_[A-Z0-9]+)+$`)
-	notVariable       = regexp.MustCompile(`^(NOT_ALLOWED|TAG_IMMUTABLE|TOO_LARGE|GIT_.*)$`)
+	notVariable       = regexp.MustCompile(`^(NOT_ALLOWED|TAG_IMMUTABLE|TOO_LARGE|CLAUDE_CODE_ENTRYPOINT|CLAUDE_CODE_SSE_PORT|CLAUDE_ENV_FILE|GIT_.*)$`)
 )
 
 // These folders serve tests, or look for variables in the text of skills.
