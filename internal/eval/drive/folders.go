@@ -80,7 +80,7 @@ func (f folders) fill(job Job, skillsDir string) error {
 
 // configuresAgent reports whether an agent takes hooks, servers or addresses from such a file.
 func configuresAgent(path string) bool {
-	names := []string{".git", ".agents", ".claude", ".codex", ".gemini", ".opencode", ".mcp.json", "opencode.json", "opencode.jsonc"}
+	names := []string{".git", ".env", ".agents", ".claude", ".codex", ".gemini", ".opencode", ".mcp.json", "opencode.json", "opencode.jsonc"}
 	parts := strings.Split(strings.ToLower(filepath.ToSlash(path)), "/")
 	return slices.ContainsFunc(parts, func(part string) bool { return slices.Contains(names, part) })
 }
