@@ -155,33 +155,11 @@ func (s *session) diffVersions(ctx context.Context, name, to string) (Diff, erro
 		return diff, fault.New(fault.Linked, "it is linked from %s, so the lock holds no version to compare", entry.Source).WithHint("see its changes with git diff")
 	}
 
-	track, err := trackTo(entry, s.manifest.Skills[name].Range != "", to)
-	if err != nil {
-		return diff, fault.Usage("%w", err)
-	}
-
-	offers, err := s.from.Offers(ctx, entry.Source, track)
+	other, err := s.otherVersion(ctx, name, to)
 	if err != nil {
 		return diff, err
 	}
 
-	matches := origin.Matcher(track.Range)
-	i := slices.IndexFunc(offers, func(version string) bool {
-		unaskedPrerelease := track.Range == "" && len(offers) > 1 && origin.Prerelease(version)
-		return matches(version) && !unaskedPrerelease
-	})
-	if i < 0 {
-		return diff, fault.New(fault.NotFound, "no version matches %s", strings.TrimPrefix(to, "@")).
-			WithHint("%s has %s", entry.Source, cmp.Or(text.Some(offers, 10), "no versions"))
-	}
-
-	release, err := s.from.Release(ctx, entry.Source, track, offers[i])
-	if err != nil {
-		return diff, err
-	}
-
-	other := entry
-	other.Pin, other.Ref = release.Pin, track.Ref
 	before, err := s.fetch(ctx, name, entry)
 	if err != nil {
 		return diff, err
@@ -196,6 +174,39 @@ func (s *session) diffVersions(ctx context.Context, name, to string) (Diff, erro
 	diff.Files = diffFiles(diff.Path, before.Files, after.Files)
 	diff.Gained = skill.Gained(before.Capabilities(), after.Capabilities())
 	return diff, nil
+}
+
+// otherVersion returns the entry that a locked skill would have at another version.
+func (s *session) otherVersion(ctx context.Context, name, to string) (lock.Entry, error) {
+	entry := s.locked[name]
+	track, err := trackTo(entry, s.manifest.Skills[name].Range != "", to)
+	if err != nil {
+		return entry, fault.Usage("%w", err)
+	}
+
+	offers, err := s.from.Offers(ctx, entry.Source, track)
+	if err != nil {
+		return entry, err
+	}
+
+	matches := origin.Matcher(track.Range)
+	i := slices.IndexFunc(offers, func(version string) bool {
+		unaskedPrerelease := track.Range == "" && len(offers) > 1 && origin.Prerelease(version)
+		return matches(version) && !unaskedPrerelease
+	})
+	if i < 0 {
+		return entry, fault.New(fault.NotFound, "no version matches %s", strings.TrimPrefix(to, "@")).
+			WithHint("%s has %s", entry.Source, cmp.Or(text.Some(offers, 10), "no versions"))
+	}
+
+	release, err := s.from.Release(ctx, entry.Source, track, offers[i])
+	if err != nil {
+		return entry, err
+	}
+
+	other := entry
+	other.Pin, other.Ref = release.Pin, track.Ref
+	return other, nil
 }
 
 // trackTo reads @RANGE, @latest or #REF. Without @ or #, it is a range if it parses as one, and else a ref.
