@@ -17,12 +17,12 @@ import (
 
 // A runner does the runs of one plan, and counts what they cost.
 type runner struct {
-	plan  *Plan
-	agent *drive.Agent
+	plan      *Plan
+	agent     *drive.Agent
+	workspace *result.Workspace
 
 	mu    sync.Mutex
 	spent float64
-	model string // as the agent names it
 	runs  []result.Run
 }
 
@@ -48,7 +48,10 @@ func (r *runner) runAll(ctx context.Context, steps []step) error {
 	if err := group.Wait(); err != nil {
 		return err
 	}
-	return ctx.Err()
+	if ctx.Err() != nil {
+		return stoppedBy(&drive.Failure{Kind: drive.Interrupted, Message: "interrupted"})
+	}
+	return nil
 }
 
 // control asks for the skill by name. If even that does not load it, the two
@@ -68,8 +71,6 @@ func (r *runner) control(ctx context.Context) error {
 		return fault.Usage("%s reports no cost, so --max-cost cannot bound it", r.agent.ID).
 			WithHint("bound it with --runs and --timeout")
 	}
-
-	r.model = outcome.Model
 	return nil
 }
 
@@ -78,18 +79,11 @@ func (r *runner) runStep(ctx context.Context, next step) error {
 	job := drive.Job{Prompt: next.task.Prompt, Files: next.task.Files, Skills: r.installed(next.bundle)}
 	outcome := r.spend(ctx, r.agent.Run, job)
 
-	run := result.Run{
-		CaseID:   next.task.ID,
-		CaseName: next.task.Name,
-		Arm:      next.arm,
-		Number:   next.number,
-		Answer:   outcome.Answer,
-		Files:    outcome.Files,
-		Tokens:   outcome.Tokens,
-		Cost:     outcome.Cost,
-		Duration: outcome.Duration,
-		Loaded:   slices.Contains(outcome.Loaded, r.plan.Skill),
-	}
+	run := next.run
+	run.Answer, run.Files = outcome.Answer, outcome.Files
+	run.Model, run.Tokens, run.Duration = outcome.Model, outcome.Tokens, outcome.Duration
+	run.Cost, run.HasCost = outcome.Cost, outcome.HasCost
+	run.Loaded = slices.Contains(outcome.Loaded, r.plan.Skill)
 
 	failure := outcome.Failure
 	if next.bundle == nil && (run.Loaded || slices.Contains(outcome.Listed, r.plan.Skill)) {
@@ -170,7 +164,7 @@ func (r *runner) record(run result.Run) error {
 	defer r.mu.Unlock()
 	r.runs = append(r.runs, run)
 	r.progress()
-	return r.plan.store.Save(run)
+	return r.workspace.Save(run)
 }
 
 func (r *runner) progress() {

@@ -13,5 +13,6 @@ func Commands(a *app.App) []*cobra.Command {
 		newDistillCmd(a),
 		newDreamCmd(a),
 		newReviewCmd(a),
+		newEvalCmd(a),
 	}
 }
