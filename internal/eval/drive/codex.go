@@ -68,6 +68,9 @@ func startCodex(job Job, at folders) (invocation, error) {
 	for _, override := range codexOverrides(own, settings) {
 		args = append(args, "-c", override)
 	}
+	if len(job.Programs) > 0 {
+		args = append(args, "-c", "allow_login_shell=false") // which would reset PATH
+	}
 	if job.Model != "" {
 		args = append(args, "--model", job.Model)
 	}

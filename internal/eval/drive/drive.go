@@ -8,6 +8,8 @@ import (
 	"context"
 	"errors"
 	"os"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/shelf-skills/shelf/skill"
@@ -18,21 +20,30 @@ const DefaultTimeout = 5 * time.Minute
 
 // A Skill is installed for one job. Its evals folder is left out.
 type Skill struct {
-	Name  string
-	Files []skill.File
+	Name    string
+	Files   []skill.File
+	Shelved bool // it goes where only the shelf command finds it
+}
+
+// Visible returns the files that the agent gets: not those that hold the answers.
+func (s Skill) Visible() []skill.File {
+	return slices.DeleteFunc(slices.Clone(s.Files), func(file skill.File) bool {
+		return strings.HasPrefix(strings.ToLower(file.Path), "evals/")
+	})
 }
 
 // A Job is one prompt, and all that the agent may see.
 type Job struct {
-	Prompt  string
-	Model   string // empty for the user's usual one
-	Skills  []Skill
-	Files   []skill.File // the inputs
-	Timeout time.Duration
-	MaxCost float64                // in dollars, where the agent can stop itself; 0 for no limit
-	Prepare func(dir string) error // runs last before the agent starts
-	Env     []string               // further variables, as NAME=VALUE
-	Allow   []string               // commands that may run unasked, such as "shelf search"
+	Prompt   string
+	Model    string // empty for the user's usual one
+	Skills   []Skill
+	Files    []skill.File // the inputs
+	Timeout  time.Duration
+	MaxCost  float64                // in dollars, where the agent can stop itself; 0 for no limit
+	Prepare  func(dir string) error // runs last before the agent starts
+	Env      []string               // further variables, as NAME=VALUE
+	Allow    []string               // commands that may run unasked, such as "shelf search"
+	Programs []skill.File           // put first on the agent's PATH
 
 	textOnly bool // a question, which needs no tools
 }

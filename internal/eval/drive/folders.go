@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/shelf-skills/shelf/internal/agent"
 	"github.com/shelf-skills/shelf/internal/base/fsx"
 	"github.com/shelf-skills/shelf/skill"
 )
@@ -47,6 +48,9 @@ func newFolders() (folders, error) {
 	return folders{}, fmt.Errorf("%s cannot be written or is inside a repository; set TMPDIR to another folder", os.TempDir())
 }
 
+// bin holds the job's own programs.
+func (f folders) bin() string { return filepath.Join(f.root, "bin") }
+
 // fill writes the job's inputs and skills.
 func (f folders) fill(job Job, skillsDir string) error {
 	for _, file := range job.Files {
@@ -62,13 +66,20 @@ func (f folders) fill(job Job, skillsDir string) error {
 		if !filepath.IsLocal(s.Name) || filepath.Base(s.Name) != s.Name {
 			return fmt.Errorf("%q cannot name a skill's folder", s.Name)
 		}
-		for _, file := range s.Files {
-			if strings.HasPrefix(strings.ToLower(file.Path), "evals/") {
-				continue // it holds the answers
-			}
-			if err := writeInside(filepath.Join(f.work, skillsDir, s.Name), file); err != nil {
+		place := skillsDir
+		if s.Shelved {
+			place = agent.Shelved
+		}
+		for _, file := range s.Visible() {
+			if err := writeInside(filepath.Join(f.work, place, s.Name), file); err != nil {
 				return err
 			}
+		}
+	}
+
+	for _, program := range job.Programs {
+		if err := writeInside(f.bin(), program); err != nil {
+			return err
 		}
 	}
 

@@ -28,7 +28,8 @@ func execute(ctx context.Context, program string, call invocation, at folders) e
 	cmd := exec.CommandContext(ctx, program, call.args...)
 	cmd.Dir, cmd.WaitDelay = at.work, grace
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(call.stdin), &stdout, &stderr
-	cmd.Env = append(inherited(cmd.Environ()), "TMPDIR="+at.temp, "PATH="+strings.Join(userPath(), string(filepath.ListSeparator)))
+	path := append([]string{at.bin()}, userPath()...)
+	cmd.Env = append(inherited(cmd.Environ()), "TMPDIR="+at.temp, "PATH="+strings.Join(path, string(filepath.ListSeparator)))
 	cmd.Env = append(cmd.Env, call.env...)
 	ownGroup(cmd)
 
