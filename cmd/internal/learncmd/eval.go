@@ -105,7 +105,7 @@ func runEval(a *app.App, cmd *cobra.Command, spelled string, opts evalOptions) e
 		return err
 	}
 	if opts.writer.used() {
-		return draftCases(a, cmd, subject.dir, opts.writer, opts.dryRun)
+		return draftCases(a, cmd, subject, opts.writer, opts.dryRun)
 	}
 
 	project, err := a.Project()

@@ -17,13 +17,9 @@ import (
 	"github.com/shelf-skills/shelf/skill"
 )
 
-// draftCases serves eval's --request, --answer and --model, for the skill in dir.
-func draftCases(a *app.App, cmd *cobra.Command, dir string, writer writerFlags, dryRun bool) error {
-	bundle, err := skill.Load(dir)
-	if err != nil {
-		return err
-	}
-
+// draftCases serves eval's --request, --answer and --model.
+func draftCases(a *app.App, cmd *cobra.Command, subject evalSubject, writer writerFlags, dryRun bool) error {
+	bundle, dir := subject.bundle, subject.dir
 	if writer.answer != "" {
 		reply, err := readAnswer(a, writer.answer)
 		if err != nil {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/shelf-skills/shelf/internal/agent/model"
 	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/fsx"
 	"github.com/shelf-skills/shelf/internal/base/secret"
 	"github.com/shelf-skills/shelf/internal/base/text"
 	"github.com/shelf-skills/shelf/skill"
@@ -70,7 +71,7 @@ func Request(bundle *skill.Bundle, present Suite, prompts []string) string {
 
 func isGuide(file File) bool {
 	name := strings.ToLower(file.Path)
-	return strings.HasSuffix(name, ".md") && !strings.HasPrefix(name, Folder+"/")
+	return strings.HasSuffix(name, ".md") && !strings.HasPrefix(name, Folder+"/") && !fsx.InPrivatePath(file.Path)
 }
 
 // A Draft is what a reply adds to a skill.
