@@ -99,9 +99,9 @@ func markEvaluated(versions []Version, tags []string) {
 // version has that one already, or a later one from another machine.
 func (r *run) attachEvaluation(ctx context.Context, j *job) error {
 	result := j.result
-	latest, err := r.opts.EvaluationOf(result.Hash)
-	if err != nil || latest.IsZero() || latest.Hash != result.Hash {
-		return err
+	latest := r.opts.EvaluationOf(result.Hash)
+	if latest.IsZero() || latest.Hash != result.Hash {
+		return nil
 	}
 
 	if result.Status == Unchanged {

@@ -33,7 +33,7 @@ type PublishOptions struct {
 	MembersOf func(set *skill.Bundle, dir string) ([]skill.Requirement, error)
 	// EvaluationOf, if set, returns the latest result for a content hash, or the zero one. It is
 	// attached to the version, also an unchanged one. Several calls may run at once.
-	EvaluationOf func(hash string) (Evaluation, error)
+	EvaluationOf func(hash string) Evaluation
 	// Progress is told, one call at a time, of each skill that [Client.PublishAll] finishes.
 	Progress func(done, total int)
 }

@@ -16,7 +16,7 @@ import (
 )
 
 func newPublishCmd(a *app.App) *cobra.Command {
-	opts := registry.PublishOptions{BaseOf: resolver.BaseOf, MembersOf: resolver.MembersOf}
+	opts := registry.PublishOptions{BaseOf: resolver.BaseOf, MembersOf: resolver.MembersOf, EvaluationOf: latestEvaluation}
 	var all, fromLock bool
 	var keyFile string
 	cmd := &cobra.Command{
