@@ -23,7 +23,7 @@ type distillOptions struct {
 	writerFlags
 
 	file, conversation string
-	last               bool
+	last, eval         bool
 	maxTokens          int
 }
 
@@ -51,6 +51,9 @@ FILE is an agent's transcript, an export or pasted chat; - is standard input.`,
 			if opts.answer == "-" && opts.file == "-" {
 				return fault.Usage("standard input cannot hold both the conversation and the answer").WithHint("name the conversation's file, or use --last")
 			}
+			if opts.eval && (opts.DryRun || opts.request) {
+				return fault.Usage("--eval starts your agent, which --dry-run and --request do not").WithHint("without --apply, no edit is made")
+			}
 			if err := distill.CheckName(opts.Name); err != nil {
 				return err
 			}
@@ -66,6 +69,7 @@ FILE is an agent's transcript, an export or pasted chat; - is standard input.`,
 	flags.StringVar(&opts.Out, "out", "", "write to `DIR`/<name>, not skills/<name>")
 	flags.BoolVar(&opts.Install, "install", false, "add the new skill to this project")
 	flags.BoolVar(&opts.Apply, "apply", false, "make the edit, where one to an existing skill is offered")
+	flags.BoolVar(&opts.eval, "eval", false, "first run an edit against the present version, as shelf eval does; exit 3 if it hurts")
 	flags.BoolVar(&opts.Force, "force", false, "save despite any problem but a secret, and however little was said")
 	flags.BoolVar(&opts.DryRun, "dry-run", false, "show the result, and write nothing")
 	addWriterFlags(a, cmd, &opts.writerFlags, "the skill")
@@ -124,12 +128,25 @@ func runDistill(a *app.App, cmd *cobra.Command, opts distillOptions) error {
 		return err
 	}
 
-	ctx, stop := cmdutil.Interruptible(cmd)
-	defer stop()
-	if err := job.Save(ctx, result, opts.SaveOptions); err != nil {
+	return saveDistilled(a, cmd, job, result, conversation, opts)
+}
+
+func saveDistilled(a *app.App, cmd *cobra.Command, job *distill.Job, r *distill.Result, c *transcript.Conversation, opts distillOptions) error {
+	made, apply, err := evalDistilled(a, cmd, r, opts)
+	if err != nil {
 		return err
 	}
-	return printDistilled(a, result, conversation, opts)
+
+	opts.Apply = apply
+	ctx, stop := cmdutil.Interruptible(cmd)
+	defer stop()
+	if err := job.Save(ctx, r, opts.SaveOptions); err != nil {
+		return err
+	}
+	if err := printDistilled(a, made, c, opts); err != nil {
+		return err
+	}
+	return objection(made.Evaluation)
 }
 
 func distillAnswer(a *app.App, path string) (distill.Answer, error) {

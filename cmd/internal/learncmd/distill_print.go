@@ -16,7 +16,7 @@ import (
 	"github.com/shelf-skills/shelf/skill"
 )
 
-func printDistilled(a *app.App, r *distill.Result, c *transcript.Conversation, opts distillOptions) error {
+func printDistilled(a *app.App, r distilled, c *transcript.Conversation, opts distillOptions) error {
 	for _, warning := range r.Warnings {
 		a.Warn("%s", warning)
 	}
@@ -44,7 +44,7 @@ func printDistilled(a *app.App, r *distill.Result, c *transcript.Conversation, o
 		case r.Outcome == distill.Edit:
 			printSkillEdit(p, r)
 		default:
-			printNewSkill(p, r, c, opts)
+			printNewSkill(p, r.Result, c, opts)
 		}
 	})
 
@@ -61,11 +61,22 @@ func printDistilled(a *app.App, r *distill.Result, c *transcript.Conversation, o
 		WithHint("mend them and run this again; --force saves despite any but a secret")
 }
 
-func printSkillEdit(p *app.Page, r *distill.Result) {
-	p.Patch(r.Diff)
+func printSkillEdit(p *app.Page, r distilled) {
+	if !r.diffShown {
+		p.Patch(r.Diff)
+	}
+	printEditReport(p, r.Evaluation)
+
 	dir := app.ShortPath(r.Path)
+	if objection(r.Evaluation) != nil {
+		p.Line("Nothing was written. To make the edit anyway, use --apply without --eval.")
+		return
+	}
 	if !r.Written {
 		p.Line("This changes %s. Nothing was written: add --apply to make the edit, or --name NAME for a new skill.", dir)
+		if r.canRun {
+			p.Line("To run it against the present version first, add --eval.")
+		}
 		return
 	}
 

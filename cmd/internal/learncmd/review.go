@@ -13,6 +13,7 @@ import (
 	"github.com/shelf-skills/shelf/cmd/internal/complete"
 	"github.com/shelf-skills/shelf/internal/base/home"
 	"github.com/shelf-skills/shelf/internal/base/text"
+	"github.com/shelf-skills/shelf/internal/eval/result"
 	"github.com/shelf-skills/shelf/internal/learn/dream"
 	"github.com/shelf-skills/shelf/resolver"
 )
@@ -48,7 +49,10 @@ An accepted change is in shelf history, and shelf rollback undoes it.
 A rejected proposal does not return.`
 
 	list := command("list", "List the proposals that wait", "  shelf review list", reviewer.list)
-	show := command("show ID", "Show a proposal's diff and quotes", "  shelf review show 3fa9c1d2", reviewer.show)
+	var runEdit bool
+	show := command("show ID", "Show a proposal's diff and quotes", "  shelf review show 3fa9c1d2\n  shelf review show 3fa9c1d2 --eval",
+		func(r reviewer, ctx context.Context, args []string) error { return r.show(ctx, args[0], runEdit) })
+	show.Flags().BoolVar(&runEdit, "eval", false, "run an edit to a skill against the present version, as shelf eval does; exit 3 if it hurts")
 	accept := command("accept ID", "Make a proposal's change, or print it as a patch for a skill from elsewhere", "  shelf review accept 3fa9c1d2",
 		func(r reviewer, ctx context.Context, args []string) error { return r.accept(ctx, args[0], nil) })
 	reject := command("reject ID", "Drop a proposal, or dismiss a contradiction, for good", "  shelf review reject 3fa9c1d2", reviewer.reject)
@@ -89,13 +93,29 @@ func (r reviewer) list(context.Context, []string) error {
 	})
 }
 
-func (r reviewer) show(_ context.Context, args []string) error {
-	proposal, err := r.queue.Get(args[0])
+func (r reviewer) show(ctx context.Context, id string, runEdit bool) error {
+	proposal, err := r.queue.Get(id)
 	if err != nil {
 		return err
 	}
 
-	return r.Print(proposal, func(p *app.Page) {
+	shown := struct {
+		dream.Proposal
+
+		Evaluation *result.Report `json:"evaluation,omitempty"`
+	}{Proposal: proposal}
+
+	if runEdit {
+		edit, err := r.editOf(proposal)
+		if err != nil {
+			return err
+		}
+		if shown.Evaluation, err = edit.run(ctx, r.App); err != nil {
+			return err
+		}
+	}
+
+	err = r.Print(shown, func(p *app.Page) {
 		p.Styled(app.Bold, text.Line(proposal.ID+"  "+proposal.Summary))
 		p.Line("")
 		if proposal.Conversations > 0 {
@@ -109,7 +129,26 @@ func (r reviewer) show(_ context.Context, args []string) error {
 		}
 
 		p.Patch(proposal.Diff)
+		printEditReport(p, shown.Evaluation)
+		if !runEdit && r.canRun(proposal) {
+			p.Line("To run it against the present version: shelf review show %s --eval", proposal.ID)
+		}
 	})
+	if err != nil {
+		return err
+	}
+	return objection(shown.Evaluation)
+}
+
+func (r reviewer) editOf(proposal dream.Proposal) (skillEdit, error) {
+	present, proposed, err := proposal.Versions(r.project.Root())
+	return skillEdit{present, proposed}, err
+}
+
+// canRun reports whether a proposal edits a skill that has cases.
+func (r reviewer) canRun(proposal dream.Proposal) bool {
+	edit, err := r.editOf(proposal)
+	return err == nil && edit.hasCases(r.App)
 }
 
 func (r reviewer) reject(ctx context.Context, args []string) error {

@@ -28,7 +28,7 @@ func (r reviewer) walk(ctx context.Context, _ []string) error {
 
 	for i, proposal := range pending {
 		r.Note("%d of %d", i+1, len(pending))
-		if err := r.show(ctx, []string{proposal.ID}); err != nil {
+		if err := r.show(ctx, proposal.ID, false); err != nil {
 			return err
 		}
 
@@ -55,6 +55,8 @@ func (r reviewer) ask(ctx context.Context, proposal dream.Proposal) error {
 		question, editable = "[d]ismiss, [s]kip or [q]uit? ", false
 	case proposal.Delete:
 		question, editable = "[a]ccept, [r]eject, [s]kip or [q]uit? ", false
+	case r.canRun(proposal):
+		question = "[a]ccept, [t]est against the present version, [e]dit, [r]eject, [s]kip or [q]uit? "
 	}
 
 	var edited []byte // kept after a failed accept, so that the user can fix it
@@ -74,6 +76,9 @@ func (r reviewer) ask(ctx context.Context, proposal dream.Proposal) error {
 				edited = r.edit(ctx, &proposal, edited)
 			}
 			continue
+		case "t", "test":
+			r.test(ctx, proposal)
+			continue
 		case "s", "skip", "":
 			return nil
 		case "q", "quit":
@@ -87,6 +92,16 @@ func (r reviewer) ask(ctx context.Context, proposal dream.Proposal) error {
 		}
 
 		r.PrintError(err)
+	}
+}
+
+// test runs the proposal as it now stands, with the reviewer's own changes.
+func (r reviewer) test(ctx context.Context, proposal dream.Proposal) {
+	edit, err := r.editOf(proposal)
+	if err != nil {
+		r.PrintError(err)
+	} else if edit.proposed != nil {
+		edit.runAndPrint(ctx, r.App)
 	}
 }
 

@@ -111,6 +111,7 @@ func (j *Job) planEdit(result *Result, target ownSkill, answer *skill.Bundle) (b
 	}
 
 	result.Outcome, result.Name, result.Path = Edit, target.Folder, target.dir
+	result.present, result.bundle = base, edited
 	result.Tokens = index.Count(edited.Body)
 	for _, file := range overlay(base.Files, edited.Files) {
 		if err := j.planChange(result, file.Path, dataOf(base, file.Path), dataOf(edited, file.Path)); err != nil {

@@ -50,8 +50,12 @@ type Result struct {
 	InPlace bool `json:"-"`
 
 	bundle  *skill.Bundle
+	present *skill.Bundle // what an edit would replace
 	changes []history.Change
 }
+
+// Versions returns the skill of an [Edit], as it is and as it would be.
+func (r *Result) Versions() (present, proposed *skill.Bundle) { return r.present, r.bundle }
 
 // Dropped is a file that a skill might be expected to hold, and does not.
 type Dropped struct {

@@ -75,13 +75,9 @@ func (q *Queue) apply(ctx context.Context, p Proposal, opts AcceptOptions) (Deci
 		return Decision{}, err
 	}
 
-	base, hash, err := readTarget(path)
+	base, err := p.readBase(path)
 	if err != nil {
 		return Decision{}, err
-	}
-	if hash != p.BaseHash {
-		return Decision{}, fault.New(fault.StaleBase, "%s has changed since proposal %s was made", p.Target, p.ID).
-			WithHint("run shelf dream again for a proposal against the current text")
 	}
 
 	for _, installed := range opts.Installed {
@@ -101,7 +97,7 @@ func (q *Queue) apply(ctx context.Context, p Proposal, opts AcceptOptions) (Deci
 		return Decision{}, err
 	}
 
-	hash, err = store.Write(ctx, history.Change{
+	hash, err := store.Write(ctx, history.Change{
 		Path: path, Data: p.Content, Delete: p.Delete, IfHash: p.BaseHash,
 		Reason: "accepted proposal " + p.ID + ": " + p.Summary,
 	})
