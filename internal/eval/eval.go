@@ -48,8 +48,9 @@ type Plan struct {
 
 	Skill string
 	Cases []cases.Case
-	Total int    // runs, in both arms
-	Dir   string // holds the results, once the plan has run
+	Total int     // runs, in both arms
+	Dir   string  // holds the results, once the plan has run
+	Spent float64 // dollars that running it took, even if it failed
 
 	proposed *skill.Bundle
 	dirs     home.Dirs
@@ -216,7 +217,9 @@ func (p *Plan) Run(ctx context.Context) (result.Report, error) {
 
 	p.Dir = r.workspace.Dir
 	if p.Left() > 0 {
-		if err := r.runAll(ctx, p.steps); err != nil {
+		err := r.runAll(ctx, p.steps)
+		p.Spent = r.spent
+		if err != nil {
 			return result.Report{}, err
 		}
 	}

@@ -193,5 +193,5 @@ func stoppedBy(failure *drive.Failure) error {
 	}
 
 	return fault.New(code, "no verdict: %w", failure).
-		WithHint("the same command goes on from the runs that finished")
+		WithHint("run this again, without --fresh, to go on from the runs that finished")
 }

@@ -7,7 +7,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/shelf-skills/shelf/cmd/internal/app"
-	"github.com/shelf-skills/shelf/cmd/internal/cmdutil"
 	"github.com/shelf-skills/shelf/internal/base/fault"
 	"github.com/shelf-skills/shelf/internal/base/text"
 	"github.com/shelf-skills/shelf/internal/eval"
@@ -33,9 +32,13 @@ func compareSkill(a *app.App, cmd *cobra.Command, proposed, present *skill.Bundl
 		return err
 	}
 
-	ctx, stop := cmdutil.Interruptible(cmd)
-	defer stop()
+	ctx, stop := whileAgentsRun(cmd)
 	report, err := plan.Run(ctx)
+	stop()
+
+	if plan.Spent >= 0.01 {
+		a.Note("This call spent $%.2f, counting the control and any judge.", plan.Spent)
+	}
 	if err != nil {
 		return err
 	}
@@ -139,7 +142,7 @@ func printEvalReport(a *app.App, report result.Report, dir string, opts evalOpti
 	switch {
 	case report.Verdict == result.NoVerdict:
 		return fault.New(fault.ModelFailed, "no verdict: %s failed", text.Count(len(report.Errors), "run")).
-			WithHint("the same command tries only those again")
+			WithHint("run this again, without --fresh, to try only those")
 	case report.Verdict == result.Hurts && opts.check:
 		return fault.Check(fault.Failed, "%s hurts", report.Skill)
 	}
