@@ -155,6 +155,22 @@ linters:
             - github.com/shelf-skills/shelf/internal/server
           deny:
             - {pkg: github.com/shelf-skills/shelf/, desc: it imports no other feature}
+        eval:
+          list-mode: lax
+          files: ["${config-path}/internal/eval/**"]
+          allow:
+            - github.com/shelf-skills/shelf/internal/base
+            - github.com/shelf-skills/shelf/internal/testenv
+            - github.com/shelf-skills/shelf/internal/agent
+            - github.com/shelf-skills/shelf/skill
+            - github.com/shelf-skills/shelf/index
+            - github.com/shelf-skills/shelf/registry
+            - github.com/shelf-skills/shelf/resolver
+            - github.com/shelf-skills/shelf/internal/audit
+            - github.com/shelf-skills/shelf/internal/connect/setup
+            - github.com/shelf-skills/shelf/internal/eval
+          deny:
+            - {pkg: github.com/shelf-skills/shelf/, desc: of the other features it imports only audit and setup}
         features:
           list-mode: lax
           files: ["${config-path}/internal/**"]
