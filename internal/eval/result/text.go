@@ -107,7 +107,7 @@ func (r Report) totalRows() []row {
 	add("Skill loaded", func(t Totals) string { return fmt.Sprintf("%d of %d", t.Loaded, t.Runs) })
 	add("Tokens a run", func(t Totals) string { return t.perRun("%.0f", t.Tokens) })
 	add("Time a run", func(t Totals) string { return t.perRun("%.1fs", t.Seconds) })
-	add("Cost in all", Totals.dollars)
+	add("Cost of runs", Totals.dollars)
 	if len(r.Errors) > 0 {
 		add("Errors", func(t Totals) string { return fmt.Sprint(t.Errors) })
 	}
