@@ -27,6 +27,7 @@ type evalOptions struct {
 
 	writer             writerFlags
 	against, html      string
+	triggers           bool
 	dryRun, yes, check bool
 }
 
@@ -50,6 +51,7 @@ anything from a skill. A second call goes on from the runs that finished.`,
 		Example: `  shelf eval release-notes --dry-run
   shelf eval ./skills/release-notes --agent codex --html report.html
   shelf eval release-notes --against 1.2.0 --check
+  shelf eval release-notes --triggers
   shelf eval release-notes --model claude     # draft cases`,
 		ValidArgsFunction: complete.Many(a, complete.Skills),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -64,13 +66,14 @@ anything from a skill. A second call goes on from the runs that finished.`,
 	flags.StringVar(&opts.Agent, "agent", "", "run `AGENT`: "+strings.Join(drive.IDs(), ", ")+" (default: one that is installed)")
 	flags.StringVar(&opts.Model, "agent-model", "", "have the agent use the model `NAME`")
 	flags.StringVar(&opts.against, "against", "", "compare with `VERSION`, a ./folder, or none for no skill")
+	flags.BoolVar(&opts.triggers, "triggers", false, "run the trigger queries, and show which skill takes each")
 	flags.IntVar(&opts.Runs, "runs", eval.DefaultRuns, "run each case `N` times on each side")
 	flags.IntVar(&opts.Jobs, "jobs", eval.DefaultJobs, "do `N` runs at once")
 	flags.DurationVar(&opts.Timeout, "timeout", drive.DefaultTimeout, "end a run after `TIME`")
 	flags.Float64Var(&opts.MaxCost, "max-cost", 0, "do one run at a time, and stop at `DOLLARS`")
 	flags.BoolVar(&opts.Fresh, "fresh", false, "do the finished runs again")
 	flags.StringVar(&opts.html, "html", "", "write a page with the outputs side by side to `FILE`")
-	flags.BoolVar(&opts.check, "check", false, "exit 3 if the skill hurts")
+	flags.BoolVar(&opts.check, "check", false, "exit 3 if the skill hurts, or a trigger query goes wrong")
 	flags.BoolVar(&opts.dryRun, "dry-run", false, "print the plan, and start nothing")
 	flags.BoolVarP(&opts.yes, "yes", "y", false, "start without asking")
 	addWriterFlags(a, cmd, &opts.writer, "cases")
@@ -92,7 +95,9 @@ func (opts evalOptions) validate() error {
 		return fault.Usage("--timeout must be a time above zero, such as 90s")
 	case opts.MaxCost < 0 || math.IsNaN(opts.MaxCost) || math.IsInf(opts.MaxCost, 0):
 		return fault.Usage("--max-cost must be an amount in dollars, such as 2.50")
-	case opts.writer.used() && (opts.check || opts.html != "" || opts.against != ""):
+	case opts.triggers && (opts.html != "" || opts.against != ""):
+		return fault.Usage("--html and --against are for cases, and do not go with --triggers")
+	case opts.writer.used() && (opts.triggers || opts.check || opts.html != "" || opts.against != ""):
 		return fault.Usage("--request, --answer and --model draft cases, and run none").
 			WithHint("choose the model of a run with --agent-model")
 	}
@@ -119,6 +124,10 @@ func runEval(a *app.App, cmd *cobra.Command, spelled string, opts evalOptions) e
 			return err
 		}
 		opts.Agent = eval.DefaultAgent(agents)
+	}
+
+	if opts.triggers {
+		return measureTriggers(a, cmd, subject.bundle, opts)
 	}
 
 	present, label, err := eval.Baseline(cmd.Context(), project, subject.bundle, subject.installed, opts.against)

@@ -51,6 +51,10 @@ func confirmEval(a *app.App, plan *eval.Plan, yes bool) error {
 	}
 
 	a.Note("%s. %s", plan, workLeft(plan))
+	return confirmSpending(a, yes)
+}
+
+func confirmSpending(a *app.App, yes bool) error {
 	if yes || !a.Interactive() {
 		return nil
 	}

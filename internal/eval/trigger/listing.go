@@ -15,7 +15,10 @@ import (
 // subject. It only explains a result: in a run, the agent does the cutting.
 func listingNote(subject Subject, project Project, agentID string) string {
 	known, _ := agent.Find(agentID)
-	if subject.Shelved || known.Listing == nil {
+	if subject.Shelved {
+		return "Runs have no hooks and no MCP server, so only shelf search finds a shelved skill."
+	}
+	if known.Listing == nil {
 		return ""
 	}
 	if known.Listing.NamesOnly {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/shelf-skills/shelf/index"
 	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/internal/base/text"
 	"github.com/shelf-skills/shelf/internal/eval/cases"
 	"github.com/shelf-skills/shelf/skill"
 )
@@ -79,6 +80,13 @@ func NewPlan(subject Subject, project Project, options Options) (*Plan, error) {
 		return nil, fault.New(fault.NotFound, "%s has no trigger queries", subject.Name).
 			WithHint(`write %s as [{"query": "…", "should_trigger": true}], or draft it with --request and --answer, or --model`, cases.TriggersFile)
 	}
+	if subject.Bundle.Hidden {
+		return nil, fault.New(fault.UserOnly, "%s sets disable-model-invocation, so no query would load it", subject.Name).
+			WithHint("evaluate a copy without that line")
+	}
+	if options.MaxCost > 0 {
+		options.Jobs = 1 // runs side by side could each spend all that is left
+	}
 
 	stage, err := newStage(subject, project, options.Agent)
 	if err != nil {
@@ -91,6 +99,9 @@ func NewPlan(subject Subject, project Project, options Options) (*Plan, error) {
 		Listing: listingNote(subject, project, options.Agent),
 	}
 	for _, other := range stage.skills[1:] {
+		if other.Name == p.alias {
+			p.alias = subject.Name // the name is the other skill's
+		}
 		if other.Shelved {
 			p.OthersShelved++
 		} else {
@@ -118,6 +129,15 @@ func (p *Plan) addQuery(query Query) {
 	p.Queries = append(p.Queries, query)
 	p.attempts = append(p.attempts, attempts)
 	p.Runs += len(attempts)
+}
+
+// String says what is to be run.
+func (p *Plan) String() string {
+	work := "All have finished."
+	if p.Finished < p.Runs {
+		work = "To do: a control and " + text.Count(p.Runs-p.Finished, "run") + "."
+	}
+	return fmt.Sprintf("%s of %s for each query, with %s %s. %s", text.Count(p.options.Runs, "run"), p.Agent, p.Skill, p.Where(), work)
 }
 
 // Where is a phrase that says where the skill stood.

@@ -129,6 +129,15 @@ func (r *Report) add(result Result) {
 	r.Results = append(r.Results, result)
 }
 
+// Spending is such as "1200 tokens, 14s and $0.03".
+func (r *Report) Spending() string {
+	tokens := text.Count(r.Tokens, "token")
+	if r.Cost == nil {
+		return fmt.Sprintf("%s and %.0fs", tokens, r.Seconds)
+	}
+	return fmt.Sprintf("%s, %.0fs and $%.2f", tokens, r.Seconds, *r.Cost)
+}
+
 // Wrong counts the queries that went the wrong way.
 func (r *Report) Wrong() int {
 	wrong := 0

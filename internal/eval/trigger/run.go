@@ -119,7 +119,8 @@ func (m *measurement) ask(ctx context.Context, q, n int) error {
 
 	result.failure = outcome.Failure.Message
 	mayPass := outcome.Failure.Kind == drive.Timeout || outcome.Failure.Kind == drive.Crash
-	if !mayPass {
+	costUnknown := m.options.MaxCost > 0 && !outcome.HasCost // so the limit may be passed already
+	if !mayPass || costUnknown {
 		m.stopped = result.failure
 	}
 	return nil
