@@ -7,7 +7,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/shelf-skills/shelf/cmd/internal/app"
-	"github.com/shelf-skills/shelf/cmd/internal/cmdutil"
 	"github.com/shelf-skills/shelf/index"
 	"github.com/shelf-skills/shelf/internal/base/fault"
 	"github.com/shelf-skills/shelf/internal/base/text"
@@ -42,7 +41,7 @@ func measureTriggers(a *app.App, cmd *cobra.Command, bundle *skill.Bundle, opts 
 		}
 	}
 
-	ctx, stop := cmdutil.Interruptible(cmd)
+	ctx, stop := whileAgentsRun(cmd)
 	defer stop()
 	report, err := plan.Run(ctx, runner)
 	if err != nil {
