@@ -80,6 +80,7 @@ func (r *runner) runStep(ctx context.Context, next step) error {
 	outcome := r.spend(ctx, r.agent.Run, job)
 
 	run := next.run
+	run.Date = r.plan.meta.Date
 	run.Answer, run.Files = outcome.Answer, outcome.Files
 	run.Model, run.Tokens, run.Duration = outcome.Model, outcome.Tokens, outcome.Duration
 	run.Cost, run.HasCost = outcome.Cost, outcome.HasCost

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/shelf-skills/shelf/internal/base/text"
 )
@@ -100,6 +101,15 @@ func Summarize(meta Meta, runs []Run) Report {
 			report.Model = run.Model
 		}
 	}
+
+	// Showing saved runs again must not make them look newer.
+	var last time.Time
+	for _, run := range runs {
+		if run.Date.After(last) {
+			last = run.Date
+		}
+	}
+	report.Date = cmp.Or(last, meta.Date)
 
 	differences := report.pair()
 	report.conclude(differences)

@@ -54,6 +54,7 @@ type Run struct {
 	Arm      Arm    `json:"arm"`
 	Number   int    `json:"number"` // from 1
 
+	Date     time.Time     `json:"date,omitzero"` // of the call that did it
 	Checks   []Graded      `json:"checks"`
 	Answer   string        `json:"answer"`
 	Files    []skill.File  `json:"-"` // made or changed by the agent
