@@ -46,7 +46,7 @@ func newEvalCmd(a *app.App) *cobra.Command {
 		Long: `Run the cases in a skill's evals/evals.json with the skill and without it.
 An edited skill is run against its locked version. SKILL is a name or a folder.
 
-This starts your own agent, which costs tokens, and is the only command that runs
+This starts your own agent, which costs tokens. Only in an eval does shelf run
 anything from a skill. A second call goes on from the runs that finished.`,
 		Example: `  shelf eval release-notes --dry-run
   shelf eval ./skills/release-notes --agent codex --html report.html
