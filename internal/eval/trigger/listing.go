@@ -8,6 +8,7 @@ import (
 
 	"github.com/shelf-skills/shelf/internal/agent"
 	"github.com/shelf-skills/shelf/internal/audit"
+	"github.com/shelf-skills/shelf/internal/connect/setup"
 	"github.com/shelf-skills/shelf/skill"
 )
 
@@ -16,7 +17,7 @@ import (
 func listingNote(subject Subject, project Project, agentID string) string {
 	known, _ := agent.Find(agentID)
 	if subject.Shelved {
-		return "Runs have no hooks and no MCP server, so only shelf search finds a shelved skill."
+		return shelvedNote(known, project)
 	}
 	if known.Listing == nil {
 		return ""
@@ -42,6 +43,15 @@ func listingNote(subject Subject, project Project, agentID string) string {
 			audit.DefaultWindow/1000, known.Name, subject.Name)
 	}
 	return ""
+}
+
+// shelvedNote says what may keep the agent from finding a shelved skill.
+func shelvedNote(known agent.Agent, project Project) string {
+	namesOnly := known.Listing != nil && known.Listing.NamesOnly
+	if namesOnly && setup.Pointer(project.Root, known.ID) == "" {
+		return fmt.Sprintf("%s lists only names by default, so nothing tells it to search; run shelf setup %s.", known.Name, known.ID)
+	}
+	return "Runs have no hooks and no MCP server, so only shelf search finds a shelved skill."
 }
 
 func listedAs(folder string, head *skill.Skill) agent.Skill {
