@@ -121,6 +121,7 @@ func readOpenCode(stdout string, job Job) (outcome Outcome, finished bool) {
 	outcome.Model = cmp.Or(job.Model, config.Get("model").Str)
 
 	var answer []string
+	var lacksRipgrep bool
 	for line := range strings.Lines(stdout) {
 		event := gjson.Parse(line)
 		part := event.Get("part")
@@ -133,6 +134,9 @@ func readOpenCode(stdout string, job Job) (outcome Outcome, finished bool) {
 		case "tool_use":
 			finished = false
 			readOpenCodeCall(part, job, &outcome)
+			if part.Get("tool").Str == "skill" && strings.Contains(part.Get("state.error").Str, "ripgrep execution failed") {
+				lacksRipgrep = true
+			}
 		case "step_finish":
 			finished, outcome.Failure = part.Get("reason").Str != "tool-calls", nil
 			outcome.Tokens += sum(part.Get("tokens"), "input", "output", "reasoning", "cache.read", "cache.write")
@@ -141,6 +145,11 @@ func readOpenCode(stdout string, job Job) (outcome Outcome, finished bool) {
 			said := cmp.Or(event.Get("error.data.message").Str, event.Get("error.name").Str)
 			outcome.Failure = reported(strings.TrimSpace(event.Get("error.data.statusCode").String() + " " + said))
 		}
+	}
+
+	// It goes on without the skill, which would look like a miss.
+	if lacksRipgrep {
+		outcome.Failure = &Failure{Kind: Crash, Message: "it needs ripgrep to load a skill; put rg on PATH"}
 	}
 
 	// A model whose price it does not know costs 0.
