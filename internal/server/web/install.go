@@ -1,0 +1,11 @@
+package web
+
+import "github.com/shelf-skills/shelf/internal/base/text"
+
+// Install is the command that installs the page's version.
+func (p *skillPage) Install() string {
+	if p.Version == p.Newest {
+		return "shelf add " + text.ShellWord(p.Reference)
+	}
+	return "shelf add " + text.ShellWord(p.Reference+"@"+p.Version.Version)
+}
