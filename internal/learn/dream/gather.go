@@ -25,7 +25,7 @@ import (
 
 const (
 	// cacheVersion changes with the format, and with what is read or scrubbed.
-	cacheVersion = 1
+	cacheVersion = 2
 	maxEntry     = 256 << 20
 	maxReaders   = 4 // each may hold a whole conversation
 	// minFileAge is how old a file must be before its stamp can vouch for its bytes.

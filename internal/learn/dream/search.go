@@ -20,6 +20,10 @@ type Recollection struct {
 	Time  time.Time `json:"time,omitzero"`
 	Score float64   `json:"score,omitempty"`
 	Items []Item    `json:"items"` // in a search, only the best match
+
+	Format string   `json:"-"` // an agent's ID, or another source
+	Turns  int      `json:"-"` // of the person's
+	Skills []string `json:"-"` // that were used
 }
 
 // An Item is one thing that a conversation shows.
@@ -29,20 +33,26 @@ type Item struct {
 	Text string `json:"text"`
 }
 
+// Timeline returns the conversations in which a person spoke, the last to begin
+// first. Those with no date come last.
+func Timeline(sources []Source) []Recollection {
+	distinct, _ := distinctSources(sources)
+
+	var all []Recollection
+	for _, source := range distinct {
+		if len(source.Turns) > 0 {
+			all = append(all, source.recollection())
+		}
+	}
+
+	slices.SortStableFunc(all, func(a, b Recollection) int { return b.Time.Compare(a.Time) })
+	return all
+}
+
 // Search returns the conversations that match query, best first. It covers all
 // that the person said, and the commands that worked.
 func Search(sources []Source, query string, limit int) []Recollection {
-	var distinct []*Source
-	var docs []rank.Document
-	seen := map[string]bool{}
-	for i, s := range sources {
-		doc := rank.Document{Title: s.Title, Summary: joined(s.Turns), Body: joined(s.Commands)}
-		content := digest(s.Marks[0], doc.Title, doc.Summary, doc.Body) // several files may hold it
-		if !seen[content] {
-			seen[content] = true
-			distinct, docs = append(distinct, &sources[i]), append(docs, doc)
-		}
-	}
+	distinct, docs := distinctSources(sources)
 
 	hits := []Recollection{}
 	matches := rank.Build(docs).Search(query)
@@ -53,6 +63,21 @@ func Search(sources []Source, query string, limit int) []Recollection {
 		hits = append(hits, hit)
 	}
 	return hits
+}
+
+// distinctSources returns each conversation once, though several files may hold
+// it, and the text by which it is searched.
+func distinctSources(sources []Source) (distinct []*Source, docs []rank.Document) {
+	seen := map[string]bool{}
+	for i, s := range sources {
+		doc := rank.Document{Title: s.Title, Summary: joined(s.Turns), Body: joined(s.Commands)}
+		content := digest(s.Marks[0], doc.Title, doc.Summary, doc.Body)
+		if !seen[content] {
+			seen[content] = true
+			distinct, docs = append(distinct, &sources[i]), append(docs, doc)
+		}
+	}
+	return distinct, docs
 }
 
 func joined(passages []passage) string {
@@ -68,7 +93,11 @@ func (s *Source) recollection() Recollection {
 	if title == "" && len(s.Turns) > 0 {
 		title = s.Turns[0].Text
 	}
-	return Recollection{ID: s.id(), Title: abridge(title, 80), File: s.File, Time: s.Time, Items: []Item{}}
+
+	return Recollection{
+		ID: s.id(), Title: abridge(title, 80), File: s.File, Time: s.Time, Items: []Item{},
+		Format: s.Format, Turns: len(s.Turns), Skills: s.Skills,
+	}
 }
 
 // bestItem returns the passage that matches best, which may lie deep in a long turn.
@@ -106,20 +135,26 @@ func turnKind(isFirst bool) string {
 	return "request"
 }
 
-// Recall returns what was said and run in the conversation that [Search] called id.
-func Recall(sources []Source, id string) (Recollection, error) {
+// OpenConversation reads the conversation that [Search] or [Timeline] called id.
+// The conversation is whole, and so not scrubbed.
+func OpenConversation(sources []Source, id string) (Recollection, *transcript.Conversation, error) {
 	i := slices.IndexFunc(sources, func(s Source) bool { return s.id() == id })
 	if i < 0 {
-		return Recollection{}, fault.New(fault.NotFound, "no conversation has the ID %q", id).
+		return Recollection{}, nil, fault.New(fault.NotFound, "no conversation has the ID %q", id).
 			WithHint("take an ID from shelf search --conversations QUERY, and give the same --transcripts")
 	}
 
 	conversation, err := sources[i].read()
+	return sources[i].recollection(), conversation, err
+}
+
+// Recall returns what was said and run in the conversation that [Search] called id.
+func Recall(sources []Source, id string) (Recollection, error) {
+	found, conversation, err := OpenConversation(sources, id)
 	if err != nil {
 		return Recollection{}, err
 	}
 
-	found := sources[i].recollection()
 	condensed := record.Condense(conversation)
 	commandKinds := map[transcript.Outcome]string{transcript.Failed: "failure", transcript.Refused: "rejected"}
 

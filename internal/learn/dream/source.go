@@ -20,6 +20,7 @@ type Source struct {
 	File string `json:"-"`
 
 	Number  int       `json:"number,omitempty"` // from 1, in a file that holds several
+	Format  string    `json:"format"`
 	Title   string    `json:"title,omitempty"`
 	Time    time.Time `json:"time,omitzero"`
 	Skipped string    `json:"skipped,omitempty"` // what could not be read
@@ -52,7 +53,7 @@ func sourceOf(c *transcript.Conversation) Source {
 		uniqueID  = 16 // a shorter ID may be a counter
 	)
 
-	s := Source{Title: record.Scrub(c.Title, c.Dir), Skipped: c.Skipped(), Marks: []string{openingDigest(c)}}
+	s := Source{Format: c.Format, Title: record.Scrub(c.Title, c.Dir), Skipped: c.Skipped(), Marks: []string{openingDigest(c)}}
 	if c.ID != "" {
 		s.Marks = append(s.Marks, digest(c.ID))
 	}
