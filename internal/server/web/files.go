@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/shelf-skills/shelf/internal/base/linediff"
+	"github.com/shelf-skills/shelf/internal/base/page"
 	"github.com/shelf-skills/shelf/internal/base/text"
 	"github.com/shelf-skills/shelf/registry"
 	"github.com/shelf-skills/shelf/skill"
@@ -20,7 +21,7 @@ type document struct {
 	skill.File
 	Frontmatter string
 	HTML        template.HTML
-	Lines       []diffLine
+	Lines       []page.Line
 }
 
 func (p *skillPage) file(name string) (skill.File, error) {
@@ -35,7 +36,7 @@ func (p *skillPage) file(name string) (skill.File, error) {
 func (p *skillPage) read(name string, rendered bool) (err error) {
 	doc := &p.Document
 	doc.File, err = p.file(name)
-	if err != nil || len(doc.Data) > maxShownBytes {
+	if err != nil || len(doc.Data) > page.MaxShownBytes {
 		return err
 	}
 
@@ -50,17 +51,13 @@ func (p *skillPage) read(name string, rendered bool) (err error) {
 			body, doc.Frontmatter = p.Bundle.Body, p.Bundle.Frontmatter
 		}
 
-		doc.HTML = renderMarkdown(body, func(relative string) string { return p.linkTo(path.Join(path.Dir(name), relative)) })
+		doc.HTML = page.Markdown(body, func(relative string) string { return p.linkTo(path.Join(path.Dir(name), relative)) })
 		if doc.HTML != "" {
 			return nil
 		}
 	}
 
-	if strings.Count(content, "\n") <= maxShownLines {
-		for line := range strings.Lines(content) {
-			doc.Lines = append(doc.Lines, diffLine{New: len(doc.Lines) + 1, Text: strings.TrimSuffix(line, "\n")})
-		}
-	}
+	doc.Lines = page.Lines(content)
 	return nil
 }
 
@@ -84,7 +81,7 @@ func (p *skillPage) download(w http.ResponseWriter, name string) error {
 
 	w.Header().Set("Content-Type", "application/octet-stream")
 	w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": path.Base(name)}))
-	w.Header().Set("Content-Security-Policy", policy+"; sandbox")
+	w.Header().Set("Content-Security-Policy", page.Policy+"; sandbox")
 	_, _ = w.Write(file.Data)
 	return nil
 }

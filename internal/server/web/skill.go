@@ -7,6 +7,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/shelf-skills/shelf/internal/base/page"
 	"github.com/shelf-skills/shelf/internal/server/catalog"
 	"github.com/shelf-skills/shelf/registry"
 	"github.com/shelf-skills/shelf/skill"
@@ -26,7 +27,7 @@ type skillPage struct {
 	Facts                      facts
 	Document                   document
 	From                       string // the version to compare with
-	Changes                    []change
+	Changes                    []page.Change
 }
 
 func skillURL(repository string) string {

@@ -31,6 +31,6 @@ func (s *site) compare(ctx context.Context, page *skillPage, from string) error 
 		return err
 	}
 
-	page.Changes = compareFiles(before.Files, page.Bundle.Files)
+	page.Changes = compareBundles(before, page.Bundle)
 	return nil
 }

@@ -7,7 +7,6 @@
 package web
 
 import (
-	"bytes"
 	"embed"
 	"errors"
 	"html/template"
@@ -18,13 +17,12 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/shelf-skills/shelf/internal/base/text"
+	"github.com/shelf-skills/shelf/internal/base/page"
 	"github.com/shelf-skills/shelf/internal/server/catalog"
 	"github.com/shelf-skills/shelf/registry"
 )
 
 const (
-	policy   = "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 	pageSize = 30
 	maxQuery = 1000
 )
@@ -32,10 +30,8 @@ const (
 //go:embed assets templates
 var embedded embed.FS
 
-var templates = sync.OnceValue(func() *template.Template {
-	return template.Must(template.New("").Funcs(template.FuncMap{
-		"shown": text.Printable, "count": text.Count, "number": number, "size": size, "skillURL": skillURL,
-	}).ParseFS(embedded, "templates/*.html"))
+var kit = sync.OnceValue(func() *page.Kit {
+	return page.New(embedded, template.FuncMap{"skillURL": skillURL})
 })
 
 type site struct {
@@ -51,20 +47,10 @@ func New(lib *catalog.Library, canRead func(*http.Request) func(repository strin
 	pages.HandleFunc("GET /{$}", s.list)
 	pages.HandleFunc("GET /skills/{path...}", s.skill)
 	pages.HandleFunc("GET /", func(w http.ResponseWriter, r *http.Request) { fail(w, r, registry.ErrNotFound) })
-	for _, name := range []string{"assets/style.css", "assets/icon.svg"} {
-		pages.HandleFunc("GET /"+name, func(w http.ResponseWriter, r *http.Request) {
-			w.Header().Set("Cache-Control", "private, max-age=600")
-			http.ServeFileFS(w, r, embedded, name)
-		})
-	}
+	page.HandleAssets(pages, kit)
 
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		header := w.Header()
-		header.Set("Content-Security-Policy", policy)
-		header.Set("X-Content-Type-Options", "nosniff")
-		header.Set("X-DNS-Prefetch-Control", "off")
-		header.Set("Referrer-Policy", "no-referrer")
-		header.Set("Cache-Control", "private, no-cache")
+		page.SetHeaders(w.Header())
 
 		// A skill may have a .well-known folder among its own files.
 		if prefix, _, ok := strings.Cut(r.URL.Path, "/.well-known/"); ok && !strings.Contains(prefix, viewSeparator) {
@@ -134,30 +120,6 @@ func fail(w http.ResponseWriter, r *http.Request, err error) {
 	render(w, r, http.StatusInternalServerError, "error", errorPage{frame{Title: "This could not be read"}, "The server’s log gives the cause."})
 }
 
-func render(w http.ResponseWriter, r *http.Request, status int, name string, page any) {
-	var out bytes.Buffer
-	if err := templates().ExecuteTemplate(&out, name, page); err != nil {
-		slog.ErrorContext(r.Context(), "page failed", "path", r.URL.Path, "error", err)
-		http.Error(w, "The page could not be drawn.", http.StatusInternalServerError)
-		return
-	}
-
-	w.Header().Set("Content-Type", "text/html; charset=utf-8")
-	w.WriteHeader(status)
-	_, _ = out.WriteTo(w)
-}
-
-func number(n int) string {
-	digits := strconv.Itoa(max(n, 0))
-	for i := len(digits) - 3; i > 0; i -= 3 {
-		digits = digits[:i] + "," + digits[i:]
-	}
-	return digits
-}
-
-func size(data []byte) string {
-	if len(data) < 1000 {
-		return text.Count(len(data), "byte")
-	}
-	return number((len(data)+500)/1000) + " kB"
+func render(w http.ResponseWriter, r *http.Request, status int, name string, data any) {
+	kit().Render(w, r, status, name, data)
 }

@@ -1,4 +1,4 @@
-package web
+package page
 
 import (
 	"strings"
@@ -8,7 +8,7 @@ import (
 )
 
 func renderForTest(source string) string {
-	return string(renderMarkdown(source, func(relative string) string { return "/files/" + relative }))
+	return string(Markdown(source, func(relative string) string { return "/files/" + relative }))
 }
 
 func TestMarkdownRunsLoadsAndHidesNothing(t *testing.T) {

@@ -1,4 +1,4 @@
-package web
+package page
 
 import (
 	"bytes"
@@ -14,8 +14,6 @@ import (
 	"github.com/yuin/goldmark/extension"
 	"github.com/yuin/goldmark/renderer"
 	"github.com/yuin/goldmark/util"
-
-	"github.com/shelf-skills/shelf/internal/base/text"
 )
 
 const (
@@ -28,11 +26,11 @@ const (
 	maxLinkBytes   = 1 << 20 // one definition can be used many times
 )
 
-// renderMarkdown turns untrusted Markdown into HTML that runs and loads nothing.
-// fileURL gives the address of a path relative to the document, or "" for none.
+// Markdown turns untrusted Markdown into HTML that runs and loads nothing.
+// fileURL gives the address of a path relative to the document, or "" for none; it may be nil.
 // The result is empty for text that would take too long.
-func renderMarkdown(source string, fileURL func(relative string) string) template.HTML {
-	source = text.Printable(source)
+func Markdown(source string, fileURL func(relative string) string) template.HTML {
+	source = Shown(source)
 	if !withinParseLimits(source) {
 		return ""
 	}
@@ -191,7 +189,7 @@ func (in *inertNodes) open(destination []byte) string {
 	case target.Scheme != "", target.Host != "", path.IsAbs(target.Path):
 	case target.Path == "":
 		href = "#" + anchor(target.Fragment)
-	default:
+	case in.fileURL != nil:
 		href = in.fileURL(target.Path)
 		if href != "" && target.Fragment != "" {
 			href += "#" + anchor(target.Fragment)
