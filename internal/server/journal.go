@@ -8,11 +8,13 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"time"
 
 	oci "cuelabs.dev/go/oci/ociregistry"
 
 	"github.com/shelf-skills/shelf/internal/base/fsx"
+	"github.com/shelf-skills/shelf/internal/server/catalog"
 )
 
 const (
@@ -25,6 +27,9 @@ const (
 type journal struct {
 	path string
 	log  *slog.Logger
+
+	mu           sync.Mutex
+	publications map[manifestID]catalog.Publication
 }
 
 type event struct {
@@ -78,6 +83,7 @@ func (j *journal) record(ctx context.Context, e event) error {
 		err = fsx.SyncDir(filepath.Dir(j.path))
 	}
 	if err == nil {
+		j.remember(e)
 		j.log.InfoContext(ctx, e.Action, "who", e.Who, "repository", e.Repository, "tag", e.Tag, "digest", e.Digest)
 	}
 	return err

@@ -118,7 +118,11 @@ func (s *Server) open(ctx context.Context) (oci.Interface, error) {
 		return nil, err
 	}
 
-	library, err := catalog.Open(ctx, catalog.Options{Location: s.opts.Dir, CacheFile: filepath.Join(s.opts.Dir, stateFolder, "summaries.json")})
+	state := filepath.Join(s.opts.Dir, stateFolder)
+	journal := openJournal(filepath.Join(state, "journal.jsonl"), s.opts.Log)
+	library, err := catalog.Open(ctx, catalog.Options{
+		Location: s.opts.Dir, CacheFile: filepath.Join(state, "summaries.json"), Journaled: journal.publication,
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -127,7 +131,7 @@ func (s *Server) open(ctx context.Context) (oci.Interface, error) {
 	s.pages = web.New(library, func(r *http.Request) func(string) bool { return callerOf(r.Context()).canRead })
 	return &folder{
 		dir: s.opts.Dir, maxBlobSize: s.opts.MaxBlobSize, changed: library.Changed,
-		journal: &journal{filepath.Join(s.opts.Dir, stateFolder, "journal.jsonl"), s.opts.Log},
+		journal: journal,
 	}, nil
 }
 

@@ -37,6 +37,9 @@ type Options struct {
 	Location  string // an absolute folder, or an upstream host[/namespace]
 	Network   registry.Options
 	CacheFile string // optional: where to keep a folder's summaries, for a quicker start
+
+	// Journaled, if set, says who published a manifest, and when.
+	Journaled func(repository, manifestDigest string) (Publication, bool)
 }
 
 // A Summary describes a skill by its newest version that is not yanked.
@@ -51,7 +54,9 @@ type Summary struct {
 	Requires    []skill.Requirement
 	Deprecation registry.Deprecation
 	Evaluation  registry.Evaluation
+	Published   Publication
 	layer       string
+	manifest    string
 }
 
 // A source is where repositories are kept.
@@ -60,12 +65,15 @@ type source interface {
 	scan(ctx context.Context) (map[string]stamp, error)
 	// locate spells a repository for the registry package, unless it is outside the source.
 	locate(repository string) (string, bool)
+	// written is when a manifest was stored, or zero if the source does not say.
+	written(repository, manifestDigest string) time.Time
 }
 
-// A record is a repository as it was last read. One that holds no skill has no summary.
+// A record is a repository as it was last read. One that holds no skill has no summary or text.
 type record struct {
 	stamp   stamp
 	summary *Summary
+	text    *searchText
 }
 
 // A Library is safe for concurrent use.
@@ -73,6 +81,7 @@ type Library struct {
 	client    *registry.Client
 	source    source
 	cacheFile string
+	journaled func(repository, manifestDigest string) (Publication, bool)
 	bundles   bundleCache
 	exports   sync.Map // of Export, by content
 
@@ -91,7 +100,7 @@ type Library struct {
 
 // Open reads the registry, and keeps watching it until ctx ends or it is closed.
 func Open(ctx context.Context, opts Options) (*Library, error) {
-	l := &Library{client: registry.NewClient(opts.Network), records: map[string]record{}, view: &view{}}
+	l := &Library{client: registry.NewClient(opts.Network), journaled: opts.Journaled, records: map[string]record{}, view: &view{}}
 	if filepath.IsAbs(opts.Location) {
 		l.source, l.cacheFile = folder(opts.Location), opts.CacheFile
 		l.load()
@@ -140,6 +149,8 @@ func (l *Library) watch(ctx context.Context) {
 		if err != nil && ctx.Err() == nil {
 			slog.Warn("cannot list the registry; showing what was last seen", "error", err)
 		}
+
+		l.current() // so that the next visitor need not wait for it
 
 		if time.Since(savedAt) > savePause {
 			l.save()
@@ -195,22 +206,40 @@ func (l *Library) read(ctx context.Context, repository string, now stamp) {
 	}
 
 	l.mu.Lock()
-	defer l.mu.Unlock()
-	old := l.records[repository].summary
-	if reflect.DeepEqual(old, summary) {
-		summary = old
+	old := l.records[repository]
+	l.mu.Unlock()
+
+	next := record{stamp: now, summary: summary}
+	if summary != nil {
+		summary.Published = l.publicationOf(summary, old.summary)
+		next.text = l.readText(ctx, summary, old)
+		if next.text.partial {
+			next.stamp = stamp{} // the next scan tries again
+		}
 	}
 
-	if summary != old {
+	l.replace(repository, old, next)
+}
+
+func (l *Library) replace(repository string, old, next record) {
+	if reflect.DeepEqual(old.summary, next.summary) {
+		next.summary = old.summary
+	}
+
+	l.mu.Lock()
+	defer l.mu.Unlock()
+
+	if next.summary != old.summary || next.text != old.text {
 		l.stale = true
 	}
-	if summary != nil || old != nil {
+	if next.summary != nil || old.summary != nil {
 		l.unsaved = true
 	}
-	if summary == nil && now == (stamp{}) {
+
+	if next == (record{}) {
 		delete(l.records, repository)
 	} else {
-		l.records[repository] = record{now, summary}
+		l.records[repository] = next
 	}
 }
 
@@ -242,5 +271,6 @@ func (l *Library) summarize(ctx context.Context, repository string) (*Summary, e
 		Deprecation: shown.Deprecation,
 		Set:         release.Set,
 		Evaluation:  evaluation,
+		manifest:    release.Manifest,
 	}, nil
 }

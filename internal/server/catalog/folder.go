@@ -8,10 +8,13 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
+	"time"
 
+	"github.com/opencontainers/go-digest"
 	ocispec "github.com/opencontainers/image-spec/specs-go/v1"
 
 	"github.com/shelf-skills/shelf/internal/base/fsx"
+	"github.com/shelf-skills/shelf/internal/base/ocilayout"
 	"github.com/shelf-skills/shelf/registry"
 )
 
@@ -26,6 +29,21 @@ type folder string
 
 func (f folder) locate(repository string) (string, bool) {
 	return filepath.Join(string(f), filepath.FromSlash(repository)), true
+}
+
+func (f folder) written(repository, manifestDigest string) time.Time {
+	dir, _ := f.locate(repository)
+	file, _, err := ocilayout.Layout(dir).OpenBlob(digest.Digest(manifestDigest))
+	if err != nil {
+		return time.Time{}
+	}
+	defer file.Close()
+
+	info, err := file.Stat()
+	if err != nil {
+		return time.Time{}
+	}
+	return info.ModTime().UTC()
 }
 
 func (f folder) scan(context.Context) (map[string]stamp, error) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"path"
 	"strings"
+	"time"
 
 	"github.com/shelf-skills/shelf/internal/base/httpx"
 	"github.com/shelf-skills/shelf/internal/server/upstream"
@@ -19,6 +20,9 @@ type remote struct {
 func (r remote) locate(repository string) (string, bool) {
 	return r.upstream.Host + "/" + repository, r.upstream.Holds(repository)
 }
+
+// written is unknown: the distribution API has no dates.
+func (remote) written(string, string) time.Time { return time.Time{} }
 
 func (r remote) scan(ctx context.Context) (map[string]stamp, error) {
 	repositories, err := r.upstream.Repositories(ctx)

@@ -2,36 +2,62 @@ package catalog
 
 import (
 	"encoding/json"
+	"hash/crc32"
 	"log/slog"
 	"os"
 
 	"github.com/shelf-skills/shelf/internal/base/fsx"
+	"github.com/shelf-skills/shelf/internal/base/rank"
 )
 
-const savedVersion = 1
+const savedVersion = 2
 
 // saved is a folder's summaries on disk. Each counts only while its repository's stamp holds.
 type saved struct {
-	Version int
-	Skills  []savedSkill
+	Version  int
+	Skills   []savedSkill // by position in Index
+	Index    rank.Index
+	Checksum uint32 // see [saved.checksum]
 }
 
 type savedSkill struct {
 	Summary
-	Layer string
-	Stamp fsx.Stamp
+	Layer    string
+	Manifest string
+	Partial  bool
+	Stamp    fsx.Stamp
+}
+
+// checksum covers the index, which trusts its own bytes, and the skills that it numbers.
+func (s *saved) checksum() uint32 {
+	sum := crc32.ChecksumIEEE(s.Index)
+	for _, each := range s.Skills {
+		sum = crc32.Update(sum, crc32.IEEETable, []byte(each.Repository+"\n"))
+	}
+	return sum
 }
 
 // load ignores a file that is missing, damaged or of another version.
 func (l *Library) load() {
-	var file saved
-	if data, err := os.ReadFile(l.cacheFile); err != nil || json.Unmarshal(data, &file) != nil || file.Version != savedVersion {
+	data, err := os.ReadFile(l.cacheFile)
+	if err != nil {
 		return
 	}
 
+	var file saved
+	err = json.Unmarshal(data, &file)
+	if err != nil || file.Version != savedVersion || file.Checksum != file.checksum() {
+		return
+	}
+
+	l.view = &view{index: file.Index}
 	for _, each := range file.Skills {
-		each.layer = each.Layer
-		l.records[each.Repository] = record{stamp{index: each.Stamp}, &each.Summary}
+		summary := each.Summary
+		summary.layer, summary.manifest = each.Layer, each.Manifest
+
+		loaded := record{stamp{index: each.Stamp}, &summary, &searchText{partial: each.Partial}}
+		l.records[summary.Repository] = loaded
+		l.view.indexed = append(l.view.indexed, loaded)
 	}
 
 	l.stale = true
@@ -44,15 +70,17 @@ func (l *Library) save() {
 		return
 	}
 
-	file := saved{Version: savedVersion}
-	for _, record := range l.records {
-		if record.summary != nil {
-			file.Skills = append(file.Skills, savedSkill{*record.summary, record.summary.layer, record.stamp.index})
-		}
+	l.updateView()
+	file := saved{Version: savedVersion, Index: l.view.index}
+	for _, indexed := range l.view.indexed {
+		now := l.records[indexed.summary.Repository] // its stamp may be newer than the view
+		file.Skills = append(file.Skills, savedSkill{*now.summary, now.summary.layer, now.summary.manifest, now.text.partial, now.stamp.index})
 	}
 
 	l.unsaved = false
 	l.mu.Unlock()
+
+	file.Checksum = file.checksum()
 	data, err := json.Marshal(file)
 	if err == nil {
 		err = fsx.WriteCache(l.cacheFile, data)

@@ -13,28 +13,35 @@ import (
 // A view is the library at one moment, and never changes.
 type view struct {
 	sorted  []*Summary // by repository
-	indexed []*Summary // by position in index
+	latest  []*Summary // newest first, then by repository
+	indexed []record   // by position in index
 	index   rank.Index
 }
 
 func (l *Library) current() *view {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.stale {
-		l.view, l.stale = l.view.next(l.records), false
-	}
+
+	l.updateView()
 	return l.view
 }
 
-// next returns the view of records. It indexes only the summaries that v lacks.
+// updateView needs l.mu to be held.
+func (l *Library) updateView() {
+	if l.stale {
+		l.view, l.stale = l.view.next(l.records), false
+	}
+}
+
+// next returns the view of records. It indexes only the texts that v lacks.
 func (v *view) next(records map[string]record) *view {
-	next, kept := &view{}, map[*Summary]bool{}
+	next, kept := &view{index: v.index}, map[*searchText]bool{}
 	var keep []int
-	for position, summary := range v.indexed {
-		if records[summary.Repository].summary == summary {
+	for position, old := range v.indexed {
+		if now := records[old.summary.Repository]; now.text == old.text {
 			keep = append(keep, position)
-			next.indexed = append(next.indexed, summary)
-			kept[summary] = true
+			next.indexed = append(next.indexed, now)
+			kept[now.text] = true
 		}
 	}
 
@@ -45,15 +52,21 @@ func (v *view) next(records map[string]record) *view {
 	}
 
 	slices.SortFunc(next.sorted, func(a, b *Summary) int { return strings.Compare(a.Repository, b.Repository) })
+	next.latest = slices.Clone(next.sorted)
+	slices.SortStableFunc(next.latest, func(a, b *Summary) int { return b.Published.Time.Compare(a.Published.Time) })
+
 	var added []rank.Document
 	for _, summary := range next.sorted {
-		if !kept[summary] {
-			next.indexed = append(next.indexed, summary)
-			added = append(added, rank.Document{Title: summary.Name, Summary: summary.Description, Body: summary.Repository})
+		if now := records[summary.Repository]; !kept[now.text] {
+			next.indexed = append(next.indexed, now)
+			added = append(added, now.text.document)
+			now.text.document = rank.Document{}
 		}
 	}
 
-	next.index = v.index.Update(keep, slices.Values(added))
+	if len(added) > 0 || len(keep) < len(v.indexed) {
+		next.index = v.index.Update(keep, slices.Values(added))
+	}
 	return next
 }
 
@@ -65,7 +78,7 @@ func (l *Library) Search(query string, canRead func(repository string) bool, off
 	if strings.TrimSpace(query) != "" {
 		found = nil
 		for _, match := range v.index.Search(query) {
-			found = append(found, v.indexed[match.Doc])
+			found = append(found, v.indexed[match.Doc].summary)
 		}
 	}
 
