@@ -15,6 +15,7 @@ func Commands(a *app.App, version func() string) []*cobra.Command {
 		newLoadCmd(a),
 		newSearchCmd(a),
 		newAuditCmd(a),
+		newViewCmd(a),
 		newShelveCmd(a),
 		newUnshelveCmd(a),
 		newEditCmd(a),
