@@ -61,10 +61,10 @@ func (p *skillPage) read(name string, rendered bool) (err error) {
 	return nil
 }
 
-// linkTo addresses a file of the skill, or the list of files for another path within it.
+// linkTo addresses a file of the skill, the list of files for another path within it, or a sibling.
 func (p *skillPage) linkTo(name string) string {
 	if !fs.ValidPath(name) {
-		return ""
+		return p.siblingURL(name)
 	}
 	if _, err := p.file(name); err != nil {
 		return p.URL("files")

@@ -28,6 +28,10 @@ type skillPage struct {
 	Document                   document
 	From                       string // the version to compare with
 	Changes                    []page.Change
+
+	Path       string // the repository, as people write it
+	Trail      []link
+	siblingURL func(target string) string
 }
 
 func skillURL(repository string) string {
@@ -39,15 +43,15 @@ func (p *skillPage) URL(view ...string) string { return p.At(p.Version.Version, 
 
 // At is URL for any version.
 func (p *skillPage) At(version string, view ...string) string {
-	target := p.Repository
+	target := p.Path
 	if len(view) > 0 {
 		target += viewSeparator + path.Join(view...)
 	}
 	return skillURL(target) + "?version=" + url.QueryEscape(version)
 }
 
-func (s *site) skill(w http.ResponseWriter, r *http.Request) {
-	repository, rest, _ := strings.Cut(r.PathValue("path"), viewSeparator)
+// skill serves a view of a skill. rest is what follows the [viewSeparator].
+func (s *site) skill(w http.ResponseWriter, r *http.Request, repository, rest string) {
 	view, name, _ := strings.Cut(rest, "/")
 	page, err := s.open(r, repository)
 	if err == nil {
@@ -83,7 +87,8 @@ func (s *site) skill(w http.ResponseWriter, r *http.Request) {
 }
 
 func (s *site) open(r *http.Request, repository string) (*skillPage, error) {
-	if _, known := s.lib.Summary(repository); !known || !s.canRead(r)(repository) {
+	summary, known := s.lib.Summary(repository)
+	if !known || !s.canRead(r)(repository) {
 		return nil, registry.ErrNotFound
 	}
 
@@ -93,8 +98,10 @@ func (s *site) open(r *http.Request, repository string) (*skillPage, error) {
 	}
 
 	page := &skillPage{
-		frame: frame{Title: repository}, Repository: repository, Reference: r.Host + "/" + repository,
-		Versions: versions, Newest: catalog.Newest(versions),
+		frame: frame{Title: summary.Path()}, Repository: repository, Reference: r.Host + "/" + summary.Path(),
+		Path: summary.Path(), Trail: s.trail(r, repository),
+		siblingURL: func(target string) string { return s.siblingURL(r, repository, target) },
+		Versions:   versions, Newest: catalog.Newest(versions),
 	}
 
 	i := page.position(cmp.Or(r.URL.Query().Get("version"), page.Newest.Version))

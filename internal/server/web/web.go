@@ -12,19 +12,12 @@ import (
 	"html/template"
 	"log/slog"
 	"net/http"
-	"net/url"
-	"strconv"
 	"strings"
 	"sync"
 
 	"github.com/shelf-skills/shelf/internal/base/page"
 	"github.com/shelf-skills/shelf/internal/server/catalog"
 	"github.com/shelf-skills/shelf/registry"
-)
-
-const (
-	pageSize = 30
-	maxQuery = 1000
 )
 
 //go:embed assets templates
@@ -44,8 +37,8 @@ type site struct {
 func New(lib *catalog.Library, canRead func(*http.Request) func(repository string) bool) http.Handler {
 	s, indexes := &site{lib, canRead}, wellKnown(lib, canRead)
 	pages := http.NewServeMux()
-	pages.HandleFunc("GET /{$}", s.list)
-	pages.HandleFunc("GET /skills/{path...}", s.skill)
+	pages.HandleFunc("GET /{$}", s.home)
+	pages.HandleFunc("GET /skills/{path...}", s.address)
 	pages.HandleFunc("GET /", func(w http.ResponseWriter, r *http.Request) { fail(w, r, registry.ErrNotFound) })
 	page.HandleAssets(pages, kit)
 
@@ -64,45 +57,6 @@ func New(lib *catalog.Library, canRead func(*http.Request) func(repository strin
 
 // A frame is what surrounds every page.
 type frame struct{ Title, Query string }
-
-type listPage struct {
-	frame
-	Host               string
-	Skills             []catalog.Summary
-	Total, Page, Pages int
-	Previous, Next     string
-}
-
-func (s *site) list(w http.ResponseWriter, r *http.Request) {
-	query := strings.TrimSpace(r.URL.Query().Get("q"))
-	if len(query) > maxQuery {
-		render(w, r, http.StatusBadRequest, "error", errorPage{frame{Title: "That search is too long"}, "Try a few keywords."})
-		return
-	}
-
-	asked, _ := strconv.ParseInt(r.URL.Query().Get("page"), 10, 24)
-	page := listPage{frame: frame{"Skills", query}, Host: r.Host, Page: max(int(asked), 1)}
-	page.Skills, page.Total = s.lib.Search(query, s.canRead(r), (page.Page-1)*pageSize, pageSize)
-	page.Pages = max((page.Total+pageSize-1)/pageSize, 1)
-	if page.Page > page.Pages {
-		fail(w, r, registry.ErrNotFound)
-		return
-	}
-
-	if query != "" {
-		page.Title = "Results for “" + query + "”"
-	}
-
-	link := func(n int) string { return "/?" + url.Values{"q": {query}, "page": {strconv.Itoa(n)}}.Encode() }
-	if page.Page > 1 {
-		page.Previous = link(page.Page - 1)
-	}
-	if page.Page < page.Pages {
-		page.Next = link(page.Page + 1)
-	}
-
-	render(w, r, http.StatusOK, "list", page)
-}
 
 type errorPage struct {
 	frame
