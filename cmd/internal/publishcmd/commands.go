@@ -13,6 +13,7 @@ func Commands(a *app.App) []*cobra.Command {
 		newNewCmd(a),
 		newLintCmd(a),
 		newPublishCmd(a),
+		newPackCmd(a),
 		newYankCmd(a),
 		newDeprecateCmd(a),
 		newLoginCmd(a),

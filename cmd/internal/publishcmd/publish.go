@@ -160,7 +160,7 @@ func (r publishReport) render(p *app.Page) {
 		case registry.Unchanged:
 			p.Styled(app.Dim, "unchanged")
 			p.Line(" %s %s is already in %s", skill.Name, skill.Version, r.Registry)
-			renderLeftOut(p, skill)
+			renderLeftOut(p, skill.LeftOut)
 		case registry.Skipped:
 			p.Styled(app.Yellow, "skipped")
 			p.Line(" %s: %s", text.Line(skill.Dir), text.Line(skill.Reason))
@@ -192,7 +192,7 @@ func (r publishReport) renderDetails(p *app.Page, skill *registry.Publication) {
 	if r.DryRun {
 		renderFiles(p, skill)
 	}
-	renderLeftOut(p, skill)
+	renderLeftOut(p, skill.LeftOut)
 	renderGains(p, skill.Gained)
 }
 
@@ -210,8 +210,8 @@ func renderGains(p *app.Page, gained []skill.Capability) {
 	}
 }
 
-func renderLeftOut(p *app.Page, skill *registry.Publication) {
-	for _, left := range skill.LeftOut {
+func renderLeftOut(p *app.Page, leftOut []skill.LeftOut) {
+	for _, left := range leftOut {
 		p.Line("  left out: %s (%s)", text.Line(left.Path), left.Reason)
 	}
 }

@@ -25,6 +25,7 @@ type skillPage struct {
 	Version, Newest            registry.Version
 	Bundle                     *skill.Bundle
 	Facts                      facts
+	Plugin                     *pluginGuide
 	Document                   document
 	From                       string // the version to compare with
 	Changes                    []page.Change
@@ -69,6 +70,11 @@ func (s *site) skill(w http.ResponseWriter, r *http.Request, repository, rest st
 			if err == nil {
 				return
 			}
+		case rest == "zip":
+			err = page.downloadZip(w, r)
+			if err == nil {
+				return
+			}
 		default:
 			err = registry.ErrNotFound
 		}
@@ -83,6 +89,7 @@ func (s *site) skill(w http.ResponseWriter, r *http.Request, repository, rest st
 		return
 	}
 
+	page.Plugin = s.pluginGuide(r, page)
 	render(w, r, http.StatusOK, "skill", page)
 }
 

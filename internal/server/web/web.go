@@ -51,6 +51,11 @@ func New(lib *catalog.Library, canRead func(*http.Request) func(repository strin
 			return
 		}
 
+		if prefix, _, ok := strings.Cut(r.URL.Path, pluginFolder); ok && !strings.Contains(prefix+"/", viewSeparator) {
+			s.serveMarketplace(w, r)
+			return
+		}
+
 		pages.ServeHTTP(w, r)
 	})
 }

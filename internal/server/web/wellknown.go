@@ -105,9 +105,16 @@ func (d discovery) find(ctx context.Context, address string) (data []byte, media
 	return nil, "", registry.ErrNotFound
 }
 
-// offered lists the skills by name. Where namespaces share a name, the skill directly
-// in this one has it, or else none does: no team can take over another's name.
+// offered lists the skills that the index can describe.
 func (d discovery) offered() []catalog.Summary {
+	return slices.DeleteFunc(d.unambiguous(), func(s catalog.Summary) bool {
+		return s.Set || s.Yanked || s.Description == "" || s.Name != path.Base(s.Repository) || !discoverable(s.Name)
+	})
+}
+
+// unambiguous lists the skills by name. Where namespaces share a name, the skill directly
+// in this one has it, or else none does: no team can take over another's name.
+func (d discovery) unambiguous() []catalog.Summary {
 	all, _ := d.lib.Search("", func(repository string) bool {
 		return strings.HasPrefix(repository, d.prefix) && d.readable(repository)
 	}, 0, math.MaxInt)
@@ -117,8 +124,8 @@ func (d discovery) offered() []catalog.Summary {
 	}
 
 	all = slices.DeleteFunc(all, func(s catalog.Summary) bool {
-		contested := holders[s.Name] > 1 && s.Repository != d.prefix+s.Name
-		return contested || s.Set || s.Yanked || s.Description == "" || s.Name != path.Base(s.Repository) || !discoverable(s.Name)
+		name := path.Base(s.Repository)
+		return holders[name] > 1 && s.Repository != d.prefix+name
 	})
 
 	slices.SortFunc(all, func(a, b catalog.Summary) int { return cmp.Compare(a.Name, b.Name) })
