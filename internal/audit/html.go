@@ -1,17 +1,13 @@
 package audit
 
 import (
-	"bytes"
-	_ "embed"
-	"html/template"
-	"strconv"
-	"strings"
+	"embed"
 
-	"github.com/shelf-skills/shelf/internal/base/text"
+	"github.com/shelf-skills/shelf/internal/base/page"
 )
 
-//go:embed html.tmpl
-var pageTemplate string
+//go:embed assets templates
+var pageFiles embed.FS
 
 type htmlPage struct {
 	*Report
@@ -39,28 +35,13 @@ func barOf(value, full int) htmlBar {
 
 // HTML is the report as one page, with no script and no outside request.
 func (r *Report) HTML() ([]byte, error) {
-	page, err := template.New("page").Funcs(template.FuncMap{"number": withCommas, "count": text.Count, "join": strings.Join}).Parse(pageTemplate)
-	if err != nil {
-		return nil, err
-	}
-
-	var out bytes.Buffer
-	err = page.Execute(&out, r.htmlPage())
-	return out.Bytes(), err
-}
-
-func withCommas(n int) string {
-	s := strconv.Itoa(n)
-	for i := len(s) - 3; i > 0; i -= 3 {
-		s = s[:i] + "," + s[i:]
-	}
-	return s
+	return page.New(pageFiles, nil).Draw("audit", r.htmlPage())
 }
 
 func (r *Report) htmlPage() htmlPage {
-	page := htmlPage{Report: r}
+	data := htmlPage{Report: r}
 	for _, a := range r.Agents {
-		page.Agents = append(page.Agents, htmlAgent{a, barOf(a.Listing, a.Budget)})
+		data.Agents = append(data.Agents, htmlAgent{a, barOf(a.Listing, a.Budget)})
 	}
 
 	var always, use, files int
@@ -73,7 +54,7 @@ func (r *Report) htmlPage() htmlPage {
 		if s.Shelved {
 			note += ", shelved"
 		}
-		page.Skills = append(page.Skills, htmlSkill{s.Name, note, barOf(s.AlwaysOn, always), barOf(s.Tokens.Body, use), barOf(s.Tokens.Resources, files)})
+		data.Skills = append(data.Skills, htmlSkill{s.Name, note, barOf(s.AlwaysOn, always), barOf(s.Tokens.Body, use), barOf(s.Tokens.Resources, files)})
 	}
-	return page
+	return data
 }

@@ -5,13 +5,13 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/shelf-skills/shelf/internal/base/hidden"
 	"github.com/shelf-skills/shelf/internal/base/text"
 )
 
 func sharedFuncs() template.FuncMap {
 	return template.FuncMap{
 		"shown":    Shown,
+		"marked":   marked,
 		"count":    text.Count,
 		"number":   number,
 		"size":     size,
@@ -20,9 +20,6 @@ func sharedFuncs() template.FuncMap {
 		"markdown": func(source string) template.HTML { return Markdown(source, nil) },
 	}
 }
-
-// Shown spells out the characters that an agent reads and a person does not see.
-func Shown(s string) string { return text.Printable(hidden.Reveal(s)) }
 
 // number writes 12345 as 12,345.
 func number(n int) string {

@@ -13,6 +13,8 @@ import (
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/extension"
 	"github.com/yuin/goldmark/renderer"
+	"github.com/yuin/goldmark/renderer/html"
+	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
 )
 
@@ -26,7 +28,7 @@ const (
 	maxLinkBytes   = 1 << 20 // one definition can be used many times
 )
 
-// Markdown turns untrusted Markdown into HTML that runs and loads nothing.
+// Markdown turns untrusted Markdown into HTML that runs, loads and hides nothing.
 // fileURL gives the address of a path relative to the document, or "" for none; it may be nil.
 // The result is empty for text that would take too long.
 func Markdown(source string, fileURL func(relative string) string) template.HTML {
@@ -41,16 +43,22 @@ func Markdown(source string, fileURL func(relative string) string) template.HTML
 			// The default is a style attribute, which the page's policy forbids.
 			extension.NewTable(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute)),
 			extension.Strikethrough, extension.TaskList),
-		goldmark.WithRendererOptions(renderer.WithNodeRenderers(util.Prioritized(nodes, 0))))
+		goldmark.WithRendererOptions(
+			renderer.WithNodeRenderers(util.Prioritized(nodes, 0)),
+			html.WithWriter(entityWriter{html.DefaultWriter})))
+
+	data := []byte(source)
+	document := markdown.Parser().Parse(text.NewReader(data))
+	keepExtraCells(document, data)
 
 	var out bytes.Buffer
-	if err := markdown.Convert([]byte(source), &out); err != nil {
+	if err := markdown.Renderer().Render(&out, data, document); err != nil {
 		return ""
 	}
 
 	// What scrolls sideways must be reachable by keyboard.
 	focusable := strings.NewReplacer("<pre>", `<pre tabindex="0">`, "<table>", `<table tabindex="0">`)
-	return template.HTML(focusable.Replace(out.String())) //nolint:gosec // inertNodes escapes all that goldmark does not
+	return highlight(focusable.Replace(out.String()))
 }
 
 // withinParseLimits reports whether source can be parsed quickly. The parser cannot be
@@ -103,6 +111,7 @@ func (in *inertNodes) RegisterFuncs(r renderer.NodeRendererFuncRegisterer) {
 	for kind, render := range map[ast.NodeKind]func(ast.Node, []byte, bool) string{
 		ast.KindHeading: in.heading, ast.KindLink: in.link, ast.KindImage: in.image,
 		ast.KindAutoLink: in.autoLink, ast.KindRawHTML: inlineHTML, ast.KindHTMLBlock: blockHTML,
+		ast.KindLinkReferenceDefinition: definition, ast.KindFencedCodeBlock: fence,
 	} {
 		r.Register(kind, func(w util.BufWriter, source []byte, node ast.Node, entering bool) (ast.WalkStatus, error) {
 			_, err := w.WriteString(render(node, source, entering))
@@ -139,25 +148,25 @@ func anchor(title string) string {
 	}, strings.TrimSpace(title))
 }
 
-func (in *inertNodes) link(node ast.Node, _ []byte, entering bool) string {
+func (in *inertNodes) link(node ast.Node, source []byte, entering bool) string {
 	if !entering {
-		return "</a>"
+		return "</a>" + targetNote(node, source)
 	}
 	return in.open(node.(*ast.Link).Destination)
 }
 
 // image is a link to the image, since loading it would tell its host who is reading.
-func (in *inertNodes) image(node ast.Node, _ []byte, entering bool) string {
+func (in *inertNodes) image(node ast.Node, source []byte, entering bool) string {
 	_, linked := node.Parent().(*ast.Link)
 	switch {
 	case linked && entering:
 		return "Image: "
 	case linked:
-		return ""
+		return targetNote(node, source)
 	case entering:
 		return in.open(node.(*ast.Image).Destination) + "Image: "
 	}
-	return "</a>"
+	return "</a>" + targetNote(node, source)
 }
 
 func (in *inertNodes) autoLink(node ast.Node, source []byte, entering bool) string {
@@ -200,25 +209,4 @@ func (in *inertNodes) open(destination []byte) string {
 		return "<a>"
 	}
 	return `<a href="` + template.HTMLEscapeString(href) + `">`
-}
-
-// inlineHTML shows tags and comments as text: an agent reads them, so a reviewer should.
-func inlineHTML(node ast.Node, source []byte, entering bool) string {
-	if !entering {
-		return ""
-	}
-	return template.HTMLEscapeString(string(node.(*ast.RawHTML).Segments.Value(source)))
-}
-
-func blockHTML(node ast.Node, source []byte, entering bool) string {
-	if !entering {
-		return ""
-	}
-
-	block := node.(*ast.HTMLBlock)
-	raw := string(block.Lines().Value(source))
-	if block.HasClosure() {
-		raw += string(block.ClosureLine.Value(source))
-	}
-	return `<pre class="markup">` + template.HTMLEscapeString(raw) + "</pre>\n"
 }

@@ -1,6 +1,7 @@
 package page
 
 import (
+	"regexp"
 	"strings"
 	"testing"
 
@@ -25,7 +26,7 @@ func TestMarkdownRunsLoadsAndHidesNothing(t *testing.T) {
 		"# 周报 Main\n# 周报 Main":             `<h2 id="md-周报-main-1">`,
 		"| a |\n|--:|\n| b |":              `<td align="right">b</td>`,
 		"```\"><script>\n<script>\n```":    "&lt;script&gt;\n</code>",
-		"[![a](b.png)](https://a.example)": `href="https://a.example">Image: a</a>`,
+		"[![a](b.png)](https://a.example)": `href="https://a.example">Image: a <span class="target">(b.png)</span></a>`,
 	} {
 		got := renderForTest(source)
 		assert.Contains(t, got, want, source)
@@ -68,4 +69,28 @@ func BenchmarkHostileMarkdown(b *testing.B) {
 			}
 		})
 	}
+}
+
+func TestEveryWordIsVisible(t *testing.T) {
+	tag := regexp.MustCompile(`<[^>]*>`)
+	for _, source := range []string{
+		"[//]: # (WORD)", "[WORD]: #", "[a]: <WORD>", "[a]: b\n[a]: c 'one\nWORD'", "> - [//]: # (WORD)",
+		"```sh WORD\na\n```", "~~~WORD\n~~~", "<!-- WORD -->", "a <!-- WORD -->", "<?WORD?>",
+		`[a](b "WORD")`, "[](WORD)", "[a](#WORD)", "[a](javascript:WORD)", `![a](b "WORD")`, `[![a](WORD)](c)`,
+		"| a |\n|---|\n| b | WORD |", "a | b\n-|-\nc | | d | WORD", "> | a |\n> |---|\n> | `b\\|` | WORD",
+	} {
+		assert.Contains(t, tag.ReplaceAllString(renderForTest(source), ""), "WORD", source)
+	}
+}
+
+func TestHiddenCharactersAreMarked(t *testing.T) {
+	for _, source := range []string{"a\u200bb", "`a\u200bb`", "```\na\u200bb\n```", "a&#x200B;b", "a&ZeroWidthSpace;b"} {
+		assert.Contains(t, renderForTest(source), "a<mark>&lt;U+200B&gt;</mark>b", source)
+	}
+
+	assert.Equal(t, "<p>&lt;b&gt; &amp;lt; &amp;</p>\n", renderForTest("&lt;b&gt; &amp;lt; &"))
+}
+
+func TestALinkThatShowsItsAddressDoesNotRepeatIt(t *testing.T) {
+	assert.NotContains(t, renderForTest("[`a.md`](a.md) [b.md](b.md)"), "target")
 }

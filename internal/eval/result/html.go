@@ -1,19 +1,18 @@
 package result
 
 import (
-	"bytes"
-	_ "embed"
+	"embed"
 	"html/template"
 	"slices"
 
 	"github.com/shelf-skills/shelf/internal/base/fsx"
-	"github.com/shelf-skills/shelf/internal/base/linediff"
+	"github.com/shelf-skills/shelf/internal/base/page"
 	"github.com/shelf-skills/shelf/internal/base/text"
 	"github.com/shelf-skills/shelf/skill"
 )
 
-//go:embed html.tmpl
-var pageTemplate string
+//go:embed assets templates
+var pageFiles embed.FS
 
 // shownInPage bounds each answer and file, in characters. The workspace has them whole.
 const shownInPage = 50_000
@@ -40,11 +39,6 @@ type htmlArm struct {
 // HTML is the report as one page with the outputs side by side. It has no
 // script and makes no outside request.
 func (r Report) HTML() ([]byte, error) {
-	page, err := template.New("page").Funcs(template.FuncMap{"shown": shown, "content": content}).Parse(pageTemplate)
-	if err != nil {
-		return nil, err
-	}
-
 	data := htmlPage{Report: r, Subject: r.subject(), Headline: r.headline(), Notes: r.notes(), Causes: r.errorLines(), Heading: r.heading(), Totals: r.totalRows()}
 	for _, c := range r.Cases {
 		arms := []htmlArm{{data.Heading.With, percent(c.With), c.withRuns}, {data.Heading.Base, percent(c.Base), c.baseRuns}}
@@ -55,17 +49,16 @@ func (r Report) HTML() ([]byte, error) {
 		data.Sections = append(data.Sections, section)
 	}
 
-	var out bytes.Buffer
-	err = page.Execute(&out, data)
-	return out.Bytes(), err
+	kit := page.New(pageFiles, template.FuncMap{"clipped": clipped, "content": content})
+	return kit.Draw("eval", data)
 }
 
-func shown(s string) string { return text.Printable(text.Clip(s, shownInPage)) }
+func clipped(s string) string { return page.Shown(text.Clip(s, shownInPage)) }
 
 func content(file skill.File) string {
-	decoded := text.Decode(file.Data)
-	if !linediff.IsText([]byte(decoded)) {
+	decoded, isText := page.Text(file.Path, file.Data)
+	if !isText {
 		return "Not text: " + fsx.Size(int64(len(file.Data)))
 	}
-	return shown(decoded)
+	return clipped(decoded)
 }
