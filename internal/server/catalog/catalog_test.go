@@ -52,8 +52,8 @@ func TestFolderAndUpstreamGiveTheSameLibrary(t *testing.T) {
 			page, total := lib.Search("", func(repository string) bool { return strings.HasPrefix(repository, "org/") }, 1, 5)
 			assert.Equal(t, []string{"org/tides@1.0.0"}, listed(page, total))
 			assert.Equal(t, 2, total)
-			assert.Equal(t, []string{"org/sailing@1.0.0"}, listed(lib.Dependants("org/tides", everything), 0))
-			assert.Empty(t, lib.Dependants("org/tides", func(repository string) bool { return repository == "org/tides" }))
+			assert.Equal(t, []string{"org/sailing@1.0.0"}, listed(lib.Dependants("", "org/tides", everything), 0))
+			assert.Empty(t, lib.Dependants("", "org/tides", func(repository string) bool { return repository == "org/tides" }))
 
 			bundle, err := lib.Bundle(ctx, "org/tides", "2.0.0-rc.1")
 			require.NoError(t, err)

@@ -1,13 +1,10 @@
 package catalog
 
 import (
-	"path"
 	"slices"
 	"strings"
 
 	"github.com/shelf-skills/shelf/internal/base/rank"
-	"github.com/shelf-skills/shelf/registry"
-	"github.com/shelf-skills/shelf/skill"
 )
 
 // A view is the library at one moment, and never changes.
@@ -102,33 +99,4 @@ func (l *Library) Summary(repository string) (Summary, bool) {
 		return *summary, true
 	}
 	return Summary{}, false
-}
-
-// Dependants lists the readable skills whose summarized version requires repository.
-// A full reference counts whatever host it names, since a server goes by many.
-func (l *Library) Dependants(repository string, canRead func(repository string) bool) []Summary {
-	var dependants []Summary
-	for _, summary := range l.current().sorted {
-		needs := func(r skill.Requirement) bool { return requiredRepository(summary.Repository, r) == repository }
-		if slices.ContainsFunc(summary.Requires, needs) && canRead(summary.Repository) {
-			dependants = append(dependants, *summary)
-		}
-	}
-	return dependants
-}
-
-// requiredRepository returns the repository that a requirement names. from is the
-// repository of the skill that has the requirement.
-func requiredRepository(from string, requirement skill.Requirement) string {
-	if requirement.Reference == "" {
-		return path.Join(path.Dir(from), registry.RepositoryName(requirement.Name))
-	}
-
-	reference, err := registry.ParseReference(requirement.Reference)
-	if err != nil {
-		return ""
-	}
-
-	_, repository, _ := strings.Cut(reference.Repository, "/")
-	return repository
 }

@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"path"
 	"slices"
-	"strings"
 
 	oras "oras.land/oras-go/v2/registry"
 
@@ -65,7 +64,7 @@ func Newest(versions []registry.Version) registry.Version {
 		return versions[0]
 	}
 
-	stable := slices.IndexFunc(usable, func(v registry.Version) bool { return !strings.Contains(v.Version, "-") })
+	stable := slices.IndexFunc(usable, func(v registry.Version) bool { return !IsPrerelease(v.Version) })
 	return usable[max(stable, 0)]
 }
 

@@ -27,7 +27,7 @@ type skillPage struct {
 	Facts                      facts
 	Plugin                     *pluginGuide
 	Document                   document
-	From                       string // the version to compare with
+	From                       string // the version to compare with, if there is one
 	Changes                    []page.Change
 
 	Path       string // the repository, as people write it
@@ -117,7 +117,7 @@ func (s *site) open(r *http.Request, repository string) (*skillPage, error) {
 	}
 
 	page.Version = versions[i]
-	page.From = cmp.Or(page.Before(page.Version.Version), page.Version.Version)
+	page.From = page.Before(page.Version.Version)
 	page.Bundle, err = s.lib.Bundle(r.Context(), repository, page.Version.Version)
 	return page, err
 }
