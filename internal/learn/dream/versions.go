@@ -47,3 +47,8 @@ func (p *Proposal) readBase(path string) ([]byte, error) {
 	}
 	return base, nil
 }
+
+// Present reads the target as it is now. If hash is not BaseHash, p is stale.
+func (p *Proposal) Present(root string) (data []byte, hash string, err error) {
+	return readTarget(targetPath(root, p.Target))
+}
