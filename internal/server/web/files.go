@@ -9,9 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/shelf-skills/shelf/internal/base/linediff"
 	"github.com/shelf-skills/shelf/internal/base/page"
-	"github.com/shelf-skills/shelf/internal/base/text"
 	"github.com/shelf-skills/shelf/registry"
 	"github.com/shelf-skills/shelf/skill"
 )
@@ -40,8 +38,8 @@ func (p *skillPage) read(name string, rendered bool) (err error) {
 		return err
 	}
 
-	content := text.LF(text.Decode(doc.Data))
-	if !linediff.IsText([]byte(content)) {
+	content, isText := page.Text(name, doc.Data)
+	if !isText {
 		return nil
 	}
 
