@@ -5,7 +5,6 @@ import (
 	"errors"
 	"log/slog"
 	"net/url"
-	"path"
 	"slices"
 	"strings"
 
@@ -85,24 +84,6 @@ func (s *site) chooseVersion(ctx context.Context, needed *dependency, summary ca
 		needed.Version = version
 		needed.URL = skillURL(summary.Repository) + "?version=" + url.QueryEscape(version.Version)
 	}
-}
-
-// A dependant is a skill that requires the page's.
-type dependant struct {
-	catalog.Summary
-	Label string // its namespace and its own name, where the repository may hold a hash
-}
-
-func (s *site) dependants(page *skillPage, canRead func(string) bool) []dependant {
-	var found []dependant
-	for _, summary := range s.lib.Dependants(page.host(), page.Repository, canRead) {
-		label := summary.Repository
-		if registry.RepositoryName(summary.Name) == path.Base(label) {
-			label = path.Join(path.Dir(label), summary.Name)
-		}
-		found = append(found, dependant{summary, label})
-	}
-	return found
 }
 
 // successorURL addresses the skill that replaces a deprecated one, if it is here and readable.

@@ -5,6 +5,7 @@ import (
 	"net/http"
 
 	"github.com/shelf-skills/shelf/index"
+	"github.com/shelf-skills/shelf/internal/server/catalog"
 	"github.com/shelf-skills/shelf/registry"
 )
 
@@ -15,7 +16,7 @@ type facts struct {
 	Tokens           index.Tokens
 	Capabilities     capabilities
 	Dependencies     []*dependency
-	Dependants       []dependant
+	Dependants       []catalog.Summary
 	SuccessorURL     string
 	Conversation     string
 	ConversationHash string
@@ -35,7 +36,7 @@ func (s *site) loadFacts(r *http.Request, page *skillPage) (facts, error) {
 		Release: release, Hash: page.Bundle.Hash(), Tokens: release.Tokens,
 		Capabilities: s.capabilities(r.Context(), page),
 		Dependencies: s.dependencies(r.Context(), page, release, canRead),
-		Dependants:   s.dependants(page, canRead),
+		Dependants:   s.lib.Dependants(page.host(), page.Repository, canRead),
 		SuccessorURL: s.successorURL(page, canRead),
 		Conversation: metadata.Get("shelf.conversation").Text, ConversationHash: metadata.Get("shelf.conversation-hash").Text,
 	}
