@@ -2,6 +2,7 @@ package web
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
 	"log/slog"
@@ -18,6 +19,7 @@ import (
 	"github.com/shelf-skills/shelf/internal/server/catalog"
 	"github.com/shelf-skills/shelf/internal/server/pack"
 	"github.com/shelf-skills/shelf/registry"
+	"github.com/shelf-skills/shelf/resolver"
 	"github.com/shelf-skills/shelf/skill"
 )
 
@@ -79,10 +81,10 @@ func (s *site) serveMarketplace(w http.ResponseWriter, r *http.Request) {
 	var err error
 	if name == marketplaceFile {
 		w.Header().Set("Content-Type", "application/json")
-		data, err = json.Marshal(market.document())
+		data, err = json.Marshal(market.document(r.Context()))
 	} else {
 		w.Header().Set("Content-Type", "application/zip")
-		data, err = market.archive(r, name)
+		data, err = market.zip(r.Context(), name)
 	}
 
 	switch {
@@ -111,7 +113,7 @@ func (m marketplace) fileAddress(name string) string {
 	return m.address(path.Join("/", m.prefix, pluginFolder, name))
 }
 
-func (m marketplace) document() marketplaceDocument {
+func (m marketplace) document(ctx context.Context) marketplaceDocument {
 	listed := slices.DeleteFunc(m.unambiguous(), func(s catalog.Summary) bool { return s.Yanked })
 	offered := map[string]catalog.Summary{}
 	for _, summary := range listed {
@@ -120,13 +122,32 @@ func (m marketplace) document() marketplaceDocument {
 
 	document := marketplaceDocument{Name: m.name(), Owner: marketplaceOwner{m.host}, Plugins: []plugin{}}
 	for _, summary := range listed {
-		document.Plugins = append(document.Plugins, m.plugin(summary, offered))
+		requirements, err := m.requirements(ctx, summary)
+		if err != nil { // one broken set must not take the marketplace down
+			slog.WarnContext(ctx, "a set is left out of the marketplace", "repository", summary.Repository, "error", err)
+			continue
+		}
+
+		document.Plugins = append(document.Plugins, m.plugin(summary, requirements, offered))
 	}
 	return document
 }
 
+// requirements lists what a skill needs, or a set's members.
+func (m marketplace) requirements(ctx context.Context, summary catalog.Summary) ([]skill.Requirement, error) {
+	if !summary.Set {
+		return summary.Requires, nil
+	}
+
+	set, err := m.lib.Bundle(ctx, summary.Repository, summary.Version)
+	if err != nil {
+		return nil, err
+	}
+	return resolver.MembersOf(set, summary.Repository)
+}
+
 // plugin describes a skill or a set. offered has the marketplace's skills, by repository.
-func (m marketplace) plugin(summary catalog.Summary, offered map[string]catalog.Summary) plugin {
+func (m marketplace) plugin(summary catalog.Summary, requirements []skill.Requirement, offered map[string]catalog.Summary) plugin {
 	archive := strings.TrimPrefix(summary.Repository, m.prefix) + "/" + summary.Version + ".zip"
 	entry := plugin{
 		Name:     path.Base(summary.Repository),
@@ -136,7 +157,7 @@ func (m marketplace) plugin(summary catalog.Summary, offered map[string]catalog.
 	}
 
 	var missing []string
-	for _, required := range summary.Requires {
+	for _, required := range requirements {
 		if needed, ok := m.meeting(summary.Repository, required, offered); ok {
 			entry.Dependencies = append(entry.Dependencies, path.Base(needed.Repository))
 		} else {
@@ -186,16 +207,16 @@ func (m marketplace) meeting(from string, required skill.Requirement, offered ma
 	return needed, rangeErr == nil && versionErr == nil && constraint.Check(version)
 }
 
-// archive packs REPOSITORY/VERSION.zip. A yanked version is refused, because
+// zip packs REPOSITORY/VERSION.zip. A yanked version is refused, because
 // Claude Code installs from its own copy of the list, which may be old.
-func (m marketplace) archive(r *http.Request, name string) ([]byte, error) {
+func (m marketplace) zip(ctx context.Context, name string) ([]byte, error) {
 	version, isZip := strings.CutSuffix(path.Base(name), ".zip")
 	repository := m.prefix + path.Dir(name)
 	if !isZip || !m.readable(repository) {
 		return nil, registry.ErrNotFound
 	}
 
-	versions, err := m.lib.Skill(r.Context(), repository)
+	versions, err := m.lib.Skill(ctx, repository)
 	if err != nil {
 		return nil, err
 	}
@@ -205,7 +226,7 @@ func (m marketplace) archive(r *http.Request, name string) ([]byte, error) {
 		return nil, registry.ErrNotFound
 	}
 
-	bundle, err := m.lib.Bundle(r.Context(), repository, version)
+	bundle, err := m.lib.Bundle(ctx, repository, version)
 	if err != nil {
 		return nil, err
 	}
