@@ -11,6 +11,10 @@ func (s *site) routes() http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /{$}", s.showContext)
 
+	mux.HandleFunc("GET /conversations", s.showConversations)
+	mux.HandleFunc("GET /conversations/{id}", s.showConversation)
+	mux.HandleFunc("POST /conversations/{id}/draft", s.makeDraft)
+
 	mux.HandleFunc("GET /memories", s.showMemories)
 	mux.HandleFunc("GET /memories/{name}", s.showMemo)
 	mux.HandleFunc("GET /memories/{name}/edit", s.editMemo)

@@ -84,9 +84,9 @@ func (r *Record) tierOfText(i int) tier {
 }
 
 func callBlocks(entry Entry) []block {
-	call := newBlock(always, section("command, "+entry.status(), entry.Text))
+	call := newBlock(always, section("command, "+entry.Status(), entry.Text))
 	if entry.Kind == Tool {
-		call = newBlock(narration, "@@@ tool, "+entry.status()+": "+entry.Text+"\n")
+		call = newBlock(narration, "@@@ tool, "+entry.Status()+": "+entry.Text+"\n")
 	}
 	if entry.Routine {
 		call.tier = routine
@@ -102,7 +102,8 @@ func callBlocks(entry Entry) []block {
 	return []block{call, result}
 }
 
-func (e Entry) status() string {
+// Status says in words how a call ended.
+func (e Entry) Status() string {
 	switch {
 	case e.Outcome == transcript.Succeeded:
 		return "worked"
