@@ -144,6 +144,7 @@ func (r *run) instructions() []Instruction {
 
 	found := findInstructions(r.Root, r.Home)
 	for _, hooked := range []Instruction{{Path: "the memory index", text: r.MemoryIndex}, {Path: "the active note", text: r.ActiveNote}} {
+		hooked.Hooked = true
 		hooked.Agents = agent.IDsWhere(agent.Agent.RunsHook)
 		if hooked.text != "" {
 			found = append(found, hooked)

@@ -24,6 +24,7 @@ type Instruction struct {
 	Path   string   `json:"path"`
 	Agents []string `json:"agents"`
 	Tokens int      `json:"tokens"`
+	Hooked bool     `json:"-"` // the start hook adds it, and Path only describes it
 	text   string   // the most that any of Agents loads of it
 }
 

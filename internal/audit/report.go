@@ -62,6 +62,16 @@ func (r *Report) Dearest() Agent {
 	return Agent{Name: "an agent that lists every skill", AlwaysOn: r.AlwaysOn, SkillTokens: r.AlwaysOn}
 }
 
+// ProjectTokens is what the project's own listed skills count against its budget.
+func (r *Report) ProjectTokens() (tokens int) {
+	for _, s := range r.Skills {
+		if s.Scope == ScopeProject || s.Scope == ScopeFolder {
+			tokens += s.AlwaysOn
+		}
+	}
+	return tokens
+}
+
 // Counting says how the counts were made, and what left the machine.
 func (r *Report) Counting() string {
 	if r.Tokenizer == r.InstructionTokenizer {

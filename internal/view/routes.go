@@ -10,6 +10,7 @@ import (
 func (s *site) routes() http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /{$}", s.showContext)
+	mux.HandleFunc("GET /skill", s.showSkill)
 
 	mux.HandleFunc("GET /conversations", s.showConversations)
 	mux.HandleFunc("GET /conversations/{id}", s.showConversation)

@@ -25,6 +25,7 @@ var variableMeanings = map[string]string{
 	"ANTHROPIC_AUTH_TOKEN":            "A token to use in place of that key.",
 	"ANTHROPIC_BASE_URL":              "Another address for Anthropic's API.",
 	"ANTHROPIC_MODEL":                 "The model, when `anthropic` is given with no name.",
+	"BROWSER":                         "The program that `view` opens its page with.",
 	"CLAUDE_CODE_DISABLE_AUTO_MEMORY": "With `1`, `audit` does not count Claude Code's MEMORY.md.",
 	"CLAUDE_CODE_MAX_RETRIES":         "How often Claude Code retries a request under `eval`; 2 if unset.",
 	"CLAUDE_CODE_SESSION_ID":          "Set by Claude Code: the conversation that runs the command.",
@@ -35,6 +36,7 @@ var variableMeanings = map[string]string{
 	"CODEX_HOME":                      "Codex's folder, in place of `~/.codex`.",
 	"CODEX_THREAD_ID":                 "Set by Codex: the conversation that runs the command.",
 	"COSIGN_PASSWORD":                 "The password of a signing key, without `SHELF_PASSWORD`.",
+	"DISPLAY":                         "Without it or `WAYLAND_DISPLAY`, `view` starts no browser on Linux.",
 	"DOCKER_CONFIG":                   "The folder of registry logins, in place of `~/.docker`.",
 	"EDITOR":                          "The editor, without `VISUAL`.",
 	"GEMINI_CLI_HOME":                 "Gemini CLI's home folder, which holds its `.gemini` and `.agents`.",
@@ -57,6 +59,7 @@ var variableMeanings = map[string]string{
 	"USER":                            "The author's name in history.",
 	"USERNAME":                        "The author's name, without `USER`.",
 	"VISUAL":                          "The editor for memories and proposals.",
+	"WAYLAND_DISPLAY":                 "As `DISPLAY`.",
 	"XDG_CONFIG_HOME":                 "Holds the global manifest on Linux, and the folders of OpenCode and Goose.",
 	"XDG_DATA_HOME":                   "Holds shelf's data folder, and OpenCode's.",
 }

@@ -146,12 +146,12 @@ func checkAuditBudget(a *app.App, project *resolver.Project, report *audit.Repor
 			continue
 		}
 
-		total += s.AlwaysOn
 		if budget.Body > 0 && s.Tokens.Body > budget.Body {
 			over = append(over, fmt.Sprintf("the body of %s is %d tokens of %d", s.Name, s.Tokens.Body, budget.Body))
 		}
 	}
 
+	total += report.ProjectTokens()
 	if budget.Index > 0 && total > budget.Index {
 		over = append(over, fmt.Sprintf("the index is %d tokens of %d", total, budget.Index))
 	}

@@ -31,9 +31,9 @@ type Settings struct {
 // Settings lays the project's settings over the user's, and the local ones over both.
 func (d Dirs) Settings() Settings {
 	var settings Settings
-	readJSON(d.userPath("settings.json"), &settings)
-	readJSON(filepath.Join(d.Project, ".claude", "settings.json"), &settings)
-	readJSON(filepath.Join(d.Project, ".claude", "settings.local.json"), &settings)
+	for _, path := range d.settingsFiles() {
+		readJSON(path, &settings)
+	}
 
 	settings.BudgetFraction = max(0, settings.BudgetFraction)
 	settings.MaxDescription = max(0, settings.MaxDescription)

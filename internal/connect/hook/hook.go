@@ -71,7 +71,7 @@ func Run(ctx context.Context, in io.Reader, out io.Writer) error {
 	case "SessionStart":
 		r, err = start(ctx, project, e, dirs)
 	case "UserPromptSubmit":
-		r, err = suggest(project, transcript.TypedPrompt(e.Prompt), dirs)
+		r.Context, err = Suggest(project, e.Prompt, dirs)
 		recital, failed := recite(project.Root(), e.Session, dirs)
 		r.Context, err = paragraphs(r.Context, recital), errors.Join(err, failed)
 	}
@@ -133,14 +133,16 @@ func restore(ctx context.Context, project *resolver.Project) (reply, error) {
 	return r, err
 }
 
-func suggest(project *resolver.Project, prompt string, dirs home.Dirs) (reply, error) {
+// Suggest is what the prompt hook says of the shelved skills that may fit, or "".
+func Suggest(project *resolver.Project, prompt string, dirs home.Dirs) (string, error) {
+	prompt = transcript.TypedPrompt(prompt)
 	if prompt == "" {
-		return reply{}, nil
+		return "", nil
 	}
 
 	ix, err := index.Open(project.Root())
 	if err != nil {
-		return reply{}, err
+		return "", err
 	}
 
 	ix = project.WithShelvedAbove(ix)
@@ -151,7 +153,7 @@ func suggest(project *resolver.Project, prompt string, dirs home.Dirs) (reply, e
 
 	hits, err := ix.Suggest(prompt)
 	if err != nil || len(hits) == 0 {
-		return reply{}, err
+		return "", err
 	}
 
 	lines := []string{"Shelved skills that may fit:"}
@@ -159,5 +161,5 @@ func suggest(project *resolver.Project, prompt string, dirs home.Dirs) (reply, e
 		lines = append(lines, fmt.Sprintf("- %s (run: shelf load %s)",
 			text.Inert(hit.Description, maxDescription), text.Inert(text.ShellWord(hit.Name), 300)))
 	}
-	return reply{Context: strings.Join(lines, "\n")}, nil
+	return strings.Join(lines, "\n"), nil
 }
