@@ -177,7 +177,7 @@ func (c *Change) fit(left *room) {
 	for i, line := range c.Lines {
 		size := len(Shown(line.Text))
 		if left.lines == 0 || size > left.drawn {
-			c.note(fmt.Sprintf("The last %s of this change did not fit on the page. Download the file to read on.", text.Count(len(c.Lines)-i, "line")))
+			c.note(fmt.Sprintf("The page has no room for %s at the end. Download the file to read on.", text.Count(len(c.Lines)-i, "line")))
 			c.Lines = c.Lines[:i]
 			return
 		}

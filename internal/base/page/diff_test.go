@@ -50,7 +50,7 @@ func TestLargeFilesCannotCrowdOutAScript(t *testing.T) {
 	assert.False(t, changes[0].Folded())
 	assert.True(t, changes[3].Folded())
 	assert.Equal(t, maxShownLines+9, changes[3].Added)
-	assert.Equal(t, []string{"The last 12 lines of this change did not fit on the page. Download the file to read on."}, changes[3].Notes)
+	assert.Equal(t, []string{"The page has no room for 12 lines at the end. Download the file to read on."}, changes[3].Notes)
 }
 
 func TestNoChangeLooksLikeNone(t *testing.T) {
