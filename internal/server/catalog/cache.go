@@ -43,11 +43,16 @@ func (c *bundleCache) get(id bundleID) *skill.Bundle {
 	return entry.bundle
 }
 
-func (c *bundleCache) put(id bundleID, bundle *skill.Bundle) {
+func sizeOf(bundle *skill.Bundle) int {
 	size := 0
 	for _, file := range bundle.Files {
 		size += len(file.Path) + cap(file.Data)
 	}
+	return size
+}
+
+func (c *bundleCache) put(id bundleID, bundle *skill.Bundle) {
+	size := sizeOf(bundle)
 
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -83,7 +83,8 @@ type Library struct {
 	cacheFile string
 	journaled func(repository, manifestDigest string) (Publication, bool)
 	bundles   bundleCache
-	exports   sync.Map // of Export, by content
+	exports   sync.Map  // of Export, by content
+	lastSeen  *lastSeen // nil for a folder
 
 	// reading orders the reads of a repository, so that an old one never replaces a newer.
 	reading keyedMutex
@@ -110,6 +111,7 @@ func Open(ctx context.Context, opts Options) (*Library, error) {
 			return nil, err
 		}
 		l.source = remote{l.client, behind}
+		l.lastSeen = &lastSeen{bundles: map[string]cachedBundle{}}
 	}
 
 	if _, err := l.refresh(ctx); err != nil {
@@ -164,6 +166,7 @@ func (l *Library) watch(ctx context.Context) {
 func (l *Library) refresh(ctx context.Context) (time.Duration, error) {
 	start := time.Now()
 	found, err := l.source.scan(ctx)
+	l.lastSeen.scanned(err)
 	if err != nil {
 		return 0, err
 	}
@@ -249,6 +252,7 @@ func (l *Library) summarize(ctx context.Context, repository string) (*Summary, e
 		return nil, err
 	}
 
+	opened.fresh = true // an old answer would be recorded as the new one
 	versions, err := versionsOf(ctx, opened, repository)
 	if err != nil {
 		return nil, err

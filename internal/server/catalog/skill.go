@@ -28,14 +28,19 @@ func notFound(what string) error {
 }
 
 // open checks the name, which comes from a URL, before it becomes a path.
-func (l *Library) open(repository string) (*registry.Repository, error) {
+func (l *Library) open(repository string) (*reader, error) {
 	location, inside := l.source.locate(repository)
 	isCatalog := path.Base(repository) == registry.CatalogRepository
 	validName := oras.Reference{Repository: repository}.ValidateRepository() == nil
 	if !inside || isCatalog || !validName {
 		return nil, notFound(repository)
 	}
-	return l.client.Repository(location)
+
+	opened, err := l.client.Repository(location)
+	if err != nil {
+		return nil, err
+	}
+	return &reader{name: repository, repository: opened, lastSeen: l.lastSeen}, nil
 }
 
 // Skill lists a repository's versions, yanked ones included, newest first. There
@@ -48,7 +53,7 @@ func (l *Library) Skill(ctx context.Context, repository string) ([]registry.Vers
 	return versionsOf(ctx, opened, repository)
 }
 
-func versionsOf(ctx context.Context, opened *registry.Repository, repository string) ([]registry.Version, error) {
+func versionsOf(ctx context.Context, opened *reader, repository string) ([]registry.Version, error) {
 	versions, err := opened.Versions(ctx)
 	if err == nil && len(versions) == 0 {
 		return nil, notFound("a version of " + repository)

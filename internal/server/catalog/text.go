@@ -39,6 +39,8 @@ func (l *Library) readText(ctx context.Context, summary *Summary, old record) *s
 		return &searchText{document: document, partial: isTransient(err)}
 	}
 
+	l.lastSeen.keep(summary.bundleID(), bundle)
+
 	document.Summary += "\n" + bundle.WhenToUse
 	document.Body += "\n" + text.Head(bundle.Body, maxSearchedBody)
 	return &searchText{document: document}
