@@ -12,6 +12,7 @@ import (
 
 	"github.com/shelf-skills/shelf/internal/base/httpx"
 	"github.com/shelf-skills/shelf/internal/server/token"
+	"github.com/shelf-skills/shelf/internal/server/web"
 )
 
 // A caller is who sent a request. The zero value may do nothing.
@@ -19,6 +20,7 @@ type caller struct {
 	address string
 	open    bool // the server has no tokens
 	owner   bool // it sent the key of a personal registry
+	session bool // its token came from the sign-in form
 	access  *token.Access
 }
 
@@ -50,6 +52,13 @@ func (c caller) name() string {
 	return c.access.Name
 }
 
+func (c caller) viewer() web.Viewer {
+	if c.open || c.anonymous() {
+		return web.Viewer{Anonymous: c.anonymous()}
+	}
+	return web.Viewer{Name: c.name(), Session: c.session}
+}
+
 // secretOf takes a token as a password under any user name, as the user name alone, or as a bearer token.
 func secretOf(r *http.Request) string {
 	if user, password, ok := r.BasicAuth(); ok {
@@ -60,7 +69,7 @@ func secretOf(r *http.Request) string {
 
 func (s *Server) identify(r *http.Request) (caller, error) {
 	who := caller{address: r.RemoteAddr}
-	if err := s.crossOrigin.Check(r); err != nil {
+	if err := s.crossOrigin.Check(asForwarded(r)); err != nil {
 		return who, clientError(http.StatusForbidden, oci.ErrDenied.Code(), "another site's page may not write here")
 	}
 
@@ -69,10 +78,7 @@ func (s *Server) identify(r *http.Request) (caller, error) {
 	case err != nil:
 		return who, err
 	case inUse:
-		who.access, err = s.tokens.Authenticate(secretOf(r))
-		if errors.Is(err, token.ErrUnknown) {
-			err = clientError(http.StatusUnauthorized, oci.ErrUnauthorized.Code(), "%v", err)
-		}
+		who.access, who.session, err = s.authenticate(r)
 		return who, err
 	case !s.opts.AllowAnonymous && !httpx.Loopback(r.Host):
 		// This stops DNS rebinding: any site can point its own name at 127.0.0.1.
@@ -84,11 +90,32 @@ func (s *Server) identify(r *http.Request) (caller, error) {
 	return who, err
 }
 
+// authenticate prefers a session to a header, so that the form can change the token.
+func (s *Server) authenticate(r *http.Request) (access *token.Access, session bool, err error) {
+	access, err = s.resumeSession(r)
+	if !errors.Is(err, token.ErrUnknown) {
+		return access, true, err
+	}
+
+	access, err = s.tokens.Authenticate(secretOf(r))
+	switch {
+	case !errors.Is(err, token.ErrUnknown):
+	case wantsPage(r): // a browser that repeats an old password must still reach the form
+		access, err = s.tokens.Authenticate("")
+	default:
+		err = clientError(http.StatusUnauthorized, oci.ErrUnauthorized.Code(), "%v", err)
+	}
+	return access, false, err
+}
+
 // needsLogin is for the routes that belong to no one repository. Clients learn
-// from /v2/ how to log in and whether they did, and browsers from /login.
+// from /v2/ how to log in and whether they did.
 func (s *Server) needsLogin(route string) bool {
-	if route == "/v2" || route == "/v2/" || route == "/login" {
+	if route == "/v2" || route == "/v2/" {
 		return true
+	}
+	if strings.HasPrefix(route, "/assets/") { // the sign-in form needs them
+		return false
 	}
 	if strings.HasPrefix(route, "/v2/") && route != "/v2/_catalog" {
 		return false

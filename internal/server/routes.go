@@ -14,6 +14,7 @@ import (
 
 	"github.com/shelf-skills/shelf/internal/base/ocilayout"
 	"github.com/shelf-skills/shelf/internal/base/served"
+	"github.com/shelf-skills/shelf/internal/server/web"
 )
 
 // A response remembers what the log needs.
@@ -79,18 +80,37 @@ func (s *Server) route(w http.ResponseWriter, r *http.Request) error {
 		w.Header().Set("Cache-Control", "private")
 	}
 
-	switch route := r.URL.Path; {
-	case who.anonymous() && s.needsLogin(route):
+	if !isAPI(r) {
+		r = web.WithViewer(asForwarded(r), who.viewer())
+	}
+
+	needsLogin := who.anonymous() && s.needsLogin(r.URL.Path)
+	switch {
+	case r.URL.Path == "/login":
+		return s.serveLogin(w, r)
+	case r.URL.Path == "/logout" && r.Method == http.MethodPost:
+		signOut(w, r)
+	case needsLogin && wantsPage(r):
+		askToSignIn(w, r, web.SignIn{Next: r.URL.RequestURI()})
+	case needsLogin:
 		return oci.ErrUnauthorized
-	case route == "/login":
-		http.Redirect(w, r, "/", http.StatusSeeOther)
-	case route == "/v2" || strings.HasPrefix(route, "/v2/"):
+	case isAPI(r):
 		return s.serveAPI(w, r)
 	default:
 		s.pages.ServeHTTP(w, r)
 	}
 
 	return nil
+}
+
+func isAPI(r *http.Request) bool { return r.URL.Path == "/v2" || strings.HasPrefix(r.URL.Path, "/v2/") }
+
+// isPage reports whether an address is for people, and not for programs.
+func isPage(r *http.Request) bool { return !isAPI(r) && !web.IsIndex(r.URL.Path) }
+
+// wantsPage reports whether a browser is asking for a page.
+func wantsPage(r *http.Request) bool {
+	return isPage(r) && strings.Contains(r.Header.Get("Accept"), "text/html")
 }
 
 func (s *Server) serveAPI(w http.ResponseWriter, r *http.Request) error {

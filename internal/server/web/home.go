@@ -36,7 +36,7 @@ func (s *site) home(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 
-	render(w, r, http.StatusOK, "home", homePage{
+	render(w, r, http.StatusOK, "home", &homePage{
 		frame: frame{Title: "Skills"}, Host: r.Host, Overview: overview,
 		Namespaces: s.namespaceLinks(r, overview), Dated: !overview.Latest[0].Published.Time.IsZero(),
 	})

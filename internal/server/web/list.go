@@ -58,7 +58,7 @@ func (s *site) list(w http.ResponseWriter, r *http.Request, namespace string) {
 	asked := r.URL.Query()
 	sel := selection{namespace: namespace, query: strings.TrimSpace(asked.Get("q")), onlySets: asked.Get("only") == "sets"}
 	if len(sel.query) > maxQuery {
-		render(w, r, http.StatusBadRequest, "error", errorPage{frame{Title: "That search is too long"}, "Try a few keywords."})
+		renderError(w, r, http.StatusBadRequest, "That search is too long", "Try a few keywords.")
 		return
 	}
 
@@ -86,7 +86,7 @@ func (s *site) list(w http.ResponseWriter, r *http.Request, namespace string) {
 		page.Next = sel.url(page.Page + 1)
 	}
 
-	render(w, r, http.StatusOK, "list", page)
+	render(w, r, http.StatusOK, "list", &page)
 }
 
 // selects narrows what the viewer may read to a selection.

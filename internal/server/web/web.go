@@ -43,42 +43,66 @@ func New(lib *catalog.Library, canRead func(*http.Request) func(repository strin
 	page.HandleAssets(pages, kit)
 
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		page.SetHeaders(w.Header())
+		setHeaders(w, r)
 
-		// A skill may have a .well-known folder among its own files.
-		if prefix, _, ok := strings.Cut(r.URL.Path, "/.well-known/"); ok && !strings.Contains(prefix, viewSeparator) {
+		switch {
+		case isWellKnown(r.URL.Path):
 			indexes.ServeHTTP(w, r)
-			return
-		}
-
-		if prefix, _, ok := strings.Cut(r.URL.Path, pluginFolder); ok && !strings.Contains(prefix+"/", viewSeparator) {
+		case isMarketplace(r.URL.Path):
 			s.serveMarketplace(w, r)
-			return
+		default:
+			pages.ServeHTTP(w, withOutage(r, lib.Unreachable()))
 		}
-
-		pages.ServeHTTP(w, r)
 	})
 }
 
-// A frame is what surrounds every page.
-type frame struct{ Title, Query string }
+// IsIndex reports whether a path belongs to one of the indexes that installers read.
+func IsIndex(path string) bool { return isWellKnown(path) || isMarketplace(path) }
+
+func isWellKnown(path string) bool { return hasFolder(path, "/.well-known/") }
+
+func isMarketplace(path string) bool { return hasFolder(path, pluginFolder) }
+
+// hasFolder ignores a folder among a skill's own files.
+func hasFolder(path, folder string) bool {
+	prefix, _, ok := strings.Cut(path, folder)
+	return ok && !strings.Contains(prefix+"/", viewSeparator)
+}
+
+func setHeaders(w http.ResponseWriter, r *http.Request) {
+	page.SetHeaders(w.Header())
+
+	// With no referrer at all, a browser would hide the origin of the sign-in form too.
+	w.Header().Set("Referrer-Policy", "same-origin")
+
+	// Otherwise Back would show a private page after signing out.
+	if viewerOf(r).Name != "" {
+		w.Header().Set("Cache-Control", "private, no-store")
+	}
+}
 
 type errorPage struct {
 	frame
-	Advice string
+	Advice  string
+	Missing bool
+}
+
+func renderError(w http.ResponseWriter, r *http.Request, status int, title, advice string) {
+	render(w, r, status, "error", &errorPage{frame{Title: title}, advice, status == http.StatusNotFound})
 }
 
 // fail keeps the cause for the log, since it may name the server's folders or its upstream.
 func fail(w http.ResponseWriter, r *http.Request, err error) {
 	if errors.Is(err, registry.ErrNotFound) {
-		render(w, r, http.StatusNotFound, "error", errorPage{frame{Title: "Not found"}, "There is nothing here that you can read."})
+		renderError(w, r, http.StatusNotFound, "Not found", "There is nothing here that you can read.")
 		return
 	}
 
 	slog.ErrorContext(r.Context(), "page failed", "path", r.URL.Path, "error", err)
-	render(w, r, http.StatusInternalServerError, "error", errorPage{frame{Title: "This could not be read"}, "The server’s log gives the cause."})
-}
+	if errors.Is(err, catalog.ErrUnreachable) {
+		renderError(w, r, http.StatusServiceUnavailable, "Not available now", "This replica has no copy of that. Try again when its registry is back.")
+		return
+	}
 
-func render(w http.ResponseWriter, r *http.Request, status int, name string, data any) {
-	kit().Render(w, r, status, name, data)
+	renderError(w, r, http.StatusInternalServerError, "This could not be read", "The server’s log gives the cause.")
 }
