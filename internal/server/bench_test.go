@@ -47,19 +47,22 @@ func BenchmarkTenThousandSkills(b *testing.B) {
 	secret, err := token.Open(root).Create(b.Context(), "reader", []string{"other/**", "team-*/**"}, nil)
 	require.NoError(b, err)
 
-	// The server stops watching the folder, so that its scans are not timed.
-	start := func(b *testing.B) *Server {
+	listen := func(b *testing.B) *Server {
 		s, err := Listen(b.Context(), Options{Addr: "127.0.0.1:0", Dir: root, Log: slog.New(slog.DiscardHandler)})
 		require.NoError(b, err)
-
-		s.library.Close()
 		require.NoError(b, s.listener.Close())
 		return s
 	}
 
 	began := time.Now()
-	s := start(b)
+	s := listen(b)
 	firstStart := time.Since(began)
+	for s.library.Reading(func(string) bool { return true }) {
+		time.Sleep(time.Second)
+	}
+
+	allRead := time.Since(began)
+	s.library.Close() // its scans of the folder are not timed
 
 	get := func(b *testing.B, address, want string) {
 		request := httptest.NewRequestWithContext(b.Context(), http.MethodGet, address, nil)
@@ -73,7 +76,8 @@ func BenchmarkTenThousandSkills(b *testing.B) {
 
 	b.Run("restart", func(b *testing.B) {
 		for b.Loop() {
-			s = start(b)
+			s = listen(b)
+			s.library.Close()
 		}
 
 		var memory runtime.MemStats
@@ -81,6 +85,7 @@ func BenchmarkTenThousandSkills(b *testing.B) {
 		runtime.ReadMemStats(&memory)
 		b.ReportMetric(float64(memory.HeapAlloc)/1e6, "live-MB")
 		b.ReportMetric(firstStart.Seconds(), "first-start-s")
+		b.ReportMetric(allRead.Seconds(), "all-bodies-s")
 	})
 
 	b.Run("home", func(b *testing.B) {

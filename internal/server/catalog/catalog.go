@@ -118,17 +118,18 @@ func Open(ctx context.Context, opts Options) (*Library, error) {
 		return nil, err
 	}
 
-	l.current()
+	l.readBodies(ctx)
 	l.save()
 	ctx, l.stopWatching = context.WithCancel(ctx)
 	l.watching.Go(func() { l.watch(ctx) })
 	return l, nil
 }
 
-// Close stops watching the registry, and waits for a scan or a save that is under way.
+// Close stops watching the registry, waits for a scan that is under way, and saves what was read.
 func (l *Library) Close() {
 	l.stopWatching()
 	l.watching.Wait()
+	l.save()
 }
 
 // Changed reads a repository again, so that the next search shows a write to it.
@@ -136,14 +137,21 @@ func (l *Library) Changed(repository string) {
 	ctx, cancel := context.WithTimeout(context.Background(), changeTimeout)
 	defer cancel()
 	l.read(ctx, repository, stamp{})
+	l.readBody(ctx, repository)
 }
 
 func (l *Library) watch(ctx context.Context) {
 	for pause, savedAt := minScanPause, time.Now(); ; {
+		// Bodies are read in the pause between scans.
+		nextScan := time.Now().Add(pause)
+		for more := !l.Unreachable(); more && time.Now().Before(nextScan); {
+			more = l.readBodies(ctx)
+		}
+
 		select {
 		case <-ctx.Done():
 			return
-		case <-time.After(pause):
+		case <-time.After(time.Until(nextScan)):
 		}
 
 		took, err := l.refresh(ctx)
@@ -151,8 +159,6 @@ func (l *Library) watch(ctx context.Context) {
 		if err != nil && ctx.Err() == nil {
 			slog.Warn("cannot list the registry; showing what was last seen", "error", err)
 		}
-
-		l.current() // so that the next visitor need not wait for it
 
 		if time.Since(savedAt) > savePause {
 			l.save()
@@ -208,22 +214,23 @@ func (l *Library) read(ctx context.Context, repository string, now stamp) {
 		return
 	}
 
-	l.mu.Lock()
-	old := l.records[repository]
-	l.mu.Unlock()
-
+	old := l.record(repository)
 	next := record{stamp: now, summary: summary}
 	if summary != nil {
 		summary.Published = l.publicationOf(summary, old.summary)
-		next.text = l.readText(ctx, summary, old)
-		if next.text.partial {
-			next.stamp = stamp{} // the next scan tries again
-		}
+		next.text = textOf(summary, old)
 	}
 
 	l.replace(repository, old, next)
 }
 
+func (l *Library) record(repository string) record {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.records[repository]
+}
+
+// replace needs the repository's lock to have been held since old was looked up.
 func (l *Library) replace(repository string, old, next record) {
 	if reflect.DeepEqual(old.summary, next.summary) {
 		next.summary = old.summary

@@ -50,14 +50,14 @@ func (l *Library) load() {
 		return
 	}
 
-	l.view = &view{index: file.Index}
+	l.view = &view{main: segment{index: file.Index}}
 	for _, each := range file.Skills {
 		summary := each.Summary
 		summary.layer, summary.manifest = each.Layer, each.Manifest
 
 		loaded := record{stamp{index: each.Stamp}, &summary, &searchText{partial: each.Partial}}
 		l.records[summary.Repository] = loaded
-		l.view.indexed = append(l.view.indexed, loaded)
+		l.view.main.records = append(l.view.main.records, loaded)
 	}
 
 	l.stale = true
@@ -70,10 +70,9 @@ func (l *Library) save() {
 		return
 	}
 
-	l.updateView()
-	file := saved{Version: savedVersion, Index: l.view.index}
-	for _, indexed := range l.view.indexed {
-		now := l.records[indexed.summary.Repository] // its stamp may be newer than the view
+	l.view, l.stale = l.view.next(l.records, 0), false
+	file := saved{Version: savedVersion, Index: l.view.main.index}
+	for _, now := range l.view.main.records {
 		file.Skills = append(file.Skills, savedSkill{*now.summary, now.summary.layer, now.summary.manifest, now.text.partial, now.stamp.index})
 	}
 

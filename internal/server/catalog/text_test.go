@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -72,6 +73,44 @@ func TestBodiesAreFoundAcrossChangesAndRestarts(t *testing.T) {
 	hits, _ := readOnce(t, opts).Search("excel", everything, 0, 10)
 	require.Len(t, hits, 1)
 	assert.True(t, hits[0].Yanked)
+}
+
+func TestSearchFollowsChangesBeforeAndAfterTheyAreMerged(t *testing.T) {
+	opts := savedFolder(t)
+	publishBody(t, opts.Location, "bugs", "1.0.0", "Bisect first.")
+	publishBody(t, opts.Location, "knots", "1.0.0", "Tie a bowline.")
+	lib := readOnce(t, opts)
+
+	publishBody(t, opts.Location, "bugs", "1.1.0", "Trace first.")
+	lib.Changed("bugs")
+
+	for i := range maxUnmerged + 2 {
+		name := fmt.Sprintf("new-%d", i)
+		publishBody(t, opts.Location, name, "1.0.0", fmt.Sprintf("Say word%dx.", i))
+		lib.Changed(name)
+
+		assert.Equal(t, []string{name + "@1.0.0"}, find(lib, fmt.Sprintf("word%dx", i)))
+		assert.Equal(t, []string{"bugs@1.1.0"}, find(lib, "trace"))
+		assert.Equal(t, []string{"knots@1.0.0"}, find(lib, "bowline"))
+		assert.Empty(t, find(lib, "bisect"))
+	}
+}
+
+func TestABodyThatIsStillUnreadIsReadAfterARestart(t *testing.T) {
+	opts := savedFolder(t)
+	lib := readOnce(t, opts)
+	publishBody(t, opts.Location, "bugs", "1.0.0", "Bisect first.")
+	_, err := lib.refresh(t.Context())
+	require.NoError(t, err)
+
+	assert.Len(t, find(lib, "bugs"), 1)
+	assert.True(t, lib.Reading(everything))
+	assert.False(t, lib.Reading(func(string) bool { return false }))
+
+	lib.save()
+	lib = readOnce(t, opts)
+	assert.Len(t, find(lib, "bisect"), 1)
+	assert.False(t, lib.Reading(everything))
 }
 
 func TestAnOlderOrDamagedSavedFileIsRebuilt(t *testing.T) {

@@ -25,6 +25,7 @@ type listPage struct {
 	Skills             []catalog.Summary
 	Total, Page, Pages int
 	Previous, Next     string
+	Reading            bool // the search could not look at every body
 }
 
 // A selection says which skills a list holds. The zero value takes all.
@@ -79,6 +80,10 @@ func (s *site) list(w http.ResponseWriter, r *http.Request, namespace string) {
 		page.Trail = s.trail(r, namespace)
 		page.Namespaces = s.namespaceLinks(r, s.lib.Overview(namespace, s.canRead(r), 0))
 	}
+	if sel.query != "" {
+		page.Reading = s.lib.Reading(s.selects(r, sel))
+	}
+
 	if page.Page > 1 {
 		page.Previous = sel.url(page.Page - 1)
 	}
