@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -75,6 +76,7 @@ func readSkill(report *audit.Report, measured audit.Skill, locked []resolver.Sta
 type skillPage struct {
 	frame
 	Skill  skillRow
+	File   string // from the project's root, if it is inside
 	Bundle *skill.Bundle
 
 	Edits       []page.Change
@@ -106,6 +108,8 @@ func (s *site) showSkill(w http.ResponseWriter, r *http.Request) {
 	}
 
 	p := skillPage{frame: s.frame(tabContext, report.Skills[i].Name)}
+	p.File = strings.TrimPrefix(report.Skills[i].Path, s.root+string(filepath.Separator))
+
 	locked, err := project.List(r.Context())
 	p.Skill, p.Bundle = readSkill(report, report.Skills[i], locked)
 
