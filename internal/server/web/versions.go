@@ -55,7 +55,7 @@ func (p *skillPage) position(version string) int {
 func (s *site) compare(ctx context.Context, page *skillPage, from string) error {
 	page.From = cmp.Or(from, page.From)
 	if page.From == "" { // with nothing good before it, every file is new
-		page.Changes = compareBundles(&skill.Bundle{}, page.Bundle)
+		page.Changes = compareBundles(&skill.Bundle{Skill: &skill.Skill{}}, page.Bundle)
 		return nil
 	}
 
