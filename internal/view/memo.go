@@ -20,7 +20,7 @@ type memo struct {
 	Summary  string
 	Tags     []string
 	Changed  time.Time
-	Path     string
+	Path     string // from the project's root, or absolute if outside it
 	Body     string
 	ReadOnly string // why it cannot be changed here
 	Warnings []string
@@ -81,7 +81,7 @@ func (s *site) memos() (*memoStore, error) {
 func (s *memoStore) list() (memos []memo, warnings []string) {
 	catalog := s.memories.Scan()
 	for _, m := range catalog.Memories {
-		memos = append(memos, memoryMemo(m))
+		memos = append(memos, s.memoryMemo(m))
 	}
 
 	all, err := s.notes.List()
@@ -90,7 +90,7 @@ func (s *memoStore) list() (memos []memo, warnings []string) {
 	}
 
 	for _, n := range all {
-		memos = append(memos, s.noteMemo(n))
+		memos = append(memos, noteMemo(n))
 	}
 	return memos, catalog.Warnings
 }
@@ -104,7 +104,7 @@ func (s *memoStore) get(name string) (memo, error) {
 
 	if kind == recall.Memory {
 		m, err := s.memories.Get(bare)
-		return memoryMemo(m), err
+		return s.memoryMemo(m), err
 	}
 
 	n, err := s.notes.Get(bare)
@@ -112,7 +112,7 @@ func (s *memoStore) get(name string) (memo, error) {
 		return memo{}, err
 	}
 
-	found := s.noteMemo(n)
+	found := noteMemo(n)
 	found.data, found.Hash, err = s.versions.Read(found.Path)
 	return found, err
 }
@@ -125,17 +125,25 @@ func isGone(err error) bool { return fault.Is(err, fault.NotFound, fault.NoNote)
 func (s *memoStore) linkTo(path string) string {
 	memos, _ := s.list()
 	for _, m := range memos {
-		if fsx.RealPath(m.Path) == fsx.RealPath(path) {
+		if m.Path == s.fromRoot(path) {
 			return m.Link()
 		}
 	}
 	return "/memories"
 }
 
-func memoryMemo(m memory.Memory) memo {
+func (s *memoStore) fromRoot(path string) string {
+	rest, err := filepath.Rel(s.root, path)
+	if err != nil || !filepath.IsLocal(rest) {
+		return path
+	}
+	return filepath.ToSlash(rest)
+}
+
+func (s *memoStore) memoryMemo(m memory.Memory) memo {
 	found := memo{
 		Name: recall.Memory + ":" + m.Name, Summary: m.Description, Tags: []string{string(m.Scope), string(m.Type)},
-		Changed: m.Modified, Path: m.Path, Body: m.Body, Hash: m.Hash, data: m.Data,
+		Changed: m.Modified, Path: s.fromRoot(m.Path), Body: m.Body, Hash: m.Hash, data: m.Data,
 	}
 
 	if m.Scope == memory.Organisation {
@@ -148,10 +156,10 @@ func memoryMemo(m memory.Memory) memo {
 	return found
 }
 
-func (s *memoStore) noteMemo(n *notes.Note) memo {
+func noteMemo(n *notes.Note) memo {
 	found := memo{
 		Name: recall.Note + ":" + n.Name, Summary: n.Summary(), Tags: []string{"note"},
-		Changed: n.Updated, Path: filepath.Join(s.root, n.Path), Body: n.Text, Warnings: n.Warnings,
+		Changed: n.Updated, Path: n.Path, Body: n.Text, Warnings: n.Warnings,
 	}
 
 	if n.Active {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"net/http"
+	"strings"
 
 	"github.com/shelf-skills/shelf/internal/base/fault"
 	"github.com/shelf-skills/shelf/internal/base/page"
@@ -119,6 +120,10 @@ func (s *memoStore) save(ctx context.Context, form memoForm) (recall.Written, er
 // restore writes a removed memo where it was. Adding it by name could put a
 // private memory among the team's.
 func (s *memoStore) restore(ctx context.Context, form memoForm) (recall.Written, error) {
+	if strings.TrimSpace(form.Text) == "" {
+		return recall.Written{}, fault.New(fault.Empty, "the text is empty")
+	}
+
 	change := history.Change{Path: form.Memo.Path, Data: []byte(form.Text), IfHash: history.Absent}
 	if _, err := s.versions.Write(ctx, change); err != nil {
 		return recall.Written{}, err
@@ -132,13 +137,13 @@ func (s *memoStore) conflict(form memoForm) memoForm {
 	switch {
 	case isGone(err):
 		form.Memo.Hash = history.Absent
-		form.Rejection = &rejection{"It was removed while you were editing.", "Your text is below. Save it to bring the file back."}
+		form.Rejection = &rejection{"the file was removed while you were editing.", "Your text is below. Save it to bring the file back."}
 	case err != nil:
 		form.Rejection = rejectionOf(err)
 	default:
 		change := page.Diff("What your text would change in it", toTextarea(current.data), form.Text)
 		form.Memo, form.Conflict = current, &change
-		form.Rejection = &rejection{"It was changed while you were editing.", "Your text is below, and the other version after it. Take in what you want to keep, and save again."}
+		form.Rejection = &rejection{"the file changed while you were editing.", "Your text is below, and the other version after it. Take in what you want to keep, and save again."}
 	}
 	return form
 }

@@ -146,7 +146,7 @@ func (s *site) rollBack(w http.ResponseWriter, r *http.Request) {
 
 	switch {
 	case fault.Is(err, fault.Stale):
-		s.renderHistory(w, r, http.StatusConflict, &rejection{"It was changed after this page was drawn.", "Look at the newest version, and choose again."})
+		s.renderHistory(w, r, http.StatusConflict, &rejection{"the file changed after you opened this page.", "Look at the newest version, and choose again."})
 	case err != nil:
 		s.renderHistory(w, r, http.StatusUnprocessableEntity, rejectionOf(err))
 	default:
