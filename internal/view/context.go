@@ -16,6 +16,7 @@ type contextPage struct {
 	Report      *audit.Report
 	LargeWindow bool
 	Warnings    []string
+	Uninstalled []string // locked skills that agents do not find as the lock has them
 
 	Agents []agentPicture
 	Budget gauge // the project's own; its Limit is 0 if it sets none
@@ -58,6 +59,13 @@ func (s *site) showContext(w http.ResponseWriter, r *http.Request) {
 	locked, err := project.List(r.Context())
 	p.warn("Edits are not known", err)
 	p.Skills = skillRows(p.Report, locked)
+
+	for _, status := range locked {
+		if !status.Installed {
+			p.Uninstalled = append(p.Uninstalled, status.Name)
+		}
+	}
+	p.Warnings = append(p.Warnings, project.LostEdits()...)
 
 	s.render(w, r, http.StatusOK, "context", p)
 }
