@@ -84,7 +84,7 @@ func (s *Server) signIn(w http.ResponseWriter, r *http.Request) error {
 	}
 
 	setSession(w, r, session)
-	seeOther(w, next)
+	web.SignedIn(w, r, next)
 	return nil
 }
 

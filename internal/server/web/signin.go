@@ -54,3 +54,13 @@ func (form SignIn) Serve(w http.ResponseWriter, r *http.Request, status int) {
 	setHeaders(w, r)
 	render(w, r, status, "signin", &signInPage{frame: frame{Title: "Sign in"}, SignIn: form, Host: r.Host})
 }
+
+// SignedIn answers a good token with a page that moves on to next at once.
+//
+// A redirect will not do. Chromium drops the pages that it keeps for Back when a
+// cookie changes, but it can miss the page whose own navigation set that cookie.
+func SignedIn(w http.ResponseWriter, r *http.Request, next string) {
+	setHeaders(w, r)
+	w.Header().Set("Refresh", "0; url="+next)
+	kit().Render(w, r, http.StatusOK, "signed-in", next)
+}

@@ -141,17 +141,27 @@ func (b *Browser) Follow(selector string) {
 	b.t.Helper()
 	b.Run(nil, "window.beforeClick = true")
 	b.Click(selector)
+	b.waitUntil("!window.beforeClick", selector)
+}
 
-	loaded := object{"script": "return !window.beforeClick && document.readyState == 'complete'", "args": []string{}}
+// WaitFor waits for a loaded page that has an element.
+func (b *Browser) WaitFor(selector string) {
+	b.t.Helper()
+	b.waitUntil("document.querySelector(arguments[0]) != null", selector)
+}
+
+func (b *Browser) waitUntil(condition, selector string) {
+	b.t.Helper()
+	check := object{"script": "return document.readyState == 'complete' && " + condition, "args": []string{selector}}
 	for deadline := time.Now().Add(patience); time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
 		// A script fails while one page gives way to the next.
 		var done bool
-		if err := send(http.MethodPost, b.session+"/execute/sync", loaded, &done); err == nil && done {
+		if err := send(http.MethodPost, b.session+"/execute/sync", check, &done); err == nil && done {
 			return
 		}
 	}
 
-	b.t.Fatalf("a click on %s loaded no page", selector)
+	b.t.Fatalf("%s: the awaited page did not load", selector)
 }
 
 // Type replaces the text of a field.
