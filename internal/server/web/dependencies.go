@@ -25,7 +25,10 @@ type dependency struct {
 }
 
 // host is the server's name, as the page's install command spells it.
-func (p *skillPage) host() string { return strings.TrimSuffix(p.Reference, "/"+p.Repository) }
+func (p *skillPage) host() string {
+	host, _, _ := strings.Cut(p.Reference, "/")
+	return host
+}
 
 // dependencies lists what the page's version requires.
 func (s *site) dependencies(ctx context.Context, page *skillPage, release *registry.Release, canRead func(string) bool) []*dependency {
