@@ -39,11 +39,16 @@ var variableMeanings = map[string]string{
 	"DISPLAY":                         "Without it or `WAYLAND_DISPLAY`, `view` starts no browser on Linux.",
 	"DOCKER_CONFIG":                   "The folder of registry logins, in place of `~/.docker`.",
 	"EDITOR":                          "The editor, without `VISUAL`.",
+	"GEMINI_API_KEY":                  "The key for `eval --agent gemini`.",
 	"GEMINI_CLI_HOME":                 "Gemini CLI's home folder, which holds its `.gemini` and `.agents`.",
 	"GIT_ALLOW_PROTOCOL":              "Narrows the transports that git sources may use.",
+	"GOOGLE_GENAI_USE_VERTEXAI":       "With `true`, `eval --agent gemini` uses Vertex AI in place of a key.",
 	"NO_COLOR":                        "Any value turns colour off.",
 	"OPENAI_API_KEY":                  "The key for `--model openai`.",
 	"OPENAI_BASE_URL":                 "The address of a chat completions server, with its version segment.",
+	"OPENCODE_CONFIG":                 "A file of OpenCode's settings, which `eval` reads.",
+	"OPENCODE_CONFIG_CONTENT":         "Such settings as text.",
+	"OPENCODE_CONFIG_DIR":             "A folder of such settings.",
 	"PATH":                            "Where `eval` finds the agent. Folders inside the repository are passed over.",
 	"SHELF_CA_FILE":                   "A PEM file of certificates to trust beside the system's.",
 	"SHELF_HOME":                      "One folder for shelf's cache, data and global manifest.",
@@ -60,8 +65,10 @@ var variableMeanings = map[string]string{
 	"USERNAME":                        "The author's name, without `USER`.",
 	"VISUAL":                          "The editor for memories and proposals.",
 	"WAYLAND_DISPLAY":                 "As `DISPLAY`.",
+	"XDG_CACHE_HOME":                  "Holds shelf's cache on Linux, and OpenCode's.",
 	"XDG_CONFIG_HOME":                 "Holds the global manifest on Linux, and the folders of OpenCode and Goose.",
 	"XDG_DATA_HOME":                   "Holds shelf's data folder, and OpenCode's.",
+	"XDG_STATE_HOME":                  "Holds OpenCode's state. `eval` passes it on.",
 }
 
 // Some variables are read through a table, so any string that looks like a
