@@ -171,6 +171,16 @@ linters:
             - github.com/shelf-skills/shelf/internal/eval
           deny:
             - {pkg: github.com/shelf-skills/shelf/, desc: of the other features it imports only audit and setup}
+        view:
+          list-mode: lax
+          files: ["${config-path}/internal/view/**"]
+          deny:
+            - {pkg: github.com/shelf-skills/shelf/internal/server, desc: what the two pages share is in base/page}
+        joining:
+          list-mode: lax
+          files: ["${config-path}/internal/learn/**", "${config-path}/internal/connect/**"]
+          deny:
+            - {pkg: github.com/shelf-skills/shelf/internal/view, desc: only commands import the view}
         features:
           list-mode: lax
           files: ["${config-path}/internal/**"]
