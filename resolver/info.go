@@ -126,9 +126,7 @@ func (s *session) publishedInfo(ctx context.Context, typed origin.Typed, skills 
 	info := bundleInfo(bundle, typed.Source.String())
 	info.Version = release.Version
 	info.Provenance, info.Deprecation = release.Claim.Provenance, s.from.Deprecation(typed.Source)
-	for _, yanked := range s.from.Yanked(typed.Source) {
-		info.Yanked = append(info.Yanked, Yanked{yanked.Version, yanked.Reason})
-	}
+	info.Yanked = yankedAmong(s.from.Yanked(typed.Source))
 
 	info.Versions, err = s.from.Offers(ctx, typed.Source, typed.Track)
 	s.addEvaluation(ctx, typed.Source, s.from.Listed(typed.Source), info)

@@ -30,7 +30,8 @@ type Status struct {
 	InPlace    bool     `json:"in_place,omitempty"`  // its source is in an agent's folder, as import leaves a hand-made skill
 	Direct     bool     `json:"direct"`              // the manifest names it
 	RequiredBy []string `json:"required_by,omitempty"`
-	Sets       []string `json:"sets,omitempty"` // those that have it; if it is Direct too, it replaces their member
+	Sets       []string `json:"sets,omitempty"`     // those that have it; if it is Direct too, it replaces their member
+	Recalled   bool     `json:"recalled,omitempty"` // an earlier command heard that the locked version was recalled
 }
 
 // List tells the state of every locked skill, sorted by name. It uses no network.
@@ -47,6 +48,7 @@ func (p *Project) List(ctx context.Context) ([]Status, error) {
 	}
 
 	dependants := dependantsIn(s.locked)
+	recalled := readRecalls(s.dirs).among(s.from, s.locked)
 	statuses := make([]Status, 0, len(s.locked))
 	for _, name := range s.locked.Names() {
 		entry, home := s.locked[name], s.layout.Home(name, s.shelved[name])
@@ -59,6 +61,7 @@ func (p *Project) List(ctx context.Context) ([]Status, error) {
 		}
 
 		status.InPlace = s.inPlace(entry.Source) != ""
+		status.Recalled = recalled[name].Recalled
 
 		dir := s.from.Linked(entry.Source)
 		if status.Linked && dir != "" {

@@ -94,6 +94,7 @@ func (s *session) askPublisher(ctx context.Context, entry lock.Entry, info *Info
 	info.Provenance = s.lockedProvenance(ctx, entry)
 	if versions, err := repository.Versions(ctx); err == nil && len(versions) > 0 {
 		info.Deprecation = versions[0].Deprecation
+		info.Yanked = yankedAmong(versions)
 		s.addEvaluation(ctx, entry.Source, versions, info)
 	}
 }

@@ -2,14 +2,27 @@ package resolver
 
 import (
 	"github.com/shelf-skills/shelf/internal/base/fault"
+	"github.com/shelf-skills/shelf/registry"
 	"github.com/shelf-skills/shelf/resolver/internal/origin"
 	"github.com/shelf-skills/shelf/resolver/internal/source"
 )
 
 // A Yanked is a version that its publisher withdrew.
 type Yanked struct {
-	Version string `json:"version"`
-	Reason  string `json:"reason"`
+	Version  string `json:"version"`
+	Reason   string `json:"reason"`
+	Recalled bool   `json:"recalled,omitempty"` // as harmful, so an install refuses it
+}
+
+// yankedAmong picks out the versions that were withdrawn.
+func yankedAmong(versions []registry.Version) []Yanked {
+	var yanked []Yanked
+	for _, v := range versions {
+		if v.Yanked {
+			yanked = append(yanked, Yanked{Version: v.Version, Reason: v.Reason, Recalled: v.Recalled})
+		}
+	}
+	return yanked
 }
 
 // Published reads NAME@VERSION, or a skill's full address in a registry. It returns

@@ -118,7 +118,11 @@ func printInfo(p *app.Page, info *resolver.Info) {
 
 	field("versions", info.Versions...)
 	for _, yanked := range info.Yanked {
-		field("yanked", yanked.Version+": "+yanked.Reason)
+		label := "yanked"
+		if yanked.Recalled {
+			label = "recalled"
+		}
+		field(label, yanked.Version+": "+yanked.Reason)
 	}
 
 	if info.Set != nil {

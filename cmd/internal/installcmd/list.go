@@ -90,7 +90,8 @@ func printStatuses(p *app.Page, skills []resolver.Status) {
 			}
 		}
 
-		note(!s.Installed, "needs shelf install")
+		note(s.Recalled, "recalled: needs shelf update")
+		note(!s.Installed && !s.Recalled, "needs shelf install")
 		note(s.Edited, "edited")
 		note(len(s.Conflicts) > 0, "conflicts in "+text.Some(s.Conflicts, 2))
 		note(s.Shelved, "shelved")
