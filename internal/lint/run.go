@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/shelf-skills/shelf/internal/agent/builtin"
 	"github.com/shelf-skills/shelf/internal/base/fault"
 	"github.com/shelf-skills/shelf/internal/base/outside"
 	"github.com/shelf-skills/shelf/skill"
@@ -25,6 +26,7 @@ type Options struct {
 // A Report is what [Run] found.
 type Report struct {
 	Skills   int       `json:"skills"`
+	Sets     int       `json:"sets,omitempty"`
 	Errors   int       `json:"errors"`
 	Warnings int       `json:"warnings"`
 	Notes    int       `json:"notes"`
@@ -53,10 +55,17 @@ func Run(dir string, opts Options) (*Report, error) {
 	}
 
 	skills := tree.Skills()
-	report.Skills = len(skills)
-	if report.Skills == 0 {
+	if len(skills) == 0 {
 		return nil, fault.New(fault.NoSkill, "there is no %s in or under %s", skill.FileName, dir).
 			WithHint("name a skill's folder, or make one with: shelf new NAME")
+	}
+
+	for _, found := range skills {
+		if found.IsSet() {
+			report.Sets++
+		} else {
+			report.Skills++
+		}
 	}
 
 	results := make([][]Finding, len(skills))
@@ -112,6 +121,10 @@ func checkFound(tree *skill.Tree, found skill.Found, root string) []Finding {
 	}
 
 	c := checker{Bundle: bundle, findings: checkIn(bundle, outside.OnDisk(filepath.Join(root, found.Dir)))}
+	if isBuiltin(bundle) {
+		c.findings = slices.DeleteFunc(c.findings, func(f Finding) bool { return f.Code == "name-reserved" })
+	}
+
 	for _, fix := range planRepair(bundle).fixes {
 		for i, f := range c.findings {
 			c.findings[i].Fixable = f.Fixable || (f.Code == fix.Code && f.Line == fix.Line)
@@ -129,6 +142,18 @@ func checkFound(tree *skill.Tree, found skill.Found, root string) []Finding {
 		c.add(Warning, "duplicate-name", c.Document, line, "the skill in %s has the same name, and is the one that gets installed", found.DuplicateOf)
 	}
 	return c.findings
+}
+
+// isBuiltin reports whether this is the skill that shelf itself puts in a
+// project, under the name that is reserved for it.
+func isBuiltin(bundle *skill.Bundle) bool {
+	if bundle.Name != builtin.Name {
+		return false
+	}
+
+	return slices.ContainsFunc(bundle.Files, func(file skill.File) bool {
+		return file.Path == bundle.Document && builtin.Unedited(file.Data)
+	})
 }
 
 func prefixPaths(dir string, findings []Finding) []Finding {

@@ -79,7 +79,12 @@ func renderLint(p *app.Page, report *lint.Report, dryRun bool) {
 		}
 	}
 
-	p.Line("Checked %s: %s, %s, %s", text.Count(report.Skills, "skill"),
+	checked := text.Count(report.Skills, "skill")
+	if report.Sets > 0 {
+		checked += " and " + text.Count(report.Sets, "set")
+	}
+
+	p.Line("Checked %s: %s, %s, %s", checked,
 		text.Count(report.Errors, "error"), text.Count(report.Warnings, "warning"), text.Count(report.Notes, "note"))
 	if fixable > 0 && !dryRun {
 		p.Line("--fix can mend %d of them", fixable)
