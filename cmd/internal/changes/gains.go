@@ -18,13 +18,37 @@ func Approver(a *app.App, yes bool) resolver.Approver {
 	if yes || !a.Interactive() {
 		return nil
 	}
-	return question{a}
+	return &question{app: a}
 }
 
-type question struct{ app *app.App }
+type question struct {
+	app      *app.App
+	accepted map[string]bool // the skills that the last yes was for
+}
+
+// OmitAccepted takes out of a report the gains that the user has just read and
+// accepted. A report that goes to a file or a pipe stays whole.
+func OmitAccepted(approver resolver.Approver, report *resolver.Report) {
+	q, asks := approver.(*question)
+	if !asks {
+		return
+	}
+
+	accepted := q.accepted
+	q.accepted = nil // the next project has a question of its own
+	if report == nil || !app.IsTerminal(q.app.Stdout) {
+		return
+	}
+
+	for i, change := range report.Changes {
+		if accepted[change.Name] {
+			report.Changes[i].Gains = nil
+		}
+	}
+}
 
 // Approve shows what the skills gain, and takes only a typed yes for consent.
-func (q question) Approve(ctx context.Context, gaining []resolver.Change) error {
+func (q *question) Approve(ctx context.Context, gaining []resolver.Change) error {
 	q.app.Show(func(p *app.Page) {
 		for _, change := range gaining {
 			change.Backup = "" // the edits are not replaced yet
@@ -47,6 +71,10 @@ func (q question) Approve(ctx context.Context, gaining []resolver.Change) error 
 		return ctx.Err()
 	case answer := <-answers:
 		if answer == "y" || answer == "yes" {
+			q.accepted = map[string]bool{}
+			for _, change := range gaining {
+				q.accepted[change.Name] = true
+			}
 			return nil
 		}
 	}

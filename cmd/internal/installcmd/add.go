@@ -52,7 +52,9 @@ A source is told by its spelling:
 
 			opts.Approver = changes.Approver(a, yes)
 			return changes.Run(a, cmd, func(ctx context.Context, project *resolver.Project) (*resolver.Report, error) {
-				return project.Add(ctx, args, opts)
+				report, err := project.Add(ctx, args, opts)
+				changes.OmitAccepted(opts.Approver, report)
+				return report, err
 			})
 		},
 	}

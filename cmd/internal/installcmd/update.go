@@ -39,7 +39,10 @@ func newUpdateCmd(a *app.App) *cobra.Command {
 				if len(args) > 0 && len(own) == 0 {
 					return nil, nil
 				}
-				return project.Update(ctx, own, opts)
+
+				report, err := project.Update(ctx, own, opts)
+				changes.OmitAccepted(opts.Approver, report)
+				return report, err
 			})
 		},
 	}
