@@ -17,6 +17,11 @@ import (
 // Decode reads data as UTF-8, or as what its byte order mark says, and drops
 // the mark. Line endings and invalid UTF-8 are left for the caller to judge.
 func Decode(data []byte) string {
+	const lowestMark = 0xEF // no byte order mark starts with a lower byte
+	if len(data) == 0 || data[0] < lowestMark {
+		return string(data)
+	}
+
 	// Neither decoder fails: a broken UTF-16 pair becomes U+FFFD.
 	decoded, _, _ := transform.Bytes(encoding.BOMOverride(transform.Nop), data)
 	return string(decoded)

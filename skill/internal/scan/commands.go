@@ -101,10 +101,12 @@ func splitCommands(code string, offset int) []command {
 	return commands
 }
 
+var commandSigns = []string{"://", "curl", "wget", "@", "ssh ", "nc ", "ncat ", "telnet ", "ping "}
+
 // findCommands reports the hosts and piped downloads of the statement's shell commands.
 func (s *scanner) findCommands(statement string) {
 	// Most statements have nothing like an address, and need not be split.
-	if !containsAny(statement, "://", "curl", "wget", "@", "ssh ", "nc ", "ncat ", "telnet ", "ping ") {
+	if !containsAny(statement, commandSigns...) {
 		return
 	}
 

@@ -19,14 +19,18 @@ func (s *scanner) findCredentials(statement string) {
 	}
 }
 
+var secretSuffixes = []string{
+	"TOKEN", "SECRET", "PASSWORD", "PASSWD", "PASSPHRASE", "_PASS", "_KEY", "APIKEY", "ACCESS_KEY_ID", "CREDENTIALS",
+	"_PAT", "COOKIE", "COOKIES", "MNEMONIC", "_JWT", "CONNECTION_STRING", "DATABASE_URL", "_WEBHOOK_URL",
+}
+
 // isSecretName goes by a variable's last word, so TOKEN_LIMIT and MAX_TOKENS are not secrets.
 func isSecretName(name string) bool {
 	if len(name) < 5 || name[len(name)-1] > 'Z' {
 		return false
 	}
 
-	endsSecret := hasAnySuffix(name, "TOKEN", "SECRET", "PASSWORD", "PASSWD", "PASSPHRASE", "_PASS", "_KEY", "APIKEY",
-		"ACCESS_KEY_ID", "CREDENTIALS", "_PAT", "COOKIE", "COOKIES", "MNEMONIC", "_JWT", "CONNECTION_STRING", "DATABASE_URL", "_WEBHOOK_URL")
+	endsSecret := hasAnySuffix(name, secretSuffixes...)
 	return endsSecret && !containsAny(name, "PUBLIC", "PUBLISHABLE", "CACHE_KEY", "PROJECT_KEY", "ISSUE_KEY", "PAGE_TOKEN", "YOUR_", "EXAMPLE_")
 }
 
@@ -118,6 +122,12 @@ var credentialStores = []struct{ sign, value string }{
 	{"find-internet-password", "macOS keychain"},
 }
 
+var (
+	homePrefixes = []string{"~/.", "$HOME/.", "${HOME}/."}
+	envFileNames = []string{`".env"`, `'.env'`, `/.env"`, `/.env'`}
+	joinedParts  = []string{"home()", "homedir()", "env.HOME", `"gh"`, "'gh'"}
+)
+
 func (s *scanner) findCredentialFiles(statement string) {
 	// Most statements have no part of any sign, and this is the quicker test.
 	if !containsAny(statement, "/", "env", "auth", "rc", "-", "home", "keyring") {
@@ -147,7 +157,7 @@ func (s *scanner) findCredentialFiles(statement string) {
 		s.report(Credential, ".env", at)
 	}
 
-	for _, home := range []string{"~/.", "$HOME/.", "${HOME}/."} {
+	for _, home := range homePrefixes {
 		before, rest, found := strings.Cut(statement, home)
 		if !found || s.onlyNames(statement, len(before)) {
 			continue
@@ -165,7 +175,7 @@ func (s *scanner) findCredentialFiles(statement string) {
 
 // withJoinedParts spells a path or command that a program builds from parts as a shell would.
 func withJoinedParts(statement string) string {
-	if !containsAny(statement, "home()", "homedir()", "env.HOME", `"gh"`, "'gh'") {
+	if !containsAny(statement, joinedParts...) {
 		return statement
 	}
 
@@ -180,7 +190,7 @@ func withJoinedParts(statement string) string {
 
 // envFileRead returns where the statement loads a .env file outside the home folder, or -1.
 func envFileRead(statement string) int {
-	for _, name := range []string{`".env"`, `'.env'`, `/.env"`, `/.env'`} {
+	for _, name := range envFileNames {
 		before, _, found := strings.Cut(statement, name)
 		loads := containsAny(before, "source ", "join(", "resolve(", "readFile", "Path(") || strings.HasPrefix(before, ". ")
 		if found && loads && !containsAny(before, "~/", "HOME", "write") {

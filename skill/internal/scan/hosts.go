@@ -7,6 +7,8 @@ import (
 	"github.com/shelf-skills/shelf/internal/base/text"
 )
 
+var socketOpeners = []string{"Connection(", "connect((", "connection((", "SMTP(", "SSL(", "hostname:", "HOST =", "/dev/tcp/", "/dev/udp/"}
+
 // findAddresses reports the hosts of addresses that code passes to a call or keeps in a variable.
 func (s *scanner) findAddresses(statement string) {
 	for at := 0; ; at += len("://") {
@@ -27,7 +29,7 @@ func (s *scanner) findAddresses(statement string) {
 	if !containsAny(statement, `"`, "'", "/dev/") {
 		return
 	}
-	for _, opener := range []string{"Connection(", "connect((", "connection((", "SMTP(", "SSL(", "hostname:", "HOST =", "/dev/tcp/", "/dev/udp/"} {
+	for _, opener := range socketOpeners {
 		before, rest, found := strings.Cut(statement, opener)
 		rest = strings.TrimSpace(rest)
 		value := strings.TrimLeft(rest, `"'`)

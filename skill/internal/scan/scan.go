@@ -97,7 +97,7 @@ func inlineCommands(line string, number int) []Fact {
 	var facts []Fact
 	inSpan := false
 	for part := range strings.SplitSeq(line, "`") {
-		if inSpan && strings.Contains(part, " ") {
+		if inSpan && strings.Contains(part, " ") && signs().anyIn(part) {
 			s := scanner{language: mixed, sample: true}
 			s.read(part, number)
 			facts = append(facts, s.facts...)
@@ -188,12 +188,13 @@ func (s *scanner) continues(line string) bool {
 
 func (s *scanner) endStatement() {
 	statement := strings.TrimSpace(string(s.statement))
-	if statement != "" {
+	if signs().anyIn(statement) {
 		s.findAddresses(statement)
 		s.findCredentials(statement)
 		s.findCommands(statement)
-		s.noteCollection(statement)
 	}
+
+	s.noteCollection(statement)
 	s.statement, s.lineStarts, s.quote = s.statement[:0], s.lineStarts[:0], 0
 }
 
