@@ -76,6 +76,7 @@ func (p *Project) Add(ctx context.Context, sources []string, opts AddOptions) (*
 		return nil, err
 	}
 
+	s.from.ForgetFolders()
 	report, err := apply(ctx, s, c)
 	if err != nil {
 		return nil, err

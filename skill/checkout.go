@@ -24,19 +24,25 @@ type checkout struct {
 	outer, fromOuter string
 }
 
-func newCheckout(root string, entries []Entry) *checkout {
+func newCheckout(root string, top *node) *checkout {
 	c := &checkout{root: root, repositories: map[string]bool{}, views: &gitViews{}}
-	for _, entry := range entries {
-		if path.Base(entry.Path) == ".git" {
-			c.repositories[path.Dir(entry.Path)] = true
-		}
-	}
+	c.findRepositories(top)
 
 	// Running git in the tree itself spares it a scan of the rest of a large repository.
 	if repositoryAround(root) != "" {
 		c.outer = root
 	}
 	return c
+}
+
+func (c *checkout) findRepositories(folder *node) {
+	if folder.children[".git"] != nil {
+		c.repositories[folder.Path] = true
+	}
+
+	for _, child := range folder.children {
+		c.findRepositories(child)
+	}
 }
 
 // share asks about the whole repository, so that the answer serves other trees too.

@@ -3,8 +3,11 @@ package skill
 import (
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"runtime"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/shelf-skills/shelf/internal/base/fault"
 	"github.com/shelf-skills/shelf/internal/base/fsx"
@@ -26,72 +29,86 @@ func OpenDir(dir string) (*Tree, error) {
 			WithHint("name the skill's folder, such as %s", text.ShellWord(filepath.Dir(dir)))
 	}
 
-	var entries []Entry
-	var folders []string
-	err = filepath.WalkDir(root, func(name string, found fs.DirEntry, err error) error {
-		if err != nil || name == root {
-			return err
-		}
-
-		if found.IsDir() && !fsx.Litter(found.Name()) {
-			rel, err := filepath.Rel(root, name)
-			folders = append(folders, filepath.ToSlash(rel))
-			return err
-		}
-
-		entry, err := diskEntry(root, name, found)
-		entries = append(entries, entry)
-		if err == nil && found.IsDir() {
-			return fs.SkipDir
-		}
-		return err
-	})
-
-	if err != nil {
+	top := &node{Entry: Entry{Path: "."}}
+	l := lister{root: root}
+	l.group.SetLimit(runtime.GOMAXPROCS(0))
+	l.group.Go(func() error { return l.list(top) })
+	if err := l.group.Wait(); err != nil {
 		return nil, err
 	}
 
-	tree, err := NewTree(filepath.Base(root), entries)
-	if err != nil {
-		return nil, err
-	}
-
-	for _, folder := range folders {
-		tree.addFolder(folder)
-	}
-
-	tree.checkout = newCheckout(root, entries)
-	tree.noModes = runtime.GOOS == "windows"
-	return tree, nil
+	return &Tree{name: filepath.Base(root), root: top, checkout: newCheckout(root, top), noModes: runtime.GOOS == "windows"}, nil
 }
 
-func diskEntry(root, name string, found fs.DirEntry) (Entry, error) {
-	rel, err := filepath.Rel(root, name)
+// A lister reads the folders beneath root, several at once.
+type lister struct {
+	root  string
+	group errgroup.Group
+}
+
+func (l *lister) onDisk(name string) string { return filepath.Join(l.root, filepath.FromSlash(name)) }
+
+// list gives a folder its children, and they theirs.
+func (l *lister) list(folder *node) error {
+	entries, err := os.ReadDir(l.onDisk(folder.Path))
 	if err != nil {
-		return Entry{}, err
+		return err
 	}
 
-	entry := Entry{Path: filepath.ToSlash(rel)}
-	switch {
-	case found.Type().IsRegular():
-		info, err := found.Info()
+	folder.children = make(map[string]*node, len(entries))
+	for _, found := range entries {
+		child := &node{Entry: Entry{Path: path.Join(folder.Path, found.Name())}}
+		folder.children[found.Name()] = child
+
+		switch {
+		case fsx.Litter(found.Name()): // kept only to be named
+		case found.IsDir():
+			err = l.descend(child)
+		case found.Type().IsRegular():
+			err = l.describeFile(child, found)
+		case found.Type()&fs.ModeSymlink != 0:
+			err = l.describeLink(child)
+		}
+
 		if err != nil {
-			return Entry{}, err
+			return err
 		}
-		entry.Size, entry.Exec = info.Size(), info.Mode()&0o100 != 0
-		entry.Read = func() ([]byte, error) { return fsx.ReadFile(name, MaxSize) }
-	case found.Type()&fs.ModeSymlink != 0:
-		target, err := os.Readlink(name)
-		if err != nil {
-			return Entry{}, err
-		}
-		if filepath.IsAbs(target) {
-			target = relativeIfInside(root, name, target)
-		}
-		entry.Link = filepath.ToSlash(target)
 	}
 
-	return entry, nil
+	return nil
+}
+
+// descend lists a folder on a free processor, or else on this one.
+func (l *lister) descend(folder *node) error {
+	if l.group.TryGo(func() error { return l.list(folder) }) {
+		return nil
+	}
+	return l.list(folder)
+}
+
+func (l *lister) describeFile(file *node, found fs.DirEntry) error {
+	info, err := found.Info()
+	if err != nil {
+		return err
+	}
+
+	file.Size, file.Exec = info.Size(), info.Mode()&0o100 != 0
+	file.Read = func() ([]byte, error) { return fsx.ReadFile(l.onDisk(file.Path), MaxSize) }
+	return nil
+}
+
+func (l *lister) describeLink(link *node) error {
+	name := l.onDisk(link.Path)
+	target, err := os.Readlink(name)
+	if err != nil {
+		return err
+	}
+
+	if filepath.IsAbs(target) {
+		target = relativeIfInside(l.root, name, target)
+	}
+	link.Link = filepath.ToSlash(target)
+	return nil
 }
 
 func relativeIfInside(root, link, target string) string {

@@ -61,12 +61,12 @@ type graph struct {
 	roots    []solve.Requirement
 
 	prefetches sync.WaitGroup
-	permits    chan struct{}
+	queue      queue
 }
 
 // Resolve picks one version of each skill.
 func Resolve(ctx context.Context, sources *source.Sources, request Request) (*Result, error) {
-	g := &graph{Request: request, sources: sources, nodes: map[string]*node{}, lockedAs: map[string]string{}, permits: make(chan struct{}, source.Parallel)}
+	g := &graph{Request: request, sources: sources, nodes: map[string]*node{}, lockedAs: map[string]string{}}
 	for name, entry := range g.Lock {
 		id := sources.ID(entry.Source)
 		sortsFirst := g.lockedAs[id] == "" || name < g.lockedAs[id]
@@ -247,18 +247,28 @@ func (g *graph) prefetch(ctx context.Context, n *node, versions string) {
 
 	n.prefetched = true
 	keeps, matches := n.keepsLocked(), origin.Matcher(versions)
-	g.prefetches.Add(1)
-	g.sources.Go(ctx, func(ctx context.Context) {
-		defer g.prefetches.Done()
-		g.permits <- struct{}{}
-		defer func() { <-g.permits }()
-		if ctx.Err() != nil { // the command failed while this waited for its turn
-			return
-		}
-
+	needsWorker := g.queue.add(func(ctx context.Context) {
 		offers, _ := g.sources.Offers(ctx, n.source, n.track) // errors are remembered for the solver
 		if i := slices.IndexFunc(offers, matches); i >= 0 && !keeps {
 			_, _ = g.sources.Release(ctx, n.source, n.track, offers[i])
 		}
 	})
+
+	if needsWorker {
+		g.prefetches.Add(1)
+		g.sources.Go(ctx, g.runPrefetches)
+	}
+}
+
+// runPrefetches works through the queue, until it is empty or the command has failed.
+func (g *graph) runPrefetches(ctx context.Context) {
+	defer g.prefetches.Done()
+
+	for ctx.Err() == nil {
+		next, ok := g.queue.take()
+		if !ok {
+			return
+		}
+		next(ctx)
+	}
 }

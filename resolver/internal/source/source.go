@@ -11,13 +11,12 @@ package source
 import (
 	"context"
 	"fmt"
+	"maps"
 	"path/filepath"
-	"slices"
 	"sync"
 	"sync/atomic"
 
 	"github.com/shelf-skills/shelf/internal/base/fault"
-	"github.com/shelf-skills/shelf/internal/base/fsx"
 	"github.com/shelf-skills/shelf/internal/base/home"
 	"github.com/shelf-skills/shelf/registry"
 	"github.com/shelf-skills/shelf/resolver/internal/origin"
@@ -50,6 +49,7 @@ type Sources struct {
 	versions  memo[origin.Source, []registry.Version]
 	releases  memo[releaseKey, *Release]
 	snapshots memo[snapshotKey, *Snapshot]
+	parents   memo[string, string] // where the folders above skills really are
 	git       repositories
 	linked    skill.Loader
 	yanked    sync.Map // origin.Source to []registry.Version
@@ -185,28 +185,6 @@ func (s *Sources) Abs(location string) string {
 	return filepath.Join(s.Root, location)
 }
 
-// Folder is where a skill on disk really is, or "" for any other source.
-func (s *Sources) Folder(source origin.Source) string {
-	if !source.IsFolder() {
-		return ""
-	}
-
-	dir := filepath.Join(s.Abs(source.Location), filepath.FromSlash(source.Dir))
-	if resolved, err := fsx.Resolve(dir); err == nil {
-		return resolved
-	}
-	return dir
-}
-
-// Linked is the folder of a skill that is being worked on, or else "".
-func (s *Sources) Linked(source origin.Source) string {
-	dir := s.Folder(source)
-	if dir == "" || !slices.ContainsFunc(s.Workspace, func(root string) bool { return fsx.Within(root, dir) }) {
-		return ""
-	}
-	return dir
-}
-
 // NeedNetwork fails when working offline.
 func (s *Sources) NeedNetwork(what fmt.Stringer) error {
 	if !s.Offline {
@@ -235,4 +213,11 @@ func (m *memo[K, V]) get(key K, compute func() (V, error)) (V, error) {
 
 	m.mu.Unlock()
 	return call()
+}
+
+func (m *memo[K, V]) forget(which func(K) bool) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+
+	maps.DeleteFunc(m.calls, func(key K, _ func() (V, error)) bool { return which(key) })
 }

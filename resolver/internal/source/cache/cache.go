@@ -16,6 +16,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/shelf-skills/shelf/internal/base/diskcache"
 	"github.com/shelf-skills/shelf/skill"
@@ -53,6 +54,9 @@ func (c Cache) Get(hash, folder string) *skill.Bundle {
 	return bundle
 }
 
+// buffers spares the collector one copy of every skill that is stored.
+var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
 // Put stores a skill under its hash. Each file is a line with its size, "x" or
 // "-" and its path, followed by its bytes.
 func (c Cache) Put(hash string, bundle *skill.Bundle) error {
@@ -60,21 +64,21 @@ func (c Cache) Put(hash string, bundle *skill.Bundle) error {
 		return nil
 	}
 
-	size := 0
-	for _, file := range bundle.Files {
-		size += len(file.Data) + len(file.Path) + 16
-	}
+	data := buffers.Get().(*bytes.Buffer)
+	defer buffers.Put(data)
+	data.Reset()
 
-	data := make([]byte, 0, size)
 	for _, file := range bundle.Files {
 		mode := '-'
 		if file.Exec {
 			mode = 'x'
 		}
-		data = append(fmt.Appendf(data, "%d %c %s\n", len(file.Data), mode, file.Path), file.Data...)
+
+		fmt.Fprintf(data, "%d %c %s\n", len(file.Data), mode, file.Path)
+		data.Write(file.Data)
 	}
 
-	if err := c.entry(hash).Write(data); err != nil {
+	if err := c.entry(hash).Write(data.Bytes()); err != nil {
 		return fmt.Errorf("writing to the cache: %w", err)
 	}
 	return nil
