@@ -1,7 +1,7 @@
 // Package eval shows whether a skill helps. It runs the skill's cases in the
 // user's own agent, with the skill and with a baseline, and grades the results.
 //
-// Start with [Compare], or with [NewPlan] to see the work before it is done.
+// Start with [NewPlan], which shows the work, and then call [Plan.Run].
 package eval
 
 import (
@@ -66,17 +66,8 @@ type step struct {
 	bundle *skill.Bundle // nil for the agent alone
 }
 
-// Compare runs the cases of proposed with it and with present. A nil present
-// means the agent alone.
-func Compare(ctx context.Context, proposed, present *skill.Bundle, opts Options) (result.Report, error) {
-	plan, err := NewPlan(proposed, present, opts)
-	if err != nil {
-		return result.Report{}, err
-	}
-	return plan.Run(ctx)
-}
-
-// NewPlan lists the runs of [Compare], and finds those that an earlier call finished.
+// NewPlan lists the runs of proposed's cases, with it and with present, and finds
+// those that an earlier call finished. A nil present means the agent alone.
 func NewPlan(proposed, present *skill.Bundle, opts Options) (*Plan, error) {
 	tasks, err := tasksOf(proposed)
 	if err != nil {

@@ -17,10 +17,9 @@ const maxTargetSize = 4 << 20
 // A Kind is the sort of pattern behind a proposal.
 type Kind string
 
-// The kinds. Failures and contradictions are only found in stored queues.
+// The kinds. Contradictions are only found in stored queues.
 const (
 	KindCorrection    Kind = "correction"
-	KindFailure       Kind = "failure"
 	KindProcedure     Kind = "procedure"
 	KindSkillEdit     Kind = "skill_edit"
 	KindStale         Kind = "stale"
