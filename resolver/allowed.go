@@ -47,8 +47,8 @@ func (s *session) restrict() (*allowedSources, error) {
 		}
 
 		globAbs := func(location string) string {
-			if l.dir != "" && strings.HasPrefix(location, ".") {
-				return filepath.Join(l.dir, location)
+			if strings.HasPrefix(location, ".") {
+				return filepath.Join(l.base, location)
 			}
 			return s.from.Address(location)
 		}

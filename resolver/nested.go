@@ -154,7 +154,7 @@ func (p *Project) outerRules() ([]layer, error) {
 		if err != nil {
 			return nil, fmt.Errorf("in %s: %w", outer.root, err)
 		}
-		layers = append(layers, setLayers(outer.manifest, sets)...)
+		layers = append(layers, setLayers(outer.root, outer.manifest, sets)...)
 	}
 	return layers, nil
 }

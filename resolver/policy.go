@@ -14,7 +14,7 @@ func (s *session) trustTables() ([]trust.Table, error) {
 
 	var tables []trust.Table
 	for _, l := range layers {
-		tables = append(tables, trust.Table{From: l.from, Rules: l.trust, KeyDir: l.dir, Within: l.within})
+		tables = append(tables, trust.Table{From: l.from, Rules: l.trust, KeyDir: l.keyDir, Within: l.within})
 	}
 	return tables, err
 }

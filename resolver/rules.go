@@ -20,13 +20,14 @@ type layer struct {
 	budget manifest.Budget
 
 	set    origin.Source // the set that has these rules; its allow need not cover it
-	dir    string        // relative paths start here; "" for a set, which has no folder
+	base   string        // relative globs start here; for a set, in the project that has it
+	keyDir string        // key files' paths start here; "" for a set, which has no folder
 	within string        // key files must be in this folder; "" lets them be anywhere
 }
 
 // layerOf is the rules of a manifest that is in the folder dir.
 func layerOf(from, dir string, m *manifest.Manifest) layer {
-	return layer{from: from, allow: m.Allow, trust: m.Trust, budget: m.Budget, dir: dir, within: dir}
+	return layer{from: from, allow: m.Allow, trust: m.Trust, budget: m.Budget, base: dir, keyDir: dir, within: dir}
 }
 
 // rules gathers the layers that bind a project with the manifest m and the locked
@@ -37,7 +38,7 @@ func (p *Project) rules(m *manifest.Manifest, sets lock.Sets) ([]layer, error) {
 		own.within = ""
 	}
 
-	layers := append([]layer{own}, setLayers(m, sets)...)
+	layers := append([]layer{own}, setLayers(p.root, m, sets)...)
 
 	outer, err := p.outerRules()
 	if err != nil {
@@ -74,5 +75,5 @@ func (p *Project) userRules() ([]layer, error) {
 	if err != nil {
 		return nil, fmt.Errorf("in %s: %w", user.config, err)
 	}
-	return []layer{{from: filepath.Join(user.config, manifest.FileName), allow: m.Allow, dir: user.root}}, nil
+	return []layer{{from: filepath.Join(user.config, manifest.FileName), allow: m.Allow, base: user.root}}, nil
 }

@@ -196,8 +196,8 @@ func withSets(skills lock.Lock, sets lock.Sets) lock.Lock {
 	return all
 }
 
-// setLayers are the rules of those sets that m asks for.
-func setLayers(m *manifest.Manifest, sets lock.Sets) []layer {
+// setLayers are the rules of those sets that m, the manifest of the project in root, asks for.
+func setLayers(root string, m *manifest.Manifest, sets lock.Sets) []layer {
 	var layers []layer
 	for _, name := range sets.Names() {
 		if _, isAsked := m.Sets[name]; !isAsked {
@@ -205,7 +205,10 @@ func setLayers(m *manifest.Manifest, sets lock.Sets) []layer {
 		}
 
 		set := sets[name]
-		layers = append(layers, layer{from: "the set " + name, set: set.Source, allow: set.Allow, trust: set.Trust, budget: set.Budget})
+		layers = append(layers, layer{
+			from: "the set " + name, set: set.Source, base: root,
+			allow: set.Allow, trust: set.Trust, budget: set.Budget,
+		})
 	}
 	return layers
 }
