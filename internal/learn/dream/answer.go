@@ -43,7 +43,7 @@ func ParseAnswer(reply []byte) (*Answer, error) {
 
 	object, ok := model.ExtractJSON(text.Decode(reply))
 	if !ok {
-		return nil, invalid("the answer holds no JSON object")
+		return nil, invalid("the answer holds no JSON object, or a broken one")
 	}
 
 	var answer Answer
@@ -104,7 +104,7 @@ func (k *knowledge) buildProposal(s suggestion, found support) (Proposal, error)
 
 	var c change
 	var err error
-	switch s.Kind {
+	switch strings.ToLower(strings.TrimSpace(s.Kind)) {
 	case "memory":
 		c, err = k.newMemory(s)
 	case "edit_memory":

@@ -34,7 +34,7 @@ func citations(material, quote string) []citation {
 		}
 
 		line, _ := strconv.Atoi(match[2])
-		cited = append(cited, citation{id, line, quote})
+		cited = append(cited, citation{id, citedLine(line), quote})
 	}
 	return cited
 }

@@ -7,15 +7,26 @@ import (
 	"strings"
 
 	"github.com/shelf-skills/shelf/internal/base/fsx"
+	"github.com/tidwall/gjson"
+
 	"github.com/shelf-skills/shelf/internal/base/rank"
 	"github.com/shelf-skills/shelf/internal/base/text"
 )
 
 // A citation is a writer's claim that the person said something.
 type citation struct {
-	Conversation string `json:"conversation"`
-	Line         int    `json:"line"`
-	Quote        string `json:"quote"`
+	Conversation string    `json:"conversation"`
+	Line         citedLine `json:"line"`
+	Quote        string    `json:"quote"`
+}
+
+// A citedLine is a line's number. A chat, which no schema binds, may write 3 as "3" or 3.0.
+type citedLine int
+
+// UnmarshalJSON leaves 0 for what is no number, so that only that citation fails.
+func (l *citedLine) UnmarshalJSON(data []byte) error {
+	*l = citedLine(gjson.ParseBytes(data).Int())
+	return nil
 }
 
 // support is the result of verifying a suggestion's citations.
@@ -48,12 +59,13 @@ func (c sourcesByID) verify(citations []citation) support {
 	var found support
 	threads := map[int]bool{}
 	for _, cited := range citations {
+		line := int(cited.Line)
 		words := text.Line(cited.Quote)
 		candidates := c[cited.Conversation]
 
-		i := slices.IndexFunc(candidates, func(s threadSource) bool { return s.says(cited.Line, words) })
+		i := slices.IndexFunc(candidates, func(s threadSource) bool { return s.says(line, words) })
 		if i < 0 {
-			problem := fmt.Sprintf("the person did not say it at line %d of conversation %s", cited.Line, abridge(cited.Conversation, 12))
+			problem := fmt.Sprintf("the person did not say it at line %d of conversation %s", line, abridge(cited.Conversation, 12))
 			found.problems = append(found.problems, problem)
 			continue
 		}
@@ -64,7 +76,7 @@ func (c sourcesByID) verify(citations []citation) support {
 			found.sources = append(found.sources, source.Source)
 		}
 		if len(found.quotes) < maxQuotes {
-			found.quotes = append(found.quotes, Quote{source.File, exactLine(source.File, cited.Line, words), words})
+			found.quotes = append(found.quotes, Quote{source.File, exactLine(source.File, line, words), words})
 		}
 	}
 
