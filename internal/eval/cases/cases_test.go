@@ -142,3 +142,9 @@ func TestOnlyRelatedPromptsAreSent(t *testing.T) {
 	require.Equal(t, prompts[1:2], cases.Related(bundle, prompts))
 	require.Empty(t, cases.Related(bundle, nil))
 }
+
+func TestATableWithCRLineEndsSaysSo(t *testing.T) {
+	bundle, _ := skillWith(t, "mac.prompts.csv", "should_trigger,prompt\rtrue,a\r")
+	_, err := cases.Load(bundle)
+	require.ErrorContains(t, err, "lines end in CR alone")
+}

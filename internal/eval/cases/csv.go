@@ -7,10 +7,16 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/shelf-skills/shelf/internal/base/text"
 )
 
 // readCSV reads triggers from a table with the columns id, should_trigger and prompt.
 func readCSV(s source, suite *Suite) error {
+	if text.EndsLinesInCR(s.text) {
+		return s.mistake(1, "its lines end in CR alone; save it with LF or CRLF line endings")
+	}
+
 	table := csv.NewReader(strings.NewReader(s.text))
 	table.FieldsPerRecord = -1 // blank rows may be short
 
