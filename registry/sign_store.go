@@ -71,7 +71,7 @@ func (s folderStore) attach(ctx context.Context, blobs []blob, manifest blob, _ 
 			return err
 		}
 	}
-	return s.layout.Edit(ctx, func(entries []ocilayout.Entry) ([]ocilayout.Entry, error) {
+	return s.layout.Editor().Edit(ctx, func(entries []ocilayout.Entry) ([]ocilayout.Entry, error) {
 		return append(entries, ocilayout.Entry{Descriptor: manifest.Descriptor}), nil
 	})
 }

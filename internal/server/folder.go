@@ -39,10 +39,30 @@ type folder struct {
 	mu        sync.Mutex
 	snapshots map[string]*snapshot
 	cached    int
+	catalogs  map[string]*ocilayout.Editor
 }
 
 func (f *folder) layout(repository string) ocilayout.Layout {
 	return ocilayout.Layout(filepath.Join(f.dir, filepath.FromSlash(repository)))
+}
+
+// editor keeps the editor of a catalog, whose index has an entry for each skill and
+// changes with each publish.
+func (f *folder) editor(repository string) *ocilayout.Editor {
+	if !isCatalog(repository) {
+		return f.layout(repository).Editor()
+	}
+
+	f.mu.Lock()
+	defer f.mu.Unlock()
+
+	if f.catalogs == nil {
+		f.catalogs = map[string]*ocilayout.Editor{}
+	}
+	if f.catalogs[repository] == nil {
+		f.catalogs[repository] = f.layout(repository).Editor()
+	}
+	return f.catalogs[repository]
 }
 
 // orUnknown replaces a missing-file error with the protocol's error, unknown.
@@ -102,7 +122,7 @@ func (f *folder) ResolveTag(_ context.Context, repository, tag string) (oci.Desc
 	if err != nil {
 		return oci.Descriptor{}, orUnknown(err, oci.ErrManifestUnknown)
 	}
-	if manifest, ok := s.byTag[tag]; ok {
+	if manifest, ok := s.tagged(tag); ok {
 		return manifest, nil
 	}
 	return oci.Descriptor{}, oci.ErrManifestUnknown
@@ -113,7 +133,7 @@ func (f *folder) ResolveManifest(_ context.Context, repository string, id oci.Di
 	if err != nil {
 		return oci.Descriptor{}, orUnknown(err, oci.ErrManifestUnknown)
 	}
-	if manifest, ok := s.byDigest[id]; ok {
+	if manifest, ok := s.tables().byDigest[id]; ok {
 		return manifest, nil
 	}
 
@@ -170,7 +190,7 @@ func (f *folder) Tags(_ context.Context, repository, last string) iter.Seq2[stri
 	if err != nil {
 		return oci.ErrorSeq[string](orUnknown(err, oci.ErrNameUnknown))
 	}
-	return namesAfter(s.tags, last)
+	return namesAfter(s.tables().tags, last)
 }
 
 // Referrers of a repository that does not exist are none: clients take 404 to mean that the API is missing.

@@ -151,7 +151,7 @@ func untag(repository string, entries []ocilayout.Entry, tag string) []ocilayout
 }
 
 func (f *folder) edit(ctx context.Context, repository string, change func([]ocilayout.Entry) ([]ocilayout.Entry, error)) error {
-	if err := f.layout(repository).Edit(ctx, change); err != nil {
+	if err := f.editor(repository).Edit(ctx, change); err != nil {
 		return err
 	}
 

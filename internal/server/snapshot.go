@@ -14,11 +14,18 @@ import (
 
 // A snapshot is one state of a repository's index.
 type snapshot struct {
-	stamp    fsx.Stamp
+	stamp   fsx.Stamp
+	settled bool // the index is old enough for its stamp to be trusted
+	entries []ocilayout.Entry
+	tables  func() tables
+	graph   func() (graph, error)
+}
+
+// tables find a snapshot's entries.
+type tables struct {
 	tags     []string // sorted
 	byTag    map[string]oci.Descriptor
 	byDigest map[oci.Digest]oci.Descriptor
-	graph    func() (graph, error)
 }
 
 // A graph holds the links between a repository's manifests. Building it reads them
@@ -44,23 +51,20 @@ func (f *folder) snapshot(repository string) (*snapshot, error) {
 		return s, nil
 	}
 
-	entries, err := layout.Entries()
+	entries, err := f.editor(repository).Entries()
 	if err != nil {
 		return nil, err
 	}
 
-	s = &snapshot{stamp: stamp, byTag: map[string]oci.Descriptor{}, byDigest: map[oci.Digest]oci.Descriptor{}}
-	s.graph = sync.OnceValues(func() (graph, error) { return readGraph(layout, entries) })
-	for _, entry := range entries {
-		manifest := oci.Descriptor{MediaType: entry.MediaType, Digest: entry.Digest, Size: entry.Size}
-		s.byDigest[entry.Digest] = manifest
-		if _, seen := s.byTag[entry.Tag]; entry.Tag != "" && !seen {
-			s.byTag[entry.Tag], s.tags = manifest, append(s.tags, entry.Tag)
-		}
+	s = &snapshot{
+		stamp:   stamp,
+		settled: now.Sub(time.Unix(0, stamp.Newest())) > stampResolution,
+		entries: entries,
+		tables:  sync.OnceValue(func() tables { return tablesOf(entries) }),
+		graph:   sync.OnceValues(func() (graph, error) { return readGraph(layout, entries) }),
 	}
 
-	slices.Sort(s.tags)
-	if now.Sub(time.Unix(0, stamp.Newest())) > stampResolution {
+	if s.settled {
 		f.mu.Lock()
 		defer f.mu.Unlock()
 		f.cached += len(entries) + 1
@@ -71,6 +75,39 @@ func (f *folder) snapshot(repository string) (*snapshot, error) {
 		f.snapshots[repository] = s
 	}
 	return s, nil
+}
+
+// tagged makes no tables for an index that has only just changed: they would serve one request.
+func (s *snapshot) tagged(tag string) (oci.Descriptor, bool) {
+	if s.settled {
+		manifest, ok := s.tables().byTag[tag]
+		return manifest, ok
+	}
+
+	for i := range s.entries {
+		if tag != "" && s.entries[i].Tag == tag {
+			return descriptorOf(s.entries[i]), true
+		}
+	}
+	return oci.Descriptor{}, false
+}
+
+func descriptorOf(entry ocilayout.Entry) oci.Descriptor {
+	return oci.Descriptor{MediaType: entry.MediaType, Digest: entry.Digest, Size: entry.Size}
+}
+
+func tablesOf(entries []ocilayout.Entry) tables {
+	t := tables{byTag: map[string]oci.Descriptor{}, byDigest: map[oci.Digest]oci.Descriptor{}}
+	for _, entry := range entries {
+		manifest := descriptorOf(entry)
+		t.byDigest[entry.Digest] = manifest
+		if _, seen := t.byTag[entry.Tag]; entry.Tag != "" && !seen {
+			t.byTag[entry.Tag], t.tags = manifest, append(t.tags, entry.Tag)
+		}
+	}
+
+	slices.Sort(t.tags)
+	return t
 }
 
 func readGraph(layout ocilayout.Layout, entries []ocilayout.Entry) (graph, error) {

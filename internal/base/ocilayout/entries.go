@@ -1,7 +1,6 @@
 package ocilayout
 
 import (
-	"context"
 	"encoding/json"
 	"fmt"
 	"io/fs"
@@ -24,12 +23,14 @@ const MaxManifestSize = 4 << 20
 type Entry struct {
 	ocispec.Descriptor
 	Tag string
+
+	encoded []byte // as an [Editor] last wrote it
 }
 
 func entriesOf(index ocispec.Index) []Entry {
 	entries := make([]Entry, len(index.Manifests))
 	for i, manifest := range index.Manifests {
-		entries[i] = Entry{manifest, manifest.Annotations[ocispec.AnnotationRefName]}
+		entries[i] = Entry{Descriptor: manifest, Tag: manifest.Annotations[ocispec.AnnotationRefName]}
 	}
 	return entries
 }
@@ -47,25 +48,6 @@ func (l Layout) Stamp() (fsx.Stamp, error) {
 		return fsx.Stamp{}, err
 	}
 	return fsx.StampOf(info), nil
-}
-
-// Edit replaces the entries under the repository's lock, which [Layout.Collect]
-// takes too: a blob that change finds stays until the entries are written.
-func (l Layout) Edit(ctx context.Context, change func([]Entry) ([]Entry, error)) error {
-	return l.update(ctx, func(index *ocispec.Index) error {
-		entries, err := change(entriesOf(*index))
-		index.Manifests = make([]ocispec.Descriptor, len(entries))
-		for i, entry := range entries {
-			if entry.Tag != entry.Annotations[ocispec.AnnotationRefName] {
-				entry.Annotations = nil
-				if entry.Tag != "" {
-					entry.Annotations = map[string]string{ocispec.AnnotationRefName: entry.Tag}
-				}
-			}
-			index.Manifests[i] = entry.Descriptor
-		}
-		return err
-	})
 }
 
 // A Manifest has the fields of both an image manifest and an index.

@@ -105,16 +105,29 @@ func makeDurableDir(dir string) error {
 	return fsx.SyncDir(parent)
 }
 
+func emptyIndex() ocispec.Index {
+	return ocispec.Index{Versioned: specs.Versioned{SchemaVersion: 2}, MediaType: ocispec.MediaTypeImageIndex}
+}
+
 func (l Layout) index() (ocispec.Index, error) {
+	data, err := l.readIndex()
+	if err != nil {
+		return ocispec.Index{}, err
+	}
+	return l.parseIndex(data)
+}
+
+func (l Layout) readIndex() ([]byte, error) {
+	data, err := fsx.ReadFile(l.path(ocispec.ImageIndexFile), maxIndexSize)
+	if err != nil {
+		return nil, err
+	}
+	return data, l.checkVersion()
+}
+
+func (l Layout) parseIndex(data []byte) (ocispec.Index, error) {
 	var index ocispec.Index
 	path := l.path(ocispec.ImageIndexFile)
-	data, err := fsx.ReadFile(path, maxIndexSize)
-	if err != nil {
-		return index, err
-	}
-	if err := l.checkVersion(); err != nil {
-		return index, err
-	}
 	if err := json.Unmarshal(data, &index); err != nil {
 		return index, fault.New(fault.BadRegistry, "%s is damaged: %w", path, err).WithHint("restore it from a backup")
 	}
@@ -208,7 +221,7 @@ func (l Layout) update(ctx context.Context, change func(*ocispec.Index) error) e
 
 	index, err := l.index()
 	if errors.Is(err, fs.ErrNotExist) {
-		index = ocispec.Index{Versioned: specs.Versioned{SchemaVersion: 2}, MediaType: ocispec.MediaTypeImageIndex}
+		index = emptyIndex()
 	} else if err != nil {
 		return err
 	}
@@ -217,18 +230,20 @@ func (l Layout) update(ctx context.Context, change func(*ocispec.Index) error) e
 		return err
 	}
 
-	if !fsx.Exists(l.path(ocispec.ImageLayoutFile)) {
-		if err := l.writeJSON(ocispec.ImageLayoutFile, ocispec.ImageLayout{Version: ocispec.ImageLayoutVersion}); err != nil {
-			return err
-		}
-	}
-	return l.writeJSON(ocispec.ImageIndexFile, index)
-}
-
-func (l Layout) writeJSON(name string, value any) error {
-	data, err := json.Marshal(value)
+	data, err := json.Marshal(index)
 	if err != nil {
 		return err
 	}
-	return fsx.WriteFile(l.path(name), data, 0o644)
+	return l.writeIndex(data)
+}
+
+// writeIndex needs the repository's lock.
+func (l Layout) writeIndex(data []byte) error {
+	if marker := l.path(ocispec.ImageLayoutFile); !fsx.Exists(marker) {
+		version := `{"imageLayoutVersion":"` + ocispec.ImageLayoutVersion + `"}`
+		if err := fsx.WriteFile(marker, []byte(version), 0o644); err != nil {
+			return err
+		}
+	}
+	return fsx.WriteFile(l.path(ocispec.ImageIndexFile), data, 0o644)
 }
