@@ -47,6 +47,10 @@ func (entry CatalogEntry) note() (blob, error) {
 		return newNote(entryType, map[string]string{yankedAnnotation: "true"})
 	}
 
+	return newNote(entryType, entry.fields())
+}
+
+func (entry CatalogEntry) fields() map[string]string {
 	fields := map[string]string{
 		entryName:                     entry.Name,
 		ocispec.AnnotationVersion:     entry.Version,
@@ -60,7 +64,7 @@ func (entry CatalogEntry) note() (blob, error) {
 	}
 
 	entry.Evaluation.addTo(fields)
-	return newNote(entryType, entry.Deprecation.addTo(fields))
+	return entry.Deprecation.addTo(fields)
 }
 
 func parseEntry(fields map[string]string, location string) (CatalogEntry, bool) {
@@ -161,7 +165,7 @@ func (r *Repository) updateCatalog(ctx context.Context, known *Release) error {
 		if err != nil {
 			return err
 		}
-		if err := catalog.setNote(ctx, note, path.Base(r.location)); err != nil {
+		if err := r.setEntry(ctx, note); err != nil {
 			return err
 		}
 
@@ -173,13 +177,24 @@ func (r *Repository) updateCatalog(ctx context.Context, known *Release) error {
 
 // setNote writes only what differs, so that repeating a command changes nothing.
 func (r *Repository) setNote(ctx context.Context, note blob, tag string) error {
+	_, err := r.replaceNote(ctx, note, tag)
+	return err
+}
+
+// replaceNote is setNote, and reports whether the tag named something else before.
+func (r *Repository) replaceNote(ctx context.Context, note blob, tag string) (bool, error) {
 	if !validTag(tag) {
-		return fault.New(fault.Limit, "%s is longer than the 128 characters of a tag", tag)
-	}
-	if _, same := r.tagged(ctx, tag, note); same {
-		return nil
+		return false, fault.New(fault.Limit, "%s is longer than the 128 characters of a tag", tag)
 	}
 
+	former, same := r.tagged(ctx, tag, note)
+	if same {
+		return false, nil
+	}
+	return former != "", r.putNote(ctx, note, tag)
+}
+
+func (r *Repository) putNote(ctx context.Context, note blob, tag string) error {
 	// All notes share one blob, which a registry can miss while another writer uploads it.
 	for wait := 25 * time.Millisecond; ; wait *= 2 {
 		err := r.store.putNote(ctx, note, tag)

@@ -132,6 +132,10 @@ func (s *Server) serveAPI(w http.ResponseWriter, r *http.Request) error {
 	w.Header().Set("Content-Type", "application/json")
 	w.Header().Set("Content-Security-Policy", "sandbox; default-src 'none'")
 
+	if s.serveListing(w, r) {
+		return nil
+	}
+
 	adapted, err := s.adapt(r)
 	if err != nil {
 		return err

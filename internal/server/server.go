@@ -57,7 +57,7 @@ type Server struct {
 	key         *served.Key // set if writes need the owner's key while there are no tokens
 	crossOrigin http.CrossOriginProtection
 	library     *catalog.Library
-	backend     oci.Interface // behind api, with access checked
+	backend     guard // behind api, with access checked
 	api, pages  http.Handler
 }
 

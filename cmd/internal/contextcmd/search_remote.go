@@ -7,23 +7,16 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/shelf-skills/shelf/cmd/internal/app"
 	"github.com/shelf-skills/shelf/internal/base/fault"
-	"github.com/shelf-skills/shelf/internal/base/rank"
+	"github.com/shelf-skills/shelf/internal/base/home"
 	"github.com/shelf-skills/shelf/internal/base/text"
 	"github.com/shelf-skills/shelf/registry"
 )
 
 type remoteSearchReport struct {
-	Registry string         `json:"registry"`
-	Results  []remoteResult `json:"results"`
-}
-
-type remoteResult struct {
-	registry.CatalogEntry
-	Denied bool `json:"denied,omitempty"` // the catalog lists it, but this user may not read it
+	Registry string                  `json:"registry"`
+	Results  []registry.SearchResult `json:"results"`
 }
 
 func searchRemote(ctx context.Context, a *app.App, query string, limit int) error {
@@ -35,8 +28,8 @@ func searchRemote(ctx context.Context, a *app.App, query string, limit int) erro
 }
 
 func searchRegistry(ctx context.Context, a *app.App, location, query string, limit int) error {
-	client := a.Client()
-	entries, err := client.Catalog(ctx, location)
+	dirs, _ := home.Find() // a search works without a cache
+	results, searched, err := a.Client().Search(ctx, location, query, registry.SearchOptions{Limit: limit, CacheDir: dirs.Cache})
 	if errors.Is(err, registry.ErrNotFound) {
 		return fault.New(fault.NotFound, "%w", err).WithHint("name a registry with --registry HOST/NAMESPACE, or a repository or folder with --in SOURCE")
 	}
@@ -44,41 +37,8 @@ func searchRegistry(ctx context.Context, a *app.App, location, query string, lim
 		return err
 	}
 
-	documents := make([]rank.Document, len(entries))
-	for i, entry := range entries {
-		documents[i] = rank.Document{Title: entry.Name, Summary: entry.Description}
-	}
-
-	report := remoteSearchReport{location, []remoteResult{}}
-	matches := rank.Build(documents).Search(query)
-	for _, match := range matches[:min(len(matches), limit)] {
-		report.Results = append(report.Results, remoteResult{CatalogEntry: entries[match.Doc]})
-	}
-
-	markDenied(ctx, client, report.Results)
-	return a.Print(report, func(p *app.Page) { printRemoteHits(p, report, len(entries)) })
-}
-
-// markDenied asks for each result's tags, because some registries set access for
-// each repository, whatever the catalog lists. No other failure marks a result.
-func markDenied(ctx context.Context, client *registry.Client, results []remoteResult) {
-	const parallel = 8
-
-	var group errgroup.Group
-	group.SetLimit(parallel)
-	for i := range results {
-		group.Go(func() error {
-			repository, err := client.Repository(results[i].Repository)
-			if err == nil {
-				_, err = repository.Versions(ctx)
-			}
-
-			results[i].Denied = fault.Is(err, fault.Denied, fault.Unauthorized)
-			return nil
-		})
-	}
-
-	_ = group.Wait() // none returns an error
+	report := remoteSearchReport{location, results}
+	return a.Print(report, func(p *app.Page) { printRemoteHits(p, report, searched) })
 }
 
 func printRemoteHits(p *app.Page, report remoteSearchReport, searched int) {
@@ -101,7 +61,7 @@ func printRemoteHits(p *app.Page, report remoteSearchReport, searched int) {
 		p.Line("- %s: %s", text.Line(title), app.Clip(result.Description, maxHitDescription))
 	}
 
-	readable := slices.IndexFunc(report.Results, func(result remoteResult) bool { return !result.Denied })
+	readable := slices.IndexFunc(report.Results, func(result registry.SearchResult) bool { return !result.Denied })
 	if readable < 0 {
 		host, _, _ := strings.Cut(report.Registry, "/")
 		p.Line("You may not read any of these. If you have access, run: shelf login %s", text.ShellWord(host))
