@@ -72,9 +72,11 @@ func apply(ctx context.Context, s *session, c *change) (*Report, error) {
 		return nil, err
 	}
 
-	preview := newReport(s, c, plan.lockedOutcomes(), checked, nil)
-	if err := approve(ctx, c, preview.Changes); err != nil {
-		return nil, err
+	if len(checked.gained) > 0 {
+		preview := newReport(s, c, plan.lockedOutcomes(), checked, nil)
+		if err := approve(ctx, c, preview.Changes); err != nil {
+			return nil, err
+		}
 	}
 
 	var tags []Tag

@@ -1,6 +1,7 @@
 package resolver
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"maps"
@@ -27,12 +28,7 @@ func (p *Project) Members() (members []*Project, warnings []string, err error) {
 	found := map[string]*Project{}
 	for queue := []*Project{p}; len(queue) > 0; queue = queue[1:] {
 		owner := queue[0]
-		m, _, err := owner.readManifest()
-		if err != nil {
-			continue // whatever is done in that project reports it
-		}
-
-		for _, pattern := range m.Members {
+		for _, pattern := range owner.memberPatterns() {
 			roots, err := owner.matchMembers(pattern)
 			if err != nil {
 				return nil, nil, err
@@ -54,6 +50,26 @@ func (p *Project) Members() (members []*Project, warnings []string, err error) {
 		members = append(members, found[root])
 	}
 	return members, warnings, nil
+}
+
+// memberPatterns returns none for a bad manifest, which whatever is done in that project reports.
+func (p *Project) memberPatterns() []string {
+	file, err := p.readFile(manifest.FileName)
+	if err != nil {
+		return nil
+	}
+
+	// Most manifests have no such key, even spelled with an escape, and need not be parsed twice.
+	mayHaveKey := bytes.Contains(file.Data, []byte("members")) || bytes.Contains(file.Data, []byte(`\`))
+	if !mayHaveKey {
+		return nil
+	}
+
+	m, err := manifest.Parse(file.Data)
+	if err != nil {
+		return nil
+	}
+	return m.Members
 }
 
 // matchMembers returns the roots of the projects that one pattern names.

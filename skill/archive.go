@@ -4,13 +4,15 @@ import (
 	"archive/tar"
 	"archive/zip"
 	"bytes"
-	"compress/gzip"
 	"errors"
 	"io"
 	"io/fs"
 	"path"
 	"strings"
+	"sync"
 	"unicode/utf8"
+
+	"github.com/klauspost/compress/gzip"
 
 	"github.com/shelf-skills/shelf/internal/base/fault"
 	"github.com/shelf-skills/shelf/internal/base/fsx"
@@ -124,11 +126,16 @@ func (a *archiveReader) checkEntry(name string, mode fs.FileMode, size int64) (s
 	return name, nil
 }
 
+// gunzippers are reused, since each holds a window and tables as large as most
+// skills. BenchmarkUnpack shows what that and this gzip package save.
+var gunzippers = sync.Pool{New: func() any { return new(gzip.Reader) }}
+
 func (a *archiveReader) readTar(data []byte) error {
 	var stream io.Reader = bytes.NewReader(data)
 	if bytes.HasPrefix(data, []byte{0x1f, 0x8b}) {
-		unzipped, err := gzip.NewReader(stream)
-		if err != nil {
+		unzipped := gunzippers.Get().(*gzip.Reader)
+		defer gunzippers.Put(unzipped)
+		if err := unzipped.Reset(stream); err != nil {
 			return err
 		}
 		stream = io.LimitReader(unzipped, 2*MaxSize) // headers take room too

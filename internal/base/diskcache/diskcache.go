@@ -6,6 +6,7 @@
 package diskcache
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
@@ -72,6 +73,14 @@ func (e Entry) Read(limit int64) ([]byte, error) {
 		return nil, os.ErrNotExist
 	}
 	return fsx.ReadFile(e.path, limit)
+}
+
+// ReadInto is [Entry.Read] into a buffer that the caller uses again.
+func (e Entry) ReadInto(data *bytes.Buffer, limit int64) error {
+	if !e.Use() {
+		return os.ErrNotExist
+	}
+	return fsx.ReadFileInto(data, e.path, limit)
 }
 
 // Write replaces the entry.

@@ -49,7 +49,18 @@ func readFile(dir folder, path string, limit int64) ([]byte, error) {
 	}
 	defer file.Close()
 
-	return readAtMost(file, info, path, limit)
+	return readAtMost(file, info, limit)
+}
+
+// ReadFileInto is [ReadFile] into a buffer that the caller uses again. It replaces what the buffer holds.
+func ReadFileInto(data *bytes.Buffer, path string, limit int64) error {
+	file, info, err := Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+
+	return fill(data, file, info, limit)
 }
 
 // ReadFileIn is [ReadFile] for a path that [ResolveWithin] returned. It stays
@@ -77,17 +88,24 @@ func ReadFileIn(root, path string, limit int64) ([]byte, error) {
 	}
 	defer file.Close()
 
-	return readAtMost(file, info, path, limit)
+	return readAtMost(file, info, limit)
 }
 
-func readAtMost(file *os.File, info fs.FileInfo, path string, limit int64) ([]byte, error) {
+func readAtMost(file *os.File, info fs.FileInfo, limit int64) ([]byte, error) {
+	var data bytes.Buffer
+	err := fill(&data, file, info, limit)
+	return data.Bytes(), err
+}
+
+func fill(data *bytes.Buffer, file *os.File, info fs.FileInfo, limit int64) error {
 	if info.Size() > limit {
-		return nil, fault.New(fault.Limit, "%s is larger than the limit of %s", file.Name(), Size(limit))
+		return fault.New(fault.Limit, "%s is larger than the limit of %s", file.Name(), Size(limit))
 	}
 
-	data := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
+	data.Reset()
+	data.Grow(int(info.Size()) + bytes.MinRead)
 	_, err := data.ReadFrom(io.LimitReader(file, limit))
-	return data.Bytes(), err
+	return err
 }
 
 // Size writes a byte count for people.

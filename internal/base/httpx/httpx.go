@@ -9,6 +9,7 @@
 package httpx
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"crypto/tls"
@@ -165,10 +166,13 @@ func Get(ctx context.Context, client *http.Client, address string, limit int64) 
 
 // ReadAll reads a body that claims to be of a size, or -1, and refuses one past limit.
 func ReadAll(body io.Reader, size, limit int64, what string) ([]byte, error) {
+	const mostOnTrust = 1 << 20 // a claim alone must not take much memory
+
 	if size <= limit {
-		data, err := io.ReadAll(io.LimitReader(body, limit+1))
-		if err != nil || int64(len(data)) <= limit {
-			return data, err
+		data := bytes.NewBuffer(make([]byte, 0, min(max(size, 0), mostOnTrust)+bytes.MinRead))
+		read, err := data.ReadFrom(io.LimitReader(body, limit+1))
+		if err != nil || read <= limit {
+			return data.Bytes(), err
 		}
 	}
 	return nil, fault.New(fault.Limit, "%s is larger than the limit of %s", what, fsx.Size(limit))

@@ -179,7 +179,13 @@ func (j *job) stage(at *spot, content edits.Merged, editsFrom string, next recor
 		}
 	}
 
-	staged, err := edits.List(step.Staged)
+	var staged *edits.Listing
+	if next.isVersion() {
+		staged, err = edits.ListNew(step.Staged, content.Files)
+	} else {
+		staged, err = edits.List(step.Staged)
+	}
+
 	if err != nil {
 		return step, nil, err
 	}

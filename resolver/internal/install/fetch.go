@@ -1,6 +1,7 @@
 package install
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 
@@ -14,7 +15,7 @@ func (j *job) fetch(ctx context.Context) (err error) {
 		return nil
 	}
 
-	j.bundle, err = j.downloadWanted(ctx)
+	j.bundle, err = j.downloadWanted(ctx, j.room)
 	if err != nil {
 		return fmt.Errorf("%s: %w", j.name, err)
 	}
@@ -37,17 +38,17 @@ func (j *job) fetchBase(ctx context.Context, hash string) *skill.Bundle {
 		bundle, _ = j.downloadOld(ctx)
 	}
 	if bundle == nil && j.want.Hash == hash {
-		bundle, _ = j.downloadWanted(ctx)
+		bundle, _ = j.downloadWanted(ctx, new(bytes.Buffer))
 	}
 	return bundle
 }
 
-func (j *job) downloadWanted(ctx context.Context) (*skill.Bundle, error) {
+func (j *job) downloadWanted(ctx context.Context, room *bytes.Buffer) (*skill.Bundle, error) {
 	if j.want.Document != nil {
 		return DocumentBundle(j.name, j.want.Document)
 	}
 
-	bundle, findings, err := j.Downloader.Get(ctx, j.name)
+	bundle, findings, err := j.Downloader.Get(ctx, j.name, room)
 	if err == nil {
 		j.Download = findings
 	}

@@ -1,6 +1,7 @@
 package install
 
 import (
+	"bytes"
 	"context"
 	"path/filepath"
 
@@ -20,6 +21,7 @@ type job struct {
 	want, old Skill // zero where there is none
 	forced    bool  // its edits are discarded, after a backup
 	bundle    *skill.Bundle
+	room      *bytes.Buffer // may hold the bundle's files, and goes on to another job
 
 	adds, drops []txn.Step
 	records     map[string]record
@@ -46,8 +48,10 @@ func (p *Plan) newJob(name string) *job {
 }
 
 // run places or removes the skill's home, and then each agent's link or copy.
-func (j *job) run(ctx context.Context) error {
-	defer func() { j.bundle = nil }()
+func (j *job) run(ctx context.Context, room *bytes.Buffer) error {
+	j.room = room
+	defer j.dropContent()
+
 	home, away := j.Layout.Home(j.name, j.want.Shelved), j.Layout.Home(j.name, !j.want.Shelved)
 	spare, err := j.inspect(ctx, away)
 	if err != nil {
@@ -86,6 +90,14 @@ func (j *job) run(ctx context.Context) error {
 	}
 
 	return nil
+}
+
+// dropContent lets go of all files but those that are still to be backed up.
+func (j *job) dropContent() {
+	if len(j.written) > 0 {
+		*j.room = bytes.Buffer{} // they may lie in it, so the next job gets new memory
+	}
+	j.bundle, j.room, j.homeFound, j.homeNext = nil, nil, nil, nil
 }
 
 func (j *job) placeHome(ctx context.Context, home string, spare *spot) error {

@@ -7,6 +7,7 @@
 package install
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -164,9 +165,10 @@ func (p *Plan) runJobs(ctx context.Context) error {
 	var taken, done atomic.Int64
 	for range source.Parallel { // a goroutine for each job would spend longer on growing its stack
 		group.Go(func() error {
+			var room bytes.Buffer // new memory for each skill would cost more than reading it
 			for i := int(taken.Add(1)) - 1; i < len(p.jobs) && ctx.Err() == nil; i = int(taken.Add(1)) - 1 {
 				j := p.jobs[i]
-				err := j.run(ctx)
+				err := j.run(ctx, &room)
 				finished := done.Add(1)
 				if j.Wrote && p.Progress != nil {
 					p.Progress(int(finished), len(p.jobs))

@@ -6,6 +6,7 @@
 package download
 
 import (
+	"bytes"
 	"context"
 	"slices"
 
@@ -41,15 +42,19 @@ type Arrival struct {
 
 // Get fetches and verifies the version in the next lock, and starts to look up
 // whether it is yanked. A bundle that fails verification is returned with the error.
-func (d Downloader) Get(ctx context.Context, name string) (*skill.Bundle, *Findings, error) {
+// Its files may lie in room, and then last until that is used again.
+func (d Downloader) Get(ctx context.Context, name string, room *bytes.Buffer) (*skill.Bundle, *Findings, error) {
 	entry := d.Next.Lock[name]
 	if d.Yanks != nil {
 		d.Yanks.Ask(name, entry.Source)
 	}
 
-	bundle, err := d.fetch(ctx, name, entry)
-	if err != nil {
-		return nil, nil, err
+	bundle := d.Sources.Cache.GetInto(room, entry.Hash, name)
+	if bundle == nil {
+		var err error
+		if bundle, err = d.fetch(ctx, name, entry); err != nil {
+			return nil, nil, err
+		}
 	}
 
 	findings, err := d.Verify(name, bundle)

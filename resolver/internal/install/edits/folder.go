@@ -58,15 +58,48 @@ func List(root string) (*Listing, error) {
 		l.Link, err = os.Readlink(root)
 		facts = []byte("link " + l.Link)
 	case l.Mode.IsDir():
-		facts, err = l.walk()
+		facts, err = l.gather(l.walk)
 	default:
 		stamp := fsx.StampOf(info)
 		stamp.Changed = 0 // renaming moves it
 		facts = stamp.Append(nil)
 	}
 
+	l.Fingerprint = fingerprint(facts)
+	return l, err
+}
+
+func fingerprint(facts []byte) string {
 	sum := sha256.Sum256(facts)
-	l.Fingerprint = hex.EncodeToString(sum[:16])
+	return hex.EncodeToString(sum[:16])
+}
+
+// ListNew is [List] for a folder that has just been made from files. It reads no
+// folder, which is most of the time of a listing: see BenchmarkList.
+func ListNew(root string, files []skill.File) (*Listing, error) {
+	paths := make([][]string, len(files))
+	for i, file := range files {
+		paths[i] = strings.Split(file.Path, "/")
+		if slices.ContainsFunc(paths[i], fsx.Litter) {
+			return List(root)
+		}
+	}
+	slices.SortFunc(paths, slices.Compare) // as a walk meets them
+
+	l := &Listing{root: root, Mode: fs.ModeDir}
+	facts, err := l.gather(func(visit visitor) error {
+		for _, parts := range paths {
+			name := strings.Join(parts, "/")
+			info, err := os.Lstat(filepath.Join(root, name))
+			if err != nil {
+				return err
+			}
+			visit(name, fsx.StampOf(info))
+		}
+		return nil
+	})
+
+	l.Fingerprint = fingerprint(facts)
 	return l, err
 }
 
@@ -87,10 +120,16 @@ func (l *Listing) Modified(path string) int64 {
 	return l.modified[path]
 }
 
-// walk lists the files, and returns what their fingerprint is made of.
-func (l *Listing) walk() ([]byte, error) {
+type visitor = func(path string, stamp fsx.Stamp)
+
+func (l *Listing) walk(visit visitor) error {
+	return fsx.Walk(l.root, func(name string) bool { return !fsx.Litter(name) }, visit)
+}
+
+// gather lists the files that each visits, and returns what their fingerprint is made of.
+func (l *Listing) gather(each func(visitor) error) ([]byte, error) {
 	facts, size := append(make([]byte, 0, 512), "folder "...), int64(0)
-	err := fsx.Walk(l.root, func(name string) bool { return !fsx.Litter(name) }, func(name string, stamp fsx.Stamp) {
+	err := each(func(name string, stamp fsx.Stamp) {
 		repository := slices.Contains([]string{".git", ".hg", ".svn", ".jj"}, path.Base(name))
 		if fsx.Litter(path.Base(name)) && !repository {
 			return

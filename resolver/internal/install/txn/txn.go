@@ -168,7 +168,8 @@ func (r record) finish(journal string, take func(s Step, aside string) error) er
 	var err error
 
 	// Staging is gone only if the project was cleaned or replaced.
-	for i := 0; err == nil && i < len(r.Steps) && fsx.Exists(r.Staging); i++ {
+	staged := fsx.Exists(r.Staging)
+	for i := 0; staged && err == nil && i < len(r.Steps); i++ {
 		err = take(r.Steps[i], filepath.Join(r.Staging, "old-"+strconv.Itoa(i)))
 	}
 

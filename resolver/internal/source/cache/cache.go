@@ -37,14 +37,19 @@ func (c Cache) Has(hash string) bool { return c.entry(hash).Use() }
 
 // Get returns the skill with this hash, or nil. folder is as for [skill.Parse].
 func (c Cache) Get(hash, folder string) *skill.Bundle {
-	data, err := c.entry(hash).Read(2 * skill.MaxSize)
+	return c.GetInto(new(bytes.Buffer), hash, folder)
+}
+
+// GetInto is [Cache.Get] with the files' bytes in room. They last until that is used again.
+func (c Cache) GetInto(room *bytes.Buffer, hash, folder string) *skill.Bundle {
+	err := c.entry(hash).ReadInto(room, 2*skill.MaxSize)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
 
 	var bundle *skill.Bundle
 	if err == nil {
-		bundle, err = skill.NewBundle(decode(data), folder)
+		bundle, err = skill.NewBundle(decode(room.Bytes()), folder)
 	}
 
 	if err != nil || bundle.Hash() != hash {
