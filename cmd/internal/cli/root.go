@@ -22,7 +22,7 @@ func Run(args []string) int {
 	a := app.New()
 	a.Typed = typedValues(args)
 
-	root := newRoot(a)
+	root := newRoot(a, args...)
 	root.SetArgs(args)
 	cmd, err := root.ExecuteContextC(context.Background())
 	if err == nil {
@@ -62,8 +62,8 @@ func typedValues(args []string) []string {
 	return values
 }
 
-// newRoot builds the whole tree of commands.
-func newRoot(a *app.App) *cobra.Command {
+// newRoot builds as much of the tree of commands as args need. With none, that is all of it.
+func newRoot(a *app.App, args ...string) *cobra.Command {
 	var showVersion bool
 	root := &cobra.Command{
 		Use:   "shelf",
@@ -82,7 +82,7 @@ func newRoot(a *app.App) *cobra.Command {
 
 			a.Started = true
 			if a.Global {
-				a.GlobalCommands = cmdutil.GlobalCommands(cmd.Root())
+				a.GlobalCommands = cmdutil.GlobalCommands(newRoot(app.New()))
 			}
 
 			a.Changing = cmdutil.MayChangeProject(cmd)
@@ -103,7 +103,7 @@ func newRoot(a *app.App) *cobra.Command {
 	root.PersistentFlags().StringVarP(&a.Directory, "directory", "C", "", "run as if started in `DIR`")
 	root.PersistentFlags().BoolVar(&a.JSON, "json", false, "print the result as JSON")
 	root.CompletionOptions.DisableDefaultCmd = true
-	addCommands(root, a)
+	addCommands(root, a, args)
 	applyDefaults(root)
 	return root
 }
