@@ -68,12 +68,17 @@ func changedRules(old, set lock.Set) []string {
 
 // Sets tells the state of every locked set, sorted by name. It uses no network.
 func (p *Project) Sets() ([]SetStatus, error) {
+	file, err := p.readFile(lock.FileName)
+	if err != nil || lock.WrittenWithoutSets(file.Data) {
+		return nil, err
+	}
+
 	m, _, err := p.readManifest()
 	if err != nil {
 		return nil, err
 	}
 
-	sets, err := p.readSets()
+	_, sets, err := lock.ParseWithSets(file.Data)
 	if err != nil {
 		return nil, err
 	}

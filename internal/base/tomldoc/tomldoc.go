@@ -33,7 +33,7 @@ type Value struct {
 	doc   *Doc
 	kind  unstable.Kind
 	text  string
-	byKey map[string]*Value
+	byKey map[string]*Value // of a table with more than maxUnindexed keys
 
 	at         int // where its key or header starts
 	valueStart int
@@ -133,7 +133,7 @@ func (d *Doc) descend(from *Value, node *unstable.Node) (value *Value, created b
 			d.failAt(at, "%s is set twice", value.Key)
 		}
 
-		child := value.byKey[string(key.Data)]
+		child := value.Get(string(key.Data))
 		created = child == nil
 		if created {
 			child = &Value{Key: string(key.Data), doc: d, kind: unstable.Table, at: at}
@@ -146,13 +146,22 @@ func (d *Doc) descend(from *Value, node *unstable.Node) (value *Value, created b
 	return value, created, keyEnd
 }
 
+// A lock has thousands of small tables, which are quicker to search than to index.
+const maxUnindexed = 12
+
 func (v *Value) add(child *Value) {
-	if v.byKey == nil {
-		v.byKey = map[string]*Value{}
+	v.Items = append(v.Items, child)
+	if len(v.Items) <= maxUnindexed {
+		return
 	}
 
+	if v.byKey == nil {
+		v.byKey = map[string]*Value{}
+		for _, item := range v.Items {
+			v.byKey[item.Key] = item
+		}
+	}
 	v.byKey[child.Key] = child
-	v.Items = append(v.Items, child)
 }
 
 func (d *Doc) header(node *unstable.Node) *Value {
@@ -208,10 +217,19 @@ func (v *Value) Fail(format string, args ...any) { v.doc.failAt(v.at, format, ar
 
 // Get returns a table's value for key, or nil.
 func (v *Value) Get(key string) *Value {
-	if v == nil {
+	if v == nil || v.kind == unstable.Array || v.kind == unstable.ArrayTable {
 		return nil
 	}
-	return v.byKey[key]
+	if v.byKey != nil {
+		return v.byKey[key]
+	}
+
+	for _, item := range v.Items {
+		if item.Key == key {
+			return item
+		}
+	}
+	return nil
 }
 
 // IsTable reports whether v is a table, however it is written.

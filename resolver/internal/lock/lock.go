@@ -116,7 +116,12 @@ var entryKeys = sync.OnceValue(func() []string {
 })
 
 func readEntry(table *tomldoc.Value, otherKeys ...string) Entry {
-	table.Table(append(otherKeys, entryKeys()...)...)
+	keys := entryKeys()
+	if len(otherKeys) > 0 {
+		keys = slices.Concat(otherKeys, keys)
+	}
+
+	table.Table(keys...)
 	source, credentialed := manifest.ReadSource(table)
 	entry := Entry{
 		Source:       source,
@@ -189,13 +194,22 @@ func (l Lock) EncodeWithSets(sets Sets) []byte {
 	}
 
 	var out bytes.Buffer
-	fmt.Fprintf(&out, "# Written by shelf. Commit it, and change it with shelf add, update and remove.\nversion = %d\n", version)
+	out.WriteString(header(version))
 	sets.encode(&out)
 	for _, name := range l.Names() {
 		fmt.Fprintf(&out, "\n[skills.%s]\n", tomldoc.Key(name))
 		writePairs(&out, l[name].pairs())
 	}
 	return out.Bytes()
+}
+
+func header(version int) string {
+	return fmt.Sprintf("# Written by shelf. Commit it, and change it with shelf add, update and remove.\nversion = %d\n", version)
+}
+
+// WrittenWithoutSets tells, without parsing it, a lock that [Lock.Encode] wrote.
+func WrittenWithoutSets(data []byte) bool {
+	return bytes.HasPrefix(data, []byte(header(plainVersion))) && !bytes.Contains(data, []byte("[sets"))
 }
 
 func writePairs(out *bytes.Buffer, pairs []manifest.Pair) {
