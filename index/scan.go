@@ -106,9 +106,16 @@ func (s *scanner) children(group folder) []folder {
 		}
 	}
 
-	for _, dir := range linked {
-		// Most links lead straight to a folder already seen, and one system call shows that.
-		if target, err := os.Readlink(dir.resolved); err == nil && s.seen[filepath.Join(group.resolved, target)] {
+	// Most links lead straight to a folder already seen, and one system call shows that.
+	targets := make([]string, len(linked))
+	inParallel(len(linked), func(i int) {
+		if target, err := os.Readlink(linked[i].resolved); err == nil {
+			targets[i] = filepath.Join(group.resolved, target)
+		}
+	})
+
+	for i, dir := range linked {
+		if s.seen[targets[i]] {
 			continue
 		}
 
@@ -128,17 +135,8 @@ func (s *scanner) children(group folder) []folder {
 // readAll adds the skills among folders, and returns the other folders.
 func (s *scanner) readAll(folders []folder) (groups []folder) {
 	entries, errs := make([]Entry, len(folders)), make([]error, len(folders))
-	var readers sync.WaitGroup
-	workers := runtime.GOMAXPROCS(0)
-	for worker := range workers {
-		readers.Go(func() {
-			for i := worker; i < len(folders); i += workers {
-				entries[i], errs[i] = s.ix.read(folders[i])
-			}
-		})
-	}
+	inParallel(len(folders), func(i int) { entries[i], errs[i] = s.ix.read(folders[i]) })
 
-	readers.Wait()
 	for i, err := range errs {
 		switch {
 		case err == nil:
@@ -151,6 +149,20 @@ func (s *scanner) readAll(folders []folder) (groups []folder) {
 	}
 
 	return groups
+}
+
+// inParallel calls do with each number below count, on every processor.
+func inParallel(count int, do func(i int)) {
+	var running sync.WaitGroup
+	workers := min(runtime.GOMAXPROCS(0), count)
+	for worker := range workers {
+		running.Go(func() {
+			for i := worker; i < count; i += workers {
+				do(i)
+			}
+		})
+	}
+	running.Wait()
 }
 
 func (s *scanner) add(entry Entry) {

@@ -1,9 +1,7 @@
 package skill
 
 import (
-	"bufio"
 	"strings"
-	"sync"
 
 	"github.com/adrg/frontmatter"
 
@@ -77,14 +75,13 @@ func (s *Skill) openingFence(document string) int {
 	return -1
 }
 
-// Unless it is given a bufio.Reader, the frontmatter library makes one for each
-// file. The comment on heads says what the pool saves.
-var lineReaders = sync.Pool{New: func() any { return bufio.NewReader(nil) }}
-
 // blockSize measures the text up to the closing fence.
 func blockSize(rest string) (size int, closed bool) {
-	if end := strings.Index(rest, "\n"+fence+"\n"); end >= 0 { // spares the library a copy of the body
-		rest = rest[:end+len(fence)+2]
+	if end := strings.Index(rest, "\n"+fence+"\n"); end >= 0 {
+		if !strings.Contains(rest[:end], fence) { // nothing else could close it
+			return end + 1, true
+		}
+		rest = rest[:end+len(fence)+2] // spares the library a copy of the body
 	}
 
 	// The library takes an indented fence for the closing one, though it is part
@@ -95,9 +92,6 @@ func blockSize(rest string) (size int, closed bool) {
 		return nil
 	})
 
-	lines := lineReaders.Get().(*bufio.Reader)
-	defer lineReaders.Put(lines)
-	lines.Reset(strings.NewReader(fence + "\n" + masked))
-	_, err := frontmatter.MustParse(lines, nil, measure)
+	_, err := frontmatter.MustParse(strings.NewReader(fence+"\n"+masked), nil, measure)
 	return size, err == nil
 }

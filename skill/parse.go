@@ -39,7 +39,10 @@ func Parse(data []byte, folder string) (*Skill, error) {
 		document = strings.ReplaceAll(document, "\r", "\n")
 	}
 
-	if err := s.split(text.LF(strings.ToValidUTF8(document, "\uFFFD"))); err != nil {
+	if !utf8.ValidString(document) { // far quicker than mending what needs none
+		document = strings.ToValidUTF8(document, "\uFFFD")
+	}
+	if err := s.split(text.LF(document)); err != nil {
 		return nil, err
 	}
 
@@ -48,8 +51,7 @@ func Parse(data []byte, folder string) (*Skill, error) {
 	return s, nil
 }
 
-// heads and lineReaders together save about 20% of the processor time of
-// BenchmarkReadHead, and 12 KB of allocation for each skill listed.
+// heads spares a buffer for each skill listed: see BenchmarkReadHead.
 var heads = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
 // ReadHead parses the SKILL.md at path, reading little past its frontmatter.

@@ -160,7 +160,9 @@ func (p *Page) Table(heading []string, rows [][]string) {
 func columns(s string) int {
 	n := 0
 	for _, r := range s {
-		if kind := width.LookupRune(r).Kind(); kind == width.EastAsianWide || kind == width.EastAsianFullwidth {
+		if r <= unicode.MaxASCII {
+			n++
+		} else if kind := width.LookupRune(r).Kind(); kind == width.EastAsianWide || kind == width.EastAsianFullwidth {
 			n += 2
 		} else if !unicode.Is(unicode.Mn, r) {
 			n++

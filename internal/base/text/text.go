@@ -52,6 +52,10 @@ func Unstyled(s string) string {
 // Printable spells out what a terminal would obey instead of showing:
 // control characters other than newline and tab, and direction overrides.
 func Printable(s string) string {
+	if isPlainASCII(s) {
+		return s
+	}
+
 	s = strings.ToValidUTF8(LF(s), "\uFFFD")
 	if !strings.ContainsFunc(s, controlsTerminal) {
 		return s
@@ -68,6 +72,16 @@ func Printable(s string) string {
 	return out.String()
 }
 
+// isPlainASCII reports whether s has only newlines, spaces and visible ASCII, as most text does.
+func isPlainASCII(s string) bool {
+	for i := range len(s) {
+		if (s[i] < ' ' || s[i] > '~') && s[i] != '\n' {
+			return false
+		}
+	}
+	return true
+}
+
 func controlsTerminal(r rune) bool {
 	control := unicode.IsControl(r) && r != '\n' && r != '\t'
 	directionOverride := r >= 0x202A && r <= 0x202E
@@ -76,7 +90,12 @@ func controlsTerminal(r rune) bool {
 }
 
 // Line folds s onto one printable line.
-func Line(s string) string { return Printable(strings.Join(strings.Fields(s), " ")) }
+func Line(s string) string {
+	if isPlainASCII(s) && !strings.Contains(s, "\n") && !strings.Contains(s, "  ") {
+		return strings.Trim(s, " ")
+	}
+	return Printable(strings.Join(strings.Fields(s), " "))
+}
 
 // Count writes "1 file" or "2 files".
 func Count(n int, noun string) string {
