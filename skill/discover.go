@@ -105,8 +105,8 @@ func (t *Tree) head(folder *node) (*Skill, error) {
 		return nil, err
 	}
 
-	// Clone the substrings, so that the whole document can be freed.
-	s.Body, s.Lead, s.Frontmatter = "", strings.Clone(s.Lead), strings.Clone(s.Frontmatter)
+	// Clone the substring, so that the whole document can be freed.
+	s.Body, s.Lead = "", strings.Clone(s.Lead)
 	return s, nil
 }
 

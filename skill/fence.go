@@ -45,6 +45,9 @@ func (s *Skill) split(document string) error {
 	}
 
 	s.BodyLine = 1 + strings.Count(document[:len(document)-len(s.Body)], "\n")
+
+	// Fields may be parts of this text, and must not keep the whole document in memory.
+	s.Frontmatter = strings.Clone(s.Frontmatter)
 	s.Fields = s.readMapping(strings.Split(s.Frontmatter, "\n"), fenceLine+1, 0)
 	return nil
 }

@@ -40,15 +40,10 @@ func (s *Skill) readMapping(lines []string, first, depth int) Fields {
 }
 
 func (s *Skill) readYAML(lines []string, first, depth int) (Fields, bool) {
-	var document yaml.Node
-	if err := yaml.Unmarshal([]byte(strings.Join(lines, "\n")), &document); err != nil {
-		return nil, false
+	mapping, err := parseYAML(lines)
+	if mapping == nil {
+		return nil, err == nil
 	}
-	if len(document.Content) == 0 {
-		return nil, true
-	}
-
-	mapping := document.Content[0]
 	if mapping.Kind != yaml.MappingNode {
 		return nil, false
 	}
