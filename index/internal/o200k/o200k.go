@@ -34,16 +34,6 @@ var load = sync.OnceValue(func() *codec.Codec {
 	return codec.NewO200kBase()
 })
 
-// Count returns the number of tokens in text, loading the vocabulary if needed.
-func Count(text string) int {
-	if text == "" {
-		return 0
-	}
-
-	n, _ := load().Count(text) // fails only on a time-out or strict decoding; neither is set
-	return n
-}
-
 // piece is the length of pattern's match at the start of text, which is not empty.
 func piece(text []rune) int {
 	first := text[0]
