@@ -68,6 +68,10 @@ func Run(ctx context.Context, opts Options) (*Report, error) {
 	}
 
 	slices.SortStableFunc(r.Skills, func(a, b Skill) int { return cmp.Or(b.AlwaysOn-a.AlwaysOn, b.Tokens.Body-a.Tokens.Body) })
+	if err := r.measureShown(ctx, costs); err != nil {
+		return nil, err
+	}
+
 	report.Findings = findings(report, r.newMeter(costs))
 	return report, ctx.Err()
 }
@@ -132,7 +136,7 @@ func (r *run) scan(scope, root string, open func(string) (*index.Index, error)) 
 
 func (r *run) add(scope, root string, entry index.Entry) {
 	r.entries, r.heads[entry.Path] = append(r.entries, entry), entry.Head
-	r.Skills = append(r.Skills, Skill{Name: entry.Name, Scope: scope, Path: entry.Path, Shelved: entry.Shelved, root: root, description: entry.Description})
+	r.Skills = append(r.Skills, Skill{Name: entry.Name, Scope: scope, Path: entry.Path, Shelved: entry.Shelved, entry: len(r.Skills), root: root, description: entry.Description})
 }
 
 // instructions keeps the files that an audited agent reads.
@@ -167,7 +171,7 @@ func (r *run) measure(ctx context.Context, costs *costs) error {
 	for i, entry := range r.entries {
 		group.Go(func() (err error) {
 			surveys[i] = costs.survey(entry)
-			measured[i], err = costs.ofSkill(working, entry, surveys[i].stamp)
+			measured[i], err = costs.ofSkill(working, entry, surveys[i].stamp, r.countsAllResources())
 			return err
 		})
 	}
@@ -188,12 +192,34 @@ func (r *run) measure(ctx context.Context, costs *costs) error {
 
 	for i, cost := range measured {
 		s := &r.Skills[i]
-		s.Tokens, s.sections = cost.Tokens, cost.Sections
+		s.Tokens, s.sections, s.stamp = cost.Tokens, cost.Sections, surveys[i].stamp
 		if !s.Shelved {
 			s.AlwaysOn = s.Tokens.Index
 			r.IndexTokens += s.AlwaysOn
 		}
 	}
 
+	return nil
+}
+
+// countsAllResources is true with a Counter too, which would otherwise be asked
+// twice about the skills that are shown.
+func (r *run) countsAllResources() bool {
+	return r.Shown == 0 || r.Shown >= len(r.Skills) || r.Counter != nil
+}
+
+// measureShown counts the resources that measure left out, once the skills are sorted.
+func (r *run) measureShown(ctx context.Context, costs *costs) error {
+	if r.countsAllResources() {
+		return nil
+	}
+
+	for i, s := range r.Skills[:r.Shown] {
+		whole, err := costs.ofSkill(ctx, r.entries[s.entry], s.stamp, true)
+		if err != nil {
+			return err
+		}
+		r.Skills[i].Tokens.Resources = whole.Tokens.Resources
+	}
 	return nil
 }

@@ -93,8 +93,14 @@ func (c *costs) ofText(text string) int {
 	return found.Tokens.Body
 }
 
-func (c *costs) ofSkill(ctx context.Context, entry index.Entry, stamp string) (cost, error) {
-	return c.remembered(stamp, func() (found cost, err error) {
+// ofSkill may leave out the skill's other files, unless withResources is set.
+func (c *costs) ofSkill(ctx context.Context, entry index.Entry, stamp string, withResources bool) (cost, error) {
+	key := stamp
+	if _, whole := c.known[stamp]; stamp != "" && !whole && !withResources {
+		key += ":no-resources"
+	}
+
+	return c.remembered(key, func() (found cost, err error) {
 		bundle, err := c.load(entry.Dir)
 		if err != nil { // an agent still reads the body of a skill that cannot be packed
 			head := *entry.Head
@@ -102,6 +108,10 @@ func (c *costs) ofSkill(ctx context.Context, entry index.Entry, stamp string) (c
 				return found, err
 			}
 			bundle = &skill.Bundle{Skill: &head}
+		}
+
+		if !withResources {
+			bundle.Files = nil
 		}
 
 		found.Tokens = index.Measure(bundle)

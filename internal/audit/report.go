@@ -25,6 +25,10 @@ type Options struct {
 	// What the start hook gives Claude Code. Each counts as an instruction file.
 	MemoryIndex, ActiveNote string
 
+	// Shown is how many skills the caller shows, from the most costly; 0 means all.
+	// The others' Tokens.Resources, which is most of the work, may be left at 0.
+	Shown int
+
 	Counter *Counter // is given only skills; nil counts o200k tokens here
 	History *History // nil counts no uses
 }
@@ -97,6 +101,8 @@ type Skill struct {
 	ListedIn     int       `json:"listed_in"` // conversations, less those that show that it was not listed
 	Period
 
+	entry       int    // its position among the run's entries
+	stamp       string // see [survey]
 	root        string // the folder that it was found from
 	description string
 	sections    []Section

@@ -45,6 +45,10 @@ folder would cost someone who installs them.`,
 				return err
 			}
 
+			if !a.JSON && exports.html == "" {
+				flags.shown = auditRows
+			}
+
 			if folder == "" {
 				projects, err := a.WithMembers(project)
 				if err != nil {
@@ -165,6 +169,7 @@ type auditFlags struct {
 	window, tokenizer string
 	agents            []string
 	usage             usageFlags
+	shown             int // see [audit.Options.Shown]
 }
 
 func (f auditFlags) options(ctx context.Context, project *resolver.Project, notify func(string)) (opts audit.Options, err error) {
@@ -173,7 +178,7 @@ func (f auditFlags) options(ctx context.Context, project *resolver.Project, noti
 		return opts, err
 	}
 
-	opts = audit.Options{Root: project.Root(), Home: dirs.User, Cache: dirs.Cache, Detect: len(f.agents) == 0}
+	opts = audit.Options{Root: project.Root(), Home: dirs.User, Cache: dirs.Cache, Detect: len(f.agents) == 0, Shown: f.shown}
 	opts.History, err = f.usage.history(dirs)
 	if err != nil {
 		return opts, err

@@ -10,6 +10,9 @@ import (
 	"github.com/shelf-skills/shelf/internal/base/text"
 )
 
+// auditRows is how many skills the table shows.
+const auditRows = 30
+
 func printAudit(p *app.Page, r *audit.Report) {
 	printTotal(p, r)
 	p.Line("%s", r.Counting())
@@ -55,9 +58,9 @@ func printTotal(p *app.Page, r *audit.Report) {
 }
 
 func printSkillCosts(p *app.Page, r *audit.Report) {
-	const shown, barWidth = 30, 16
+	const barWidth = 16
 	var rows [][]string
-	for _, s := range r.Skills[:min(len(r.Skills), shown)] {
+	for _, s := range r.Skills[:min(len(r.Skills), auditRows)] {
 		scope, highest := s.Scope, max(r.Skills[0].AlwaysOn, 1)
 		if s.Shelved {
 			scope = "shelved"
