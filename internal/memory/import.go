@@ -37,6 +37,7 @@ type importer struct {
 	store  *Store
 	opts   ImportOptions
 	taken  map[string]bool
+	number map[string]int      // the last that each name was given
 	byFact map[string][]Memory // by the fact that they hold, on one line
 }
 
@@ -48,7 +49,7 @@ func (s *Store) newImporter(opts ImportOptions) (*importer, error) {
 	existing := s.With(ForPerson).Scan().Memories
 	im := &importer{
 		Imported: Imported{Added: []Memory{}, Known: []string{}, Skipped: []string{}, Failed: []string{}},
-		store:    s, opts: opts, taken: stems(existing), byFact: map[string][]Memory{},
+		store:    s, opts: opts, taken: stems(existing), number: map[string]int{}, byFact: map[string][]Memory{},
 	}
 
 	for _, m := range existing {
@@ -57,6 +58,13 @@ func (s *Store) newImporter(opts ImportOptions) (*importer, error) {
 		}
 	}
 	return im, nil
+}
+
+// freeName goes on from the name's last number, since many facts may start with the same words.
+func (im *importer) freeName(name string) string {
+	free, number := freeNameFrom(name, max(im.number[name], 1), im.taken)
+	im.number[name] = number
+	return free
 }
 
 func (im *importer) indexFact(m Memory) {
@@ -201,7 +209,7 @@ func (im *importer) addList(ctx context.Context, path string, list []byte, kind 
 			continue
 		}
 
-		draft.Name = freeName(m.Name, im.taken)
+		draft.Name = im.freeName(m.Name)
 		if err == nil && draft.Name != m.Name {
 			m, err = im.store.render(draft)
 		}
@@ -249,7 +257,7 @@ func (im *importer) addFile(ctx context.Context, path string, data []byte) {
 		return
 	}
 
-	m.Name = freeName(m.Name, im.taken)
+	m.Name = im.freeName(m.Name)
 	m.Path = im.store.pathFor(m)
 	if err := im.add(ctx, m); err != nil {
 		im.Failed = append(im.Failed, fmt.Sprintf("%s: %v", path, err))

@@ -84,11 +84,21 @@ func stems(memories []Memory) map[string]bool {
 }
 
 func freeName(name string, taken map[string]bool) string {
-	free := name
-	for n := 2; taken[strings.ToLower(free)]; n++ {
-		free = fmt.Sprintf("%s-%d", name, n)
-	}
+	free, _ := freeNameFrom(name, 1, taken)
 	return free
+}
+
+// freeNameFrom tries the numbers from first on, of which 1 is the bare name.
+func freeNameFrom(name string, first int, taken map[string]bool) (free string, number int) {
+	for number = first; ; number++ {
+		free = name
+		if number > 1 {
+			free = fmt.Sprintf("%s-%d", name, number)
+		}
+		if !taken[strings.ToLower(free)] {
+			return free, number
+		}
+	}
 }
 
 func isStale(err error) bool {
