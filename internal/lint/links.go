@@ -5,10 +5,8 @@ import (
 	"path"
 	"strings"
 
-	"github.com/yuin/goldmark"
-	"github.com/yuin/goldmark/ast"
-	markdown "github.com/yuin/goldmark/text"
-	"github.com/yuin/goldmark/util"
+	"github.com/yuin/goldmark/v2/ast"
+	"github.com/yuin/goldmark/v2/parser"
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/shelf-skills/shelf/skill"
@@ -87,20 +85,21 @@ func linksIn(content string) []link {
 	content = limitLinksPerParagraph(content)
 	var links []link
 	line, counted := 0, 0
-	document := goldmark.DefaultParser().Parse(markdown.NewReader([]byte(content)))
+	source := []byte(content)
+	document := parser.New().Parse(source)
 	_ = ast.Walk(document, func(node ast.Node, entering bool) (ast.WalkStatus, error) { // no visit fails
-		var destination []byte
+		var destination string
 		switch node := node.(type) {
 		case *ast.Link:
-			destination = node.Destination
+			destination = node.Destination.Value(source)
 		case *ast.Image:
-			destination = node.Destination
+			destination = node.Destination.Value(source)
 		}
 
-		if entering && len(destination) > 0 {
+		if entering && destination != "" {
 			at := min(max(node.Pos(), counted), len(content))
 			line, counted = line+strings.Count(content[counted:at], "\n"), at
-			links = append(links, link{string(util.UnescapePunctuations(destination)), line})
+			links = append(links, link{destination, line})
 		}
 		return ast.WalkContinue, nil
 	})

@@ -4,18 +4,19 @@ import (
 	"bytes"
 	"fmt"
 	"html/template"
+	"io"
 	"net/url"
 	"path"
 	"strings"
 	"unicode"
 
-	"github.com/yuin/goldmark"
-	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/extension"
-	"github.com/yuin/goldmark/renderer"
-	"github.com/yuin/goldmark/renderer/html"
-	"github.com/yuin/goldmark/text"
-	"github.com/yuin/goldmark/util"
+	"github.com/yuin/goldmark/v2/ast"
+	"github.com/yuin/goldmark/v2/extension"
+	"github.com/yuin/goldmark/v2/parser"
+	"github.com/yuin/goldmark/v2/renderer"
+	"github.com/yuin/goldmark/v2/renderer/html"
+	"github.com/yuin/goldmark/v2/text"
+	"github.com/yuin/goldmark/v2/util"
 )
 
 const (
@@ -37,22 +38,21 @@ func Markdown(source string, fileURL func(relative string) string) template.HTML
 		return ""
 	}
 
-	nodes := &inertNodes{fileURL: fileURL, headings: map[string]int{}}
-	markdown := goldmark.New(
-		goldmark.WithExtensions(
-			// The default is a style attribute, which the page's policy forbids.
-			extension.NewTable(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute)),
-			extension.Strikethrough, extension.TaskList),
-		goldmark.WithRendererOptions(
-			renderer.WithNodeRenderers(util.Prioritized(nodes, 0)),
-			html.WithWriter(entityWriter{html.DefaultWriter})))
-
 	data := []byte(source)
-	document := markdown.Parser().Parse(text.NewReader(data))
+	syntax := parser.WithExtensions(extension.TableParser, extension.StrikethroughParser, extension.TaskListItemParser)
+	document := parser.New(syntax).Parse(data)
+	revealEntities(document, data)
 	keepExtraCells(document, data)
 
+	markup := html.WithExtensions(
+		// The default is a style attribute, which the page's policy forbids.
+		extension.NewTableHTMLRenderer(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute)),
+		extension.NewStrikethroughHTMLRenderer(),
+		extension.NewTaskListItemHTMLRenderer(),
+		&inertNodes{fileURL: fileURL, headings: map[string]int{}})
+
 	var out bytes.Buffer
-	if err := markdown.Renderer().Render(&out, data, document); err != nil {
+	if err := html.New(markup).Render(&out, data, document); err != nil {
 		return ""
 	}
 
@@ -107,27 +107,31 @@ type inertNodes struct {
 	linkBytes int
 }
 
-func (in *inertNodes) RegisterFuncs(r renderer.NodeRendererFuncRegisterer) {
+func (in *inertNodes) RendererOptions(*html.Config) []html.Option {
+	var options []html.Option
 	for kind, render := range map[ast.NodeKind]func(ast.Node, []byte, bool) string{
 		ast.KindHeading: in.heading, ast.KindLink: in.link, ast.KindImage: in.image,
 		ast.KindAutoLink: in.autoLink, ast.KindRawHTML: inlineHTML, ast.KindHTMLBlock: blockHTML,
-		ast.KindLinkReferenceDefinition: definition, ast.KindFencedCodeBlock: fence,
+		ast.KindLinkReferenceDefinition: definition, ast.KindCodeBlock: codeBlock,
 	} {
-		r.Register(kind, func(w util.BufWriter, source []byte, node ast.Node, entering bool) (ast.WalkStatus, error) {
-			_, err := w.WriteString(render(node, source, entering))
+		write := func(w io.Writer, source []byte, node ast.Node, entering bool, _ renderer.Context) (ast.WalkStatus, error) {
+			_, err := io.WriteString(w, render(node, source, entering))
 			return ast.WalkContinue, err
-		})
+		}
+		options = append(options, html.WithNodeRenderer(kind, html.NodeRendererFunc(write)))
 	}
+	return options
 }
 
 // heading is one level down, under the page's own title.
 func (in *inertNodes) heading(node ast.Node, source []byte, entering bool) string {
-	level := min(node.(*ast.Heading).Level+1, 6)
+	heading := node.(*ast.Heading)
+	level := min(heading.Level+1, 6)
 	if !entering {
 		return fmt.Sprintf("</h%d>\n", level)
 	}
 
-	id := anchor(string(node.Lines().Value(source)))
+	id := anchor(text.NewLinesFromSegments(heading.Source()).Str(source))
 	in.headings[id]++
 	if in.headings[id] > 1 {
 		id = fmt.Sprintf("%s-%d", id, in.headings[id]-1)
@@ -152,7 +156,7 @@ func (in *inertNodes) link(node ast.Node, source []byte, entering bool) string {
 	if !entering {
 		return "</a>" + targetNote(node, source)
 	}
-	return in.open(node.(*ast.Link).Destination)
+	return in.open(node.(*ast.Link).Destination.Value(source))
 }
 
 // image is a link to the image, since loading it would tell its host who is reading.
@@ -164,7 +168,7 @@ func (in *inertNodes) image(node ast.Node, source []byte, entering bool) string 
 	case linked:
 		return targetNote(node, source)
 	case entering:
-		return in.open(node.(*ast.Image).Destination) + "Image: "
+		return in.open(node.(*ast.Image).Destination.Value(source)) + "Image: "
 	}
 	return "</a>" + targetNote(node, source)
 }
@@ -175,21 +179,20 @@ func (in *inertNodes) autoLink(node ast.Node, source []byte, entering bool) stri
 	}
 
 	link := node.(*ast.AutoLink)
-	destination := link.URL(source)
-	if link.AutoLinkType == ast.AutoLinkEmail {
-		destination = append([]byte("mailto:"), destination...)
-	}
-	return in.open(destination) + template.HTMLEscapeString(string(link.Label(source)))
+	return in.open(link.Destination.Value(source)) + escaped(link.Label.Bytes(source))
 }
 
 // open starts a link, which has no address unless it is a safe one.
-func (in *inertNodes) open(destination []byte) string {
+func (in *inertNodes) open(destination string) string {
 	if len(destination) > maxDestination || in.linkBytes > maxLinkBytes {
 		return "<a>"
 	}
 
 	in.linkBytes += len(destination)
-	target, err := url.Parse(string(util.URLEscape(destination, true)))
+
+	// URLEscape also writes "&" for HTML, which is done below.
+	address := strings.ReplaceAll(string(util.URLEscape([]byte(destination))), "&amp;", "&")
+	target, err := url.Parse(address)
 	var href string
 	switch {
 	case err != nil:

@@ -3,14 +3,12 @@ package page
 // Markdown has places for text that a renderer drops and an agent reads. This file shows each.
 
 import (
-	"bufio"
 	"bytes"
 	"html"
 
-	"github.com/yuin/goldmark/ast"
-	tables "github.com/yuin/goldmark/extension/ast"
-	renderer "github.com/yuin/goldmark/renderer/html"
-	"github.com/yuin/goldmark/util"
+	"github.com/yuin/goldmark/v2/ast"
+	tables "github.com/yuin/goldmark/v2/extension/ast"
+	"github.com/yuin/goldmark/v2/text"
 )
 
 func escaped(source []byte) string { return html.EscapeString(string(source)) }
@@ -20,7 +18,7 @@ func inlineHTML(node ast.Node, source []byte, entering bool) string {
 	if !entering {
 		return ""
 	}
-	return escaped(node.(*ast.RawHTML).Segments.Value(source))
+	return escaped(node.(*ast.RawHTML).Value.Bytes(source))
 }
 
 func blockHTML(node ast.Node, source []byte, entering bool) string {
@@ -28,36 +26,32 @@ func blockHTML(node ast.Node, source []byte, entering bool) string {
 		return ""
 	}
 
-	block := node.(*ast.HTMLBlock)
-	raw := escaped(block.Lines().Value(source))
-	if block.HasClosure() {
-		raw += escaped(block.ClosureLine.Value(source))
-	}
-	return `<pre class="markup">` + raw + "</pre>\n"
+	return `<pre class="markup">` + escaped(node.(*ast.HTMLBlock).Value.Bytes(source)) + "</pre>\n"
 }
 
 // definition shows a link's definition, which is also how a comment is written: [//]: # (text).
-func definition(node ast.Node, _ []byte, entering bool) string {
+func definition(node ast.Node, source []byte, entering bool) string {
 	if !entering {
 		return ""
 	}
 
 	link := node.(*ast.LinkReferenceDefinition)
-	return `<p class="definition">[` + escaped(link.Label) + "]: " + escaped(target(link.Destination, link.Title)) + "</p>\n"
+	written := target(link.Destination, link.Title, source)
+	return `<p class="definition">[` + escaped(link.Label.Bytes(source)) + "]: " + escaped(written) + "</p>\n"
 }
 
-// fence shows the language, and any words after it, above the code.
-func fence(node ast.Node, source []byte, entering bool) string {
+// codeBlock shows a fence's language, and any words after it, above the code.
+func codeBlock(node ast.Node, source []byte, entering bool) string {
 	if !entering {
 		return ""
 	}
 
-	block := node.(*ast.FencedCodeBlock)
-	code := "<pre><code>" + escaped(block.Lines().Value(source)) + "</code></pre>\n"
-	if block.Info == nil {
+	block := node.(*ast.CodeBlock)
+	code := "<pre><code>" + escaped(block.Value.Bytes(source)) + "</code></pre>\n"
+	if block.Info.IsEmpty() {
 		return code
 	}
-	return `<div class="fence">` + escaped(block.Info.Segment.Value(source)) + "</div>" + code
+	return `<div class="fence">` + escaped(block.Info.Bytes(source)) + "</div>" + code
 }
 
 // targetNote follows a link with its address and title, unless its text or a definition shows them.
@@ -66,11 +60,11 @@ func targetNote(node ast.Node, source []byte) string {
 	switch link := node.(type) {
 	case *ast.Link:
 		if link.Reference == nil {
-			written = target(link.Destination, link.Title)
+			written = target(link.Destination, link.Title, source)
 		}
 	case *ast.Image:
 		if link.Reference == nil {
-			written = target(link.Destination, link.Title)
+			written = target(link.Destination, link.Title, source)
 		}
 	}
 
@@ -80,17 +74,20 @@ func targetNote(node ast.Node, source []byte) string {
 	return ` <span class="target">(` + escaped(written) + ")</span>"
 }
 
-func target(destination, title []byte) []byte {
-	if len(title) == 0 {
-		return destination
+func target(destination text.SingleLineValue, title text.MultiLineValue, source []byte) []byte {
+	if title.IsEmpty() {
+		return destination.Bytes(source)
 	}
-	return []byte(string(destination) + " “" + string(title) + "”")
+	return []byte(destination.Str(source) + " “" + title.Str(source) + "”")
 }
 
 func firstText(node ast.Node, source []byte) []byte {
 	for ; node != nil; node = node.FirstChild() {
-		if text, isText := node.(*ast.Text); isText {
-			return text.Segment.Value(source)
+		switch node := node.(type) {
+		case *ast.Text:
+			return node.Value.Bytes(source)
+		case *ast.CodeSpan:
+			return node.Value.Bytes(source)
 		}
 	}
 	return nil
@@ -99,34 +96,33 @@ func firstText(node ast.Node, source []byte) []byte {
 // keepExtraCells gives a cell to what a table's row has beyond its header's columns.
 func keepExtraCells(document ast.Node, source []byte) {
 	_ = ast.Walk(document, func(node ast.Node, entering bool) (ast.WalkStatus, error) {
-		last := node.LastChild()
-		if !entering || node.Kind() != tables.KindTableRow || last == nil || last.Lines().Len() == 0 {
+		last, isCell := node.LastChild().(*tables.TableCell)
+		if !entering || node.Kind() != tables.KindTableRow || !isCell || len(last.Source()) == 0 {
 			return ast.WalkContinue, nil
 		}
 
-		rest, _, _ := bytes.Cut(source[last.Lines().At(0).Stop:], []byte("\n"))
+		rest, _, _ := bytes.Cut(source[last.Source()[0].Stop:], []byte("\n"))
 		if rest = bytes.Trim(rest, " \t|"); len(rest) > 0 {
-			cell := tables.NewTableCell()
-			cell.AppendChild(cell, ast.NewString(rest))
-			node.AppendChild(node, cell)
+			cell := tables.NewTableCell(tables.AlignNone)
+			cell.AppendChild(ast.NewText(literal(string(rest))))
+			node.AppendChild(cell)
 		}
 		return ast.WalkSkipChildren, nil
 	})
 }
 
-// entityWriter spells out a hidden character that was written as an entity, such as &#x202E;.
-type entityWriter struct{ renderer.Writer }
+// revealEntities spells out a hidden character that was written as an entity, such as &#x202E;.
+func revealEntities(document ast.Node, source []byte) {
+	_ = ast.Walk(document, func(node ast.Node, entering bool) (ast.WalkStatus, error) {
+		words, isText := node.(*ast.Text)
+		if entering && isText && bytes.Contains(words.Value.Bytes(source), []byte("&")) {
+			words.Value = literal(Shown(words.Value.Value(source)))
+		}
+		return ast.WalkContinue, nil
+	})
+}
 
-func (e entityWriter) Write(w util.BufWriter, source []byte) {
-	if !bytes.Contains(source, []byte("&")) {
-		e.Writer.Write(w, source)
-		return
-	}
-
-	var resolved bytes.Buffer
-	buffer := bufio.NewWriter(&resolved)
-	e.Writer.Write(buffer, source)
-	_ = buffer.Flush()
-
-	e.RawWrite(w, []byte(Shown(html.UnescapeString(resolved.String()))))
+// literal is text in which nothing is an entity or an escape.
+func literal(s string) text.SingleLineValue {
+	return text.NewSingleLineValueFromString(s, text.IdentityDecoder)
 }

@@ -20,6 +20,8 @@ func TestMarkdownRunsLoadsAndHidesNothing(t *testing.T) {
 		"[a](//example.com/x)":             "<a>a</a>",
 		"<javascript:go()>":                "<a>javascript:go()</a>",
 		"![a](https://example.com/a.png)":  `href="https://example.com/a.png">Image: a</a>`,
+		"[a](https://a.example/?b&c)":      `href="https://a.example/?b&amp;c">`,
+		"[a](b&amp;c.md)":                  `href="/files/b&amp;c.md">`,
 		"[a](docs/b.md#Set-up)":            `<a href="/files/docs/b.md#md-set-up">a</a>`,
 		"a <b onclick=go()>":               "a &lt;b onclick=go()&gt;",
 		"<!--\nsecret\n-->":                "&lt;!--\nsecret\n--&gt;",

@@ -4,9 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/yuin/goldmark"
-	"github.com/yuin/goldmark/ast"
-	markdown "github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/v2/ast"
+	"github.com/yuin/goldmark/v2/parser"
 
 	"github.com/shelf-skills/shelf/internal/base/text"
 	"github.com/shelf-skills/shelf/skill"
@@ -44,20 +43,20 @@ func shellBlocks(file, content string, firstLine int) []script {
 
 	var scripts []script
 	line, counted := firstLine, 0
-	document := goldmark.DefaultParser().Parse(markdown.NewReader(source))
+	document := parser.New().Parse(source)
 	_ = ast.Walk(document, func(node ast.Node, entering bool) (ast.WalkStatus, error) { // no visit fails
-		block, ok := node.(*ast.FencedCodeBlock)
-		if !ok || !entering || block.Lines().Len() == 0 {
+		block, ok := node.(*ast.CodeBlock)
+		if !ok || !entering || block.CodeBlockKind != ast.CodeBlockKindFenced || len(block.Value.Segments()) == 0 {
 			return ast.WalkContinue, nil
 		}
 
-		start := block.Lines().At(0).Start
+		start := block.Value.Segments()[0].Start
 		line += strings.Count(content[counted:start], "\n")
 		counted = start
 
-		code := string(block.Lines().Value(source))
-		language := strings.ToLower(string(block.Language(source)))
-		if slices.Contains(shellLanguages, language) || (language == "" && strings.HasPrefix(code, "$ ")) {
+		code := string(block.Value.Bytes(source))
+		language, _ := block.Language(source)
+		if slices.Contains(shellLanguages, strings.ToLower(language)) || (language == "" && strings.HasPrefix(code, "$ ")) {
 			scripts = append(scripts, script{file, line, withoutPrompts(code)})
 		}
 		return ast.WalkContinue, nil
