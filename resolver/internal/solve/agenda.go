@@ -7,15 +7,24 @@ type agenda []*node
 
 // update adds, moves or removes n after a change to it.
 func (a *agenda) update(n *node) {
+	wasForced := n.forced
 	n.forced = n.possible.count() == 1
 	waiting := n.needed() && !n.decided
 	switch {
 	case waiting && n.slot < 0:
 		heap.Push(a, n)
-	case waiting:
+	case waiting && n.forced != wasForced:
 		heap.Fix(a, n.slot)
-	case n.slot >= 0:
+	case !waiting && n.slot >= 0:
 		heap.Remove(a, n.slot)
+	}
+}
+
+// promote counts a conflict that n was part of.
+func (a *agenda) promote(n *node) {
+	n.conflicts++
+	if n.slot >= 0 {
+		heap.Fix(a, n.slot)
 	}
 }
 

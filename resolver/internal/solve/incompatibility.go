@@ -28,35 +28,27 @@ type fact struct {
 	allowed  set // of on
 }
 
-// An edge is a fact as one of its packages sees it. Having the versions at hand
-// lets propagation skip most facts without opening them.
-type edge struct {
-	versions set
-	inc      *incompatibility
-}
-
 type factKey struct {
 	from, on         *node
 	written, allowed string
 }
 
-// addFact records f. Versions with the same requirement share one
-// incompatibility, so that one conflict rules them all out. Widening it in
-// place is sound: whatever followed from it still does.
+// addFact records f, which is about one version. Versions with the same
+// requirement share one incompatibility, so that one conflict rules them all
+// out. Widening it in place is sound: whatever followed from it still does.
 func (s *solver) addFact(f *fact) {
 	key := factKey{f.from, f.on, f.written, f.allowed.key()}
-	if i, known := s.facts[key]; known {
-		e := &f.from.requires[i]
-		e.versions = e.versions.union(f.versions)
-		e.inc.fact.versions = e.versions
-		e.inc.terms = e.inc.fact.terms()
-		return
+	inc, known := s.facts[key]
+	if known {
+		inc.fact.versions = inc.fact.versions.union(f.versions)
+	} else {
+		inc = &incompatibility{fact: f}
+		s.facts[key] = inc
 	}
+	inc.terms = inc.fact.terms()
 
-	inc := &incompatibility{terms: f.terms(), fact: f}
-	s.facts[key] = len(f.from.requires)
-	f.from.requires = append(f.from.requires, edge{f.versions, inc})
-	f.on.requiredBy = append(f.on.requiredBy, edge{f.allowed, inc})
+	version := f.versions.first()
+	f.from.linkTo(f.on, version).add(version, inc)
 }
 
 func (f *fact) terms() []term {
@@ -84,7 +76,7 @@ func withTerm(terms []term, t term) []term {
 // terms of both hold, then neither's term for pivot can.
 func resolve(a, b *incompatibility, pivot *node) *incompatibility {
 	terms := make([]term, 0, len(a.terms)+len(b.terms))
-	either := make(set, len(pivot.anything))
+	either := pivot.anything.empty()
 	for _, t := range a.terms {
 		if t.node == pivot {
 			either = either.union(t.set)

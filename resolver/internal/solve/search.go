@@ -2,6 +2,7 @@ package solve
 
 import (
 	"context"
+	"slices"
 	"sort"
 )
 
@@ -10,14 +11,41 @@ type assignment struct {
 	node          *node
 	before, after set
 	level         int
-	cause         *incompatibility // nil for a decision
+	reason
 }
 
-func (s *solver) assign(n *node, possible set, cause *incompatibility) {
+// A reason is what forced an assignment. A decision has none.
+type reason struct {
+	cause *incompatibility
+	link  *link // in place of cause, which is worked out only if a conflict needs it
+}
+
+func (r reason) isDecision() bool { return r == reason{} }
+
+// causeOf returns an incompatibility by which the assignment at a position on
+// the trail helped its package's term in inc to hold.
+func (s *solver) causeOf(at int, inc *incompatibility) *incompatibility {
+	a := s.trail[at]
+	if a.link == nil {
+		return a.cause
+	}
+
+	if a.node == a.link.on {
+		history := a.link.from.history
+		previous := history[sort.SearchInts(history, at)-1]
+		return a.link.combined(s.trail[previous].after)
+	}
+
+	i := slices.IndexFunc(inc.terms, func(t term) bool { return t.node == a.node })
+	ruledOut := a.before.without(inc.terms[i].set)
+	return a.link.facts[ruledOut.first()]
+}
+
+func (s *solver) assign(n *node, possible set, why reason) {
 	n.history = append(n.history, len(s.trail))
-	s.trail = append(s.trail, assignment{n, n.possible, possible, s.level, cause})
+	s.trail = append(s.trail, assignment{n, n.possible, possible, s.level, why})
 	n.possible = possible
-	if cause == nil {
+	if why.isDecision() {
 		n.decided = true
 	}
 
@@ -61,21 +89,6 @@ func (s *solver) propagate(ctx context.Context) error {
 	return ctx.Err()
 }
 
-func (s *solver) applyFacts(n *node) (conflict *incompatibility) {
-	for _, e := range n.requires {
-		if n.possible.overlaps(e.versions) && s.apply(e.inc) {
-			return e.inc
-		}
-	}
-
-	for _, e := range n.requiredBy {
-		if !n.possible.overlaps(e.versions) && s.apply(e.inc) {
-			return e.inc
-		}
-	}
-	return nil
-}
-
 // apply rules out the last term of inc if all the others hold. It reports a
 // conflict if that one holds too.
 func (s *solver) apply(inc *incompatibility) (conflict bool) {
@@ -96,7 +109,7 @@ func (s *solver) apply(inc *incompatibility) (conflict bool) {
 		return true
 	}
 
-	s.assign(open.node, open.node.possible.without(open.set), inc)
+	s.assign(open.node, open.node.possible.without(open.set), reason{cause: inc})
 	return false
 }
 
@@ -110,10 +123,12 @@ func (s *solver) learn(conflict *incompatibility) error {
 			return explain(s.source, inc)
 		}
 
-		latest, othersLevel := s.satisfier(inc)
+		at, othersLevel := s.satisfier(inc)
+		latest := s.trail[at]
 		if othersLevel == latest.level {
-			s.promote(latest.cause)
-			inc = resolve(inc, latest.cause, latest.node)
+			cause := s.causeOf(at, inc)
+			s.promote(cause)
+			inc = resolve(inc, cause, latest.node)
 			continue
 		}
 
@@ -127,9 +142,9 @@ func (s *solver) learn(conflict *incompatibility) error {
 	}
 }
 
-// satisfier returns the assignment that made the last of inc's terms hold, and
-// the level by which all the others held.
-func (s *solver) satisfier(inc *incompatibility) (latest assignment, othersLevel int) {
+// satisfier returns the position on the trail at which the last of inc's terms came
+// to hold, and the level by which all the others held.
+func (s *solver) satisfier(inc *incompatibility) (at, othersLevel int) {
 	last, previous := -1, -1
 	for _, t := range inc.terms {
 		at := s.heldSince(t)
@@ -139,7 +154,7 @@ func (s *solver) satisfier(inc *incompatibility) (latest assignment, othersLevel
 	if previous >= 0 {
 		othersLevel = s.trail[previous].level
 	}
-	return s.trail[last], othersLevel
+	return last, othersLevel
 }
 
 // heldSince returns the position on the trail at which t came to hold.
@@ -157,8 +172,7 @@ func (s *solver) promote(inc *incompatibility) {
 		return
 	}
 	for _, t := range inc.terms {
-		t.node.conflicts++
-		s.agenda.update(t.node)
+		s.agenda.promote(t.node)
 	}
 }
 
@@ -169,7 +183,7 @@ func (s *solver) backjump(level int) {
 		s.trail = s.trail[:len(s.trail)-1]
 		n := a.node
 		n.possible, n.history = a.before, n.history[:len(n.history)-1]
-		if a.cause == nil {
+		if a.isDecision() {
 			n.decided = false
 		}
 

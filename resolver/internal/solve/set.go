@@ -8,22 +8,50 @@ import (
 // A set holds outcomes for one package: bit i is its i-th version, and the bit
 // after the last version is its absence. Sets are shared, so only a new one
 // may be added to.
-type set []uint64
+//
+// The first word is apart from the rest, so that a package with under 64
+// versions costs no allocation, and no pointer to follow.
+type set struct {
+	low  uint64
+	high []uint64
+}
 
 func fullSet(size int) set {
-	s := make(set, (size+63)/64)
+	s := set{high: make([]uint64, (size-1)/64)}
 	for i := range size {
 		s.add(i)
 	}
 	return s
 }
 
-func (s set) add(i int)      { s[i/64] |= 1 << (i % 64) }
-func (s set) has(i int) bool { return s[i/64]&(1<<(i%64)) != 0 }
+// empty returns a new set for the same package.
+func (s set) empty() set {
+	if len(s.high) == 0 {
+		return set{}
+	}
+	return set{high: make([]uint64, len(s.high))}
+}
+
+func (s set) words() int { return 1 + len(s.high) }
+
+func (s *set) add(i int) {
+	if i < 64 {
+		s.low |= 1 << i
+	} else {
+		s.high[i/64-1] |= 1 << (i % 64)
+	}
+}
+
+func (s set) has(i int) bool {
+	if i < 64 {
+		return s.low&(1<<i) != 0
+	}
+	return s.high[i/64-1]&(1<<(i%64)) != 0
+}
 
 func (s set) count() int {
-	n := 0
-	for _, word := range s {
+	n := bits.OnesCount64(s.low)
+	for _, word := range s.high {
 		n += bits.OnesCount64(word)
 	}
 	return n
@@ -31,60 +59,82 @@ func (s set) count() int {
 
 // first returns the lowest member, or -1.
 func (s set) first() int {
-	for i, word := range s {
+	if s.low != 0 {
+		return bits.TrailingZeros64(s.low)
+	}
+
+	for i, word := range s.high {
 		if word != 0 {
-			return i*64 + bits.TrailingZeros64(word)
+			return (i+1)*64 + bits.TrailingZeros64(word)
 		}
 	}
 	return -1
 }
 
-func (s set) within(t set) bool {
-	for i, word := range s {
-		if word&^t[i] != 0 {
-			return false
+// members yields each member, lowest first.
+func (s set) members(yield func(int) bool) {
+	word := s.low
+	for i := 0; ; i++ {
+		for ; word != 0; word &= word - 1 {
+			if !yield(i*64 + bits.TrailingZeros64(word)) {
+				return
+			}
 		}
+
+		if i == len(s.high) {
+			return
+		}
+		word = s.high[i]
 	}
-	return true
+}
+
+func (s set) within(t set) bool {
+	outside := s.low &^ t.low
+	for i, word := range s.high {
+		outside |= word &^ t.high[i]
+	}
+	return outside == 0
 }
 
 func (s set) overlaps(t set) bool {
-	for i, word := range s {
-		if word&t[i] != 0 {
-			return true
-		}
+	shared := s.low & t.low
+	for i, word := range s.high {
+		shared |= word & t.high[i]
 	}
-	return false
+	return shared != 0
 }
 
 func (s set) union(t set) set {
-	out := make(set, len(s))
-	for i, word := range s {
-		out[i] = word | t[i]
+	out := s.empty()
+	out.low = s.low | t.low
+	for i, word := range s.high {
+		out.high[i] = word | t.high[i]
 	}
 	return out
 }
 
 func (s set) intersect(t set) set {
-	out := make(set, len(s))
-	for i, word := range s {
-		out[i] = word & t[i]
+	out := s.empty()
+	out.low = s.low & t.low
+	for i, word := range s.high {
+		out.high[i] = word & t.high[i]
 	}
 	return out
 }
 
 func (s set) without(t set) set {
-	out := make(set, len(s))
-	for i, word := range s {
-		out[i] = word &^ t[i]
+	out := s.empty()
+	out.low = s.low &^ t.low
+	for i, word := range s.high {
+		out.high[i] = word &^ t.high[i]
 	}
 	return out
 }
 
 // key returns the set in a form that can index a map.
 func (s set) key() string {
-	key := make([]byte, 0, 8*len(s))
-	for _, word := range s {
+	key := binary.LittleEndian.AppendUint64(nil, s.low)
+	for _, word := range s.high {
 		key = binary.LittleEndian.AppendUint64(key, word)
 	}
 	return string(key)

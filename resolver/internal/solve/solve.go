@@ -51,7 +51,7 @@ const orderlyConflicts = 100
 type solver struct {
 	source   Source
 	nodes    map[string]*node
-	facts    map[factKey]int // positions in the requirer's list
+	facts    map[factKey]*incompatibility
 	trail    []assignment
 	level    int     // how many decisions are on the trail
 	changed  []*node // awaiting propagation
@@ -69,8 +69,8 @@ type node struct {
 	tried    []bool // whose requirements have been read
 	anything set    // every version, and absence
 
-	requires   []edge             // its versions that have each requirement
-	requiredBy []edge             // its versions that each requirement allows
+	requires   []*link
+	requiredBy []*link
 	watchers   []*incompatibility // learned ones that wait for its term to hold
 
 	possible set
@@ -87,7 +87,7 @@ func newSolver(source Source) *solver {
 	return &solver{
 		source:   source,
 		nodes:    map[string]*node{},
-		facts:    map[factKey]int{},
+		facts:    map[factKey]*incompatibility{},
 		patience: orderlyConflicts,
 	}
 }
@@ -131,15 +131,15 @@ func (s *solver) advance(ctx context.Context, n *node) error {
 		}
 	}
 
-	for _, e := range n.requires {
-		if e.versions.has(best) && s.apply(e.inc) {
-			return s.learn(e.inc)
+	for _, l := range n.requires {
+		if conflict := s.applyVersion(l, best); conflict != nil {
+			return s.learn(conflict)
 		}
 	}
 
 	if len(s.changed) == 0 {
 		s.level++
-		s.assign(n, n.only(best), nil)
+		s.assign(n, n.only(best), reason{})
 	}
 	return nil
 }
@@ -200,13 +200,13 @@ func (s *solver) solution() map[string]string {
 func (n *node) needed() bool { return !n.possible.has(len(n.versions)) }
 
 func (n *node) only(version int) set {
-	s := make(set, len(n.anything))
+	s := n.anything.empty()
 	s.add(version)
 	return s
 }
 
 func (n *node) matching(r Requirement) set {
-	s := make(set, len(n.anything))
+	s := n.anything.empty()
 	for i, version := range n.versions {
 		if r.Allows == nil || r.Allows(version) {
 			s.add(i)
