@@ -82,6 +82,7 @@ func (p *Project) Install(ctx context.Context, opts InstallOptions) (*Report, er
 	}
 	defer s.close()
 
+	s.layout.ReadStateAhead()
 	solved, err := resolveAsLocked(ctx, s, opts.Frozen)
 	if err != nil {
 		return nil, err

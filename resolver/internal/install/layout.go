@@ -22,7 +22,8 @@ type Layout struct {
 	Shelved string
 	Mirrors []Mirror
 
-	agents []string
+	agents    []string
+	nextState chan state // see [Layout.ReadStateAhead]
 }
 
 // A Mirror is the folder of an agent that does not read Listed.

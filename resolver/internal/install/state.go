@@ -40,8 +40,26 @@ type record struct {
 
 func (l *Layout) statePath() string { return filepath.Join(l.Local, "state.json") }
 
-// readState returns an empty state where there is none that it can read.
+// ReadStateAhead starts to read the state for the next plan, so that the caller
+// can solve meanwhile. The project must stay locked until that plan is prepared.
+func (l *Layout) ReadStateAhead() {
+	next := make(chan state, 1)
+	l.nextState = next
+	go func() { next <- l.readStateFile() }()
+}
+
 func (l *Layout) readState() state {
+	next := l.nextState
+	if next == nil {
+		return l.readStateFile()
+	}
+
+	l.nextState = nil
+	return <-next
+}
+
+// readStateFile returns an empty state where there is none that it can read.
+func (l *Layout) readStateFile() state {
 	const maxSize = 64 << 20
 
 	file, info, err := fsx.Open(l.statePath())
