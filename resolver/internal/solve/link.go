@@ -30,6 +30,12 @@ func (l *link) allowed(version int) set {
 	return set{words[0], words[1:]}
 }
 
+// mayRuleOut reports whether a version's requirement can no longer be met, or
+// is on its own package, where that version alone must meet it.
+func (l *link) mayRuleOut(version int) bool {
+	return l.versions.has(version) && (l.from == l.on || !l.on.possible.overlaps(l.allowed(version)))
+}
+
 // linkTo finds or makes a link with room for version. A version that names a
 // package twice takes two.
 func (n *node) linkTo(on *node, version int) *link {
@@ -103,9 +109,9 @@ func (l *link) combined(versions set) *incompatibility {
 	return all
 }
 
-// applyVersion applies the requirement that one version has in l, if any.
+// applyVersion applies the requirement that one version has in l.
 func (s *solver) applyVersion(l *link, version int) (conflict *incompatibility) {
-	if l.versions.has(version) && s.apply(l.facts[version]) {
+	if s.apply(l.facts[version]) {
 		return l.facts[version]
 	}
 	return nil

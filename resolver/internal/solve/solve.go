@@ -132,6 +132,9 @@ func (s *solver) advance(ctx context.Context, n *node) error {
 	}
 
 	for _, l := range n.requires {
+		if !l.mayRuleOut(best) {
+			continue
+		}
 		if conflict := s.applyVersion(l, best); conflict != nil {
 			return s.learn(conflict)
 		}
