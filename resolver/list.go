@@ -60,10 +60,10 @@ func (p *Project) List(ctx context.Context) ([]Status, error) {
 			Sets: s.setsBringing(name),
 		}
 
-		status.InPlace = s.inPlace(entry.Source) != ""
 		status.Recalled = recalled[name].Recalled
 
 		dir := s.from.Linked(entry.Source)
+		status.InPlace = dir != "" && s.inPlace(entry.Source) != ""
 		if status.Linked && dir != "" {
 			status.Installed = status.Installed && fsx.Exists(dir)
 			if head, err := skill.ReadHead(filepath.Join(dir, skill.FileName)); err == nil {

@@ -38,7 +38,11 @@ func windowsDevice(name string) bool {
 
 // folderFor derives the installed name from a skill's name, else from its folder.
 func folderFor(name, folder string) string {
-	for _, candidate := range []string{name, slug(name), folder, slug(folder)} {
+	if SafeName(name) {
+		return name
+	}
+
+	for _, candidate := range []string{slug(name), folder, slug(folder)} {
 		if SafeName(candidate) {
 			return candidate
 		}
