@@ -18,9 +18,14 @@ import (
 // addSets writes the sets among picks into the manifest, and takes back the members
 // among them that were removed. It returns the other picks, and the skills that it named.
 func (s *session) addSets(ctx context.Context, picks []pick, opts AddOptions) (rest []pick, named map[string]bool, err error) {
+	workers := 1
+	for _, picked := range picks {
+		workers = max(workers, source.ParallelFor(picked.Source))
+	}
+
 	areSets := make([]bool, len(picks))
 	var group errgroup.Group
-	group.SetLimit(source.Parallel)
+	group.SetLimit(workers)
 	for i, picked := range picks {
 		group.Go(func() error {
 			areSets[i] = s.isSet(ctx, picked)

@@ -83,7 +83,7 @@ func ReadHead(path string) (*Skill, error) {
 		}
 	}
 
-	s.Body = ""
+	s.Body, s.Lead = "", strings.Clone(s.Lead) // so that the text can be freed
 	return s, nil
 }
 

@@ -8,6 +8,7 @@ package install
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -163,7 +164,7 @@ func (p *Plan) runJobs(ctx context.Context) error {
 	refusals := make([]error, len(p.jobs))
 	group, ctx := errgroup.WithContext(ctx)
 	var taken, done atomic.Int64
-	for range source.Parallel { // a goroutine for each job would spend longer on growing its stack
+	for range p.workers() { // a goroutine for each job would spend longer on growing its stack
 		group.Go(func() error {
 			var room bytes.Buffer // new memory for each skill would cost more than reading it
 			for i := int(taken.Add(1)) - 1; i < len(p.jobs) && ctx.Err() == nil; i = int(taken.Add(1)) - 1 {
@@ -192,6 +193,18 @@ func (p *Plan) runJobs(ctx context.Context) error {
 		return err
 	}
 	return errors.Join(refusals...)
+}
+
+// workers is how many jobs run at once, which the slowest source decides.
+func (p *Plan) workers() int {
+	workers := 0
+	for _, entry := range p.Downloader.Next.Lock {
+		workers = max(workers, source.ParallelFor(entry.Source))
+		if workers == source.Parallel {
+			break
+		}
+	}
+	return cmp.Or(workers, source.Parallel)
 }
 
 func (p *Plan) startTxn() (t *txn.Txn, err error) {

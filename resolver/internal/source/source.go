@@ -13,6 +13,7 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
+	"runtime"
 	"sync"
 	"sync/atomic"
 
@@ -27,6 +28,15 @@ import (
 
 // Parallel is how many skills are fetched at once.
 const Parallel = 16
+
+// ParallelFor is how many skills to work on at once, if all come from places like
+// this one. The disk needs no waiting, so more than one for each processor only costs memory.
+func ParallelFor(source origin.Source) int {
+	if source.Traits().OnDisk {
+		return min(runtime.GOMAXPROCS(0), Parallel)
+	}
+	return Parallel
+}
 
 // Config says where sources are seen from.
 type Config struct {
