@@ -39,7 +39,7 @@ func Markdown(source string, fileURL func(relative string) string) template.HTML
 	}
 
 	data := []byte(source)
-	syntax := parser.WithExtensions(extension.TableParser, extension.StrikethroughParser, extension.TaskListItemParser)
+	syntax := parser.WithExtensions(extension.NewTableParser(), extension.NewStrikethroughParser(), extension.NewTaskListItemParser())
 	document := parser.New(syntax).Parse(data)
 	revealEntities(document, data)
 	keepExtraCells(document, data)
