@@ -103,7 +103,11 @@ func fill(data *bytes.Buffer, file *os.File, info fs.FileInfo, limit int64) erro
 	}
 
 	data.Reset()
-	data.Grow(int(info.Size()) + bytes.MinRead)
+	if room := int(info.Size()) + bytes.MinRead; data.Cap() < room {
+		// Grow would clear memory that is new already, and stall the collector meanwhile.
+		*data = *bytes.NewBuffer(make([]byte, 0, room))
+	}
+
 	_, err := data.ReadFrom(io.LimitReader(file, limit))
 	return err
 }
